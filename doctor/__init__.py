@@ -1,0 +1,1 @@
+"""What every session loads, what it costs, and whether zenify is running."""

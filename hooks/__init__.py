@@ -1,0 +1,22 @@
+"""The hooks. Each is a module whose `handle(event, config)` yields at most one reply for the host.
+
+A reply is sent as it is yielded, so a hook can answer first and keep its records afterwards.
+"""
+
+import sys
+
+from zenify.core import config, fastjson
+from zenify.core.hook_table import HOOKS
+from zenify.core.host import events
+
+
+def run_hook(name: str) -> None:
+    if name not in HOOKS:
+        print(f"zenify: there is no hook {name!r}; the hooks are {', '.join(HOOKS)}", file=sys.stderr)
+        return
+    event = events.parse(events.receive())
+    _, handled_events = HOOKS[name]
+    if event.name in handled_events:
+        hook = __import__(f"{__name__}.{name.replace('-', '_')}", fromlist=["handle"])  # importlib is a slow import
+        for reply in hook.handle(event, config.load(event.workspace, cached=True)):
+            events.send(fastjson.dumps(reply))

@@ -1,0 +1,3 @@
+"""Context budgeting for Claude Code."""
+
+__version__ = "0.1.0"

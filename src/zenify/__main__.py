@@ -1,0 +1,3 @@
+from zenify.entry import main
+
+main()

@@ -1,0 +1,1 @@
+"""What every other part shares. Modules that hooks import on each call keep to `os`, `sys` and `time`."""

@@ -1,0 +1,116 @@
+"""The configuration: defaults, then the user's file, then the workspace's, then the environment."""
+
+from __future__ import annotations
+
+import os
+
+from zenify.core import config_keys, folders
+from zenify.core.config_keys import DEFAULTS, PRICE_FIELDS
+from zenify.core.fields import Fields
+
+WORKSPACE_FILE = ".zenify.toml"
+
+
+class Config:
+    """Resolved values. A bad one is skipped and listed in `problems`, so that hooks can always go on."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, object] = dict(DEFAULTS)
+        self.sources = dict.fromkeys(DEFAULTS, "default")
+        self.prices: dict[str, dict[str, float]] = {}
+        self.problems: list[str] = []
+
+    def number(self, key: str) -> int:
+        value = self.values[key]
+        assert isinstance(value, int)
+        return value
+
+    def flag(self, key: str) -> bool:
+        return self.values[key] is True
+
+    def strings(self, key: str) -> list[str]:
+        value = self.values[key]
+        assert isinstance(value, list)
+        return value
+
+    def set(self, key: str, value: object, source: str, trusted: bool = True) -> None:
+        if key not in DEFAULTS:
+            self.problems.append(f"{source}: {key} is not a key; `zenify config` lists them")
+        elif not trusted and not config_keys.workspace_may_set(key):
+            self.problems.append(f"{source}: a workspace cannot set {key}; move it to {folders.config_file()}")
+        elif expected := config_keys.expectation(key, value):
+            self.problems.append(f"{source}: {key} must be {expected}, not {value!r:.60}")
+        else:
+            self.values[key], self.sources[key] = value, source
+
+
+def load(folder: str, cached: bool = False) -> Config:
+    """The configuration for work in `folder`. Only `cached` writes anything."""
+    config = Config()
+    for path, trusted in ((folders.config_file(), True), (workspace_file(folder), False)):
+        if path and os.path.exists(path):
+            from zenify.core import config_file
+
+            _apply_file(config, config_file.parse_cached(path) if cached else config_file.parse(path), path, trusted)
+    for key, default in DEFAULTS.items():
+        variable = "ZENIFY_" + key.replace(".", "_").upper()
+        if text := os.environ.get(variable, "").strip():
+            config.set(key, _from_environment(text, default), variable)
+    return config
+
+
+def load_valid(folder: str) -> Config:
+    """For commands, where a bad value is an error."""
+    from zenify.core.errors import ZenifyError
+
+    config = load(folder)
+    if config.problems:
+        raise ZenifyError(config.problems[0])
+    return config
+
+
+def workspace_file(folder: str) -> str | None:
+    """The nearest `.zenify.toml` in `folder` or above it."""
+    while folder:
+        path = os.path.join(folder, WORKSPACE_FILE)
+        if os.path.exists(path):
+            return path
+        parent = os.path.dirname(folder)
+        folder = parent if parent != folder else ""
+    return None
+
+
+def _apply_file(config: Config, parsed: Fields, path: str, trusted: bool) -> None:
+    if problem := parsed.text("problem"):
+        config.problems.append(f"{path} {problem}")
+    for section, table in parsed.child("values").raw.items():
+        if not isinstance(table, dict):
+            config.set(section, table, path, trusted)
+        elif section != "prices":
+            for name, value in table.items():
+                config.set(f"{section}.{name}", value, path, trusted)
+        elif trusted:
+            _apply_prices(config, Fields(table), path)
+        else:
+            config.problems.append(f"{path}: a workspace cannot set prices; move them to {folders.config_file()}")
+
+
+def _apply_prices(config: Config, table: Fields, path: str) -> None:
+    for model in table.raw:
+        given = table.child(model)
+        rates = {name: rate for name in PRICE_FIELDS if (rate := given.number(name)) is not None}
+        if rates and len(rates) == len(given.raw):
+            config.prices[model] = rates
+        else:
+            config.problems.append(f"{path}: prices.{model} takes {', '.join(PRICE_FIELDS)}, each a number, 0 or more")
+
+
+def _from_environment(text: str, default: config_keys.Value) -> object:
+    if isinstance(default, bool):
+        return {"1": True, "true": True, "0": False, "false": False}.get(text.lower(), text)
+    if isinstance(default, list):
+        return [item.strip() for item in text.split(",") if item.strip()]
+    try:
+        return int(text)
+    except ValueError:
+        return text

@@ -1,0 +1,48 @@
+"""Every configuration key, with its default. docs/configuration.md says what each one does."""
+
+Value = bool | int | list[str]
+
+DEFAULTS: dict[str, Value] = {
+    "guard.enabled": True,
+    "guard.text_bytes": 200_000,
+    "guard.image_bytes": 300_000,
+    "meter.enabled": True,
+    "meter.result_bytes": 50_000,
+    "meter.session_bytes": 2_000_000,
+    "meter.context_tokens": 150_000,
+    "meter.ask_unattended": False,
+    "session.enabled": True,
+    "subagent.enabled": True,
+    "subagent.return_lines": 40,
+    "statusline.yellow": 50,
+    "statusline.red": 80,
+    "statusline.cold_tokens": 60_000,  # below this, a fresh start rewrites nearly as much
+    "workspace.repos": [],
+    "workspace.root": [],
+    "workspace.docs": [],
+}
+
+ZERO_IS_OFF = ("meter.context_tokens",)
+PERCENTAGES = ("statusline.yellow", "statusline.red")
+
+# `[prices.MODEL]` in the user's file takes these, in USD per million tokens.
+PRICE_FIELDS = ("input", "write_5m", "write_1h", "cache_read", "output")
+
+
+def workspace_may_set(key: str) -> bool:
+    """A cloned repository can set limits and conventions, but cannot switch anything on or off."""
+    return not isinstance(DEFAULTS[key], bool)
+
+
+def expectation(key: str, value: object) -> str:
+    """What `key` takes, if `value` is not that; else empty."""
+    default = DEFAULTS[key]
+    if isinstance(default, bool):
+        return "" if isinstance(value, bool) else "true or false"
+    if isinstance(default, list):
+        return "" if isinstance(value, list) and all(isinstance(item, str) for item in value) else "a list of strings"
+    least = 0 if key in ZERO_IS_OFF else 1
+    most = 100 if key in PERCENTAGES else 10**15
+    if type(value) is int and least <= value <= most:
+        return ""
+    return "a whole number from 1 to 100" if key in PERCENTAGES else f"a whole number, {least} or more"

@@ -1,0 +1,111 @@
+"""Reads that cannot hang, writes that cannot tear, and a lock that cannot outlive its holder."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from io import BufferedReader
+
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
+LOCK_WAIT_SECONDS = 3  # a holder needs under a millisecond; past this it is stopped, and the tool must not wait
+
+
+def open_regular(path: str | os.PathLike[str]) -> BufferedReader:
+    """Open a file for reading. A FIFO or a device, which could block for ever, is an OSError."""
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise OSError(0, "Not a regular file", os.fspath(path))
+    return open(path, "rb")
+
+
+def read_if_present(path: str) -> bytes | None:
+    try:
+        with open_regular(path) as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def make_private_folder(path: str) -> None:
+    """Unlike `os.makedirs`, this makes new parents private too."""
+    if not os.path.isdir(path):
+        parent = os.path.dirname(path)
+        if parent and parent != path:
+            make_private_folder(parent)
+        os.makedirs(path, PRIVATE_FOLDER, exist_ok=True)
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, PRIVATE_FILE)
+
+
+def append(path: str, data: bytes) -> None:
+    with open(path, "ab", opener=_private) as file:
+        file.write(data)
+
+
+def write_atomic(path: str, data: bytes, mode: int | None = None) -> None:
+    """Replace `path` whole or not at all.
+
+    With a `mode` the file is a user's: it keeps its owner, and reaches the disk before it replaces the old one.
+    """
+    temporary = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(temporary, "wb", opener=_private) as file:
+            file.write(data)
+            if mode is not None:
+                file.flush()
+                os.fsync(file.fileno())
+                _keep_owner(path, temporary)
+                os.chmod(temporary, mode)
+        os.replace(temporary, path)
+    except BaseException as error:
+        if os.path.exists(temporary):
+            os.unlink(temporary)
+        if isinstance(error, OSError):
+            error.filename = path
+        raise
+
+
+def _keep_owner(path: str, temporary: str) -> None:
+    if sys.platform != "win32" and os.geteuid() == 0 and os.path.exists(path):
+        old = os.stat(path)
+        os.chown(temporary, old.st_uid, old.st_gid)
+
+
+class Lock:
+    """An exclusive lock between processes, which the system drops if the holder is killed."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def __enter__(self) -> None:
+        self.descriptor = _private(self.path, os.O_RDWR | os.O_CREAT)
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while not self._acquire():
+            if time.monotonic() > deadline:
+                os.close(self.descriptor)
+                raise TimeoutError(0, "Locked by another process", self.path)
+            time.sleep(0.002)
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self.descriptor)
+
+    def _acquire(self) -> bool:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(self.descriptor, msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return False
+        return True

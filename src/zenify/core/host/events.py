@@ -1,0 +1,69 @@
+"""What the host sends a hook or the statusline, and the replies it understands."""
+
+import os
+import sys
+
+from zenify.core import fastjson
+from zenify.core.fields import Fields
+
+MAX_PAYLOAD_BYTES = 128_000_000  # twenty PDF pages in base64 are about 10 MB
+
+Reply = dict[str, object]
+
+
+def receive() -> bytes:
+    data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+    if len(data) > MAX_PAYLOAD_BYTES:
+        raise ValueError(f"the payload is over {MAX_PAYLOAD_BYTES:,} bytes")
+    return data
+
+
+def send(data: bytes) -> None:
+    """Bytes, since a pipe's text encoding follows the locale."""
+    sys.stdout.buffer.write(data + b"\n")
+    sys.stdout.buffer.flush()
+
+
+class Event(Fields):
+    def __init__(self, payload: object) -> None:
+        super().__init__(payload)
+        self.name = self.text("hook_event_name")
+        self.session_id = self.text("session_id")
+        self.agent_id = self.text("agent_id")  # only this marks a subagent: `--agent` sets `agent_type` on the main one
+        self.transcript = self.text("transcript_path")
+        self.tool = self.text("tool_name")
+        self.input = self.child("tool_input")
+        self.call_id = self.text("tool_use_id")
+        self.model = self.text("model")
+        self.window_tokens = self.child("context_window").count("context_window_size")
+        self.workspace = (
+            self.child("workspace").text("project_dir") or self._inherited("CLAUDE_PROJECT_DIR") or self.text("cwd")
+        )
+
+    def _inherited(self, variable: str) -> str:
+        """Child shells inherit the host's variables, so they may describe an outer session and not this one."""
+        ours = os.environ.get("CLAUDE_CODE_SESSION_ID", self.session_id) == self.session_id
+        return os.environ.get(variable, "") if ours else ""
+
+    @property
+    def client(self) -> str:
+        """What the two sessions either side of a `/clear` have in common: the host's process id."""
+        return self._inherited("CLAUDE_PID")
+
+    @property
+    def unattended(self) -> bool:
+        if attended := self._inherited("CLAUDE_CODE_SESSION_ATTENDED"):
+            return attended == "0"
+        return self._inherited("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"  # all that an older host says of `-p`
+
+    def deny(self, reason: str) -> Reply:
+        decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": decision}
+
+    def tell(self, agent: str, user: str = "") -> Reply:
+        reply: Reply = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": agent}}
+        return {**reply, "systemMessage": user} if user else reply
+
+
+def parse(data: bytes) -> Event:
+    return Event(fastjson.loads(data))

@@ -1,0 +1,53 @@
+"""Reading a settings file as the host does: strict JSON, with or without a byte-order mark."""
+
+import json
+from pathlib import Path
+from typing import NoReturn
+
+from zenify.core import files
+from zenify.core.errors import ZenifyError
+from zenify.core.fields import Fields
+
+MAX_BYTES = 10_000_000  # years of accepted permission rules come to a few hundred KB
+BOM = "\ufeff"
+
+
+def read_text(path: Path) -> str | None:
+    """The file's exact text, with its byte-order mark and line ends; None if there is no file."""
+    try:
+        with files.open_regular(path) as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise ZenifyError(f"{path} is over {MAX_BYTES:,} bytes, too large for a settings file")
+        return data.decode()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise ZenifyError(f"{path} cannot be read: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise ZenifyError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
+
+
+def parse(text: str | None, path: Path) -> Fields:
+    """The settings in `text`, which came from `path`. A blank file holds none."""
+
+    def refuse(constant: str) -> NoReturn:
+        raise json.JSONDecodeError(f"{constant} is not JSON", body, body.find(constant))
+
+    body = (text or "").removeprefix(BOM)
+    try:
+        value = json.loads(body if body.strip(" \t\r\n") else "{}", parse_constant=refuse, parse_int=float)
+    except json.JSONDecodeError as error:
+        raise ZenifyError(
+            f"{path} is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}), "
+            "so Claude Code ignores it; comments and trailing commas are not allowed"
+        ) from error
+    except RecursionError as error:
+        raise ZenifyError(f"{path} is nested too deeply for a settings file") from error
+    if not isinstance(value, dict):
+        raise ZenifyError(f"{path} must hold a JSON object")
+    return Fields(value)
+
+
+def read(path: Path) -> Fields:
+    return parse(read_text(path), path)

@@ -1,0 +1,39 @@
+"""The host's tools: their names, and what its Read can do."""
+
+import os
+
+from zenify.core.fields import Fields
+
+EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+AGENT_TOOLS = ("Agent", "Task")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+READ_CAP_TOKENS = 25_000  # a larger slice is an error
+WHOLE_PDF_PAGES = 10  # a longer PDF needs pdftoppm, as does any use of `pages`
+
+
+def changed_path(tool: str, arguments: Fields) -> str:
+    return (arguments.text("file_path") or arguments.text("notebook_path")) if tool in EDIT_TOOLS else ""
+
+
+def read_cap_tokens() -> int:
+    chosen = os.environ.get("CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", "")
+    return (int(chosen) if chosen.isdecimal() else 0) or READ_CAP_TOKENS
+
+
+def read_target(path: str) -> str:
+    """The file that Read opens. macOS names screenshots with a narrow space, which the host tries by itself."""
+    if os.path.exists(path):
+        return path
+    stem, suffix = os.path.splitext(path)
+    return f"{stem[:-3]}\u202f{stem[-2:]}{suffix}" if stem.endswith((" AM", " PM")) else path
+
+
+def read_kind(path: str) -> str:
+    """How Read treats a file: as a `notebook`, `pdf`, `image` or `text`."""
+    suffix = os.path.splitext(path)[1].lower()
+    if not suffix:
+        with open(path, "rb") as file:
+            head = file.read(12)
+        if head.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")) or head[:4] + head[8:] == b"RIFFWEBP":
+            return "image"
+    return "image" if suffix in IMAGE_SUFFIXES else {".ipynb": "notebook", ".pdf": "pdf"}.get(suffix, "text")

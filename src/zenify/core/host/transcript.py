@@ -1,0 +1,81 @@
+"""A session's transcript, as far as a hook can afford to read it: a little from either end."""
+
+from __future__ import annotations
+
+import os
+
+from zenify.core import files
+from zenify.core.fields import Fields
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+SCAN_BYTES = 16_000_000  # the newest usage is usually 4 KB from the end, but was 13 MB back after ten images
+FIRST_BLOCK_BYTES = 16_384
+LAST_BLOCK_BYTES = 1_048_576
+INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def lines_forward(path: str) -> Iterator[bytes]:
+    """The lines in the first SCAN_BYTES. A missing transcript has none."""
+    if not os.access(path, os.R_OK) or not size(path):
+        return
+    with files.open_regular(path) as file:
+        while line := file.readline(SCAN_BYTES - file.tell()):
+            yield line
+
+
+def lines_backward(path: str, after: int = 0) -> Iterator[bytes]:
+    """The lines that end after the offset `after`, newest first. A line over SCAN_BYTES ends the search."""
+    if not os.access(path, os.R_OK) or (start := size(path)) <= after:
+        return
+    with files.open_regular(path) as file:
+        end, block, unfinished = start, FIRST_BLOCK_BYTES, b""
+        while start and end > after and len(unfinished) <= SCAN_BYTES:
+            length = min(max(block, len(unfinished)), start)
+            start, block = start - length, min(block * 4, LAST_BLOCK_BYTES)
+            file.seek(start)
+            lines = (file.read(length) + unfinished).split(b"\n")
+            unfinished = lines.pop(0) if start else b""
+            for line in reversed(lines):
+                if end <= after:
+                    return
+                yield line
+                end -= len(line) + 1
+
+
+def context_tokens(usage: Fields) -> int:
+    """The size of a request's prompt. Where the server made several passes, it is that of the last."""
+    passes = [one for one in usage.children("iterations") if one.text("type") == "message"]
+    return sum(map((passes[-1] if passes else usage).count, INPUT_COUNTS))
+
+
+def _request(line: bytes) -> Fields | None:
+    """The reply in `line`, if it is one that the API gave the main agent."""
+    if b'"usage"' not in line or b'"assistant"' not in line:
+        return None
+    record = Fields.parse(line)
+    message = record.child("message")
+    real = record.text("type") == "assistant" and not record.flag("isSidechain")
+    return (
+        message if real and message.text("model") != "<synthetic>" and context_tokens(message.child("usage")) else None
+    )
+
+
+def first_request(path: str) -> Fields:
+    return next(filter(None, map(_request, lines_forward(path))), Fields(None))
+
+
+def latest_request(path: str, after: int = 0) -> Fields | None:
+    """The newest reply past the offset `after`: empty if a compaction has made it stale, None if there is none."""
+    for line in lines_backward(path, max(after, size(path) - SCAN_BYTES)):
+        if message := _request(line):
+            return message
+        if b'"compact_boundary"' in line and Fields.parse(line).text("subtype") == "compact_boundary":
+            return Fields(None)
+    return None

@@ -1,0 +1,36 @@
+"""Every threshold decision, as plain functions of numbers. The hooks act on them and `zenify replay` replays them."""
+
+from zenify.core.config import Config
+
+WINDOW_SHARE = 0.75  # leaves room to write a ledger before the host compacts
+WARM_UP_TOKENS = 20_000  # what a cleared session reads again before it is back at work
+HANDOFF_PROMPTS = 2  # a clear later than this after the question is not an answer to it
+NOTE_CHARS = 2_000
+
+
+def denies_text(selected_bytes: int, config: Config) -> bool:
+    return config.flag("guard.enabled") and selected_bytes > config.number("guard.text_bytes")
+
+
+def denies_image(file_bytes: int, in_subagent: bool, config: Config) -> bool:
+    return config.flag("guard.enabled") and not in_subagent and file_bytes > config.number("guard.image_bytes")
+
+
+def is_large_result(result_bytes: int, config: Config) -> bool:
+    return result_bytes > config.number("meter.result_bytes")
+
+
+def context_budget(window_tokens: int, config: Config) -> int:
+    """The budget in tokens, or 0 when it is off. An unknown window is 0."""
+    budget = config.number("meter.context_tokens")
+    return min(budget, int(window_tokens * WINDOW_SHARE)) if window_tokens else budget
+
+
+def is_heavy(tool_bytes: int, context_tokens: int, window_tokens: int, config: Config) -> bool:
+    """Whether the session has earned the question, by either trigger."""
+    over_budget = 0 < context_budget(window_tokens, config) < context_tokens
+    return config.flag("meter.enabled") and (over_budget or tool_bytes > config.number("meter.session_bytes"))
+
+
+def return_runs_over(lines: int, config: Config) -> bool:
+    return lines > config.number("subagent.return_lines")

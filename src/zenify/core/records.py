@@ -1,0 +1,99 @@
+"""What the session store holds: counts and paths, never tool output. A new field needs only a default here."""
+
+from zenify.core.fields import Fields
+
+VERSION = 1
+RECENT_CALLS = 128  # the host runs up to 30 hooks at once, and each may be installed in three scopes
+
+
+class Record:
+    """A JSON object whose attributes are its keys."""
+
+    def load(self, stored: Fields) -> bool:
+        """Take every field that has the right type, and say whether all did. Unknown keys are kept."""
+        own = vars(self)
+        sound = {key: value for key, value in stored.raw.items() if type(value) is type(own.get(key, value))}
+        own.update(sound)
+        return len(sound) == len(stored.raw) and stored.count("version") == VERSION
+
+
+class Tally(Record):
+    """One agent's tool results."""
+
+    def __init__(self) -> None:
+        self.tools: dict[str, dict[str, int]] = {}  # name to `calls` and `bytes`
+        self.recent_calls = ""
+
+    def load(self, stored: Fields) -> bool:
+        sound = super().load(stored)
+        tools = stored.child("tools")
+        self.tools = {name: {key: tools.child(name).count(key) for key in ("calls", "bytes")} for name in tools.raw}
+        return sound
+
+    def is_new(self, call_id: str) -> bool:
+        """False when the same hook, installed in another scope, has already reported this call."""
+        recent, short = self.recent_calls.split(), "".join(call_id.split())[-40:]
+        if short in recent:
+            return False
+        self.recent_calls = " ".join([*recent[-RECENT_CALLS:], short])
+        return True
+
+    def add(self, tool: str, size: int) -> None:
+        counts = self.tools.setdefault(tool, {"calls": 0, "bytes": 0})
+        counts["calls"] += 1
+        counts["bytes"] += size
+
+    @property
+    def tool_calls(self) -> int:
+        return sum([counts["calls"] for counts in self.tools.values()])
+
+    @property
+    def tool_bytes(self) -> int:
+        return sum([counts["bytes"] for counts in self.tools.values()])
+
+
+class Agent(Tally):
+    """A subagent."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.id = ""
+        self.kind = ""
+        self.dispatched = False
+        self.returned = False
+        self.returned_bytes = 0
+        self.ran_over = False
+
+
+class Session(Tally):
+    """The main agent, and the session as a whole."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.id = ""
+        self.workspace = ""
+        self.transcript = ""
+        self.updated = 0  # seconds since the epoch
+        self.denied = 0
+        self.dispatches = 0
+        self.returned_bytes = 0  # of subagents' reports
+        self.context_tokens = 0  # the last known value
+        self.scanned_bytes = 0  # the transcript holds no newer usage before this offset
+        self.ledger = ""
+        self.previous = ""  # the session whose `/clear` started this one
+        self.handed_from = ""  # the session whose note this one was given
+        self.first_transcript = ""  # where the first request of a chain of hand-offs is
+        self.earlier_ledger = ""  # the ledger that note named
+
+    @property
+    def tool_bytes(self) -> int:
+        return super().tool_bytes + self.returned_bytes
+
+
+class Question(Record):
+    """When the one question was asked."""
+
+    def __init__(self) -> None:
+        self.transcript_bytes = 0
+        self.prompt_id = ""
+        self.context_tokens = 0

@@ -1,0 +1,82 @@
+"""The store as a whole: listing its sessions, linking two across a `/clear`, and pruning."""
+
+import os
+import time
+
+from zenify.core import fastjson, files, folders
+from zenify.core.fields import Fields
+from zenify.core.records import Session
+from zenify.core.store import SESSION_FILE, Store, safe_name
+
+KEEP_DAYS = 30  # as long as the host keeps the transcripts
+PRUNED_FOLDERS = ("sessions", "links", "config-cache")
+
+
+def recent(folder: str | None = None) -> list[Session]:
+    """Stored sessions, the most recently active first; with `folder`, those whose workspace is or holds it."""
+    found = []
+    for entry in sorted(_entries("sessions"), key=_modified, reverse=True):
+        stored = Fields.parse(files.read_if_present(os.path.join(entry.path, SESSION_FILE)) or b"{}")
+        session = Session()
+        session.load(stored)
+        if session.id and (folder is None or _holds(session.workspace, folder)):
+            found.append(session)
+    return sorted(found, key=lambda session: session.updated, reverse=True)
+
+
+def _holds(workspace: str, folder: str) -> bool:
+    inner, outer = (os.path.join(os.path.realpath(path), "") for path in (folder, workspace))
+    return bool(workspace) and inner.startswith(outer)
+
+
+def leave_link(client: str, store: Store) -> None:
+    """Note that the client process `client` has just cleared this session."""
+    files.make_private_folder(folders.state("links"))
+    link = {"session": store.id, "workspace": store.workspace, "transcript": store.transcript}
+    files.write_atomic(folders.state("links", safe_name(client)), fastjson.dumps(link))
+
+
+def take_link(client: str) -> Store | None:
+    """The session that `client` cleared. Only one caller gets it, however many scopes the hook is installed in."""
+    path = folders.state("links", safe_name(client))
+    link = Fields.parse(files.read_if_present(path) or b"{}")
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return None
+    session = link.text("session")
+    return Store(session, link.text("workspace"), link.text("transcript")) if session else None
+
+
+def prune() -> None:
+    oldest = time.time() - KEEP_DAYS * 86_400
+    for name in PRUNED_FOLDERS:
+        for entry in _entries(name):
+            if _modified(entry) < oldest:
+                _remove(entry)
+
+
+def _remove(entry: os.DirEntry[str]) -> None:
+    import shutil
+
+    try:
+        if entry.is_dir(follow_symlinks=False):
+            shutil.rmtree(entry)
+        else:
+            os.unlink(entry)
+    except OSError:  # another session is pruning too
+        pass
+
+
+def _entries(name: str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folders.state(name)))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def _modified(entry: os.DirEntry[str]) -> float:
+    try:
+        return entry.stat(follow_symlinks=False).st_mtime
+    except FileNotFoundError:
+        return 0

@@ -1,0 +1,127 @@
+"""One session's folder in the store. Writers take its lock; files are replaced whole, so readers need none.
+
+Subagents and changed paths have files of their own, so that a call costs the same however long the session runs.
+So has the question, so that damage to the counts never makes the meter ask twice.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from zenify.core import fastjson, files, folders
+from zenify.core.fields import Fields
+from zenify.core.records import VERSION, Agent, Question, Record, Session
+
+SESSION_FILE = "session.json"
+QUESTION_FILE = "question.json"
+CHANGED_FILE = "changed.jsonl"
+AGENT_PREFIX = "agent-"
+
+
+def safe_name(identifier: str) -> str:
+    """A file name for an id from a payload, which is never trusted as a path."""
+    if len(identifier) <= 64 and identifier.isascii() and identifier.replace("-", "").isalnum():
+        return identifier
+    import hashlib
+
+    return "_" + hashlib.sha256(identifier.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+class Store:
+    """Read at any time. To write, use `with store as session:`, which saves the session at the end."""
+
+    def __init__(self, session_id: str, workspace: str = "", transcript: str = "") -> None:
+        self.id, self.workspace, self.transcript = session_id, workspace, transcript
+        self.folder = folders.state("sessions", safe_name(session_id))
+        self._lock = files.Lock(self._path("lock"))
+        self._writing: Session | None = None
+
+    def __enter__(self) -> Session:
+        if not os.path.isdir(self.folder):
+            from zenify.core import sessions
+
+            files.make_private_folder(self.folder)
+            sessions.prune()
+        self._lock.__enter__()
+        self._writing = session = Session()
+        try:
+            self._read(SESSION_FILE, session)
+        except BaseException:
+            self._lock.__exit__()
+            raise
+        session.id, session.updated = self.id, int(time.time())
+        session.workspace = session.workspace or self.workspace
+        session.transcript = self.transcript or session.transcript
+        return session
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            if failure is None and self._writing:
+                self._write(SESSION_FILE, self._writing)
+        finally:
+            self._writing = None
+            self._lock.__exit__()
+
+    def session(self) -> Session:
+        session = Session()
+        self._read(SESSION_FILE, session)
+        session.id = self.id
+        session.workspace = session.workspace or self.workspace
+        session.transcript = session.transcript or self.transcript
+        return session
+
+    def agent(self, agent_id: str) -> Agent:
+        agent = Agent()
+        self._read(f"{AGENT_PREFIX}{safe_name(agent_id)}.json", agent)
+        agent.id = agent_id
+        return agent
+
+    def agents(self) -> list[Agent]:
+        names = sorted(os.listdir(self.folder)) if os.path.isdir(self.folder) else []
+        found = {name: Agent() for name in names if name.startswith(AGENT_PREFIX) and name.endswith(".json")}
+        for name, agent in found.items():
+            self._read(name, agent)
+        return list(found.values())
+
+    def save_agent(self, agent: Agent) -> None:
+        self._write(f"{AGENT_PREFIX}{safe_name(agent.id)}.json", agent)
+
+    @property
+    def asked(self) -> bool:
+        return os.path.exists(self._path(QUESTION_FILE))
+
+    def question(self) -> Question:
+        question = Question()
+        self._read(QUESTION_FILE, question)
+        return question
+
+    def save_question(self, question: Question) -> None:
+        self._write(QUESTION_FILE, question)
+
+    def changed(self) -> list[str]:
+        """The files that any agent edited or wrote, newest first."""
+        lines = dict.fromkeys(reversed((files.read_if_present(self._path(CHANGED_FILE)) or b"").split(b"\n")))
+        return [path for line in lines if line and (path := Fields.parse(line).text("path"))]
+
+    def add_changed(self, path: str) -> None:
+        files.append(self._path(CHANGED_FILE), b"\n" + fastjson.dumps({"path": path}))
+
+    def _path(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+    def _read(self, name: str, record: Record) -> None:
+        data = files.read_if_present(self._path(name))
+        if data is None:
+            return
+        stored = Fields.parse(data)
+        if record.load(stored) or not self._writing:
+            return
+        if stored.count("version") > VERSION:
+            raise ValueError(f"{self._path(name)} was written by a newer zenify, and is left alone")
+        from zenify.core import error_log
+
+        error_log.record("store", ValueError(f"{self._path(name)} was damaged; its counts restart"))
+
+    def _write(self, name: str, record: Record) -> None:
+        files.write_atomic(self._path(name), fastjson.dumps({**vars(record), "version": VERSION}))

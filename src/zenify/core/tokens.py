@@ -1,0 +1,33 @@
+"""Token estimates, for where no measured count exists."""
+
+NEW_TOKENIZER_SINCE = (4, 7)
+CHARS_PER_TOKEN = 2.2  # measured on real tool results; the customary four is 30-45% low
+OLD_CHARS_PER_TOKEN = 2.8
+IMAGE_SIDE_PIXELS = 2000  # the host scales larger images down to this
+IMAGE_PATCH_PIXELS = 28
+MAX_IMAGE_TOKENS = 4784
+OLD_MAX_IMAGE_TOKENS = 1568
+PDF_PAGE_TOKENS = 1260  # an A4 page at the 100 dpi the host renders
+
+
+def _is_old(model: str) -> bool:
+    version = tuple([int(part) for part in model.partition("[")[0].split("-") if part.isdecimal() and len(part) < 3])
+    return () < version < NEW_TOKENIZER_SINCE
+
+
+def chars_per_token(model: str = "") -> float:
+    return OLD_CHARS_PER_TOKEN if _is_old(model) else CHARS_PER_TOKEN
+
+
+def of_text(characters: int, model: str = "") -> int:
+    return round(characters / chars_per_token(model))
+
+
+def of_image(dimensions: tuple[int, int] | None, model: str = "") -> int:
+    """An image whose dimensions are unknown costs the most an image can."""
+    most = OLD_MAX_IMAGE_TOKENS if _is_old(model) else MAX_IMAGE_TOKENS
+    if dimensions is None:
+        return most
+    scale = IMAGE_SIDE_PIXELS / max(*dimensions, IMAGE_SIDE_PIXELS)
+    across, down = (-(-round(side * scale) // IMAGE_PATCH_PIXELS) for side in dimensions)
+    return min(across * down, most)

@@ -1,0 +1,35 @@
+"""The `zenify` command. Hooks and the statusline are dispatched here, before the CLI library loads."""
+
+import os
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    for_host = arguments[:1] == ["hook"] or arguments[:2] == ["observe", "statusline"]
+    if for_host and "--help" not in arguments and "-h" not in arguments:
+        serve_host(arguments)
+        # Output is unbuffered and files are closed. Leaving now skips the interpreter's clean-up, a tenth of the
+        # run, and abandons any parser thread that overran its time.
+        os._exit(0)
+
+    from zenify.cli.app import run
+
+    sys.exit(run(arguments))
+
+
+def serve_host(arguments: list[str]) -> None:
+    """The hooks' error boundary: whatever goes wrong is logged, and the tool runs."""
+    try:
+        if arguments[0] == "hook":
+            from zenify.hooks import run_hook
+
+            run_hook(arguments[1] if arguments[1:] else "")
+        else:
+            from zenify.statusline import run_statusline
+
+            run_statusline(arguments[2:])
+    except BaseException as error:
+        from zenify.core import error_log
+
+        error_log.record(" ".join(arguments[:2]), error)

@@ -1,0 +1,1 @@
+"""Budgeted views of large files."""

@@ -1,0 +1,1 @@
+"""Reports on transcripts, and their index."""
