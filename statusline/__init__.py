@@ -51,5 +51,6 @@ def _join(shown: list[segments.Pieces], colour: bool) -> str:
 def _run_users_command(command: str, payload: bytes) -> bytes:
     import subprocess
 
-    shell = "sh" if sys.platform == "win32" else "/bin/sh"  # the one the host would have used
-    return subprocess.run([shell, "-c", command], input=payload, stdout=subprocess.PIPE).stdout.rstrip(b"\r\n")
+    from zenify.core.wiring import SHELL
+
+    return subprocess.run([SHELL, "-c", command], input=payload, stdout=subprocess.PIPE).stdout.rstrip(b"\r\n")

@@ -7,9 +7,11 @@ TIMEOUT_SECONDS = 5
 
 def ask(folder: str, *arguments: str, seconds: float = TIMEOUT_SECONDS) -> str | None:
     """Git's answer, or None without git, a repository or an answer in time. It writes nothing and runs no monitor."""
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=True)
+        done = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=True
+        )
     except (OSError, ValueError, subprocess.SubprocessError):
         return None
     return done.stdout.decode(errors="surrogateescape").removesuffix("\n")

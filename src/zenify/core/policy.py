@@ -6,6 +6,7 @@ WINDOW_SHARE = 0.75  # leaves room to write a ledger before the host compacts
 WARM_UP_TOKENS = 20_000  # what a cleared session reads again before it is back at work
 HANDOFF_PROMPTS = 2  # a clear later than this after the question is not an answer to it
 NOTE_CHARS = 2_000
+LEDGER_SUFFIXES = (".md", ".markdown")
 
 
 def denies_text(selected_bytes: int, config: Config) -> bool:

@@ -4,6 +4,7 @@ import os
 import time
 
 from zenify.core import fastjson, files, folders
+from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.records import Session
 from zenify.core.store import SESSION_FILE, Store, safe_name
@@ -22,6 +23,16 @@ def recent(folder: str | None = None) -> list[Session]:
         if session.id and (folder is None or _holds(session.workspace, folder)):
             found.append(session)
     return sorted(found, key=lambda session: session.updated, reverse=True)
+
+
+def named(prefix: str) -> Session:
+    """The one stored session whose id is or starts with `prefix`."""
+    found = [session for session in recent() if session.id.startswith(prefix)]
+    found = [session for session in found if session.id == prefix] or found
+    if len(found) != 1:
+        count = f"{len(found)} sessions start" if found else "no stored session starts"
+        raise ZenifyError(f"{count} with {prefix!r}; `zenify observe report` lists them")
+    return found[0]
 
 
 def _holds(workspace: str, folder: str) -> bool:

@@ -20,6 +20,7 @@ from zenify.core.hook_table import HOOKS
 STATUSLINE = "statusline"
 HOOK_TIMEOUT_SECONDS = 10  # the host's default would let a stuck hook hold a tool for minutes
 FAST_FLAGS = ["-I", "-S"]
+SHELL = "sh" if sys.platform == "win32" else "/bin/sh"  # the one the host runs commands in
 
 
 class Ours(NamedTuple):

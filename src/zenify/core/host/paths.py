@@ -1,5 +1,6 @@
 """Where Claude Code keeps its files."""
 
+import glob
 import os
 import re
 from pathlib import Path
@@ -34,6 +35,11 @@ def transcripts(workspace: Path) -> list[Path]:
     """The main transcripts of the sessions started in `workspace`, newest first."""
     found = (path for path in project_folder(workspace).glob("*.jsonl") if not path.name.startswith("agent-"))
     return sorted(filter(Path.is_file, found), key=lambda path: path.stat().st_mtime, reverse=True)
+
+
+def transcript_of(session: str) -> Path | None:
+    """The transcript, in any project, of the session whose id starts with `session`."""
+    return next(projects_folder().glob(f"*/{glob.escape(Path(session).name)}*.jsonl"), None)
 
 
 def current_session() -> str:

@@ -67,6 +67,10 @@ def _request(line: bytes) -> Fields | None:
     )
 
 
+def workspace(path: str) -> str:
+    return next(filter(None, (Fields.parse(line).text("cwd") for line in lines_forward(path))), "")
+
+
 def first_request(path: str) -> Fields:
     return next(filter(None, map(_request, lines_forward(path))), Fields(None))
 

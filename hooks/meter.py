@@ -1,0 +1,85 @@
+"""PostToolUse and PostToolUseFailure: count what the model sees, and ask once when the session has grown heavy."""
+
+from __future__ import annotations
+
+from zenify.core import policy
+from zenify.core.host import results, tools, transcript
+from zenify.core.records import Question, Session
+from zenify.core.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from zenify.core.config import Config
+    from zenify.core.host.events import Event, Reply
+
+
+def handle(event: Event, config: Config) -> Iterator[Reply]:
+    if not (config.flag("meter.enabled") and event.session_id and event.tool):
+        return
+    size = results.seen_bytes(event)
+    reporter, report = results.agent_report(event)
+    store = Store(event.session_id, event.workspace, event.transcript)
+    with store as session:
+        if not _count(event, size, store, session):
+            return
+        if report and not event.agent_id:
+            from zenify.hooks import subagent
+
+            subagent.count_return(reporter or event.call_id, report, store, session, config)
+        if store.asked:
+            return
+        if _may_ask(event, config) and policy.is_heavy(
+            session.tool_bytes, session.context_tokens, event.window_tokens, config
+        ):
+            yield _ask(event, store, session, config)
+        elif policy.is_large_result(size := size + results.utf8_size(report), config):
+            from zenify.hooks import meter_lines
+
+            yield event.tell(meter_lines.large_result(event, size))
+
+
+def _count(event: Event, size: int, store: Store, session: Session) -> bool:
+    """False if this call has been counted already."""
+    agent = store.agent(event.agent_id) if event.agent_id else None
+    tally = agent or session
+    if not tally.is_new(event.call_id):
+        return False
+    tally.add(event.tool, size)
+    if agent:
+        agent.kind = agent.kind or event.text("agent_type")
+        store.save_agent(agent)
+    else:
+        _follow_context(session)
+    if event.name == "PostToolUse" and (path := tools.changed_path(event.tool, event.input)):
+        store.add_changed(path)
+        if not agent and path.lower().endswith(policy.LEDGER_SUFFIXES) and store.asked:
+            session.ledger = path
+    return True
+
+
+def _follow_context(session: Session) -> None:
+    """Read only what the transcript has gained, and keep the last known size if that holds no request."""
+    end = transcript.size(session.transcript)
+    request = transcript.latest_request(
+        session.transcript, session.scanned_bytes if session.scanned_bytes <= end else 0
+    )
+    if request is not None:
+        session.context_tokens = transcript.context_tokens(request.child("usage"))
+    session.scanned_bytes = end
+
+
+def _may_ask(event: Event, config: Config) -> bool:
+    return not event.agent_id and (config.flag("meter.ask_unattended") or not event.unattended)
+
+
+def _ask(event: Event, store: Store, session: Session, config: Config) -> Reply:
+    from zenify.hooks import meter_lines
+
+    reply = event.tell(*meter_lines.question(event, session, config))
+    question = Question()
+    question.transcript_bytes, question.context_tokens = session.scanned_bytes, session.context_tokens
+    question.prompt_id = event.text("prompt_id")
+    store.save_question(question)
+    return reply
