@@ -1,0 +1,55 @@
+"""Install zenify from this clone into a private environment, then run `zenify install` with any arguments given."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "zenify" / "venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+LINK = Path.home() / ".local" / "bin" / "zenify"
+
+
+def install_package() -> None:
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    # From a copy, since a build leaves files in its source folder and would pack stale ones from there.
+    with tempfile.TemporaryDirectory() as scratch:
+        source = shutil.copytree(
+            ROOT, Path(scratch, "zenify"), ignore=shutil.ignore_patterns(".*", "build", "*.egg-info")
+        )
+        pip = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([*pip, source], check=True)
+
+
+def link_command() -> None:
+    if os.name != "nt" and not os.path.lexists(LINK):
+        LINK.parent.mkdir(parents=True, exist_ok=True)
+        LINK.symlink_to(PROGRAMS / "zenify")
+    found = shutil.which("zenify")
+    if not found or not os.path.samefile(Path(found).resolve().parent, PROGRAMS):
+        folder = LINK.parent if LINK.resolve().parent == PROGRAMS.resolve() else PROGRAMS
+        print(f"To run `zenify` yourself, put {folder} first on your PATH. The hooks do not need it.", flush=True)
+
+
+def main() -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 (any Python may run this script)
+        sys.exit(f"zenify needs Python 3.11 or later, and this is {sys.version.split()[0]}")
+    print(f"Installing into {ENVIRONMENT}", flush=True)
+    try:
+        install_package()
+        link_command()
+    except subprocess.CalledProcessError as error:
+        if "ensurepip" in error.cmd:
+            sys.exit("This Python cannot make an environment; on Debian and Ubuntu, install python3-venv")
+        sys.exit("pip could not install zenify; its message is above")
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}")
+    return subprocess.run([PROGRAMS / "zenify", "install", *sys.argv[1:]]).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())

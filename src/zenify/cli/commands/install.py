@@ -1,0 +1,94 @@
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from zenify.cli import output
+from zenify.cli.installer import apply, merge, options, plan, skill
+from zenify.core import files, trial, wiring
+from zenify.core.errors import ZenifyError
+from zenify.core.hook_table import HOOKS
+
+
+@click.command("install")
+@options.scope
+@options.dry_run
+@click.option("--wrap-statusline", is_flag=True, help="Run your own statusline, and append zenify's segments.")
+def command(scope: str, dry_run: bool, wrap_statusline: bool) -> None:
+    """Wire the hooks and the statusline into Claude Code's settings.
+
+    Run it again after an upgrade or a move, to repair them.
+
+    \b
+    Example:
+      zenify install --scope local --dry-run
+    """
+    workspace = Path.cwd()
+    change = plan.install(scope, workspace, wrap_statusline)
+    if change.new == change.old:
+        output.say(f"{change.path} is up to date.")
+    elif dry_run:
+        output.say(apply.diff(change))
+    else:
+        _write(change, scope)
+    _add_skill(scope, workspace, dry_run)
+    if change.kept_statusline:
+        _explain_statusline(change.kept_statusline, scope, wrap_statusline)
+    if not dry_run:
+        _try_out(change, scope)
+
+
+def _write(change: plan.Change, scope: str) -> None:
+    try:
+        backup = apply.write(change, skill.SHARED_FILE if plan.is_plain(scope) else files.PRIVATE_FILE)
+    except OSError as error:
+        snippet = wiring.settings(plan.is_plain(scope))
+        if change.kept_statusline:
+            del snippet["statusLine"]
+        output.say(json.dumps(snippet, indent=2, ensure_ascii=False))
+        raise ZenifyError(
+            f"{error.filename}: {error.strerror}. Nothing was changed; paste the entries above into {change.path}"
+        ) from error
+    output.say(f"Wired zenify into {change.path}" + (f"\nThe old file is kept as {backup}" if backup else ""))
+
+
+def _add_skill(scope: str, workspace: Path, dry_run: bool) -> None:
+    file = skill.path(scope, workspace)
+    if skill.is_users_own(file):
+        output.say(f"Kept your own {file}")
+    elif not dry_run:
+        skill.write(file, skill.owner(scope, workspace, installed=True) or scope)
+    elif not file.exists():
+        output.say(f"Would add the skill {file}")
+
+
+def _explain_statusline(theirs: str, scope: str, asked_to_wrap: bool) -> None:
+    if plan.SEGMENT_COMMAND in theirs:
+        output.say("Kept your statusline, which already shows zenify's segments.")
+        return
+    wrap = f"{wiring.program()} install --scope {'local' if asked_to_wrap else scope} --wrap-statusline"
+    output.say(
+        "Kept your statusline. To add zenify's segments, give the same input to this in your script:\n"
+        f'  printf %s "$input" | {wiring.program()} {plan.SEGMENT_COMMAND}\n'
+        f"or let zenify run yours and append them:\n  {wrap}"
+    )
+
+
+def _try_out(change: plan.Change, scope: str) -> None:
+    setup = ""
+    if plan.is_plain(scope):
+        missing = "" if shutil.which("zenify") else " It is not on yours yet."
+        output.say(f"Everyone who opens this project needs `zenify` on their PATH.{missing}")
+        setup = f'PATH={shlex.quote(os.path.dirname(sys.executable))}:"$PATH"; '
+    commands = {name: wiring.command(name, plan.is_plain(scope)) for name in (*HOOKS, wiring.STATUSLINE)}
+    if not change.kept_statusline:
+        commands[wiring.STATUSLINE] = merge.parsed(change.new).child("statusLine").text("command")
+    answers = {name: trial.answer(name, [wiring.SHELL, "-c", setup + line]) for name, line in commands.items()}
+    output.say(
+        f"\nEvery hook answered. A denial looks like this:\n  {answers['read-guard']}\n"
+        f"and the statusline like this:\n  {click.unstyle(answers[wiring.STATUSLINE])}"
+    )

@@ -1,0 +1,117 @@
+import os
+import time
+
+import click
+
+from zenify.cli import output
+from zenify.core import sessions, text
+from zenify.core.records import Session
+from zenify.core.store import Store
+from zenify.statusline import run_statusline
+
+LISTED_SESSIONS = 20
+
+
+@click.group("observe", no_args_is_help=False)
+def command() -> None:
+    """Show what the hooks have counted.
+
+    \b
+    Example:
+      zenify observe report
+    """
+
+
+@command.command()
+@click.option("--segment", is_flag=True, help="Print only `ctx` and `out`, for a statusline of your own.")
+@click.option("--wrap", metavar="COMMAND", help="Run your own statusline command, and append those two.")
+def statusline(segment: bool, wrap: str | None) -> None:
+    """Print the statusline for the status in standard input.
+
+    \b
+    Example:
+      echo '{"context_window": {"used_percentage": 47}}' | zenify observe statusline --segment
+    """
+    run_statusline(["--wrap", wrap] if wrap else ["--segment"] * segment)
+
+
+@command.command()
+@click.argument("session", required=False)
+@output.json_option
+def report(session: str | None, as_json: bool) -> None:
+    """List recent sessions; with SESSION (an id, or its start), show one by tool and by subagent.
+
+    \b
+    Example:
+      zenify observe report --json
+    """
+    found = [sessions.named(session)] if session else sessions.recent()
+    if as_json:
+        output.print_json({"sessions": list(map(_facts, found))})
+    elif not found:
+        output.say("No sessions yet. The hooks record one as soon as Claude Code runs with zenify installed.")
+    else:
+        _print_sessions(found[:LISTED_SESSIONS])
+        _print_tools(found[0])
+        if len(found) > LISTED_SESSIONS:
+            output.say(f"\n{text.plural(len(found) - LISTED_SESSIONS, 'older session')} not shown; --json has all.")
+
+
+def _facts(session: Session) -> dict[str, object]:
+    store = Store(session.id)
+    agents = store.agents()
+    return {
+        "id": session.id,
+        "workspace": session.workspace,
+        "updated": session.updated,
+        "tool_bytes": session.tool_bytes,
+        "tool_calls": session.tool_calls,
+        "denied": session.denied,
+        "dispatches": session.dispatches,
+        "returns": sum(agent.returned for agent in agents),
+        "returned_bytes": session.returned_bytes,
+        "returns_over": sum(agent.ran_over for agent in agents),
+        "asked": store.asked,
+        "context_tokens": session.context_tokens,
+        "tools": _tools(session),
+        "agents": [
+            {"id": agent.id, "type": agent.kind, "tools": agent.tools, "returned_bytes": agent.returned_bytes}
+            for agent in agents
+        ],
+    }
+
+
+def _tools(session: Session) -> dict[str, dict[str, int]]:
+    by_size = dict(sorted(session.tools.items(), key=lambda item: -item[1]["bytes"]))
+    return by_size | ({"Read:denied": {"calls": session.denied, "bytes": 0}} if session.denied else {})
+
+
+def _print_sessions(found: list[Session]) -> None:
+    def row(session: Session) -> list[str]:
+        store = Store(session.id)
+        return [
+            session.id[:8],
+            time.strftime("%m-%d %H:%M", time.localtime(session.updated)),
+            text.tokens(session.context_tokens),
+            f"{text.size(session.tool_bytes)}/{session.tool_calls}",
+            str(session.denied),
+            str(session.dispatches),
+            text.size(session.returned_bytes),
+            str(sum(agent.ran_over for agent in store.agents())),
+            "yes" if store.asked else "",
+            os.path.basename(session.workspace),
+        ]
+
+    headings = ("session", "active", ">context", ">out", ">denied", ">agents", ">returned", ">over", "asked", "in")
+    output.console().print(output.table(headings, map(row, found)))
+
+
+def _print_tools(session: Session) -> None:
+    rows = [(name, f"{counts['calls']:,}", text.size(counts["bytes"])) for name, counts in _tools(session).items()]
+    for agent in Store(session.id).agents():
+        rows.append(
+            (f"inside {agent.kind or 'subagent'} {agent.id[:8]}", f"{agent.tool_calls:,}", text.size(agent.tool_bytes))
+        )
+    if rows:
+        output.say("")
+        output.console().print(output.table((f"tools of {text.printable(session.id[:8])}", ">calls", ">bytes"), rows))

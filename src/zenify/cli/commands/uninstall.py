@@ -1,0 +1,58 @@
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from zenify.cli import output
+from zenify.cli.installer import apply, merge, options, plan, record, skill
+from zenify.core import files
+from zenify.core.errors import ZenifyError
+from zenify.core.host import paths
+
+
+@click.command("uninstall")
+@options.scope
+@options.dry_run
+def command(scope: str, dry_run: bool) -> None:
+    """Remove zenify's entries from Claude Code's settings, and nothing else.
+
+    \b
+    Example:
+      zenify uninstall --dry-run
+    """
+    workspace = Path.cwd()
+    change = plan.uninstall(scope, workspace)
+    saved = record.load(change.path)
+    if change.new == change.old:
+        output.say(f"zenify is not in {change.path}")
+    elif dry_run:
+        output.say(apply.diff(change))
+    else:
+        _write(change)
+    if not dry_run:
+        _remove_skill(scope, workspace)
+        if saved and saved.made_folder:
+            with suppress(OSError):  # it holds something else by now
+                change.path.parent.rmdir()
+    for other in paths.SCOPES:
+        if paths.settings_file(other, workspace) != change.path and merge.has_ours(plan.settings_of(other, workspace)):
+            output.say(f"It is still in the {other} settings: `zenify uninstall --scope {other}` removes it there.")
+
+
+def _write(change: plan.Change) -> None:
+    try:
+        apply.write(change, files.PRIVATE_FILE)
+    except OSError as error:
+        output.say(apply.diff(change))
+        raise ZenifyError(f"{error.filename}: {error.strerror}. Make the change above by hand") from error
+    output.say(f"Removed zenify from {change.path}")
+
+
+def _remove_skill(scope: str, workspace: Path) -> None:
+    file = skill.path(scope, workspace)
+    if skill.is_users_own(file):
+        return
+    if remaining := skill.owner(scope, workspace, installed=False):
+        skill.write(file, remaining)
+    else:
+        skill.remove(file)

@@ -1,0 +1,1 @@
+"""Putting zenify into a settings file and taking it out again, as a guest."""

@@ -1,0 +1,132 @@
+"""The long form of the hand-off note: which session is meant, and where it stands."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+from zenify.core import files, git, policy, sessions, text
+from zenify.core.errors import ZenifyError
+from zenify.core.host import conversation, paths, transcript
+from zenify.core.store import Store
+from zenify.hooks import place
+
+REQUESTS = 5
+READ_SECONDS = 3
+LEDGER_BYTES = 1_000_000  # a ledger is read into a context, so a real one is far smaller
+SHOWN_ITEMS = 30  # the text form is read into one too; --json has everything
+SHOWN_CHARS = 600
+
+
+class Standing(NamedTuple):
+    session: str
+    workspace: str
+    goal: str | None
+    requests: list[str]
+    ledger: str | None
+    unticked: list[str]
+    files_changed: list[str]
+    branch: str | None
+    worktree: str | None
+    uncommitted: list[str] | None  # lines of `git status --short`
+
+
+def choose(name: str | None) -> Store:
+    if name:
+        return _named(name)
+    workspace = Path.cwd()
+    if current := paths.current_session():
+        store = Store(current, str(workspace), str(paths.transcript_of(current) or ""))
+        previous = store.session().previous
+        # One request with no tool call finished is the request that is running this command.
+        return Store(previous) if previous and _is_fresh(store, requests=1) else store
+    for store in _latest_first(workspace):
+        if not _is_fresh(store, requests=0):
+            return store
+        if previous := store.session().previous:
+            return Store(previous, str(workspace), str(paths.transcript_of(previous) or ""))
+    raise ZenifyError(f"no session has run in {workspace}; `zenify observe report` lists those of other folders")
+
+
+def _named(name: str) -> Store:
+    if not any(session.id.startswith(name) for session in sessions.recent()) and (path := paths.transcript_of(name)):
+        return Store(path.stem, transcript.workspace(str(path)), str(path))
+    return Store(sessions.named(name).id)
+
+
+def _latest_first(folder: Path) -> list[Store]:
+    """Stored sessions and those known only by their transcripts, from the nearest workspace that has any."""
+    stored = sessions.recent(str(folder))
+    for workspace in (folder, *folder.parents):
+        here = [session for session in stored if Path(session.workspace).resolve() == workspace]
+        found = [(float(session.updated), Store(session.id)) for session in here]
+        found += [
+            (path.stat().st_mtime, Store(path.stem, str(workspace), str(path))) for path in paths.transcripts(workspace)
+        ]
+        if found or (workspace / ".git").exists():
+            break
+    return [store for _, store in sorted(found, key=lambda pair: -pair[0])]
+
+
+def _is_fresh(store: Store, requests: int) -> bool:
+    session = store.session()
+    typed = place.about_the_work(conversation.requests(session.transcript))
+    return not session.tool_calls and len(list(islice(typed, requests + 1))) <= requests
+
+
+def describe(store: Store) -> Standing:
+    found = place.find(store, REQUESTS, READ_SECONDS)
+    # Before the question no file is the ledger yet, and the newest open checklist stands in.
+    checklists = (path for path in found.files if path.lower().endswith(policy.LEDGER_SUFFIXES) and _unticked(path))
+    ledger = found.ledger or found.earlier_ledger or next(checklists, None)
+    status = git.ask(found.workspace, "-c", "core.quotepath=off", "status", "--porcelain")
+    return Standing(
+        session=store.id,
+        workspace=found.workspace,
+        goal=found.goal or None,
+        requests=found.requests,
+        ledger=ledger,
+        unticked=_unticked(ledger) if ledger else [],
+        files_changed=found.files,
+        branch=found.branch or None,
+        worktree=git.ask(found.workspace, "rev-parse", "--show-toplevel"),
+        uncommitted=None if status is None else status.splitlines(),
+    )
+
+
+def _unticked(path: str) -> list[str]:
+    try:
+        with files.open_regular(path) as file:
+            source = file.read(LEDGER_BYTES).decode("utf-8-sig", errors="replace")
+    except OSError:
+        return []
+    if "\0" in source:
+        return ["(the ledger is not UTF-8 text; save it as UTF-8)"]
+    blocks = MarkdownIt().disable("inline").parse(source)
+    items = (inline.content for item, inline in zip(blocks, blocks[2:], strict=False) if item.type == "list_item_open")
+    return [" ".join(item[3:].split()) for item in items if item.startswith("[ ]")]
+
+
+def lines(found: Standing) -> Iterator[str]:
+    yield f"Session: {text.printable(found.session)} in {text.printable(found.workspace)}"
+    yield f"Goal: {text.shorten(found.goal or 'unknown', SHOWN_CHARS)}"
+    yield from _list("Latest requests", found.requests)
+    yield f"Ledger: {text.printable(found.ledger or 'none')}"
+    yield from _list("Unticked", [f"[ ] {item}" for item in found.unticked])
+    yield from _list("Files changed", [place.relative(path, found.workspace) for path in found.files_changed])
+    if found.worktree:
+        yield f"Branch: {found.branch or 'none (detached)'}"
+        yield f"Worktree: {text.printable(found.worktree)}"
+        yield from _list("Uncommitted", found.uncommitted or [])
+        if found.uncommitted == []:
+            yield "Uncommitted: nothing"
+
+
+def _list(title: str, items: list[str]) -> Iterator[str]:
+    if items:
+        yield f"{title}:"
+        yield from (f"  {text.shorten(item, SHOWN_CHARS)}" for item in items[:SHOWN_ITEMS])
+    if len(items) > SHOWN_ITEMS:
+        yield f"  and {len(items) - SHOWN_ITEMS} more"
