@@ -3,6 +3,7 @@
 The guard runs before the user's permission prompt, so a denial gives sizes and counts, never content.
 """
 
+import os
 import shlex
 import shutil
 
@@ -63,7 +64,10 @@ def of_image(path: str, size: int, event: Event, config: Config) -> str:
 
 
 def _peek(path: str) -> str:
-    return f"{wiring.program()} peek {shlex.quote(path)}"
+    quoted = shlex.quote(path)
+    if text.printable(path) != path:  # the line can hold only escapes, which this form of quoting undoes
+        quoted = "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(path)) + "'"
+    return f"{wiring.program()} peek {quoted}"
 
 
 def _delegate(event: Event, task: str) -> list[str]:

@@ -67,3 +67,5 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "host" in item.fixturenames:
             item.add_marker(pytest.mark.host)
+        if (since := item.get_closest_marker("since")) and not realhost.is_at_least(since.args[0]):
+            item.add_marker(pytest.mark.skip(f"needs Claude Code {since.args[0]}"))

@@ -7,15 +7,18 @@ from zenify.core import fastjson
 from zenify.core.fields import Fields
 
 MAX_PAYLOAD_BYTES = 128_000_000  # twenty PDF pages in base64 are about 10 MB
+BLOCK_BYTES = 65_536
 
 Reply = dict[str, object]
 
 
 def receive() -> bytes:
-    data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-    if len(data) > MAX_PAYLOAD_BYTES:
-        raise ValueError(f"the payload is over {MAX_PAYLOAD_BYTES:,} bytes")
-    return data
+    data = bytearray()
+    while block := sys.stdin.buffer.read(BLOCK_BYTES):  # one large read would reserve the whole limit
+        data += block
+        if len(data) > MAX_PAYLOAD_BYTES:
+            raise ValueError(f"the payload is over {MAX_PAYLOAD_BYTES:,} bytes")
+    return bytes(data)
 
 
 def send(data: bytes) -> None:

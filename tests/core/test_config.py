@@ -1,0 +1,81 @@
+import os
+
+import pytest
+from platformdirs import macos, unix
+
+from tests.support import machine
+from zenify.core import config_keys, folders
+
+
+def resolved(box, key, **options):
+    found = box.json("config", **options)["values"][key]
+    return found["value"], found["source"]
+
+
+def test_each_layer_overrides_the_one_before(box):
+    assert resolved(box, "guard.text_bytes") == (200_000, "default")
+    box.write(box.config, "[guard]\ntext_bytes = 1\n")
+    assert resolved(box, "guard.text_bytes") == (1, str(box.config))
+    workspace_file = box.write(".zenify.toml", "guard.text_bytes = 2\n")
+    assert resolved(box, "guard.text_bytes", cwd=box.write("src/a", "").parent) == (2, str(workspace_file))
+    assert resolved(box, "guard.text_bytes", env={"ZENIFY_GUARD_TEXT_BYTES": "3"}) == (3, "ZENIFY_GUARD_TEXT_BYTES")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("[guard]\ntext_bytes = '1KB'", "guard.text_bytes must be a whole number, 1 or more, not '1KB'"),
+        ("[guard]\ntext_bytes = true", "must be a whole number"),
+        ("[guard]\ntext_bytes = 0", "1 or more"),
+        ("[guard]\ntext_bytes = 2026-01-01", "must be a whole number"),
+        ("[guard]\ntextbytes = 1", "guard.textbytes is not a key"),
+        ("[statusline]\nred = 101", "from 1 to 100"),
+        ("[meter]\nask_unattended = true", "a workspace cannot set meter.ask_unattended"),
+        ("[prices.m]\ninput = 1", "a workspace cannot set prices"),
+        ("[guard\n", "line 1"),
+        ("[guard]".encode("utf-16"), "is not UTF-8"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("#" * 300_000, "is over 256,000 bytes", id="huge"),
+    ],
+)
+def test_a_bad_value_is_an_error_in_commands_and_the_default_in_hooks(box, content, message):
+    box.write(".zenify.toml", content)
+    (error,) = box.zenify("config", code=1).stderr.splitlines()
+    assert message in error
+    assert box.guard(box.write("a.txt", "word\n" * 40_000)) is None
+    assert box.guard(box.write("a.txt", "word\n" * 40_001))
+
+
+def test_a_file_saved_on_windows_is_read(box):
+    box.write(".zenify.toml", "\ufeff# пределы\r\n[guard]\r\ntext_bytes = 7")
+    assert resolved(box, "guard.text_bytes")[0] == 7
+
+
+def test_hooks_see_an_edit_at_once_and_outlive_a_damaged_cache(box):
+    target = box.write("a.txt", "word\n" * 10)
+    box.write(box.config, "[guard]\ntext_bytes = 10\n")
+    assert box.guard(target)
+    before = box.config.stat()
+    box.write(box.config, "[guard]\ntext_bytes = 99\n")
+    os.utime(box.config, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert box.guard(target) is None
+    (cache,) = (box.state / "config-cache").iterdir()
+    cache.write_text("{")
+    assert box.guard(box.write("a.txt", "word\n" * 20))
+
+
+@pytest.mark.parametrize("system", ["linux", "darwin"])
+@pytest.mark.parametrize("chosen", [True, False])
+def test_the_folders_are_those_of_platformdirs(monkeypatch, system, chosen):
+    monkeypatch.setattr("sys.platform", system)
+    if not chosen:
+        monkeypatch.delenv("XDG_STATE_HOME")
+        monkeypatch.delenv("XDG_CONFIG_HOME")
+    expected = {"linux": unix.Unix, "darwin": macos.MacOS}[system]("zenify")
+    assert folders.state() == expected.user_state_dir
+    assert folders.config_file() == os.path.join(expected.user_config_dir, "config.toml")
+
+
+def test_every_key_is_in_the_reference():
+    reference = (machine.ROOT / "docs" / "configuration.md").read_text(encoding="utf-8")
+    assert [key for key in config_keys.DEFAULTS if f"`{key}`" not in reference] == []

@@ -1,0 +1,36 @@
+"""What the usual path imports is what it costs. A new name here needs a run of benchmarks/hooks.py."""
+
+import pytest
+
+from tests.support import history
+from zenify.core import wiring
+
+STANDARD = {"os", "os.path", "posixpath", "genericpath", "stat", "_stat", "_collections_abc", "__future__", "_json"}
+
+
+def imported(box, *argv, stdin=b""):
+    python, *arguments = argv
+    log = box.run(python, "-X", "importtime", *arguments, stdin=stdin).stderr
+    return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "event", "more", "own_modules"),
+    [
+        (["hook", "read-guard"], "PreToolUse", set(), 18),
+        (["hook", "meter"], "PostToolUse", {"fcntl"}, 22),
+        (["observe", "statusline"], "", set(), 19),
+    ],
+)
+def test_the_usual_path_imports_almost_nothing(box, arguments, event, more, own_modules):
+    box.write(box.config, "[meter]\nresult_bytes = 60000\n")
+    box.write(".zenify.toml", "[guard]\ntext_bytes = 100\n")
+    history.append(box.transcript, history.reply(20_000))
+    box.meter()
+    payload = box.tool_event(event, "Read", {"file_path": str(box.write("a.py", "pass\n" * 99)), "limit": 5})
+    program = wiring.fast_program()
+    modules = imported(box, *program, *arguments, stdin=payload) - imported(box, *program[:3], "-c", "pass")
+    own = {name for name in modules if name.startswith("zenify")}
+    assert modules - own <= STANDARD | more
+    assert len(own) == own_modules, sorted(own)
+    assert box.errors() == []
