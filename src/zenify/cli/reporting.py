@@ -1,0 +1,99 @@
+"""What the report commands share: their options, loading the history, and printing."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+import click
+
+from zenify.cli import output
+from zenify.core import text
+from zenify.core.host import paths
+
+if TYPE_CHECKING:
+    from zenify.core.config import Config
+    from zenify.reports.history import History
+    from zenify.reports.wording import Grid
+
+TOP = 10
+PROGRESS_BYTES = 20_000_000  # less is read before a bar could be seen
+UNIT_SECONDS = {"h": 3600, "d": 86_400, "w": 604_800}
+
+
+def _moment(_context: click.Context, option: click.Parameter, value: str) -> float:
+    """A limit on time, in seconds since the epoch. A date is local, and is included whole."""
+    closing = option.name == "until"
+    if value == "all":
+        return math.inf if closing else -math.inf
+    if age := re.fullmatch(r"(\d{1,6})([hdw])", value):
+        return time.time() - int(age[1]) * UNIT_SECONDS[age[2]]
+    try:
+        whole_day = closing and len(value) <= len("2026-01-31")
+        return (datetime.fromisoformat(value) + timedelta(days=whole_day)).timestamp()
+    except (ValueError, OverflowError, OSError) as error:
+        raise click.BadParameter(f"{value!r} is not an age (12h, 30d, 4w), a date (2026-01-31) or `all`.") from error
+
+
+_limit = partial(click.option, metavar="30d|DATE|all", default="all", callback=_moment)
+since_option = _limit("--since", help="Start here. The default is all.")
+until_option = _limit("--until", help="End here, including that day.")
+project_option = click.option(
+    "--project",
+    metavar="[NAME|PATH]",
+    default="",
+    is_flag=False,
+    flag_value=".",
+    help="Only sessions started in or under this folder; alone, the current one.",
+)
+
+
+def load(config: Config, since: float, until: float, project: str) -> History:
+    from zenify.core.prices import Prices
+    from zenify.reports import history, library
+
+    if since >= until:
+        raise click.UsageError("--since is later than --until.", click.get_current_context())
+    transcripts = library.load(paths.projects_folder(), warn, _progress)
+    return history.select(transcripts, history.Selection(since, until, os.path.expanduser(project)), Prices(config))
+
+
+def nothing_found(history: History) -> str:
+    folder = paths.projects_folder()
+    if not history.transcripts:
+        return f"no transcripts in {folder}; set CLAUDE_CONFIG_DIR if Claude Code keeps them elsewhere"
+    damaged = f" ({text.plural(history.damaged_lines, 'damaged line')} skipped)" if history.damaged_lines else ""
+    searched = text.plural(history.transcripts, "transcript")
+    return f"no requests for these dates and projects in the {searched} of {folder}{damaged}"
+
+
+def warn(message: str) -> None:
+    click.echo(f"zenify: {text.printable(message)}", err=True)
+
+
+@contextmanager
+def _progress(total_bytes: int) -> Iterator[Callable[[int], None]]:
+    hidden = total_bytes < PROGRESS_BYTES or not (sys.stdout.isatty() and sys.stderr.isatty())
+    label = f"Reading {text.size(total_bytes)} of transcripts"
+    with click.progressbar(length=total_bytes, label=label, file=sys.stderr, hidden=hidden) as bar:
+        yield bar.update
+
+
+def show(*parts: Grid | str) -> None:
+    """Print tables and paragraphs with a blank line between them. Empty ones are left out."""
+    console = output.console()
+    for number, part in enumerate(part for part in parts if (part if isinstance(part, str) else part.rows)):
+        if number:
+            console.print()
+        if isinstance(part, str):
+            console.print("\n".join(map(text.printable, part.split("\n"))), soft_wrap=not console.is_terminal)
+        else:
+            console.print(output.table(*part))

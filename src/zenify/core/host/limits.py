@@ -1,0 +1,19 @@
+"""The host's own ways of keeping context small, which `zenify replay` weighs against ours."""
+
+READ_CAP_VARIABLE = "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"
+COMPACT_MARGIN_TOKENS = 33_000  # the host compacts this far below `autoCompactWindow`
+SUMMARY_TOKENS = 5_000  # the median of real compactions' summaries
+BASH_PREVIEW_CHARS = 2_200  # what the model sees of output over the cap
+CACHE_SECONDS = 300  # the shorter of the two cache lifetimes
+
+
+def compact_at(context_tokens: int) -> dict[str, object]:
+    return {"autoCompactWindow": context_tokens + COMPACT_MARGIN_TOKENS}
+
+
+def cap_bash(characters: int) -> dict[str, object]:
+    return {"bashOutputMaxChars": characters}
+
+
+def cap_read(tokens: int) -> dict[str, object]:
+    return {"env": {READ_CAP_VARIABLE: str(tokens)}}

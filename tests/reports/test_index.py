@@ -1,0 +1,213 @@
+import json
+import multiprocessing
+import os
+import random
+import resource
+import shutil
+import signal
+import sqlite3
+import stat
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
+from pathlib import Path
+
+import pytest
+
+from tests.support import faults
+from tests.support.chat import Chat, bash, read
+from zenify.core.host import paths
+from zenify.reports import index, library, reader, workers
+
+RELEASED = Path(__file__).with_name("index-v1.sql")
+
+# SQLite writes from C, out of sight of `faults`. A limit on file size, with its signal left fatal, kills it mid-write.
+KILLED_AT_SIZE = """
+import resource, signal, sys
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv.pop(1)),) * 2)
+from zenify.entry import main
+main()
+"""
+
+
+def index_file():
+    return Path(index.location(paths.projects_folder()))
+
+
+def total(box, **options):
+    return box.json("cost", **options)["totals"]["cache_read"]
+
+
+def load(warnings=None):
+    """The tokens in the library, read in this process."""
+    warn = pytest.fail if warnings is None else warnings.append
+    found = library.load(paths.projects_folder(), warn, lambda _: nullcontext(lambda _: None))
+    return sum(request.cache_read for one in found for thread in one.threads for request in thread.requests)
+
+
+@pytest.fixture
+def archived(box):
+    """100 tokens that only the index remembers, and 20 that it has not seen."""
+    gone = Chat(box, "gone").reply(100)
+    assert load() == 100
+    gone.path.unlink()
+    return Chat(box).reply(20)
+
+
+def test_it_follows_a_file_that_grows_shrinks_or_is_replaced(box):
+    chat = Chat(box).reply(100)
+    first = chat.path.read_bytes()
+    assert load() == 100
+    whole = chat.reply(20).path.read_bytes()
+    for content, tokens in ((whole[:-30], 100), (whole, 120), (first, 100)):
+        chat.path.write_bytes(content)
+        assert load() == tokens
+    before = chat.path.stat()
+    box.write("new", first.replace(b":100", b":700")).replace(chat.path)
+    os.utime(chat.path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert load() == 700
+
+
+def test_only_changed_files_are_read(box, archived, monkeypatch):
+    load()
+    fresh, opened, original = Chat(box, "s2").reply(3), [], reader.read
+    monkeypatch.setattr(reader, "read", lambda path: opened.append(path) or original(path))
+    assert (load(), opened) == (123, [str(fresh.path)])
+
+
+def test_a_moved_or_linked_folder_counts_once(box, archived):
+    load()
+    folder = archived.path.parent
+    moved = folder.rename(box.root / "moved")
+    folder.with_name(os.fsdecode(b"new \xff name")).symlink_to(moved)
+    (moved / "loop").symlink_to(folder.parent)
+    os.mkfifo(moved / "pipe.jsonl")
+    assert total(box) == 120
+
+
+def test_it_is_private_and_holds_no_content(box):
+    calls = bash("KEY=SECRET curl SECRET"), ("Grep", {"pattern": "SECRET"}, "SECRET"), read("/kept/path.py", 5)
+    Chat(box).prompt("SECRET").reply(100, *calls, ("Write", {"file_path": "/b", "content": "SECRET"}, "")).reply(200)
+    load()
+    stored = index_file().read_bytes()
+    assert (b"SECRET" in stored, b"/kept/path.py" in stored, b"curl" in stored) == (False, True, True)
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (index_file(), index_file().parent)] == [0o600, 0o700]
+
+
+def test_many_runs_at_once(box):
+    for number in range(30):
+        Chat(box, f"s{number}").reply(1)
+    with ThreadPoolExecutor(6) as pool:
+        runs = list(pool.map(lambda _: box.zenify("cost", "--json"), range(6)))
+    assert {(json.loads(run.stdout)["totals"]["requests"], run.stderr) for run in runs} == {(30, "")}
+    shutil.rmtree(paths.projects_folder())
+    assert load() == 30
+
+
+def test_a_kill_while_it_is_created(box):
+    Chat(box).reply(100)
+    for _ in faults.killed_at_each_step(box, "cost"):
+        assert load() == 100
+        shutil.rmtree(box.state)
+
+
+@pytest.mark.parametrize("size", [100, 5_000, 13_000, 30_000])
+def test_a_kill_in_the_middle_of_a_write(box, archived, size):
+    archived.reply(3, *[read(f"/file/{number:090}", 1) for number in range(400)])
+    assert box.run(sys.executable, "-B", "-c", KILLED_AT_SIZE, size, "cost").returncode == -signal.SIGXFSZ
+    assert load() == 123
+
+
+def test_a_full_disk(box, archived):
+    done = box.zenify("cost", "--json", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+    assert (json.loads(done.stdout)["totals"]["cache_read"], "cannot be updated" in done.stderr) == (120, True)
+    assert load() == 120
+
+
+def test_a_state_folder_that_cannot_be_made(box):
+    Chat(box).reply(20)
+    assert total(box, env={"XDG_STATE_HOME": str(box.write("a file", ""))}) == 20
+
+
+def test_a_read_only_index_is_still_read(archived, monkeypatch):
+    connect, warnings = sqlite3.connect, []
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda path, **options: connect(f"file:{path}?mode=ro", uri=True, **options)
+    )
+    assert load(warnings) == 120
+    assert ["readonly" in warning for warning in warnings] == [True]
+
+
+def test_an_index_that_stays_locked(archived, monkeypatch):
+    monkeypatch.setattr(index, "BUSY_SECONDS", 0.01)
+    with closing(sqlite3.connect(index_file())) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        warnings = []
+        assert (load(warnings), "deleted transcripts are not counted" in warnings[0]) == (20, True)
+    assert load() == 120
+
+
+def test_a_newer_index_is_left_alone(archived):
+    with closing(sqlite3.connect(index_file())) as database:
+        database.execute(f"PRAGMA user_version = {index.VERSION + 1}")
+    before, warnings = index_file().read_bytes(), []
+    assert (load(warnings), index_file().read_bytes()) == (20, before)
+    assert "a newer zenify wrote it" in warnings[0]
+
+
+def test_a_damaged_index_is_set_aside_and_its_sound_rows_kept(archived):
+    load()
+    damaged, warnings = index_file().read_bytes().replace(b"msg_s1", b"msg_XX"), []
+    index_file().write_bytes(damaged)
+    assert (load(warnings), load()) == (120, 120)
+    assert Path(warnings[0].rpartition(" is now ")[2]).read_bytes() == damaged
+
+
+def test_any_damage_leaves_the_transcripts_answer(archived):
+    load()
+    sound, chance = index_file().read_bytes(), random.Random(1)
+    used = [place for place, byte in enumerate(sound) if byte]
+    for _ in range(150):
+        place = chance.choice(used)
+        rest = sound[place + 4 :] if chance.random() < 0.9 else b""
+        index_file().write_bytes(sound[:place] + chance.randbytes(4) + rest)
+        assert load([]) in (20, 120)
+
+
+def test_the_first_releases_index_opens_and_answers(box):
+    index_file().parent.mkdir(parents=True)
+    with closing(sqlite3.connect(index_file())) as database:
+        database.executescript(RELEASED.read_text())
+    report = box.json("cost")
+    assert (report["main"]["cache_read"], report["subagents"]["cache_read"]) == (531_005, 5_000)
+    assert report["totals"]["usd"] == pytest.approx((536_005 * 0.2 + 2_000 * 5 + 5 * 20) / 1e6)
+    assert [(one["name"], one["carried_tokens"]) for one in report["files"]] == [("/work/app/main.py", 3_000)]
+    assert (report["commands"][0]["name"], report["context"]["compactions"]) == ("git diff", 1)
+
+
+@pytest.fixture
+def on_two_cores(box, monkeypatch):
+    monkeypatch.setattr(workers, "WORKER_BYTES", 1)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    for number in range(5):
+        Chat(box, f"s{number}").reply(10**number)
+
+
+@pytest.mark.usefixtures("on_two_cores")
+def test_workers_read_everything_without_semaphores(monkeypatch):
+    monkeypatch.setitem(sys.modules, "multiprocessing.synchronize", None)
+    here, original = os.getpid(), reader.read
+    monkeypatch.setattr(reader, "read", lambda path: pytest.fail(path) if os.getpid() == here else original(path))
+    assert load() == 11_111
+
+
+@pytest.mark.usefixtures("on_two_cores")
+def test_workers_that_die_or_cannot_start_cost_only_time(box, monkeypatch):
+    here, original = os.getpid(), reader.read
+    monkeypatch.setattr(reader, "read", lambda path: original(path) if os.getpid() == here else os._exit(1))
+    assert load() == 11_111
+    shutil.rmtree(box.state)
+    monkeypatch.setattr(multiprocessing.Process, "start", lambda _: os.close(-1))
+    assert load() == 11_111
