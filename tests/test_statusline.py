@@ -70,7 +70,7 @@ def test_bad_input_still_gives_a_line(box, payload):
 
 
 def test_a_failing_segment_vanishes_and_is_logged(box):
-    (box.state / "sessions" / SESSION / "session.json").mkdir(parents=True)
+    (box.state / "sessions" / SESSION / "session.jsonl").mkdir(parents=True)
     assert line(box, status()) == "Opus 5.6 · ctx 47% 186k/150k · $3.10"
     assert "Not a regular file" in box.errors()[0]
 

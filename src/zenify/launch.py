@@ -5,6 +5,9 @@ install is a tree of links, and only that tree holds the whole package.
 """
 
 if __name__ == "__main__":
+    import gc
+
+    gc.disable()  # the process lives for milliseconds
     import os
     import sys
 

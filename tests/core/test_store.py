@@ -17,7 +17,7 @@ from zenify.core.store import Store
 @pytest.fixture
 def file(box):
     box.meter()
-    return box.state / "sessions" / SESSION / "session.json"
+    return box.state / "sessions" / SESSION / "session.jsonl"
 
 
 @given(st.text(min_size=1), st.lists(st.tuples(st.text(max_size=3), st.integers(0, 10**9)), max_size=8))
@@ -47,14 +47,18 @@ def test_the_store_is_private_and_holds_no_output(box):
 
 
 def test_a_session_file_does_not_grow_with_the_calls(file):
-    sizes = []
-    for _ in range(2):
-        for _ in range(300):
-            with Store(SESSION) as session:
-                assert session.is_new(uuid.uuid4().hex)
-                session.add("Bash", 1)
-        sizes.append(file.stat().st_size)
-    assert sizes[0] == sizes[1]
+    for _ in range(1000):
+        with Store(SESSION) as session:
+            assert session.is_new(uuid.uuid4().hex)
+            session.add("Bash", 1)
+        assert file.stat().st_size < 70_000
+
+
+def test_a_torn_write_loses_that_call_alone(box, file):
+    box.meter()
+    file.write_bytes(file.read_bytes()[:-9])
+    box.meter()
+    assert (box.report()["tool_calls"], box.errors()) == (2, [])
 
 
 @pytest.mark.parametrize(
@@ -87,13 +91,19 @@ def test_a_kill_at_any_step_loses_that_call_at_most(box, file):
     for _ in faults.killed_at_each_step(box, "hook", "meter", stdin=event):
         assert Store(SESSION).session().tools["mcp__notes__find"] == {"calls": 1, "bytes": 2}
     box.meter()
-    assert (box.report()["tool_calls"], Store(SESSION).changed(), box.errors()) == (3, ["/a.py"], [])
+    assert (box.report()["tools"]["mcp__notes__find"]["calls"], Store(SESSION).changed(), box.errors()) == (
+        2,
+        ["/a.py"],
+        [],
+    )
 
 
 @pytest.mark.parametrize(("days", "kept"), [(29, True), (31, False), (-400, True)])
 def test_sessions_are_pruned_after_30_days_and_survive_a_clock_set_back(box, file, days, kept):
     then = time.time() - days * 86_400
-    os.utime(file.parent, (then, then))
+    os.utime(file.parent, (0, 0))
+    for path in file.parent.iterdir():
+        os.utime(path, (then, then))
     box.meter(session_id="another")
     assert file.exists() == kept
 

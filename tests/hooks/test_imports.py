@@ -5,7 +5,18 @@ import pytest
 from tests.support import history
 from zenify.core import wiring
 
-STANDARD = {"os", "os.path", "posixpath", "genericpath", "stat", "_stat", "_collections_abc", "__future__", "_json"}
+STANDARD = {
+    "os",
+    "os.path",
+    "posixpath",
+    "genericpath",
+    "stat",
+    "_stat",
+    "_collections_abc",
+    "__future__",
+    "_json",
+    "gc",
+}
 
 
 def imported(box, *argv, stdin=b""):
@@ -18,8 +29,8 @@ def imported(box, *argv, stdin=b""):
     ("arguments", "event", "more", "own_modules"),
     [
         (["hook", "read-guard"], "PreToolUse", set(), 18),
-        (["hook", "meter"], "PostToolUse", {"fcntl"}, 22),
-        (["observe", "statusline"], "", set(), 19),
+        (["hook", "meter"], "PostToolUse", {"fcntl"}, 23),
+        (["observe", "statusline"], "", set(), 20),
     ],
 )
 def test_the_usual_path_imports_almost_nothing(box, arguments, event, more, own_modules):

@@ -186,3 +186,9 @@ def test_past_what_can_be_counted_the_slice_is_estimated(log, monkeypatch):
     selection = line_slices.select(str(log), 8001, 0)
     assert not selection.exact
     assert selection.size == pytest.approx(100_000, rel=0.01)
+
+
+def test_a_name_in_another_script_is_found_in_an_ascii_locale(box):
+    event = box.tool_event("PreToolUse", "Read", {"file_path": str(guarded_files.log(box.workspace / "журнал.log"))})
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "deny" in box.zenify("hook", "read-guard", stdin=event, env=env).stdout

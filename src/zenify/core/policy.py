@@ -5,7 +5,7 @@ from zenify.core.config import Config
 WINDOW_SHARE = 0.75  # leaves room to write a ledger before the host compacts
 WARM_UP_TOKENS = 20_000  # what a cleared session reads again before it is back at work
 HANDOFF_PROMPTS = 2  # a clear later than this after the question is not an answer to it
-NOTE_CHARS = 2_000
+NOTE_CHARS = 1_500  # with the 450 that the host adds after a /clear, the next request grows by under 2,000
 LEDGER_SUFFIXES = (".md", ".markdown")
 
 

@@ -4,6 +4,7 @@ from zenify.core.fields import Fields
 
 VERSION = 1
 RECENT_CALLS = 128  # the host runs up to 30 hooks at once, and each may be installed in three scopes
+CALL_ID_CHARS = 20  # the end of an id is its random part
 
 
 class Record:
@@ -32,7 +33,7 @@ class Tally(Record):
 
     def is_new(self, call_id: str) -> bool:
         """False when the same hook, installed in another scope, has already reported this call."""
-        recent, short = self.recent_calls.split(), "".join(call_id.split())[-40:]
+        recent, short = self.recent_calls.split(), "".join(call_id.split())[-CALL_ID_CHARS:]
         if short in recent:
             return False
         self.recent_calls = " ".join([*recent[-RECENT_CALLS:], short])

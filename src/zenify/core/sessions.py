@@ -3,7 +3,7 @@
 import os
 import time
 
-from zenify.core import fastjson, files, folders
+from zenify.core import fastjson, files, folders, snapshots
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.records import Session
@@ -16,10 +16,9 @@ PRUNED_FOLDERS = ("sessions", "links", "config-cache")
 def recent(folder: str | None = None) -> list[Session]:
     """Stored sessions, the most recently active first; with `folder`, those whose workspace is or holds it."""
     found = []
-    for entry in sorted(_entries("sessions"), key=_modified, reverse=True):
-        stored = Fields.parse(files.read_if_present(os.path.join(entry.path, SESSION_FILE)) or b"{}")
+    for entry in sorted(_entries("sessions"), key=_last_written, reverse=True):
         session = Session()
-        session.load(stored)
+        session.load(snapshots.latest(os.path.join(entry.path, SESSION_FILE)) or Fields(None))
         if session.id and (folder is None or _holds(session.workspace, folder)):
             found.append(session)
     return sorted(found, key=lambda session: session.updated, reverse=True)
@@ -63,8 +62,16 @@ def prune() -> None:
     oldest = time.time() - KEEP_DAYS * 86_400
     for name in PRUNED_FOLDERS:
         for entry in _entries(name):
-            if _modified(entry) < oldest:
+            if _modified(entry) < oldest and _last_written(entry) < oldest:
                 _remove(entry)
+
+
+def _last_written(entry: os.DirEntry[str]) -> float:
+    """Appending to a file leaves its folder's time as it was."""
+    try:
+        return max(map(_modified, os.scandir(entry)), default=0)
+    except OSError:
+        return 0
 
 
 def _remove(entry: os.DirEntry[str]) -> None:

@@ -1,4 +1,4 @@
-"""One session's folder in the store. Writers take its lock; files are replaced whole, so readers need none.
+"""One session's folder in the store. Writers take its lock; readers need none.
 
 Subagents and changed paths have files of their own, so that a call costs the same however long the session runs.
 So has the question, so that damage to the counts never makes the meter ask twice.
@@ -9,12 +9,12 @@ from __future__ import annotations
 import os
 import time
 
-from zenify.core import fastjson, files, folders
+from zenify.core import fastjson, files, folders, snapshots
 from zenify.core.fields import Fields
 from zenify.core.records import VERSION, Agent, Question, Record, Session
 
-SESSION_FILE = "session.json"
-QUESTION_FILE = "question.json"
+SESSION_FILE = "session.jsonl"
+QUESTION_FILE = "question.jsonl"
 CHANGED_FILE = "changed.jsonl"
 AGENT_PREFIX = "agent-"
 
@@ -73,19 +73,19 @@ class Store:
 
     def agent(self, agent_id: str) -> Agent:
         agent = Agent()
-        self._read(f"{AGENT_PREFIX}{safe_name(agent_id)}.json", agent)
+        self._read(f"{AGENT_PREFIX}{safe_name(agent_id)}.jsonl", agent)
         agent.id = agent_id
         return agent
 
     def agents(self) -> list[Agent]:
         names = sorted(os.listdir(self.folder)) if os.path.isdir(self.folder) else []
-        found = {name: Agent() for name in names if name.startswith(AGENT_PREFIX) and name.endswith(".json")}
+        found = {name: Agent() for name in names if name.startswith(AGENT_PREFIX) and name.endswith(".jsonl")}
         for name, agent in found.items():
             self._read(name, agent)
         return list(found.values())
 
     def save_agent(self, agent: Agent) -> None:
-        self._write(f"{AGENT_PREFIX}{safe_name(agent.id)}.json", agent)
+        self._write(f"{AGENT_PREFIX}{safe_name(agent.id)}.jsonl", agent)
 
     @property
     def asked(self) -> bool:
@@ -111,11 +111,8 @@ class Store:
         return os.path.join(self.folder, name)
 
     def _read(self, name: str, record: Record) -> None:
-        data = files.read_if_present(self._path(name))
-        if data is None:
-            return
-        stored = Fields.parse(data)
-        if record.load(stored) or not self._writing:
+        stored = snapshots.latest(self._path(name))
+        if stored is None or record.load(stored) or not self._writing:
             return
         if stored.count("version") > VERSION:
             raise ValueError(f"{self._path(name)} was written by a newer zenify, and is left alone")
@@ -124,4 +121,4 @@ class Store:
         error_log.record("store", ValueError(f"{self._path(name)} was damaged; its counts restart"))
 
     def _write(self, name: str, record: Record) -> None:
-        files.write_atomic(self._path(name), fastjson.dumps({**vars(record), "version": VERSION}))
+        snapshots.save(self._path(name), {**vars(record), "version": VERSION})

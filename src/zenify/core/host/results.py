@@ -28,6 +28,7 @@ NO_OUTPUT_BYTES = 31
 BACKGROUND_COMMAND_BYTES = 162  # without the output file's path
 READ_NOTICE_BYTES = 110  # an empty or unchanged file, or an offset past the end
 EDITED_BYTES = 40  # without the path
+CREATED_BYTES = 30
 REPLACED_ALL_BYTES = 32
 STATE_IS_CURRENT_BYTES = 68
 NO_MATCH_BYTES = 14
@@ -141,7 +142,8 @@ def _cell(cell: Fields, event: Event) -> int:
 
 
 def _edit(response: Fields, event: Event) -> int:
-    size = EDITED_BYTES + utf8_size(response.text("filePath") or tools.changed_path(event.tool, event.input))
+    size = CREATED_BYTES if response.text("type") == "create" else EDITED_BYTES
+    size += utf8_size(response.text("filePath") or tools.changed_path(event.tool, event.input))
     size += REPLACED_ALL_BYTES if response.flag("replaceAll") else 0
     return size + (0 if response.flag("contentNotInModelContext") else STATE_IS_CURRENT_BYTES)
 

@@ -1,0 +1,31 @@
+"""A file of successive versions of one JSON object, a line each. The last whole line is the current one.
+
+A kill or a full disk tears only the line being added, and appending is ten times as fast as replacing a file.
+"""
+
+import os
+
+from zenify.core import fastjson, files
+from zenify.core.fields import Fields
+
+RESTART_BYTES = 64_000  # keeps a read as cheap at the 10,000th version as at the first
+
+
+def latest(path: str) -> Fields | None:
+    """None without a file; empty if no line of it is whole."""
+    data = files.read_if_present(path)
+    if data is None:
+        return None
+    while data:
+        data, _, line = data.rpartition(b"\n")
+        if (snapshot := Fields.parse(line)).raw:
+            return snapshot
+    return Fields(None)
+
+
+def save(path: str, snapshot: dict[str, object]) -> None:
+    """The caller holds the lock. The file never exists without a whole line."""
+    if os.path.exists(path) and os.path.getsize(path) < RESTART_BYTES:
+        files.append(path, b"\n" + fastjson.dumps(snapshot))
+    else:
+        files.write_atomic(path, fastjson.dumps(snapshot))
