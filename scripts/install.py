@@ -26,8 +26,9 @@ def install_package() -> None:
 
 
 def link_command() -> None:
-    if os.name != "nt" and not os.path.lexists(LINK):
+    if os.name != "nt" and not LINK.exists():
         LINK.parent.mkdir(parents=True, exist_ok=True)
+        LINK.unlink(missing_ok=True)  # a link to an environment that is gone
         LINK.symlink_to(PROGRAMS / "zenify")
     found = shutil.which("zenify")
     if not found or not os.path.samefile(Path(found).resolve().parent, PROGRAMS):

@@ -63,6 +63,10 @@ def host(box):
         yield running
 
 
+def pytest_addoption(parser):
+    parser.addoption("--every-install", action="store_true", help="try each installer, package form and Python")
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if "host" in item.fixturenames:

@@ -1,0 +1,62 @@
+import os
+import subprocess
+
+import click
+import pytest
+
+from tests.support.sandbox import ZENIFY
+from zenify import __version__
+from zenify.cli import app
+
+
+def every_command(group=app.zenify, path=()):
+    yield path
+    if isinstance(group, click.Group):
+        for name in group.list_commands(None):
+            yield from every_command(group.get_command(None, name), (*path, name))
+
+
+@pytest.mark.parametrize("path", list(every_command()), ids=" ".join)
+def test_help_has_an_example(box, path):
+    example = box.zenify(*path, "--help").stdout.partition("Example")[2]
+    assert " ".join(("zenify", *path)) in example
+
+
+def test_version(box):
+    assert box.zenify("--version").stdout == f"zenify {__version__}\n"
+
+
+@pytest.mark.parametrize("arguments", [["nope"], ["install", "--scope", "x"], ["observe"], ["where", "a", "b"]])
+def test_misuse_is_one_line_and_exit_2(box, arguments):
+    (line,) = box.zenify(*arguments, code=2).stderr.splitlines()
+    assert line.endswith("--help`.")
+
+
+@pytest.mark.parametrize(("words", "expected"), [("zenify wh", "where"), ("zenify install --scope l", "local")])
+def test_shell_completion(box, words, expected):
+    assert "complete" in box.zenify(env={"_ZENIFY_COMPLETE": "zsh_source"}).stdout
+    env = {"_ZENIFY_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+    assert box.zenify(env=env).stdout == f"plain,{expected}\n"
+
+
+REPORTS = [["config"], ["config", "--json"], ["observe", "report"], ["where"], ["doctor", "sessions"], ["install"]]
+
+
+@pytest.mark.parametrize("arguments", REPORTS, ids=" ".join)
+def test_a_closed_pipe_is_quiet(box, arguments):
+    box.meter()
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([ZENIFY, *arguments], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert done.stderr == b""
+
+
+@pytest.mark.parametrize("arguments", REPORTS, ids=" ".join)
+def test_piped_output_has_no_colour_and_survives_an_ascii_locale(box, arguments):
+    folder = box.write("проект/a", "").parent
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "TERM": "xterm-256color"}
+    box.meter(cwd=str(folder))
+    shown = box.zenify(*arguments, env=env, cwd=folder).stdout
+    assert shown
+    assert "\x1b" not in shown

@@ -1,0 +1,124 @@
+"""The main job in the real client, after each way of installing, with the checkout then deleted.
+
+Dependencies are downloaded first, so that every install runs offline in an empty HOME.
+"""
+
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.support import guarded_files, machine, realhost, script
+from tests.support.sandbox import SYSTEM_PATH, ZENIFY
+from zenify.core.host import settings
+
+PROGRAMS = Path(sys.executable).parent
+INSTALLERS, FORMS, PYTHONS = ("pip", "pipx", "uv"), ("wheel", "sdist", "git"), ("3.11", "3.12", "3.13")
+THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+
+
+def pytest_generate_tests(metafunc):
+    if "installer" in metafunc.fixturenames:
+        every = itertools.product(INSTALLERS, FORMS, PYTHONS)
+        some = zip(INSTALLERS, FORMS, [THIS_PYTHON] * 3, strict=True)
+        chosen = every if metafunc.config.getoption("--every-install") else some
+        metafunc.parametrize(("installer", "form", "version"), list(chosen))
+
+
+def interpreter(version):
+    if version == THIS_PYTHON:
+        return Path(sys.executable).resolve()
+    pyenv = Path(machine.OUTER.get("PYENV_ROOT", "/nonexistent")).glob(f"versions/{version}.*/bin/python3")
+    return next(pyenv, None) or machine.program(f"python{version}")
+
+
+@pytest.fixture(scope="session")
+def wheelhouses(tmp_path_factory):
+    return tmp_path_factory.mktemp("wheels")
+
+
+def offline(wheelhouses, version):
+    """The variables that point every installer at downloaded wheels alone."""
+    folder = wheelhouses / version
+    if not folder.exists():
+        project = tomllib.loads((machine.ROOT / "pyproject.toml").read_text())
+        needs = [*project["project"]["dependencies"], *project["build-system"]["requires"], "pip"]
+        download = ["download", "-q", "--only-binary=:all:", "--python-version", version, "-d", folder, *needs]
+        subprocess.run([sys.executable, "-m", "pip", *download], env=machine.OUTER, check=True)
+    pip = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(folder), "PIP_CONFIG_FILE": os.devnull}
+    return pip | {"UV_FIND_LINKS": str(folder), "UV_OFFLINE": "1", "UV_PYTHON_DOWNLOADS": "never"}
+
+
+@pytest.fixture
+def checkout(box):
+    litter = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
+    return shutil.copytree(machine.ROOT, box.root / "checkout", ignore=litter)
+
+
+def succeed(box, *argv, **options):
+    done = box.run(*argv, timeout=600, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def do_the_main_job(box, host, zenify):
+    host.env["ZENIFY_METER_ASK_UNATTENDED"] = "1"
+    image = guarded_files.noise(box.workspace / "shot.png")
+    run = host.run(
+        [script.read(image), script.context_of(host, 200_000, script.bash("sleep 0.5")), script.bash("true")]
+    )
+    assert "640x400" in realhost.text_of(run.results[0]), "pillow is found under -S"
+    assert run.seen.count(script.QUESTION) == 1
+    assert "ctx --" in succeed(
+        box, "sh", "-c", settings.read(box.settings).child("statusLine").text("command"), env=host.env
+    )
+    for command in (["doctor", "wiring"], ["cost"], ["dashboard"], ["where"], ["peek", image]):
+        succeed(box, zenify, *command, env={"PATH": host.env["PATH"]})
+    assert box.errors() == []
+
+
+def test_an_installed_package(box, host, checkout, wheelhouses, installer, form, version):
+    python, env = interpreter(version), offline(wheelhouses, version)
+    if form == "git":
+        for arguments in (["init"], ["add", "."], ["commit", "-m", "zenify"]):
+            box.git(*arguments, cwd=checkout)
+        package = f"git+{checkout.as_uri()}"
+    else:
+        succeed(box, sys.executable, "-m", "build", f"--{form}", checkout, env=env)
+        (package,) = (checkout / "dist").iterdir()
+    zenify = box.home / ".local/bin/zenify"
+    if installer == "pip":
+        zenify = box.home / "env/bin/zenify"
+        succeed(box, python, "-m", "venv", box.home / "env")
+        succeed(box, zenify.with_name("pip"), "install", package, env=env)
+    else:
+        verb = ["install", "--backend", "pip"] if installer == "pipx" else ["tool", "install"]
+        succeed(box, PROGRAMS / installer, *verb, "--python", python, package, env=env)
+    shutil.rmtree(checkout)
+    succeed(box, zenify, "install")
+    do_the_main_job(box, host, zenify)
+
+
+def test_the_readmes_command_into_an_awkward_path_and_again_after_a_move(box, host, checkout, wheelhouses):
+    assert "python3 scripts/install.py" in (checkout / "README.md").read_text(encoding="utf-8")
+    data = box.home / 'Zoë\'s "new" $data (1)'
+    install = (interpreter(THIS_PYTHON), "scripts/install.py")
+    succeed(box, *install, cwd=checkout, env=offline(wheelhouses, THIS_PYTHON))
+    shutil.rmtree(box.home / ".local/share/zenify")
+    assert f"{ZENIFY} install" in box.zenify("doctor", "wiring", code=1).stdout
+    shown = succeed(box, *install, cwd=checkout, env=offline(wheelhouses, THIS_PYTHON) | {"XDG_DATA_HOME": str(data)})
+    assert "znf read-guard:" in shown
+    shutil.rmtree(checkout)
+    do_the_main_job(box, host, box.home / ".local/bin/zenify")
+    assert "Goal: go" in script.words(host.run(["ok"], "--continue", prompt="/znf-where", allow="").requests[0])
+
+
+def test_the_example_settings_pasted_by_hand(box, host):
+    shutil.copy(machine.ROOT / "settings.example.json", box.settings)
+    host.env["PATH"] = f"{PROGRAMS}:{SYSTEM_PATH}"
+    do_the_main_job(box, host, "zenify")
