@@ -6,6 +6,7 @@ import sys
 
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":  # the host names files in UTF-8, whatever the locale
+        os.environ.setdefault("PYTHONIOENCODING", sys.getfilesystemencoding())  # the terminal stays as it is
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     arguments = sys.argv[1:]
     for_host = arguments[:1] == ["hook"] or arguments[:2] == ["observe", "statusline"]

@@ -88,6 +88,7 @@ def test_an_unattended_run_is_not_asked(box, host):
 
 def test_stale_usage_after_a_compaction_does_not_ask(box, host):
     with host.terminal() as terminal:
+        terminal.send("hello", ["hello"])
         terminal.send("talk", [heavy(host, "a long answer")])
         terminal.send("/compact", [script.context_of(host, None, "<summary>we talked</summary>")])
         assert QUESTION not in terminal.send("work", [bash("echo a"), bash("echo b"), "done"]).seen

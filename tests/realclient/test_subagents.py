@@ -1,7 +1,6 @@
 import pytest
 
-from tests.support import script
-from tests.support.realhost import text_of
+from tests.support import realhost, script
 
 RULE = "at most 40 lines"
 
@@ -14,7 +13,8 @@ def test_the_rule_reaches_the_subagent_alone_and_its_report_counts_once(box, hos
     (report,) = box.json("observe", "report")["sessions"]
     assert (report["dispatches"], report["returns"], report["returns_over"]) == (1, 1, 1)
     assert (report["tool_calls"], report["returned_bytes"]) == (1, len(long_report))
-    assert report["tool_bytes"] == pytest.approx(len(text_of(run.results[0])), rel=0.15)
+    if realhost.is_at_least(realhost.PINNED):  # the frame around a report differs from version to version
+        assert report["tool_bytes"] == pytest.approx(len(realhost.text_of(run.results[0])), rel=0.03)
 
 
 def test_a_background_report_is_counted_when_it_returns(box, host):

@@ -35,7 +35,8 @@ NO_MATCH_BYTES = 14
 MATCH_TOTAL_BYTES = 45
 PAGINATION_BYTES = 48
 AGENT_LAUNCHED_BYTES = 930  # without the output file's path
-AGENT_REPORT_FRAME_BYTES = 672
+AGENT_REPORT_FRAME_BYTES = 674
+AGENT_REPORT_INDENT_BYTES = 2
 
 
 def utf8_size(text: str) -> int:
@@ -161,10 +162,10 @@ def _search(response: Fields, event: Event) -> int:
     return size + (PAGINATION_BYTES if mode == "content" and response.count("appliedLimit") else 0)
 
 
-def _agent(response: Fields, _event: Event) -> int:
+def _agent(response: Fields, event: Event) -> int:
     if response.text("status") == "async_launched":
         return AGENT_LAUNCHED_BYTES + utf8_size(response.text("outputFile"))
-    return AGENT_REPORT_FRAME_BYTES
+    return AGENT_REPORT_FRAME_BYTES + AGENT_REPORT_INDENT_BYTES * agent_report(event)[1].count("\n")
 
 
 def _as_bytes(token_count: int, event: Event) -> int:
