@@ -1,0 +1,98 @@
+import os
+import re
+import sys
+from typing import BinaryIO
+
+import click
+
+from zenify.core import config, files, text
+from zenify.core.host import tools
+from zenify.peek import budget as budgets
+
+NAME_CHARS = 60
+_NUMBER = r"\s*([0-9]{1,9})\s*"
+
+
+def _pages(ctx: click.Context, param: click.Parameter, value: str | None) -> list[range] | None:
+    if value is None:
+        return None
+    ranges = []
+    for part in value.split(","):
+        found = re.fullmatch(f"{_NUMBER}(?:-{_NUMBER})?", part)
+        if not found or not 0 < int(found[1]) <= int(found[2] or found[1]):
+            raise click.BadParameter("give pages from 1, such as 3, 1-5 or 2,7-9.")
+        ranges.append(range(int(found[1]), int(found[2] or found[1]) + 1))
+    return ranges
+
+
+def _crop(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[int, ...] | None:
+    if value is None:
+        return None
+    found = re.fullmatch(",".join([_NUMBER] * 4), value)
+    if not found or not int(found[3]) * int(found[4]):
+        raise click.BadParameter("give LEFT,TOP,WIDTH,HEIGHT in pixels, such as 0,0,800,600.")
+    return tuple(map(int, found.groups()))
+
+
+@click.command("peek")
+@click.argument("file", type=click.Path(readable=False))
+@click.option("--find", multiple=True, metavar="TERMS", help="Show what matches these names or words (text, PDF).")
+@click.option("--pages", callback=_pages, metavar="1-5", help="Show, or search, these pages (PDF).")
+@click.option("--crop", callback=_crop, metavar="LEFT,TOP,WIDTH,HEIGHT", help="Copy only this part (image).")
+@click.option(
+    "--budget",
+    type=click.IntRange(1, budgets.MAX_CHARS),
+    default=budgets.DEFAULT_CHARS,
+    show_default=True,
+    metavar="CHARS",
+    help="Print at most this many characters.",
+)
+def command(
+    file: str, find: tuple[str, ...], pages: list[range] | None, crop: tuple[int, int, int, int] | None, budget: int
+) -> None:
+    """Show a large text file, PDF or image within a budget.
+
+    Text gives an outline with line ranges, a PDF its bookmarks, and an image the path of a smaller copy.
+
+    \b
+    Example:
+      zenify peek src/server.py --find "Session.close retry"
+    """
+    from zenify.peek import terms
+
+    query = terms.parse(" ".join(find)) if find else None
+    if query and not 0 < len(query.terms) <= terms.MAX_TERMS:
+        raise click.UsageError(f"--find takes from 1 to {terms.MAX_TERMS} terms.")
+    path = tools.read_target(file)
+    with files.open_regular(path if os.path.exists(path) else file) as opened:
+        kind = _kind(opened)
+        for flag, given, kinds in (("find", find, "text PDF"), ("pages", pages, "PDF"), ("crop", crop, "image")):
+            if given and kind not in kinds.split():
+                raise click.UsageError(f"--{flag} does not apply to {kind} files.")
+        title = f"{text.shorten(os.path.basename(path), NAME_CHARS)}: {text.size(os.path.getsize(path))}"
+        if kind == "image":
+            from zenify.peek import image
+
+            lines = image.view(opened, title, crop, _image_limit(path))
+        elif kind == "PDF":
+            from zenify.peek import pdf
+
+            lines = pdf.view(opened, title, query, pages, budget)
+        else:
+            from zenify.peek import plain
+
+            lines = plain.view(opened, title, query, budget)
+    # The host reads UTF-8 in any locale, and escapes would be neither the source's text nor within the budget.
+    sys.stdout.buffer.write(budgets.printed(lines, budget).encode())
+
+
+def _kind(file: BinaryIO) -> str:
+    is_pdf = file.read(5) == b"%PDF-"
+    file.seek(0)
+    return "PDF" if is_pdf else {"pdf": "PDF", "image": "image"}.get(tools.read_kind(file.name), "text")
+
+
+def _image_limit(path: str) -> int:
+    """The limit as the guard has it, bad values skipped. The agent's shell may have left the image's workspace."""
+    folders = (os.getcwd(), os.path.dirname(os.path.abspath(path)))
+    return min(config.load(folder).number("guard.image_bytes") for folder in folders)

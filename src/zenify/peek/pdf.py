@@ -1,0 +1,135 @@
+"""The view of a PDF: its outline, the text of some pages, or the pages that match."""
+
+import time
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
+
+from zenify.core import text
+from zenify.core.errors import ZenifyError
+from zenify.peek import outline
+from zenify.peek.budget import characters
+from zenify.peek.excerpt import alternate, spread
+from zenify.peek.pdf_file import Pdf
+from zenify.peek.structure import Definition
+from zenify.peek.terms import Query
+
+EXTRACT_SECONDS = 60  # the host ends a command after two minutes; the view says where this one stopped
+SAMPLED_PAGES = 40  # whose first words stand in for bookmarks
+PROBED_PAGES = 5  # if none of these has text, a PDF with bookmarks is taken to be scanned
+SNIPPET_CHARS = 160
+SCANNED = "No text found: the pages are scanned or drawn. Read shows them as images; searching them takes OCR."
+
+
+def view(file: BinaryIO, title: str, query: Query | None, ranges: list[range] | None, budget: int) -> list[str]:
+    pdf = Pdf(file)
+    heading = f"{title}, PDF, {text.plural(pdf.count, 'page')}" + (", encrypted" if pdf.reader.is_encrypted else "")
+    numbers = [number for number in range(1, pdf.count + 1) if not ranges or any(number in span for span in ranges)]
+    if not numbers:
+        raise ZenifyError(f"{pdf.path} has only {text.plural(pdf.count, 'page')}; choose --pages within 1-{pdf.count}")
+    room = budget - len(heading) - 1
+    if query:
+        return [heading, *_matching(pdf, numbers, query, room)]
+    return [heading, *(_text(pdf, numbers, room) if ranges else _outline(pdf, numbers, room))]
+
+
+def _pages(pdf: Pdf, numbers: Iterable[int]) -> Iterator[tuple[int, list[str]]]:
+    deadline = time.monotonic() + EXTRACT_SECONDS
+    for number in numbers:
+        yield number, pdf.lines(number)
+        if time.monotonic() > deadline:
+            return
+
+
+def _without_text(pdf: Pdf) -> str:
+    if pdf.failures:
+        number, reason = min(pdf.failures.items())
+        raise ZenifyError(f"{pdf.path}: page {number} cannot be read: {reason}")
+    return SCANNED
+
+
+def _outline(pdf: Pdf, numbers: list[int], budget: int) -> list[str]:
+    bookmarks = pdf.bookmarks()
+    sample = dict(_pages(pdf, spread(numbers)[: PROBED_PAGES if bookmarks else SAMPLED_PAGES]))
+    openings = [(number, " ".join(lines[:3])) for number, lines in sorted(sample.items()) if lines]
+    marks = bookmarks or [Definition("", "group", words, number, number, number) for number, words in openings]
+    caption = f"{'Bookmarks' if bookmarks else 'First words'} by page. Add --pages for the text, or --find to search."
+    lines = [caption if openings else _without_text(pdf)]
+    if marks:
+        lines += outline.entries(marks, budget - characters(lines), lambda mark: _span(mark.first, mark.last))
+    return lines
+
+
+def _text(pdf: Pdf, numbers: list[int], budget: int) -> list[str]:
+    """Pages in order, and where the budget ends, how to go on."""
+    lines: list[str] = []
+    has_text = False
+    for done, (number, page) in enumerate(_pages(pdf, numbers), 1):
+        has_text = has_text or bool(page)
+        remark = "" if page else f": {pdf.failures.get(number, 'no text, perhaps scanned')}"
+        page = [f"--- page {number}{remark}", *page]
+        onward = f"... go on with --pages {_spans(numbers[done:])}" if numbers[done:] else ""
+        if characters([*lines, *page, onward] if onward else lines + page) > budget:
+            step = f"--pages {_spans(numbers[done - 1 :])}"
+            step += "" if lines else f" --budget {characters([*page, onward]) + 200}"
+            return _cut(lines + page, f"... page {number} is cut short; go on with {step}", budget)
+        lines += page
+    return [*lines, *filter(None, [onward])] if has_text else [_without_text(pdf)]
+
+
+def _cut(lines: list[str], notice: str, budget: int) -> list[str]:
+    kept = "\n".join(lines)[: max(budget - len(notice) - 2, 0)]
+    whole_lines = kept.rpartition("\n")[0]
+    return [*filter(None, [whole_lines if len(kept) - len(whole_lines) < SNIPPET_CHARS else kept]), notice]
+
+
+def _matching(pdf: Pdf, numbers: list[int], query: Query, budget: int) -> list[str]:
+    """The pages that match, and from the best of them first, the lines that do."""
+    needles = {term.lower() for term in (*query.terms, query.phrase)}
+    hits: dict[int, list[tuple[int, str]]] = {}
+    scores: dict[int, tuple[int, int]] = {}
+    has_text, searched = False, 0
+    for number, page in _pages(pdf, numbers):
+        has_text, searched = has_text or bool(page), searched + 1
+        content = " ".join(page).lower()
+        if counts := [count for needle in needles if (count := content.count(needle))]:
+            scores[number], hits[number] = (len(counts), sum(counts)), _snippets(page, needles)
+    if not has_text:
+        return [_without_text(pdf)]
+
+    listed = f"Matches on {text.plural(len(hits), 'page')}: {_spans(list(hits))}"
+    lines = [text.shorten(listed if hits else f"No match for {query.phrase}", max(budget // 3, 1))]
+    if numbers[searched:]:
+        lines.append(f"Out of time; search the rest with --pages {_spans(numbers[searched:])}")
+    if pdf.failures:
+        lines.append(text.shorten(f"Unreadable pages: {_spans(list(pdf.failures))}", SNIPPET_CHARS))
+    best_first = sorted(hits, key=scores.__getitem__, reverse=True)
+    budget -= characters(lines)
+    chosen = []
+    for number, index, snippet in alternate(*([(number, *hit) for hit in hits[number]] for number in best_first)):
+        line = f"page {number}: {snippet}"
+        if (budget := budget - len(line) - 1) < 0:
+            break
+        chosen.append((number, index, line))
+    return lines + [line for _, _, line in sorted(chosen)]
+
+
+def _snippets(page: list[str], needles: set[str]) -> list[tuple[int, str]]:
+    """The matching lines with their indexes, those with the most terms first."""
+    found = []
+    for index, line in enumerate(page):
+        if offsets := [offset for needle in needles if (offset := line.lower().find(needle)) >= 0]:
+            start = max(min(offsets) - SNIPPET_CHARS // 2, 0) if len(line) > SNIPPET_CHARS else 0
+            found.append((-len(offsets), index, text.shorten("…" * bool(start) + line[start:], SNIPPET_CHARS)))
+    return [(index, snippet) for _, index, snippet in sorted(found)]
+
+
+def _span(first: int, last: int) -> str:
+    return f"{first}-{last}" if last > first else str(first)
+
+
+def _spans(numbers: list[int]) -> str:
+    """Ascending pages as `--pages` takes them: 1-3,7."""
+    present = set(numbers)
+    firsts = [number for number in numbers if number - 1 not in present]
+    lasts = [number for number in numbers if number + 1 not in present]
+    return ",".join(map(_span, firsts, lasts))

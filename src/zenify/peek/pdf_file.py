@@ -1,0 +1,79 @@
+"""A PDF's pages, text and bookmarks, with every failure of the parser turned into a plain statement."""
+
+import logging
+import unicodedata
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from pypdf import PdfReader, errors
+
+from zenify.core import text
+from zenify.core.errors import ZenifyError
+from zenify.peek.source import visible
+from zenify.peek.structure import MAX_DEPTH, Definition
+
+MAX_PAGES = 100_000  # the longest real manuals have a tenth of this
+MAX_PAGE_BYTES = 10_000_000  # of drawing instructions, unpacked; a dense page of text has under a hundredth of it
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+
+
+class Pdf:
+    def __init__(self, file: BinaryIO) -> None:
+        logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+        self.path = file.name
+        self.failures: dict[int, str] = {}  # why a page could not be read
+        try:
+            self.reader = PdfReader(file)
+            self.count = len(self.reader.pages)
+        except errors.FileNotDecryptedError:
+            raise ZenifyError(f"{self.path} is encrypted and needs a password; save a copy without one") from None
+        except errors.DependencyError:
+            raise ZenifyError(f"{self.path} is encrypted with AES, which needs the `cryptography` package") from None
+        except Exception as error:  # pypdf raises nearly any type on a damaged file
+            raise ZenifyError(f"{self.path} is damaged, or is not a PDF: {_reason(error)}") from None
+        if not 0 < self.count <= MAX_PAGES:
+            raise ZenifyError(f"{self.path} claims {self.count:,} pages; peek reads from 1 to {MAX_PAGES:,}")
+
+    def lines(self, number: int) -> list[str]:
+        """The lines of a page that are not blank, with ligatures spelled out. Pages count from 1."""
+        try:
+            page = self.reader.pages[number - 1]
+            contents = page.get_contents()
+            if contents is not None and len(contents.get_data()) > MAX_PAGE_BYTES:
+                raise errors.LimitReachedError
+            extracted = unicodedata.normalize("NFC", page.extract_text()).translate(_LIGATURES)
+        except Exception as error:
+            self.failures[number] = _reason(error)
+            return []
+        return [visible(line.rstrip()) for line in extracted.split("\n") if line.strip()]
+
+    def bookmarks(self) -> list[Definition]:
+        """Each with the pages up to where the next one starts. Damaged bookmarks are as good as none."""
+        try:
+            marks = list(self._marks(self.reader.outline, 0))
+        except Exception:
+            return []
+        found: list[Definition] = []
+        around: list[Definition] = []
+        for depth, title, page in marks:
+            for ended in around[depth:]:
+                ended.last = max(page, ended.first)
+            del around[depth:]
+            found.append(Definition(title, "group", title, page, self.count, page, around[-1] if around else None))
+            around.append(found[-1])
+        return found
+
+    def _marks(self, items: list[Any], depth: int) -> Iterator[tuple[int, str, int]]:
+        for item in items if depth < MAX_DEPTH else ():
+            if isinstance(item, list):
+                yield from self._marks(item, depth + 1)
+            elif (index := self.reader.get_destination_page_number(item)) is not None:
+                yield depth, str(item.title), index + 1
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, errors.LimitReachedError):
+        return "it unpacks to too much, and may be a decompression bomb"
+    if isinstance(error, errors.DependencyError):
+        return "it is encrypted with AES, which needs the `cryptography` package"
+    return text.shorten(str(error) or type(error).__name__, 100)

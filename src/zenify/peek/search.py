@@ -1,0 +1,96 @@
+"""A text file with `--find`: definitions first, then mentions, each as large as the budget allows."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from zenify.core import text
+from zenify.peek import matches, overview, terms
+from zenify.peek.document import Document
+from zenify.peek.excerpt import Excerpt, Region, alternate, spread
+from zenify.peek.source import Row
+from zenify.peek.structure import Definition
+
+HEAD_LINES = 12  # enough for a signature and what the body sets out to do
+CONTEXT_LINES = 2  # on each side of a mention
+CONTEXT_PIECES = 6  # on each side of a match in a long line
+MATCH_CHARS = 20  # about the least a match takes to print, which bounds how many are worth keeping
+NAMED, SIMILAR, MENTIONED = range(3)
+
+
+def view(document: Document, title: str, query: terms.Query, budget: int) -> list[str]:
+    most = budget // MATCH_CHARS + 1
+    found = matches.search(document.source, query, most)
+    fits = terms.fits(document.definitions, query)
+    if not found.matches and not fits:
+        notice = f"No match for {text.shorten(query.phrase, 60)}"
+        return [notice, *overview.view(document, title, min(budget - len(notice) - 1, budget // 4))]
+
+    counts = ", ".join(f"{term} {count:,}" for term, count in found.counts.items() if count or not fits)
+    heading = f"{title}, {text.plural(found.lines, 'line')}" + (counts and f"; matches: {counts}")
+    heading = text.shorten(heading, max(budget // 5, 1))
+    regions = {
+        definition: Region(_definition_rows(document, definition), NAMED if fit.named else SIMILAR)
+        for definition, (fit, _) in islice(fits.items(), most)
+    }
+    best = {term: definition for definition, (_, held) in reversed(fits.items()) for term in held}
+    leaders = [
+        regions.setdefault(definition, Region(_definition_rows(document, definition), SIMILAR))
+        for definition in fits
+        if definition in best.values()
+    ]
+    answered = any(fit.named and fit.major for fit, _ in fits.values())
+    headers = {definition.first for definition in regions if document.row(definition.first).whole}
+    others = [match for match in found.matches if match.line not in headers]
+    mentions = [_mention(document, match, widen=not answered) for match in others[:most]]
+    excerpt = Excerpt(document.source.size, budget - len(heading) - 1, document.place)
+    _share_out(excerpt, leaders, list(regions.values()), mentions, len(query.terms))
+    return [heading, *excerpt.lines()]
+
+
+def _share_out(
+    excerpt: Excerpt, leaders: list[Region], definitions: list[Region], mentions: list[Region], term_count: int
+) -> None:
+    """The order in which the budget is spent. `leaders` holds the best definition for each term."""
+    named = [region for region in definitions if region.section == NAMED]
+    similar = [region for region in definitions if region.section == SIMILAR]
+    excerpt.grow(leaders, rows=1)
+    excerpt.grow(leaders, rows=HEAD_LINES)
+    excerpt.grow(named, rows=1)
+    excerpt.grow(mentions[: term_count + 1], rows=1, share=1 / 2)
+    excerpt.grow(named, rows=HEAD_LINES, share=0.9)
+    excerpt.grow(named, share=0.9)
+    excerpt.grow(similar, rows=1, share=1 / 2)
+    excerpt.grow(similar[:3], rows=HEAD_LINES, share=1 / 2)
+    excerpt.grow(leaders, share=1 / 2)
+    excerpt.grow(mentions[:3], rows=1 + 2 * CONTEXT_LINES, share=1 / 4)
+    excerpt.grow(mentions, rows=1, share=1 / 2 if definitions else 0.9)
+    excerpt.grow(named)
+    excerpt.grow(similar, rows=HEAD_LINES, share=1 / 2)
+    excerpt.grow(mentions, rows=1)
+    excerpt.grow(definitions + mentions)
+
+
+def _definition_rows(document: Document, definition: Definition) -> Iterator[Row]:
+    """Its head and its comments; then its members' first lines, so that a large one does not hide them; the rest."""
+    body = range(definition.first, definition.last + 1)
+    yield from map(document.row, body[:HEAD_LINES])
+    yield from map(document.row, reversed(range(definition.lead, definition.first)))
+    yield from map(document.row, body[HEAD_LINES : 2 * HEAD_LINES])
+    yield from (document.row(member.first) for member in spread(definition.members) if not member.minor)
+    yield from map(document.row, body[2 * HEAD_LINES :])
+    for row in map(document.row, body):
+        yield from islice(document.source.pieces_after(row), 2 * CONTEXT_PIECES)
+
+
+def _mention(document: Document, match: matches.Match, widen: bool) -> Region:
+    """The match and its surroundings; with `widen`, outwards to the ends of the definition around it."""
+    source = document.source
+    row = source.row(match.line, match.offset)
+    if not row.whole:
+        pieces = islice(alternate(source.pieces_after(row), source.pieces_before(row)), 2 * CONTEXT_PIECES)
+        return Region(chain([row], pieces), MENTIONED, margin=[*islice(pieces, 2)])
+    below = above = CONTEXT_LINES
+    if widen and (around := document.around(match.line)):
+        below, above = max(around.last - match.line, below), max(match.line - around.first, above)
+    context = alternate(islice(source.lines_after(row), below), islice(source.lines_before(row), above))
+    return Region(chain([row], context), MENTIONED)

@@ -1,0 +1,123 @@
+"""A text file of any size, read a row at a time. Only LF ends a line, as in the host's Read."""
+
+import codecs
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from zenify.core.errors import ZenifyError
+from zenify.core.text import printable
+
+BLOCK_BYTES = 1_000_000  # what a pass over the file holds at once
+STEP_BYTES = 16_000  # what a search for a line's end reads at once; most end in the first
+WHOLE_LINE_BYTES = 2_000  # a longer line is data or minified code, and is shown in pieces
+PIECE_BYTES = 120
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+
+
+class Row(NamedTuple):
+    """A whole line or a piece of a long one. A file's rows never overlap, and `end` is the next one's `start`."""
+
+    start: int
+    end: int
+    line: int
+    text: str
+    opens: bool
+    closes: bool
+
+    @property
+    def whole(self) -> bool:
+        return self.opens and self.closes
+
+
+class Source:
+    def __init__(self, file: BinaryIO, budget: int) -> None:
+        self.file = file
+        self.size = file.seek(0, 2)  # a log that grows meanwhile is seen as it was now
+        self.whole_line_bytes = min(WHOLE_LINE_BYTES, budget // 2)
+        self.piece_bytes = max(min(PIECE_BYTES, budget // 8), 8)  # at least two of the longest characters
+
+    def read(self, start: int, end: int) -> bytes:
+        self.file.seek(start)
+        wanted = max(min(end, self.size) - start, 0)
+        if len(data := self.file.read(wanted)) < wanted:
+            raise ZenifyError("the file was cut short while it was being read; try again")
+        return data
+
+    def blocks(self) -> Iterator[tuple[int, int, bytes]]:
+        """Each block with its offset and line number. Blocks end where lines do, except in very long lines."""
+        start, line = 0, 1
+        while block := self.read(start, start + BLOCK_BYTES):
+            block = block[: block.rfind(b"\n") + 1 or None]
+            yield start, line, block
+            start, line = start + len(block), line + block.count(b"\n")
+
+    def row(self, line: int, offset: int) -> Row:
+        """The row that holds the byte at `offset`, which is in line number `line`."""
+        reach = self.whole_line_bytes + 3 * self.piece_bytes
+        base = max(offset - reach, 0)
+        near = self.read(base, offset + reach)
+        first = base + near.rfind(b"\n", 0, offset - base) + 1
+        last = base + (near.find(b"\n", offset - base) + 1 or len(near))
+        start, end = (first, last) if last - first <= self.whole_line_bytes else self._piece(offset, first, last)
+        data = near[start - base : end - base]
+        return Row(start, end, line, _shown(data, start), opens=start == first, closes=end == last)
+
+    def _piece(self, offset: int, first: int, last: int) -> tuple[int, int]:
+        """Pieces lie on a grid, so that any two windows agree on them. A line does not start with a scrap."""
+        cell = offset // self.piece_bytes
+        grid = (self._character_at(index * self.piece_bytes) for index in range(max(cell - 1, 0), cell + 3))
+        cuts = [first, *(cut for cut in grid if first + self.piece_bytes // 2 <= cut < last), last]
+        after = bisect_right(cuts, offset)
+        return cuts[after - 1], cuts[after]
+
+    def _character_at(self, start: int) -> int:
+        ahead = self.read(start, start + 3)
+        return start + len(ahead) - len(ahead.lstrip(_CONTINUATION_BYTES))
+
+    def pieces_after(self, row: Row) -> Iterator[Row]:
+        while not row.closes:
+            yield (row := self.row(row.line, row.end))
+
+    def pieces_before(self, row: Row) -> Iterator[Row]:
+        while not row.opens:
+            yield (row := self.row(row.line, row.start - 1))
+
+    def lines_after(self, row: Row) -> Iterator[Row]:
+        """The first row of each later line."""
+        while (start := self._line_end(row.end - 1)) < self.size:
+            yield (row := self.row(row.line + 1, start))
+
+    def lines_before(self, row: Row) -> Iterator[Row]:
+        """The first row of each earlier line, nearest first."""
+        while row.line > 1:
+            yield (row := self.row(row.line - 1, self.line_start(self.line_start(row.start) - 1)))
+
+    def line_start(self, offset: int) -> int:
+        for end in range(offset, 0, -STEP_BYTES):
+            start = max(end - STEP_BYTES, 0)
+            if length := self.read(start, end).rfind(b"\n") + 1:
+                return start + length
+        return 0
+
+    def _line_end(self, offset: int) -> int:
+        for start in range(offset, self.size, STEP_BYTES):
+            if length := self.read(start, start + STEP_BYTES).find(b"\n") + 1:
+                return start + length
+        return self.size
+
+
+def last_line(line: int, block: bytes) -> int:
+    """The number of the last line in a block that starts in `line`."""
+    return line + block.count(b"\n", 0, -1)
+
+
+def _shown(data: bytes, start: int) -> str:
+    if not start:
+        data = data.removeprefix(codecs.BOM_UTF8)
+    return visible(data.decode(errors="replace").removesuffix("\n").removesuffix("\r"))
+
+
+def visible(line: str) -> str:
+    """A line as it is, tabs included, except that control characters become escapes."""
+    return "\t".join(map(printable, line.split("\t")))
