@@ -1,1 +1,11 @@
-"""One module per check."""
+"""The checks, by the name that `zenify doctor` takes. Each is a module whose `check(workspace)` returns a Result."""
+
+CHECKS = {
+    "context-budget": "The size of what every session loads, and of each repo's CLAUDE.md",
+    "workspace-root": "Entries at the root and under docs/ that are outside the folder convention",
+    "memory-index": "How near MEMORY.md is to the point where Claude Code cuts it",
+    "shadow": "Rules that load twice, by name or by content",
+    "wiring": "Whether zenify's hooks and statusline are installed, enabled and answering",
+    "overhead": "Task-list tools, unused MCP servers, skill and agent descriptions, auto-compact",
+    "sessions": "This workspace's recent sessions: heavy ones, denials and questions",
+}

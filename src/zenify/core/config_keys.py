@@ -17,13 +17,20 @@ DEFAULTS: dict[str, Value] = {
     "statusline.yellow": 50,
     "statusline.red": 80,
     "statusline.cold_tokens": 60_000,  # below this, a fresh start rewrites nearly as much
+    "doctor.total_bytes": 32_768,
+    "doctor.workspace_bytes": 8_192,
+    "doctor.repo_bytes": 8_192,
+    "doctor.repo_lines": 200,
+    "doctor.memory_percent": 90,
+    "doctor.description_bytes": 16_384,  # half of what instructions may take
+    "doctor.recent_days": 7,
     "workspace.repos": [],
     "workspace.root": [],
     "workspace.docs": [],
 }
 
 ZERO_IS_OFF = ("meter.context_tokens",)
-PERCENTAGES = ("statusline.yellow", "statusline.red")
+PERCENTAGES = ("statusline.yellow", "statusline.red", "doctor.memory_percent")
 
 # `[prices.MODEL]` in the user's file takes these, in USD per million tokens.
 PRICE_FIELDS = ("input", "write_5m", "write_1h", "cache_read", "output")

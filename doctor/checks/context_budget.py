@@ -1,0 +1,98 @@
+"""The size of what every session loads, and of each repo's CLAUDE.md."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from zenify.core import text
+from zenify.core.host import front_matter, instructions
+from zenify.doctor import obstacles
+from zenify.doctor.findings import Finding, Result, over
+from zenify.doctor.load_set import Loaded
+from zenify.doctor.workspace import Workspace
+
+TRIM = "Keep what every task needs; move the rest to a skill, or to a rule scoped with `paths:`."
+QUOTED_LIST = 'Start the file with `---`, `paths: ["src/**/*.ts"]` and `---`, with each pattern in quotes.'
+
+_TREE_BRANCH = re.compile("[├└]──")
+_SCOPE_KEY = re.compile(r"^[ \t]*(globs?|paths?|apply_?to|applies_?to|files|file_?match\w*)[ \t]*:", re.I | re.M)
+
+
+def check(workspace: Workspace) -> Result:
+    loaded, limit = workspace.loaded, workspace.config.number("doctor.total_bytes")
+    findings = [
+        *over(loaded.bytes, limit, "bytes", "loads into every session", workspace.folder, TRIM),
+        *_workspace_file(workspace),
+        *(finding for repo in workspace.repos for finding in _repo(repo, workspace)),
+        *(finding for file in loaded.files for finding in (*_false_scope(file), *_encoding(file))),
+        *loaded.obstacles,
+    ]
+    size = f"{loaded.bytes:,} of {limit:,} bytes in {text.plural(len(loaded.files), 'file')}"
+    return Result(f"{size}, ~{text.tokens(loaded.tokens)} tokens a request", list(dict.fromkeys(findings)))
+
+
+def _workspace_file(workspace: Workspace) -> Iterator[Finding]:
+    limit = workspace.config.number("doctor.workspace_bytes")
+    names = (*instructions.PROJECT_FILES, *instructions.AGENTS_FILES)
+    own = {folder / name for folder in (workspace.root, workspace.folder) for name in names}
+    for file in workspace.loaded.files:
+        if file.path in own and file.reason == "instructions":
+            yield from over(file.document.bytes, limit, "bytes", "is", file.path, TRIM)
+
+
+def _repo(repo: Path, workspace: Workspace) -> Iterator[Finding]:
+    if not os.path.isdir(repo):
+        remedy = "Clone it, or take it out of `[workspace] repos`."
+        yield Finding("warn", "is in the manifest, but is not a folder", repo, remedy)
+        return
+    found = _present(repo, instructions.PROJECT_FILES) or _present(repo, instructions.AGENTS_FILES)
+    if not found:
+        yield Finding("info", "has no CLAUDE.md", repo)
+    known = {file.path: file.document for file in workspace.loaded.files}
+    for path in found:
+        try:
+            yield from _repo_file(path, known.get(path) or instructions.read(path), workspace)
+        except OSError as error:
+            yield obstacles.unreadable(path, error)
+
+
+def _present(repo: Path, names: tuple[str, ...]) -> list[Path]:
+    return [repo / name for name in names if os.path.lexists(repo / name)]
+
+
+def _repo_file(path: Path, document: instructions.Document, workspace: Workspace) -> Iterator[Finding]:
+    most_bytes, most_lines = (workspace.config.number(f"doctor.repo_{unit}") for unit in ("bytes", "lines"))
+    size = f"{text.plural(document.bytes, 'byte')}, {text.plural(document.lines, 'line')}"
+    yield Finding("info", f"has {size}", path, None, document.bytes, most_bytes, "bytes")
+    yield from over(document.bytes, most_bytes, "bytes", "is", path, TRIM)
+    yield from over(document.lines, most_lines, "lines", "is", path, TRIM)
+    if branches := len(_TREE_BRANCH.findall(document.text)):
+        remedy = "Delete it: it goes stale, and the agent can list the folders itself."
+        message = f"draws a directory tree ({text.plural(branches, 'line')})"
+        yield Finding("warn", message, path, remedy, branches, 0, "lines")
+
+
+def _false_scope(file: Loaded) -> Iterator[Finding]:
+    """A rule whose author meant it for some paths only."""
+    if file.reason != "rule":
+        return
+    header, misplaced = file.document.header, front_matter.split(file.document.text)[0]
+    keys, parsed = _SCOPE_KEY.findall(header or misplaced), front_matter.parse(header)
+    if not keys or parsed.flag("alwaysApply"):
+        return
+    if not header:
+        cause = "its front matter does not start on the first line"
+    elif "paths" not in keys:
+        cause = f"Claude Code reads `paths:`, not `{keys[0]}:`"
+    elif not parsed.raw:
+        cause = "its front matter is not valid YAML"
+    else:
+        cause = "its `paths:` is empty or matches everything"
+    message = f"looks scoped but always loads: {cause}"
+    yield Finding("warn", message, file.path, QUOTED_LIST, file.document.bytes, 0, "bytes")
+
+
+def _encoding(file: Loaded) -> Iterator[Finding]:
+    if "\0" in file.document.text or "\ufffd" in file.document.text:
+        yield Finding("warn", "is not all UTF-8 text, so it loads garbled", file.path, "Save it as UTF-8.")

@@ -1,0 +1,48 @@
+"""How near MEMORY.md is to the point where the host cuts it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from zenify.core import text
+from zenify.core.host import memory
+from zenify.core.host.instructions import BLANKS, Document
+from zenify.doctor.findings import Finding, Result
+from zenify.doctor.workspace import Workspace
+
+QUOTED_CHARS = 80
+REMEDY = "Keep one short line per entry, and move the detail into topic files beside it."
+
+
+def check(workspace: Workspace) -> Result:
+    path, index = memory.index_file(workspace.setup), workspace.loaded.memory_index
+    if not path:
+        return Result("auto memory is off", [])
+    if not index:
+        faults = [finding for finding in workspace.loaded.obstacles if finding.path == path]
+        return Result("MEMORY.md does not load" if faults else "no MEMORY.md yet", faults)
+    use = [(index.lines, memory.CAP_LINES, "lines"), (memory.length(index.text), memory.CAP_CHARS, "characters")]
+    fullest = max(use, key=lambda measure: measure[0] / measure[1])
+    findings = _judge(path, index, fullest, workspace.config.number("doctor.memory_percent"))
+    return Result(", ".join(f"{value:,} of {cap:,} {unit}" for value, cap, unit in use), list(findings))
+
+
+def _judge(path: Path, index: Document, measure: tuple[int, int, str], percent: int) -> Iterator[Finding]:
+    value, cap, unit = measure
+    if value > cap:
+        number, line = _first_cut(index)
+        message = f'is {value:,} {unit}, over the cap of {cap:,}; it is cut from line {number}: "{line}"'
+        yield Finding("warn", message, path, REMEDY, *measure)
+    elif value * 100 >= cap * percent:
+        message = f"is {value:,} {unit}, {value * 100 // cap}% of the {cap:,} that load"
+        yield Finding("warn", message, path, REMEDY, *measure)
+
+
+def _first_cut(index: Document) -> tuple[int, str]:
+    """The line's number in the file, where front matter and comments count too, and its start."""
+    lines = index.text.split("\n", memory.CAP_LINES + 1)
+    kept = memory.loaded_part(index.text)
+    whole = kept.count("\n") + 1 if len(kept) >= len(lines[0]) else 0
+    in_file, number = enumerate(index.source.split("\n"), 1), whole + 1
+    for line in lines[: whole + 1]:
+        number = next((at for at, written in in_file if line.strip(BLANKS) in written), whole + 1)
+    return number, text.shorten(lines[whole], QUOTED_CHARS)

@@ -1,0 +1,79 @@
+"""What else every request pays for: task-list tools, MCP servers, and descriptions of skills and agents."""
+
+from collections.abc import Iterator
+
+from zenify.core import text, tokens
+from zenify.core.host import extensions
+from zenify.core.host.setup import Setup, state_file
+from zenify.core.store import Store
+from zenify.doctor.findings import Finding, Result, over
+from zenify.doctor.workspace import Workspace
+
+TODO_TOOLS = "CLAUDE_CODE_ENABLE_TODO_TOOLS"
+COMPACT_VARIABLES = (
+    "DISABLE_COMPACT",
+    "DISABLE_AUTO_COMPACT",
+    "CLAUDE_CODE_AUTO_COMPACT_WINDOW",
+    "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE",
+)
+
+
+def check(workspace: Workspace) -> Result:
+    listed = extensions.descriptions(workspace.setup)
+    size = sum(description.bytes for description in listed)
+    findings = [*_todo_tools(workspace.setup), *_unused_servers(workspace)]
+    if listed:
+        largest = max(listed, key=lambda description: description.bytes)
+        subject = "has the longest description; skills and agents together take"
+        remedy = "Shorten them, or set `disable-model-invocation: true` on skills that only you start."
+        findings += over(
+            size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
+        )
+    findings += _auto_compact(workspace.setup)
+    count = text.plural(len(listed), "skill and agent description")
+    return Result(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)
+
+
+def _todo_tools(setup: Setup) -> Iterator[Finding]:
+    if setup.is_on(TODO_TOOLS):
+        value, path = setup.variable(TODO_TOOLS)
+        message = (
+            f"{'sets' if path else 'your environment sets'} {TODO_TOOLS}: each task-list update is a request of its own"
+        )
+        yield Finding("warn", message, path, "Unset it, and keep progress in a ledger file.", value)
+
+
+def _unused_servers(workspace: Workspace) -> Iterator[Finding]:
+    servers = extensions.mcp_servers(workspace.setup)
+    if not servers:
+        return
+    worked = [session for session in workspace.recent_sessions if session.tool_calls]
+    if not worked:
+        message = f"no recent session shows whether these MCP servers are used: {', '.join(servers)}"
+        yield Finding("info", message, None, "/context shows what each one costs.", len(servers), None, "servers")
+        return
+    called = {tool for session in worked for tally in (session, *Store(session.id).agents()) for tool in tally.tools}
+    for name, path in servers.items():
+        if not any(tool.startswith(extensions.tool_prefix(name)) for tool in called):
+            message = f"has the MCP server {name}, never called in {text.plural(len(worked), 'recent session')}"
+            yield Finding(
+                "warn", message, path, "See its cost with /context, and turn it off with /mcp.", 0, 1, "calls"
+            )
+
+
+def _auto_compact(setup: Setup) -> list[Finding]:
+    """A personal choice, so never a warning."""
+    chosen = [(name, *setup.variable(name)) for name in COMPACT_VARIABLES]
+    for key in ("autoCompactEnabled", "autoCompactWindow"):
+        if (value := setup.value(key)) is not None:
+            chosen.append((key, str(value).lower().removesuffix(".0"), setup.deciding(key).path))
+    if setup.state.raw.get("autoCompactEnabled") is False:
+        chosen.append(("autoCompactEnabled", "false", state_file()))
+    findings = [
+        Finding(
+            "info", f"{'sets' if path else 'your environment sets'} auto-compact: {name} is {value}", path, None, value
+        )
+        for name, value, path in chosen
+        if value
+    ]
+    return findings or [Finding("info", "auto-compact is at Claude Code's default; /autocompact changes it")]

@@ -1,0 +1,152 @@
+"""Whether zenify's hooks and statusline are installed, enabled and answering."""
+
+import os
+import re
+import shlex
+import shutil
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from zenify.core import config, error_log, folders, text, wiring
+from zenify.core.hook_table import HOOKS
+from zenify.core.host import instructions
+from zenify.core.host.setup import MANAGED, Layer, Setup
+from zenify.doctor import answers
+from zenify.doctor.answers import Entry
+from zenify.doctor.findings import Finding, Result
+from zenify.doctor.workspace import DAY_SECONDS, Workspace
+
+SHOWN_ERRORS = 3
+_SEGMENT_CALL = re.compile(rb"observe\W{1,8}statusline\W{1,8}segment")
+
+
+def check(workspace: Workspace) -> Result:
+    setup = workspace.setup
+    hooks = [(layer, wired) for layer in setup.layers for wired in wiring.wired_hooks(layer.values)]
+    entries = [Entry(layer, wired.command) for layer, wired in hooks]
+    status_layer = setup.deciding("statusLine")
+    if statusline := wiring.recognise(status_layer.values.child("statusLine")):
+        entries.append(Entry(status_layer, statusline))
+
+    findings = [*_ignored_files(setup), *_switches(setup, entries), *_configuration(workspace)]
+    if entries:
+        findings += _missing_hooks([wired for _, wired in hooks], entries[0].layer)
+        findings += [] if statusline else _other_statusline(status_layer, entries[0].layer)
+        findings += answers.problems(entries)
+    else:
+        remedy = f"Run `{answers.install_command()}`."
+        findings.append(Finding("warn", "has no zenify hooks, nor has any other scope", setup.layers[0].path, remedy))
+    findings += [*_pdftoppm(), *_store(), *_errors(workspace)]
+    scopes = " and ".join(dict.fromkeys(entry.layer.scope for entry in entries))
+    state = f"wired in {scopes} settings" if entries else "not installed"
+    return Result(f"{state}; {_last_run(workspace)}", findings)
+
+
+def _ignored_files(setup: Setup) -> Iterator[Finding]:
+    for layer in setup.layers:
+        if layer.problem:
+            yield Finding("fail", layer.problem, layer.path, "Fix the file: until then none of its settings apply.")
+
+
+def _switches(setup: Setup, entries: list[Entry]) -> Iterator[Finding]:
+    """Managed hooks run in spite of both, unless the managed settings disable them too."""
+    for key in ("disableAllHooks", "allowManagedHooksOnly"):
+        layer = setup.deciding(key)
+        if not layer.values.flag(key) or (key == "allowManagedHooksOnly" and layer.scope != MANAGED):
+            continue
+        spared = any(entry.layer.scope == MANAGED for entry in entries)
+        if spared and (key, layer.scope) != ("disableAllHooks", MANAGED):
+            continue
+        remedy = "Ask your administrator." if layer.scope == MANAGED else "Remove that key."
+        message = f"sets {key}, which silences the hooks and the statusline"
+        yield Finding("fail" if entries else "warn", message, layer.path, remedy)
+
+
+def _configuration(workspace: Workspace) -> Iterator[Finding]:
+    known = (folders.config_file(), config.workspace_file(str(workspace.folder)))
+    for problem in workspace.config.problems:
+        file = next((path for path in known if path and problem.startswith(path)), "")
+        remedy = "Correct it: until then hooks use the default. `zenify config` shows every value."
+        yield Finding("fail", problem.removeprefix(file).lstrip(": "), Path(file) if file else None, remedy)
+    for key, source in workspace.config.sources.items():
+        if key.endswith(".enabled") and not workspace.config.flag(key):
+            yield Finding("warn", f"{key} is false in {source}", None, "Remove it to turn that hook back on.")
+
+
+def _missing_hooks(found: list[wiring.Wired], layer: Layer) -> Iterator[Finding]:
+    def covers(wired: wiring.Wired, name: str, event: str, matcher: str) -> bool:
+        in_place = (wired.command.name, wired.event) == (name, event)
+        return in_place and (wired.matcher in ("", "*", ".*") or matcher in wired.matcher.split("|"))
+
+    wanted = [(name, event, matcher) for name, (_, events) in HOOKS.items() for event, matcher in events.items()]
+    missing = [f"{want[0]} on {want[1]}" for want in wanted if not any(covers(wired, *want) for wired in found)]
+    if missing:
+        remedy = f"Run `{answers.install_command(layer)}`."
+        message = f"lacks {', '.join(missing)}"
+        yield Finding("warn", message, layer.path, remedy, len(wanted) - len(missing), len(wanted), "hooks")
+
+
+def _other_statusline(layer: Layer, hooks_layer: Layer) -> list[Finding]:
+    command = layer.values.child("statusLine").text("command")
+    if not command:
+        return [
+            Finding("warn", "has no statusline", hooks_layer.path, f"Run `{answers.install_command(hooks_layer)}`.")
+        ]
+    if any(map(_SEGMENT_CALL.search, (command.encode(errors="replace"), *_scripts(command)))):
+        return []
+    wrap = f"{answers.install_command(layer)} --wrap-statusline"
+    remedy = f"Call `zenify observe statusline --segment` from it, or run `{wrap}`."
+    return [Finding("warn", "has a statusline without zenify's segments", layer.path, remedy)]
+
+
+def _scripts(command: str) -> Iterator[bytes]:
+    """The files that a command names. They are read, never run."""
+    command = re.sub(r"\$\{?CLAUDE_PROJECT_DIR\}?", ".", command)
+    try:
+        for word in shlex.split(command):
+            with suppress(OSError):
+                yield instructions.read_source(Path(os.path.expanduser(os.path.expandvars(word))))
+    except ValueError:
+        return
+
+
+def _pdftoppm() -> Iterator[Finding]:
+    if not shutil.which("pdftoppm"):
+        remedy = "Install poppler: `apt install poppler-utils` or `brew install poppler`."
+        yield Finding("warn", "pdftoppm is not on PATH, so Read cannot take a range of a PDF's pages", None, remedy)
+
+
+def _store() -> Iterator[Finding]:
+    """Hooks that cannot write there count nothing, and cannot log that either."""
+    store = Path(folders.state("sessions"))
+    nearest = next(path for path in (store, *store.parents) if os.path.lexists(path))
+    if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK):
+        remedy = "Make it a writable folder. Inside Claude Code's sandbox this is expected: hooks run outside it."
+        yield Finding("warn", "is not a writable folder, so hooks cannot keep their counts", nearest, remedy)
+
+
+def _errors(workspace: Workspace) -> Iterator[Finding]:
+    recent = [entry for entry in reversed(error_log.entries()) if workspace.is_recent(entry.count("time"))]
+    said = [f"{entry.text('source')}: {entry.text('error')}" for entry in recent]
+    for error, count in list(Counter(said).items())[:SHOWN_ERRORS]:
+        when = _ago(recent[said.index(error)].count("time"))
+        message = f"has {text.plural(count, 'hook error')}, the latest {when}: {error}"
+        remedy = "The tool ran regardless. Once the cause is fixed, delete this log."
+        yield Finding("warn", message, Path(error_log.path()), remedy, count, 0, "errors")
+
+
+def _last_run(workspace: Workspace) -> str:
+    stored = workspace.stored_sessions
+    return f"a hook last ran {_ago(stored[0].updated)}" if stored else "no hook has run yet"
+
+
+def _ago(moment: int) -> str:
+    """A moment in the future means that the clock was put back."""
+    seconds = int(time.time()) - moment
+    for unit, length in (("day", DAY_SECONDS), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{text.plural(seconds // length, unit)} ago"
+    return "just now"

@@ -1,0 +1,86 @@
+"""Entries at the root and under docs/ that are outside the folder convention."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from zenify.core import git, text
+from zenify.core.host import instructions, loading, repository
+from zenify.doctor.findings import Finding, Result
+from zenify.doctor.workspace import Workspace, entries
+
+DOCS = "docs"
+INSTRUCTION_FILES = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE, *instructions.AGENTS_FILES)
+MAX_DOCS_DEPTH = 20  # folders under docs/; a real site has five
+
+
+def check(workspace: Workspace) -> Result:
+    root = workspace.root
+    root_globs, docs_globs = (_globs(workspace, key) for key in ("root", DOCS))
+    by_git = not workspace.is_multi_repo and repository.is_checkout(root)
+    if not (root_globs or docs_globs or by_git or workspace.is_multi_repo):
+        return Result("no convention: this is not a repository, and holds none", [])
+    untracked = _untracked(root) if by_git and not (root_globs and docs_globs) else []
+    if untracked is None:
+        return Result("not checked: git gave no answer here", [])
+
+    findings = [_stray(path, "root") for path in _at_root(workspace, root_globs)]
+    findings += [_stray(path, DOCS) for path in _under_docs(root / DOCS, docs_globs, ())] if docs_globs else []
+    for path in untracked:
+        place = path.relative_to(root).parts
+        if (len(place) == 1 and not root_globs) or (len(place) > 1 and place[0] == DOCS and not docs_globs):
+            findings.append(Finding("warn", "is neither tracked nor ignored", path, "Commit, ignore or move it."))
+    return Result(f"{text.plural(len(findings), 'stray item')} at the root and under docs/", findings)
+
+
+def _globs(workspace: Workspace, key: str) -> list[str]:
+    """Those for docs start from that folder, with or without its name."""
+    globs = [glob.removeprefix("./").strip("/") for glob in workspace.config.strings(f"workspace.{key}")]
+    return [glob.removeprefix(f"{DOCS}/") for glob in globs] if key == DOCS else globs
+
+
+def _stray(path: Path, key: str) -> Finding:
+    remedy = f"Move it, or allow it in `[workspace] {key}` of .zenify.toml."
+    return Finding("warn", "is outside the folder convention", path, remedy)
+
+
+def _is_always_allowed(path: Path) -> bool:
+    return path.name.startswith(".") or path.name in INSTRUCTION_FILES
+
+
+def _untracked(root: Path) -> list[Path] | None:
+    """Git names an untracked folder without going through it."""
+    listing = git.ask(
+        str(root), "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"
+    )
+    if listing is None:
+        return None
+    return [root / name for name in listing.split("\0") if name and not _is_always_allowed(root / name)]
+
+
+def _at_root(workspace: Workspace, globs: list[str]) -> Iterator[Path]:
+    if not globs and not workspace.is_multi_repo:
+        return
+    expected = {workspace.root / DOCS, *(folder for repo in workspace.repos for folder in (repo, *repo.parents))}
+    for path in entries(workspace.root):
+        allowed = any(loading.matches(path.name, glob.partition("/")[0]) for glob in globs)
+        if not (allowed or path in expected or _is_always_allowed(path)):
+            yield path
+
+
+def _under_docs(folder: Path, globs: list[str], above: tuple[str, ...]) -> Iterator[Path]:
+    """A folder is entered only where a glob could match something inside it."""
+    for path in entries(folder):
+        place = (*above, path.name)
+        if _is_always_allowed(path) or any(loading.matches("/".join(place), glob) for glob in globs):
+            continue
+        if not os.path.isdir(path) or not any(_leads_into(glob, place) for glob in globs):
+            yield path
+        elif path.name != "node_modules" and not os.path.islink(path) and len(place) < MAX_DOCS_DEPTH:
+            yield from _under_docs(path, globs, place)
+
+
+def _leads_into(glob: str, place: tuple[str, ...]) -> bool:
+    parts = glob.split("/")
+    starts = ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
+    return any(loading.matches("/".join(place) + "/", start) for start in starts)

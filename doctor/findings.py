@@ -1,0 +1,32 @@
+"""What a check returns. The same objects feed the terminal and the JSON."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Level = Literal["info", "warn", "fail"]
+
+
+class Finding(NamedTuple):
+    level: Level
+    message: str
+    path: Path | None = None
+    remedy: str | None = None
+    value: int | str | None = None
+    limit: int | None = None
+    unit: str | None = None
+
+
+class Result(NamedTuple):
+    summary: str
+    findings: list[Finding]
+
+    @property
+    def status(self) -> str:
+        levels = {finding.level for finding in self.findings}
+        return "fail" if "fail" in levels else "warn" if "warn" in levels else "ok"
+
+
+def over(value: int, limit: int, unit: str, subject: str, path: Path, remedy: str) -> list[Finding]:
+    """A warning if `value` is above `limit`."""
+    message = f"{subject} {value:,} {unit}, over the limit of {limit:,}"
+    return [Finding("warn", message, path, remedy, value, limit, unit)] if value > limit else []

@@ -1,0 +1,82 @@
+"""What the checks look at. Each part is worked out once, when a check first asks for it."""
+
+import os
+import time
+from functools import cached_property
+from pathlib import Path
+
+from zenify.core import config, sessions
+from zenify.core.host import repository
+from zenify.core.host.setup import Setup
+from zenify.core.records import Session
+from zenify.doctor import load_set
+
+REPOS_FOLDER = "repos"
+DAY_SECONDS = 86_400
+
+
+def entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError:
+        return []
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder  # where a session would start
+        self.config = config.load(str(folder))
+        self.setup = Setup(folder)
+
+    @cached_property
+    def loaded(self) -> load_set.LoadSet:
+        return load_set.find(self.setup)
+
+    @cached_property
+    def root(self) -> Path:
+        """The folder whose `.zenify.toml` describes a workspace; else the repository's top; else this folder."""
+        file = config.workspace_file(str(self.folder))
+        if file and any(key.startswith("workspace.") and at == file for key, at in self.config.sources.items()):
+            return Path(file).parent
+        return self.setup.repository.checkout if self.setup.repository and not _clones(self.folder) else self.folder
+
+    @cached_property
+    def repos(self) -> list[Path]:
+        names = self.config.strings("workspace.repos")
+        return list(dict.fromkeys(map(self._named_repo, names))) or _clones(self.root) or [self.root]
+
+    def _named_repo(self, name: str) -> Path:
+        direct, nested = (Path(os.path.normpath(self.root / parent / name)) for parent in ("", REPOS_FOLDER))
+        return nested if os.path.isdir(nested) and not os.path.isdir(direct) else direct
+
+    @cached_property
+    def is_multi_repo(self) -> bool:
+        """A repository's submodules and worktrees, whose `.git` is a file, leave it an ordinary one."""
+        if self.root in self.repos:
+            return False
+        if self.config.strings("workspace.repos") or not repository.is_checkout(self.root):
+            return True
+        return any(os.path.isdir(repo / ".git") for repo in self.repos)
+
+    @cached_property
+    def stored_sessions(self) -> list[Session]:
+        """Of every workspace, the most recently active first."""
+        try:
+            return sessions.recent()
+        except OSError:  # `wiring` reports a store that cannot be read
+            return []
+
+    @cached_property
+    def recent_sessions(self) -> list[Session]:
+        """Those that started in the workspace or below it."""
+        recent = (session for session in self.stored_sessions if self.is_recent(session.updated))
+        return [session for session in recent if Path(session.workspace).is_relative_to(self.root)]
+
+    def is_recent(self, moment: float) -> bool:
+        return time.time() - self.config.number("doctor.recent_days") * DAY_SECONDS <= moment
+
+
+def _clones(folder: Path) -> list[Path]:
+    """Hidden ones belong to tools."""
+    found = [*entries(folder), *entries(folder / REPOS_FOLDER)]
+    return [path for path in found if not path.name.startswith(".") and repository.is_checkout(path)]

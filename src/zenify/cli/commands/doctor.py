@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import click
+
+from zenify.cli import output
+from zenify.doctor.checks import CHECKS
+
+
+@click.command("doctor")
+@click.argument("names", metavar="[CHECK]...", nargs=-1, type=click.Choice(list(CHECKS)))
+@output.json_option
+@click.option("--strict", is_flag=True, help="Exit 1 on a warning too, for CI.")
+@click.option("--list", "list_checks", is_flag=True, help="List the checks, and run none.")
+def command(names: tuple[str, ...], as_json: bool, strict: bool, list_checks: bool) -> int:
+    """Show what every session loads, and whether zenify is running.
+
+    It only reports: it changes nothing, and runs no one else's hook.
+
+    \b
+    Example:
+      zenify doctor context-budget shadow --strict
+    """
+    if list_checks:
+        _list(as_json)
+        return 0
+
+    from zenify.cli import diagnosis
+    from zenify.doctor import examination
+    from zenify.doctor.workspace import Workspace
+
+    workspace = Workspace(Path.cwd())
+    results = examination.run(dict.fromkeys(names or CHECKS), workspace)
+    if as_json:
+        output.print_json(diagnosis.facts(workspace, results))
+    else:
+        diagnosis.show(workspace, results)
+    statuses = {result.status for result in results.values()}
+    return int("fail" in statuses or (strict and "warn" in statuses))
+
+
+def _list(as_json: bool) -> None:
+    if as_json:
+        output.print_json({"checks": [{"name": name, "description": about} for name, about in CHECKS.items()]})
+    else:
+        output.say("\n".join(f"{name:<16}{about}" for name, about in CHECKS.items()))

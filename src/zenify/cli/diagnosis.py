@@ -1,0 +1,112 @@
+"""The doctor's results, for a terminal and as JSON."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from zenify.cli import output
+from zenify.core import text
+from zenify.doctor.findings import Finding, Result
+from zenify.doctor.load_set import Loaded
+from zenify.doctor.workspace import Workspace
+
+STYLES = {"ok": "green", "info": "dim", "warn": "yellow", "fail": "red"}
+SHOWN_WARNINGS = 25  # of one check; --json has all
+SHOWN_FILES = 40
+BAR_CELLS = 16
+
+
+def facts(workspace: Workspace, results: dict[str, Result]) -> dict[str, object]:
+    checks = [
+        {
+            "name": name,
+            "status": result.status,
+            "summary": result.summary,
+            "findings": [{**one._asdict(), "path": one.path and str(one.path)} for one in result.findings],
+        }
+        for name, result in results.items()
+    ]
+    return {
+        "workspace": str(workspace.root),
+        "checks": checks,
+        "loaded": list(map(_file_facts, workspace.loaded.files)),
+    }
+
+
+def _file_facts(file: Loaded) -> dict[str, object]:
+    return {
+        "path": str(file.path),
+        "bytes": file.document.bytes,
+        "file_bytes": file.document.file_bytes,
+        "tokens": file.tokens,
+        "reason": file.reason,
+        "scope": file.scope,
+        "imported_by": file.importer and str(file.importer),
+    }
+
+
+def show(workspace: Workspace, results: dict[str, Result]) -> None:
+    console = output.console()
+    if "context-budget" in results and workspace.loaded.files:
+        console.print(_files(workspace, "━" if console.encoding.startswith("utf") else "#"), "")
+    for name, result in results.items():
+        status = (f"{result.status:<6}", f"bold {STYLES[result.status]}")
+        console.print(Text.assemble(status, (f"{name:<16}", "bold"), text.printable(result.summary)), soft_wrap=True)
+        for line in _findings(result.findings, workspace.folder):
+            _hang(console, line)
+    counts = Counter(result.status for result in results.values())
+    console.print("\n" + ", ".join(f"{counts[status]} {status}" for status in STYLES if counts[status]))
+
+
+def _hang(console: Console, line: Text) -> None:
+    """A pipe gets each finding on one line, to be searched."""
+    if console.is_terminal:
+        console.print(Padding.indent(line, 6))
+    else:
+        console.print(" " * 6 + line.plain, soft_wrap=True)
+
+
+def _findings(findings: list[Finding], folder: Path) -> Iterator[Text]:
+    """Neighbours with the same remedy share it."""
+    hidden = set([finding for finding in findings if finding.level == "warn"][SHOWN_WARNINGS:])
+    shown = [finding for finding in findings if finding not in hidden]
+    for finding, following in zip(shown, [*shown[1:], None], strict=False):
+        subject = f"{_short(finding.path, folder)} " if finding.path else ""
+        message = text.printable(finding.message.replace(f" {os.path.join(folder, '')}", " "))
+        yield Text.assemble((subject, STYLES[finding.level]), (message, "dim" if finding.level == "info" else ""))
+        if finding.remedy and finding.remedy != (following and following.remedy):
+            yield Text(f"  {text.printable(finding.remedy)}", "cyan")
+    if hidden:
+        yield Text(f"and {len(hidden):,} more; --json has all", "dim")
+
+
+def _files(workspace: Workspace, cell: str) -> Table:
+    loaded = workspace.loaded
+    table = output.table(("loaded in every session", "why", ">bytes", ">~tokens", ">share", ""), [])
+    largest_first = sorted(loaded.files, key=lambda file: -file.document.bytes)
+    for file in largest_first[:SHOWN_FILES]:
+        size = file.document.bytes
+        why = f"{file.scope} {file.reason}" if file.reason in ("instructions", "rule") else file.reason
+        bar = Text(cell * max(round(BAR_CELLS * size / largest_first[0].document.bytes), 1), "cyan")
+        share = f"{size / loaded.bytes:.0%}"
+        table.add_row(
+            _short(file.path, workspace.folder), Text(why, "dim"), f"{size:,}", f"{file.tokens:,}", share, bar
+        )
+    if rest := largest_first[SHOWN_FILES:]:
+        table.add_row(f"and {len(rest):,} more", "", f"{sum(file.document.bytes for file in rest):,}", style="dim")
+    table.add_row("total", "", f"{loaded.bytes:,}", f"{loaded.tokens:,}", style="bold")
+    return table
+
+
+def _short(path: Path, folder: Path) -> str:
+    if path == folder:
+        return "this folder"
+    if path.is_relative_to(folder):
+        return text.printable(str(path.relative_to(folder)))
+    return text.printable(str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path))
