@@ -50,8 +50,7 @@ def find(setup: Setup) -> LoadSet:
     if mode == loading.MANAGED_ONLY:
         loaded = [file for file in loaded if file.scope == MANAGED]
     elif mode == loading.AGENTS_TOO or (mode == loading.AGENTS_IF_ALONE and not _has_claude_file(loaded, setup)):
-        taken = {_real(file.path) for file in loaded}
-        loaded += [file for file in walk.agents_files() if _real(file.path) not in taken]
+        loaded += _not_among(loaded, walk.agents_files())
     index_path = memory.index_file(setup)
     index = walk.read(index_path) if index_path else None
     if index_path and index and index.text:
@@ -63,8 +62,20 @@ def find(setup: Setup) -> LoadSet:
 
 
 def _has_claude_file(loaded: list[Loaded], setup: Setup) -> bool:
-    named = (file for file in loaded if file.path.name in (*instructions.PROJECT_FILES, instructions.LOCAL_FILE))
-    return any(file.scope in ("project", "local") or file.path.parent == setup.folder for file in named)
+    """The project's own counts even if a personal file was the first to reach it."""
+    names = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE)
+    places = {folder / name for folder in loading.project_folders(setup) for name in names}
+    places.discard(paths.config_folder() / "CLAUDE.md")
+    return any(
+        file.path in places or (file.scope in ("project", "local") and file.path.name in names) for file in loaded
+    )
+
+
+def _not_among(loaded: list[Loaded], agents_files: list[Loaded]) -> list[Loaded]:
+    """Only here does the host also drop a copy of a project file's text."""
+    taken = {file.path for file in loaded}
+    texts = {file.document.text for file in loaded if file.scope in ("project", "local")}
+    return [file for file in agents_files if file.path not in taken and file.document.text not in texts]
 
 
 def _real(path: Path) -> Path:
@@ -100,8 +111,8 @@ class _Walk:
         return found
 
     def agents_files(self) -> list[Loaded]:
-        """The host finds these in a pass of their own."""
-        self.seen.clear()
+        """The host finds these in a pass of their own, which remembers only the user's CLAUDE.md."""
+        self.seen = {paths.config_folder() / "CLAUDE.md"}
         folders = (one for one in loading.project_folders(self.setup) if not loading.is_outer_checkout(one, self.setup))
         candidates = (folder / name for folder in folders for name in instructions.AGENTS_FILES)
         return [file for path in candidates for file in self._file(path, "project", "instructions")]

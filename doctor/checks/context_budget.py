@@ -21,10 +21,11 @@ _SCOPE_KEY = re.compile(r"^[ \t]*(globs?|paths?|apply_?to|applies_?to|files|file
 
 def check(workspace: Workspace) -> Result:
     loaded, limit = workspace.loaded, workspace.config.number("doctor.total_bytes")
+    repos = workspace.repos if workspace.is_multi_repo else dict.fromkeys([workspace.root, *workspace.repos])
     findings = [
         *over(loaded.bytes, limit, "bytes", "loads into every session", workspace.folder, TRIM),
         *_workspace_file(workspace),
-        *(finding for repo in workspace.repos for finding in _repo(repo, workspace)),
+        *(finding for repo in repos for finding in _repo(repo, workspace)),
         *(finding for file in loaded.files for finding in (*_false_scope(file), *_encoding(file))),
         *loaded.obstacles,
     ]
@@ -75,6 +76,9 @@ def _repo_file(path: Path, document: instructions.Document, workspace: Workspace
 
 def _false_scope(file: Loaded) -> Iterator[Finding]:
     """A rule whose author meant it for some paths only."""
+    if file.importer and front_matter.is_scoped(front_matter.parse(file.document.header)):
+        message = f"looks scoped but always loads: {file.importer.name} imports it"
+        yield Finding("warn", message, file.path, "Remove the import.", file.document.bytes, 0, "bytes")
     if file.reason != "rule":
         return
     header, misplaced = file.document.header, front_matter.split(file.document.text)[0]

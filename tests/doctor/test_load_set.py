@@ -163,6 +163,12 @@ WORKSPACES = {
         **dict.fromkeys(("x.md", ".claude/AGENTS.md", "../AGENTS.md", "AGENTS.local.md", "sub/CLAUDE.md"), "x"),
         **dict.fromkeys(("~/.claude/CLAUDE.md", "~/.claude/AGENTS.md"), "u"),
     },
+    "AGENTS.md copied": {"AGENTS.md": "a @i.md", RULES + "r.md": "a @i.md", "i.md": "i", "~/.claude/CLAUDE.md": "i"},
+    "AGENTS.md as the personal file": {"AGENTS.md": "a", "~/.claude/CLAUDE.md": Link("../../workspace/AGENTS.md")},
+    "AGENTS.md linked to the personal file": {
+        "AGENTS.md": Link("../home/.claude/CLAUDE.md"),
+        "~/.claude/CLAUDE.md": "u",
+    },
     "AGENTS.md beside a local file": {"AGENTS.md": "a", "CLAUDE.local.md": "c"},
     "AGENTS.md below a CLAUDE.md": {"AGENTS.md": "a", "../CLAUDE.md": "c"},
     "AGENTS.md beside a rule named CLAUDE.md": {"AGENTS.md": "a", RULES + "CLAUDE.md": "c"},

@@ -25,7 +25,7 @@ def parse(header: str) -> Fields:
     """Each key's text, list of texts or flag. A header that is not YAML, even once repaired, has none."""
     if not 0 < len(header) <= MAX_CHARS:
         return Fields(None)
-    header = _UNPRINTABLE.sub("?", header).replace("\t", "  ")  # the host's parser takes these, and PyYAML does not
+    header = _UNPRINTABLE.sub("_", header).replace("\t", "  ")  # the host's parser takes these, and PyYAML does not
     root = _compose(header) or _compose(_ENTRY.sub(_quoted, header))
     pairs = root.value if isinstance(root, yaml.MappingNode) else []
     return Fields({key.value: _value(node) for key, node in pairs if isinstance(key, yaml.ScalarNode)})

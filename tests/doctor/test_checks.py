@@ -1,0 +1,236 @@
+"""The checks that read the workspace: both sides of each limit."""
+
+import os
+
+import pytest
+
+from tests.support.workspaces import MEMORY, Link, build, check, loaded_by_host, problems, texts
+
+RULES = ".claude/rules/"
+
+
+def measured(box, name, **options):
+    found = problems(box, name, **options)
+    assert all(finding["remedy"] for finding in found)
+    return [(os.path.relpath(one["path"], box.workspace), one["value"], one["limit"]) for one in found]
+
+
+def strays(box):
+    return [path for path, _, _ in measured(box, "workspace-root")]
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+def test_the_total_and_the_workspaces_file(box, extra):
+    build(box, {"CLAUDE.md": "x" * (8192 + extra), "~/.claude/CLAUDE.md": "é" * 8192, RULES + "a.md": "y" * 8192})
+    build(box, {RULES + "scoped.md": "---\npaths: a\n---\n" + "z" * 50_000})
+    assert measured(box, "context-budget") == [(".", 32_769, 32_768), ("CLAUDE.md", 8193, 8192)] * extra
+
+
+def test_limits_are_configuration_keys(box):
+    build(box, {"CLAUDE.md": "a\nb\nc\n", ".zenify.toml": "[doctor]\nworkspace_bytes = 4\nrepo_lines = 2"})
+    found = measured(box, "context-budget", env={"ZENIFY_DOCTOR_TOTAL_BYTES": "3"})
+    assert found == [(".", 5, 3), ("CLAUDE.md", 5, 4), ("CLAUDE.md", 3, 2)]
+
+
+def test_each_repos_file_is_measured(box):
+    repos = {"api": "x\n" * 200, "long": "x\r\n" * 201, "repos/big": "x" * 8193, "repos/tree": "a\n├── b\n└── c"}
+    for repo, content in repos.items():
+        build(box, {f"{repo}/.git/HEAD": "", f"{repo}/CLAUDE.md": content})
+    build(box, {"not-a-repo/CLAUDE.md": "x" * 9000})
+    assert measured(box, "context-budget") == [
+        ("long/CLAUDE.md", 201, 200),
+        ("repos/big/CLAUDE.md", 8193, 8192),
+        ("repos/tree/CLAUDE.md", 2, 0),
+    ]
+    assert "api/CLAUDE.md has 399 bytes, 200 lines" in box.zenify("doctor", "context-budget").stdout
+
+
+def test_the_manifest_names_the_repos_from_any_folder(box):
+    build(box, {".zenify.toml": '[workspace]\nrepos = ["a", "b", "gone"]', "c/.git/HEAD": ""})
+    build(box, dict.fromkeys(("a/CLAUDE.md", "repos/b/CLAUDE.md", "c/CLAUDE.md"), "x\n" * 201))
+    found = measured(box, "context-budget", cwd=box.workspace / "c")
+    assert [path for path, _, _ in found] == ["a/CLAUDE.md", "repos/b/CLAUDE.md", "gone"]
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"),
+    [
+        ("---\nglobs: *.ts\n---\n", "not `globs:`"),
+        ("---\nPaths: a\n---\n", "not `Paths:`"),
+        ("---\napplyTo: a\n---\n", "not `applyTo:`"),
+        ("---\npaths: []\n---\n", "is empty"),
+        ("---\npaths:\n  - **/*.ts\n---\n", "not valid YAML"),
+        ("\n---\npaths: a\n---\n", "first line"),
+        ("---\nglobs:\nalwaysApply: true\n---\n", None),
+        ("---\ndescription: a\n---\n", None),
+    ],
+)
+def test_rules_that_look_scoped(box, start, cause):
+    build(box, {RULES + "r.md": start + "Rule"})
+    assert [cause in finding["message"] for finding in problems(box, "context-budget")] == [True] * bool(cause)
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ({"CLAUDE.md": "@a.md", "a.md": "@CLAUDE.md"}, "import cycle"),
+        ({"CLAUDE.md": Link("CLAUDE.md")}, "symlink loop"),
+        ({RULES + "up": Link(".")}, "symlink loop"),
+        ({RULES + "a.md": Link("gone")}, "link to nothing"),
+        ({"CLAUDE.md/x": ""}, "not a regular file"),
+        ({"CLAUDE.md": "Rules".encode("utf-16")}, "UTF-8"),
+        ({"CLAUDE.md": "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 6)}, "5 hops"),
+        ({"CLAUDE.md": "@.claude/rules/a.md", RULES + "a.md": "---\npaths: a\n---\nA"}, "CLAUDE.md imports it"),
+    ],
+)
+def test_a_file_that_misbehaves_is_one_finding(box, table, words):
+    build(box, table)
+    (finding,) = problems(box, "context-budget")
+    assert words in finding["message"]
+
+
+def test_a_huge_file_and_a_fifo_are_not_read(box):
+    os.truncate(box.write("CLAUDE.md", "x"), 100_000_000)
+    os.mkfifo(box.workspace / "CLAUDE.local.md")
+    assert measured(box, "context-budget") == [("CLAUDE.md", 100_000_000, 2**22), ("CLAUDE.local.md", None, None)]
+
+
+def test_a_multi_repo_workspace_allows_its_repos_docs_and_instructions(box):
+    names = ("api/.git/HEAD", "repos/web/.git/HEAD", "docs/any.md", "CLAUDE.md", ".env", "notes.txt", "tmp/x")
+    build(box, dict.fromkeys(names, ""))
+    assert strays(box) == ["notes.txt", "tmp"]
+    assert (box.workspace / "notes.txt").exists()
+
+
+def test_an_ordinary_repo_allows_what_git_tracks_or_ignores(box):
+    build(box, {".gitignore": "build\n", "src/a.py": "", "docs/a.md": "", "build/x": ""})
+    box.git("init")
+    box.git("add", ".")
+    build(box, {"src/new.py": "", "CLAUDE.local.md": "", ".claude/settings.local.json": "{}"})
+    assert check(box, "workspace-root")["findings"] == []
+    build(box, {"docs/draft.md": "", "メモ.txt": ""})
+    assert strays(box) == ["docs/draft.md", "メモ.txt"]
+
+
+def test_a_submodule_leaves_a_repo_ordinary(box):
+    box.git("init", box.root / "lib")
+    box.git("commit", "--allow-empty", "-m", "Start", cwd=box.root / "lib")
+    build(box, {"README.md": "", "CLAUDE.md": "x\n" * 201})
+    box.git("init")
+    box.git("add", ".")
+    box.git("-c", "protocol.file.allow=always", "submodule", "add", box.root / "lib")
+    assert strays(box) == []
+    assert measured(box, "context-budget") == [("CLAUDE.md", 201, 200)]
+
+
+def test_a_convention_of_globs(box):
+    build(box, {".zenify.toml": '[workspace]\nroot = ["src/", "*.toml"]\ndocs = ["specs/*.md", "adr", "img/**"]'})
+    allowed = ("src/x", "a.toml", "docs/specs/a.md", "docs/adr/1/x", "docs/img/a/b.png")
+    stray = ("b.txt", "docs/loose.md", "docs/old/a.md", "docs/specs/b.txt")
+    build(box, dict.fromkeys(allowed + stray, ""))
+    assert strays(box) == ["b.txt", "docs/loose.md", "docs/old", "docs/specs/b.txt"]
+
+
+@pytest.mark.parametrize(
+    ("index", "expected"),
+    [
+        ("x\n" * 179, []),
+        ("x\n" * 180, [(180, 200)]),
+        ("x\n" * 200, [(200, 200)]),
+        ("x" * 22_499, []),
+        ("x" * 22_500, [(22_500, 25_000)]),
+    ],
+    ids=len,
+)
+def test_the_memory_index_warns_from_nine_tenths(box, index, expected):
+    build(box, {MEMORY: index})
+    found = problems(box, "memory-index")
+    assert [(one["value"], one["limit"]) for one in found] == expected
+    assert not any("cut" in one["message"] for one in found)
+
+
+@pytest.mark.parametrize("width", [10, 200])
+def test_the_first_cut_line_is_the_one_the_host_leaves_out(box, host, width):
+    lines = ["---", "a: b", "---", "<!-- c -->", *(f"entry-{number} ".ljust(width, "x") for number in range(300))]
+    build(box, {MEMORY: "\r\n".join(lines)})
+    ((_, loaded),) = loaded_by_host(host)
+    cut = lines.index(loaded.splitlines()[-1]) + 1
+    (finding,) = problems(box, "memory-index")
+    assert f'line {cut + 1}: "{lines[cut][:9]}' in finding["message"]
+
+
+def test_shadows_by_name_and_by_content(box):
+    build(box, {"~/.claude/rules/style.md": "mine", RULES + "style.md": "ours", RULES + "a.md": "Be\nbrief."})
+    build(box, {RULES + "b.md": "Be\r\nbrief.\r\n", "~/.claude/rules/git.md": "same", RULES + "git.md": "same"})
+    found = [path for path, _, _ in measured(box, "shadow")]
+    assert found == ["../home/.claude/rules/git.md", "../home/.claude/rules/style.md", RULES + "b.md"]
+
+
+def test_links_and_skills_are_not_shadows(box):
+    build(box, {RULES + "a.md": "a", "~/.claude/rules/a.md": Link(str(box.workspace / RULES / "a.md"))})
+    build(box, dict.fromkeys(("~/.claude/skills/s/SKILL.md", ".claude/skills/s/SKILL.md"), "same"))
+    assert problems(box, "shadow") == []
+
+
+def test_the_size_of_descriptions_is_that_of_the_hosts_lists(box, host):
+    def described(words, more=""):
+        return f"---\ndescription: {words}\n{more}---\nA body that does not load."
+
+    market = {"name": "market", "owner": {"name": "t"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    table = {
+        ".claude/skills/a/SKILL.md": described("Q é", "when_to_use: often\n"),
+        ".claude/skills/long/SKILL.md": described("Q" * 3000),
+        ".claude/skills/manual/SKILL.md": described("Q", "disable-model-invocation: true\n"),
+        ".claude/skills/scoped/SKILL.md": described("Q", "paths: src\n"),
+        ".claude/skills/both/SKILL.md": described("Q overridden"),
+        "~/.claude/skills/both/SKILL.md": "# Q heading\nBody",
+        ".claude/commands/git/push.md": described("Q push: with a colon"),
+        ".claude/agents/a.md": described("Q agent", "name: reviewer\n"),
+        ".claude/agents/nameless.md": described("Q"),
+        "../market/.claude-plugin/marketplace.json": market,
+        "../market/kit/.claude-plugin/plugin.json": {"name": "kit"},
+        "../market/kit/skills/s/SKILL.md": described("Q plugin"),
+    }
+    build(box, table)
+    box.run(host.binary, "plugin", "marketplace", "add", box.root / "market", env=host.env, check=True)
+    box.run(host.binary, "plugin", "install", "kit@market", env=host.env, check=True)
+    lines = [line for line in "\n".join(texts(host.run([]).requests[0])).split("\n") if ": Q" in line]
+    size = sum(len(line.removesuffix(" (Tools: All tools)").replace("…", "Q").encode()) + 1 for line in lines)
+    assert len(lines) == 6
+    assert problems(box, "overhead", env={"ZENIFY_DOCTOR_DESCRIPTION_BYTES": str(size)}) == []
+    over = measured(box, "overhead", env={"ZENIFY_DOCTOR_DESCRIPTION_BYTES": str(size - 1)})
+    assert over == [(".claude/skills/long/SKILL.md", size, size - 1)]
+
+
+def test_task_list_tools_warn_and_auto_compact_only_informs(box):
+    build(box, {".claude/settings.json": {"autoCompactWindow": 300_000}})
+    result = check(box, "overhead", env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "0"})
+    assert (result["status"], [one["value"] for one in result["findings"]]) == ("ok", ["300000"])
+    assert check(box, "overhead", env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"})["status"] == "warn"
+    build(box, {".claude/settings.json": {"env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "true"}}})
+    assert measured(box, "overhead") == [(".claude/settings.json", "true", None)]
+
+
+def test_mcp_servers_that_no_session_called(box):
+    project = {"mcpServers": {"idle": {}, "off": {}}, "disabledMcpServers": ["off"]}
+    build(box, {"~/.claude.json": {"mcpServers": {"my.notes": {}}, "projects": {"$ROOT/workspace": project}}})
+    build(box, {".mcp.json": {"mcpServers": {"db": {}, "my": {"env": {"TOKEN": "hunter2"}}}}})
+    assert problems(box, "overhead") == []
+    box.meter(tool="mcp__my_notes__find")
+    box.meter(tool="mcp__db__query", agent_id="a1")
+    found = problems(box, "overhead")
+    assert [one["message"].split(",")[0].split()[-1] for one in found] == ["my", "idle"]
+    assert "/context" in found[0]["remedy"]
+    assert "hunter2" not in str(found)
+
+
+def test_sessions_of_this_workspace(box):
+    low = {"ZENIFY_METER_SESSION_BYTES": "1000"}
+    box.meter("x" * 1001, env=low)
+    box.meter("x" * 1000, env=low, session_id="light")
+    box.meter("x" * 5000, env=low, session_id="elsewhere", cwd=str(box.home))
+    assert box.guard(box.write("big.log", "line\n" * 100_000))
+    assert check(box, "sessions", env=low)["summary"].endswith(
+        "2 in the last 7 days: 1 heavy, 1 denial, 1 question asked"
+    )
+    assert measured(box, "sessions", env=low) == [(".", 1001, 1000)]
