@@ -61,10 +61,7 @@ class Workspace:
     @cached_property
     def stored_sessions(self) -> list[Session]:
         """Of every workspace, the most recently active first."""
-        try:
-            return sessions.recent()
-        except OSError:  # `wiring` reports a store that cannot be read
-            return []
+        return sessions.recent()
 
     @cached_property
     def recent_sessions(self) -> list[Session]:

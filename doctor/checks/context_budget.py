@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host import front_matter, instructions
+from zenify.core.host import front_matter, instructions, markdown
 from zenify.doctor import obstacles
 from zenify.doctor.findings import Finding, Result, over
 from zenify.doctor.load_set import Loaded
@@ -26,7 +26,7 @@ def check(workspace: Workspace) -> Result:
         *over(loaded.bytes, limit, "bytes", "loads into every session", workspace.folder, TRIM),
         *_workspace_file(workspace),
         *(finding for repo in repos for finding in _repo(repo, workspace)),
-        *(finding for file in loaded.files for finding in (*_false_scope(file), *_encoding(file))),
+        *(finding for file in loaded.files for finding in (*_false_scope(file), *_odd_text(file))),
         *loaded.obstacles,
     ]
     size = f"{loaded.bytes:,} of {limit:,} bytes in {text.plural(len(loaded.files), 'file')}"
@@ -97,6 +97,8 @@ def _false_scope(file: Loaded) -> Iterator[Finding]:
     yield Finding("warn", message, file.path, QUOTED_LIST, file.document.bytes, 0, "bytes")
 
 
-def _encoding(file: Loaded) -> Iterator[Finding]:
+def _odd_text(file: Loaded) -> Iterator[Finding]:
+    subject = "is too long to search for imports and comments:"
+    yield from over(len(file.document.text), markdown.MAX_PARSED_CHARS, "characters", subject, file.path, TRIM)
     if "\0" in file.document.text or "\ufffd" in file.document.text:
         yield Finding("warn", "is not all UTF-8 text, so it loads garbled", file.path, "Save it as UTF-8.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from zenify.core import text, tokens
 from zenify.core.host import extensions
-from zenify.core.host.setup import Setup, state_file
+from zenify.core.host.setup import Setup
 from zenify.core.store import Store
 from zenify.doctor.findings import Finding, Result, over
 from zenify.doctor.workspace import Workspace
@@ -44,6 +44,9 @@ def _todo_tools(setup: Setup) -> Iterator[Finding]:
 
 
 def _unused_servers(workspace: Workspace) -> Iterator[Finding]:
+    if (state := workspace.setup.state).problem:
+        remedy = "Its MCP servers and approved imports were not counted; /context shows them."
+        yield Finding("warn", state.problem, state.path, remedy)
     servers = extensions.mcp_servers(workspace.setup)
     if not servers:
         return
@@ -67,8 +70,8 @@ def _auto_compact(setup: Setup) -> list[Finding]:
     for key in ("autoCompactEnabled", "autoCompactWindow"):
         if (value := setup.value(key)) is not None:
             chosen.append((key, str(value).lower().removesuffix(".0"), setup.deciding(key).path))
-    if setup.state.raw.get("autoCompactEnabled") is False:
-        chosen.append(("autoCompactEnabled", "false", state_file()))
+    if setup.state.values.raw.get("autoCompactEnabled") is False:
+        chosen.append(("autoCompactEnabled", "false", setup.state.path))
     findings = [
         Finding(
             "info", f"{'sets' if path else 'your environment sets'} auto-compact: {name} is {value}", path, None, value

@@ -14,7 +14,7 @@ from zenify.core import config, error_log, folders, text, wiring
 from zenify.core.hook_table import HOOKS
 from zenify.core.host import instructions
 from zenify.core.host.setup import MANAGED, Layer, Setup
-from zenify.doctor import answers
+from zenify.doctor import answers, obstacles
 from zenify.doctor.answers import Entry
 from zenify.doctor.findings import Finding, Result
 from zenify.doctor.workspace import DAY_SECONDS, Workspace
@@ -39,10 +39,11 @@ def check(workspace: Workspace) -> Result:
     else:
         remedy = f"Run `{answers.install_command()}`."
         findings.append(Finding("warn", "has no zenify hooks, nor has any other scope", setup.layers[0].path, remedy))
-    findings += [*_pdftoppm(), *_store(), *_errors(workspace)]
+    last_run, errors = _history(workspace)
+    findings += [*_pdftoppm(), *_store(), *errors]
     scopes = " and ".join(dict.fromkeys(entry.layer.scope for entry in entries))
     state = f"wired in {scopes} settings" if entries else "not installed"
-    return Result(f"{state}; {_last_run(workspace)}", findings)
+    return Result(f"{state}; {last_run}", findings)
 
 
 def _ignored_files(setup: Setup) -> Iterator[Finding]:
@@ -128,6 +129,14 @@ def _store() -> Iterator[Finding]:
         yield Finding("warn", "is not a writable folder, so hooks cannot keep their counts", nearest, remedy)
 
 
+def _history(workspace: Workspace) -> tuple[str, list[Finding]]:
+    try:
+        stored, errors = workspace.stored_sessions, list(_errors(workspace))
+    except OSError as error:
+        return "the session store is unreadable", [obstacles.unreadable(Path(error.filename or folders.state()), error)]
+    return f"a hook last ran {_ago(stored[0].updated)}" if stored else "no hook has run yet", errors
+
+
 def _errors(workspace: Workspace) -> Iterator[Finding]:
     recent = [entry for entry in reversed(error_log.entries()) if workspace.is_recent(entry.count("time"))]
     said = [f"{entry.text('source')}: {entry.text('error')}" for entry in recent]
@@ -136,11 +145,6 @@ def _errors(workspace: Workspace) -> Iterator[Finding]:
         message = f"has {text.plural(count, 'hook error')}, the latest {when}: {error}"
         remedy = "The tool ran regardless. Once the cause is fixed, delete this log."
         yield Finding("warn", message, Path(error_log.path()), remedy, count, 0, "errors")
-
-
-def _last_run(workspace: Workspace) -> str:
-    stored = workspace.stored_sessions
-    return f"a hook last ran {_ago(stored[0].updated)}" if stored else "no hook has run yet"
 
 
 def _ago(moment: int) -> str:

@@ -95,6 +95,11 @@ def test_a_huge_file_and_a_fifo_are_not_read(box):
     assert measured(box, "context-budget") == [("CLAUDE.md", 100_000_000, 2**22), ("CLAUDE.local.md", None, None)]
 
 
+def test_a_file_too_long_to_parse_says_so(box):
+    build(box, {"CLAUDE.md": "@a.md", "a.md": "- @b\n" * 200_000})
+    assert ("a.md", 999_999, 500_000) in measured(box, "context-budget")
+
+
 def test_a_multi_repo_workspace_allows_its_repos_docs_and_instructions(box):
     names = ("api/.git/HEAD", "repos/web/.git/HEAD", "docs/any.md", "CLAUDE.md", ".env", "notes.txt", "tmp/x")
     build(box, dict.fromkeys(names, ""))

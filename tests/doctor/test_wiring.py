@@ -14,6 +14,8 @@ from tests.support.sandbox import SYSTEM_PATH, ZENIFY
 from tests.support.workspaces import build, check, loaded_by_host, problems
 from zenify.core import wiring
 from zenify.core.host import setup
+from zenify.doctor.checks import wiring as wiring_check
+from zenify.doctor.workspace import Workspace
 
 PYTHON, _, _, LAUNCHER = wiring.fast_program()
 ON_PATH = {"PATH": f"{Path(ZENIFY).parent}:{SYSTEM_PATH}"}
@@ -124,9 +126,6 @@ def test_disable_all_hooks_fails_exactly_when_the_host_runs_none(box, host, over
 
 
 def test_managed_settings_can_silence_the_hooks(box, monkeypatch):
-    from zenify.doctor.checks import wiring as wiring_check
-    from zenify.doctor.workspace import Workspace
-
     monkeypatch.setattr(setup, "MANAGED_FOLDERS", {sys.platform: str(box.root / "etc")})
     wire(box)
     build(box, {"../etc/managed-settings.d/10-hooks.json": {"allowManagedHooksOnly": True}})
@@ -179,6 +178,9 @@ def test_a_damaged_store_and_a_clock_put_back(box):
     file.write_text(json.dumps(json.loads(file.read_text()) | {"updated": 2**52}))
     box.write(box.state / "sessions/torn/session.json", b'{"id": "to\xff')
     assert "just now" in box.zenify("doctor", "--strict").stdout
+    (box.state / "sessions/odd/session.json").mkdir(parents=True)
+    only(box, "warn", "unreadable")
+    assert check(box, "sessions")["summary"] == "could not finish"
     shutil.rmtree(box.state)
     box.write(box.state, "a file")
     only(box, "warn", "cannot keep their counts")

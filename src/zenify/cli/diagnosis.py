@@ -17,9 +17,9 @@ from zenify.doctor.load_set import Loaded
 from zenify.doctor.workspace import Workspace
 
 STYLES = {"ok": "green", "info": "dim", "warn": "yellow", "fail": "red"}
-SHOWN_WARNINGS = 25  # of one check; --json has all
+SHOWN_FINDINGS = {"warn": 25, "info": 60}  # of one check; --json has all
 SHOWN_FILES = 40
-BAR_CELLS = 16
+BAR_CELLS = 12
 
 
 def facts(workspace: Workspace, results: dict[str, Result]) -> dict[str, object]:
@@ -74,7 +74,9 @@ def _hang(console: Console, line: Text) -> None:
 
 def _findings(findings: list[Finding], folder: Path) -> Iterator[Text]:
     """Neighbours with the same remedy share it."""
-    hidden = set([finding for finding in findings if finding.level == "warn"][SHOWN_WARNINGS:])
+    hidden: set[Finding] = set()
+    for level, most in SHOWN_FINDINGS.items():
+        hidden.update([finding for finding in findings if finding.level == level][most:])
     shown = [finding for finding in findings if finding not in hidden]
     for finding, following in zip(shown, [*shown[1:], None], strict=False):
         subject = f"{_short(finding.path, folder)} " if finding.path else ""
@@ -88,11 +90,13 @@ def _findings(findings: list[Finding], folder: Path) -> Iterator[Text]:
 
 def _files(workspace: Workspace, cell: str) -> Table:
     loaded = workspace.loaded
-    table = output.table(("loaded in every session", "why", ">bytes", ">~tokens", ">share", ""), [])
+    table = output.table(("loaded in every session", "why", ">bytes", ">~tokens", ">share"), [])
+    table.columns[1].no_wrap = True
+    table.add_column(no_wrap=True)
     largest_first = sorted(loaded.files, key=lambda file: -file.document.bytes)
     for file in largest_first[:SHOWN_FILES]:
         size = file.document.bytes
-        why = f"{file.scope} {file.reason}" if file.reason in ("instructions", "rule") else file.reason
+        why = file.scope if file.reason == "instructions" else file.reason
         bar = Text(cell * max(round(BAR_CELLS * size / largest_first[0].document.bytes), 1), "cyan")
         share = f"{size / loaded.bytes:.0%}"
         table.add_row(

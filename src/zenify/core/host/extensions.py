@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from zenify.core.fields import Fields
 from zenify.core.host import front_matter, instructions, loading, paths
-from zenify.core.host.setup import Setup, read_layer, state_file
+from zenify.core.host.setup import Setup, read_layer
 
 MAX_SKILL_DESCRIPTION_CHARS = 1536  # the host cuts a longer one
 MAX_SUMMARY_CHARS = 100  # of the first line, which stands in for a missing description
@@ -89,9 +89,9 @@ def mcp_servers(setup: Setup) -> dict[str, Path]:
     """Each server that is configured and not switched off, with the file that defines it."""
     shared = [read_layer("project", folder / ".mcp.json") for folder in loading.project_folders(setup)]
     refused = [*setup.strings("disabledMcpjsonServers"), *setup.project_state.items("disabledMcpjsonServers")]
-    found = dict.fromkeys(setup.state.child("mcpServers").raw, state_file())
+    found = dict.fromkeys(setup.state.values.child("mcpServers").raw, setup.state.path)
     found |= {name: file.path for file in shared for name in file.values.child("mcpServers").raw if name not in refused}
-    found |= dict.fromkeys(setup.project_state.child("mcpServers").raw, state_file())
+    found |= dict.fromkeys(setup.project_state.child("mcpServers").raw, setup.state.path)
     return {name: path for name, path in found.items() if name not in setup.project_state.items("disabledMcpServers")}
 
 

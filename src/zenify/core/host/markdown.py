@@ -8,6 +8,7 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+MAX_PARSED_CHARS = 500_000  # over 200,000 tokens; parsing the 4 MiB that the host accepts could take a minute
 MAX_PARAGRAPH_CHARS = 50_000  # inline parsing is not linear, so a longer paragraph is searched as plain text
 
 # The host imports a file with one of these suffixes, or with none.
@@ -31,7 +32,7 @@ def is_importable(path: str) -> bool:
 
 def digest(source: str) -> tuple[str, list[str]]:
     """The text without its comment blocks, and the paths it imports, as they are written."""
-    if "<!--" not in source and "@" not in source:
+    if len(source) > MAX_PARSED_CHARS or ("<!--" not in source and "@" not in source):
         return source, []
     unix = re.sub(r"\r\n?", "\n", source)
     references: dict[str, object] = {}

@@ -45,8 +45,8 @@ class Setup:
         self.repository = repository.around(folder)
         self.project = self.repository.main if self.repository else folder  # worktrees share its memory and approvals
         self.layers = [read_layer(scope, path) for path, scope in self._files().items()]  # the strongest is last
-        self.state = read_layer("user", state_file()).values
-        self.project_state = self.state.child("projects").child(self.project.as_posix())
+        self.state = read_layer("user", state_file())
+        self.project_state = self.state.values.child("projects").child(self.project.as_posix())
 
     def _files(self) -> dict[Path, str]:
         managed = [managed_folder() / "managed-settings.json", *managed_folder().glob("managed-settings.d/*.json")]
