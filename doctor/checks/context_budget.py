@@ -81,12 +81,12 @@ def _false_scope(file: Loaded) -> Iterator[Finding]:
         yield Finding("warn", message, file.path, "Remove the import.", file.document.bytes, 0, "bytes")
     if file.reason != "rule":
         return
-    header, misplaced = file.document.header, front_matter.split(file.document.text)[0]
+    header, misplaced = file.document.header, front_matter.split(file.document.text.replace("\r", "\n"))[0]
     keys, parsed = _SCOPE_KEY.findall(header or misplaced), front_matter.parse(header)
     if not keys or parsed.flag("alwaysApply"):
         return
     if not header:
-        cause = "its front matter does not start on the first line"
+        cause = "its front matter must start on the first line, with LF or CRLF line ends"
     elif "paths" not in keys:
         cause = f"Claude Code reads `paths:`, not `{keys[0]}:`"
     elif not parsed.raw:

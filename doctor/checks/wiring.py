@@ -35,14 +35,14 @@ def check(workspace: Workspace) -> Result:
     if entries:
         findings += _missing_hooks([wired for _, wired in hooks], entries[0].layer)
         findings += [] if statusline else _other_statusline(status_layer, entries[0].layer)
-        findings += answers.problems(entries)
-    else:
+        findings += [*answers.problems(entries), *_store()]
+    elif not any(layer.problem for layer in setup.layers):  # an ignored file may well hold them
         remedy = f"Run `{answers.install_command()}`."
         findings.append(Finding("warn", "has no zenify hooks, nor has any other scope", setup.layers[0].path, remedy))
     last_run, errors = _history(workspace)
-    findings += [*_pdftoppm(), *_store(), *errors]
+    findings += [*_pdftoppm(), *errors]
     scopes = " and ".join(dict.fromkeys(entry.layer.scope for entry in entries))
-    state = f"wired in {scopes} settings" if entries else "not installed"
+    state = f"wired in {scopes} settings" if entries else "not wired"
     return Result(f"{state}; {last_run}", findings)
 
 

@@ -61,6 +61,7 @@ def test_the_manifest_names_the_repos_from_any_folder(box):
         ("---\npaths: []\n---\n", "is empty"),
         ("---\npaths:\n  - **/*.ts\n---\n", "not valid YAML"),
         ("\n---\npaths: a\n---\n", "first line"),
+        ("---\rpaths: a\r---\r", "line ends"),
         ("---\nglobs:\nalwaysApply: true\n---\n", None),
         ("---\ndescription: a\n---\n", None),
     ],

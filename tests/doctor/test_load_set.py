@@ -51,7 +51,12 @@ BODIES = [
         "---\na: b\n",
         "---\na: b\n---\n",
     ),
-    *("\n" + SCOPED + "B", "\ufeff" + SCOPED + "B", SCOPED.replace("\n", "\r\n") + "B", "---yaml\na: b\n---\nB"),
+    *(
+        "\n" + SCOPED + "B",
+        "\ufeff" + SCOPED + "B",
+        SCOPED.replace("\n", "\r\n") + "B",
+        SCOPED.replace("\n", "\r") + "B",
+    ),
     *("", "  \n", "\ufeffB", "a\r\nb\r\n", "\x1ca\x85", "規則 🙂", b"caf\xe9 \xe2\x82 x", "a b".encode("utf-16")),
     *("a\r\n<!-- c -->\r\nb\r\n", "a\r\nb <!-- c -->\r\nd", "a\rb\r<!-- c -->\rd", "\ufeff<!-- c -->\nb"),
     *("a\n\n<!-- c -->\n\n\nb", "a\n\n<!-- c\n\nd --> e\nf", "<!-- c --> x <!-- d --> y\n\nb", "a\n\n<!-- open\nb"),

@@ -14,6 +14,7 @@ from tests.support.sandbox import SYSTEM_PATH, ZENIFY
 from tests.support.workspaces import build, check, loaded_by_host, problems
 from zenify.core import wiring
 from zenify.core.host import setup
+from zenify.core.store import SESSION_FILE, Store
 from zenify.doctor.checks import wiring as wiring_check
 from zenify.doctor.workspace import Workspace
 
@@ -174,11 +175,11 @@ def test_recent_hook_errors_are_reported(box):
 def test_a_damaged_store_and_a_clock_put_back(box):
     wire(box)
     box.meter()
-    file = box.state / "sessions/session-1/session.json"
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"updated": 2**52}))
-    box.write(box.state / "sessions/torn/session.json", b'{"id": "to\xff')
+    with Store("from-the-future") as session:
+        session.updated = 2**52
+    box.write(box.state / "sessions/torn" / SESSION_FILE, b'{"id": "to\xff')
     assert "just now" in box.zenify("doctor", "--strict").stdout
-    (box.state / "sessions/odd/session.json").mkdir(parents=True)
+    (box.state / "sessions/odd" / SESSION_FILE).mkdir(parents=True)
     only(box, "warn", "unreadable")
     assert check(box, "sessions")["summary"] == "could not finish"
     shutil.rmtree(box.state)

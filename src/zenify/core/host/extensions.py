@@ -46,8 +46,8 @@ def _plugins(setup: Setup) -> Iterator[tuple[str, Path]]:
     enabled = {name: on for layer in setup.layers for name, on in layer.values.child("enabledPlugins").raw.items()}
     installed = read_layer("user", paths.config_folder() / "plugins/installed_plugins.json").values.child("plugins")
     for name in filter(enabled.get, installed.raw):
-        for install in installed.children(name)[:1]:
-            yield name.partition("@")[0] + ":", Path(install.text("installPath"))
+        if folder := next((install.text("installPath") for install in installed.children(name)), ""):
+            yield name.partition("@")[0] + ":", Path(folder)
 
 
 def _skills(folder: Path, prefix: str) -> Iterator[Description]:
