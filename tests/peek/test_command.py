@@ -38,7 +38,7 @@ def test_the_default_budget_holds_in_any_locale(box):
 def test_only_a_line_feed_ends_a_line_and_controls_are_escaped(box):
     path = box.write("a\x1b.log", "a\rb\x0cc\u2028d\n\x1b[31mneedle caf".encode() + b"\xe9\n")
     assert box.zenify("peek", path, "--find", "needle").stdout.split("\n") == [
-        "a\\x1b.log: 27B, 2 lines; matches: needle 1",
+        "a\\x1b.log: 27B with bytes that are not UTF-8, 2 lines; matches: needle 1",
         "1\ta\\rb\\x0cc\\u2028d",
         "2\t\\x1b[31mneedle caf\ufffd",
         "",

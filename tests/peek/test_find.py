@@ -99,9 +99,9 @@ def test_in_a_log_the_rare_the_joint_and_the_latest_matches_are_shown(monkeypatc
     assert {2, 21_001, 30_000} <= set(found(source, "error|segfault", "app.log"))
 
 
-@pytest.mark.parametrize("terms", ["ошибка", "ОШИБКА", "数据", "a[0]*(", "|"])
+@pytest.mark.parametrize("terms", ["ошибка", "ОШИБКА", "数据", "Café", "a[0]*(", "|"])
 def test_terms_are_plain_text_in_any_script_and_case(terms):
-    source = "x\n" * 50 + "Ошибка 数据库 a[0]*(b|c)\n" + "x\n" * 50
+    source = "x\n" * 50 + "Ошибка 数据库 cafe\u0301 a[0]*(b|c)\n" + "x\n" * 50
     assert 51 in found(source, terms, "a.log")
 
 

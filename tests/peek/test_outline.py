@@ -122,6 +122,7 @@ def test_an_outline_too_long_to_fit_still_covers_the_whole_file(budget):
     output = peeking.view(source, "store.js", budget=budget)
     entries = peeking.outline(output)
     assert {(label.removeprefix("api."), first, last) for first, last, label in entries} <= set(definitions)
+    assert entries[-1][:2] == definitions[-1][1:]
     firsts = [first for first, _, _ in entries] + [source.count("\n")]
     assert max(below - above for above, below in pairwise(firsts)) < firsts[-1] / 10
     assert f"{len(entries)} of 1501 entries" in output

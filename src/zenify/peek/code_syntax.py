@@ -45,7 +45,7 @@ _OTHER_FORMS: list[tuple[Kind, str]] = [
     ("routine", rf"{_MODIFIERS}(?:(?:let|var|readonly)\s+)?\#?{_NAME}\s*(?::[^=]+=|[=:])\s*(?:\w+\()?{_ROUTINE}"),
     ("value", r"\#\s*define\s+(?P<name>\w+)"),
     ("value", r"typedef\b[^(]*?(?:\(\s*\*\s*)?\b(?P<name>\w+)\s*[;)\[]"),
-    ("value", rf"(?:[\w<>\[\]]++[ *]++){{0,6}}?[@%]?{_NAME}(?:\[\w*\])*\s*(?::[^=]+)?=(?![=>~])"),
+    ("value", rf"(?:[\w<>\[\]]++[ *]++){{0,6}}?[@%]?{_NAME}(?:\[\w*\])*\s*(?::[^=]+)?=(?![=>~]|\ require\()"),
 ]
 _FORMS = [(kind, re.compile(pattern, re.VERBOSE)) for kind, pattern in _OTHER_FORMS]
 # The types and name before a `(`, unless a statement starts the line; then the parameters and what follows them.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import groupby, islice, product
 from typing import NamedTuple
+from unicodedata import normalize
 
 from zenify.peek.excerpt import alternate
 from zenify.peek.source import Source, last_line
@@ -86,9 +87,10 @@ def _ranked(kept: dict[Class, list[Match]], counts: Counter[str]) -> list[Match]
 
 
 def _spellings(term: str) -> set[bytes]:
-    """Lowering bytes folds only ASCII, so other scripts are sought in each of their usual cases."""
+    """Lowering bytes folds only ASCII, so other scripts are sought in their usual cases, with accents either way."""
     cases = (term, term.lower(), term.upper(), term.capitalize())
-    return {case.encode(errors="surrogateescape").lower() for case in cases if len(case) == len(term)}
+    composed = [normalize(form, case) for case in cases if len(case) == len(term) for form in ("NFC", "NFD")]
+    return {spelling.encode(errors="surrogateescape").lower() for spelling in (term, *composed)}
 
 
 @cache
@@ -99,11 +101,11 @@ def _declaration(needle: bytes) -> re.Pattern[bytes]:
 
 
 def _examined(block: bytes, size: int, here: list[Needle]) -> Iterator[tuple[int, Needle]]:
-    """Each needle's first and last matches, and its declarations between them."""
+    """Each needle's first and last matches, and until it proves common, its declarations between them."""
     for needle, backwards in product(here, (False, True)):
         yield from ((offset, needle) for offset in islice(_offsets(block, size, needle.text, backwards), needle.quota))
     for needle in here:
-        if needle.matches > 2 * needle.quota:
+        if needle.matches > 2 * needle.quota and needle.quota != SAMPLED_MATCHES:
             declarations = islice(_declaration(needle.text).finditer(block), needle.quota)
             yield from ((found.start(), needle) for found in declarations if found.start() < size)
 

@@ -30,8 +30,8 @@ def _by_priority(definitions: list[Definition]) -> list[Definition]:
         for _, part in groupby(definitions, key=lambda found: found.first * PARTS // extent)
     ]
     turns = list(alternate(*spread(parts)))
-    ends = [max(definitions, key=lambda found: (found.last, -found.first)), definitions[0]]
-    return ends + turns[: len(parts)] + sorted(turns[len(parts) :], key=importance)
+    main = [found for found in definitions if not found.minor] or definitions
+    return [main[0], main[-1], *turns[: len(parts)], *sorted(turns[len(parts) :], key=importance)]
 
 
 def _fit(wanted: Iterable[Definition], budget: int, entry: Callable[[Definition], str]) -> dict[Definition, str]:

@@ -34,5 +34,7 @@ def _view_utf8(file: BinaryIO, path: str, title: str, query: Query | None, budge
         raise ZenifyError(f"{path} is binary, or text in neither UTF-8 nor marked UTF-16; unpack or convert it first")
     if b"\r" in head[:-1] and b"\n" not in head:
         title += " with CR line ends, which Read does not count"
+    if "\ufffd" in head.decode(errors="replace")[:-1]:  # the last character may only have been cut in two
+        title += " with bytes that are not UTF-8"
     document = Document(os.path.basename(path), source)
     return search.view(document, title, query, budget) if query else overview.view(document, title, budget)

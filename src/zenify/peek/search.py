@@ -25,19 +25,14 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
         notice = f"No match for {text.shorten(query.phrase, 60)}"
         return [notice, *overview.view(document, title, min(budget - len(notice) - 1, budget // 4))]
 
-    counts = ", ".join(f"{term} {count:,}" for term, count in found.counts.items() if count or not fits)
-    heading = f"{title}, {text.plural(found.lines, 'line')}" + (counts and f"; matches: {counts}")
-    heading = text.shorten(heading, max(budget // 5, 1))
+    heading = text.shorten(_heading(title, found), budget // 5 + 1)
+    best = {term: definition for definition, (_, held) in reversed(fits.items()) for term in held}.values()
     regions = {
         definition: Region(_definition_rows(document, definition), NAMED if fit.named else SIMILAR)
-        for definition, (fit, _) in islice(fits.items(), most)
+        for rank, (definition, (fit, _)) in enumerate(fits.items())
+        if rank < most or definition in best
     }
-    best = {term: definition for definition, (_, held) in reversed(fits.items()) for term in held}
-    leaders = [
-        regions.setdefault(definition, Region(_definition_rows(document, definition), SIMILAR))
-        for definition in fits
-        if definition in best.values()
-    ]
+    leaders = [region for definition, region in regions.items() if definition in best]
     answered = any(fit.named and fit.major for fit, _ in fits.values())
     headers = {definition.first for definition in regions if document.row(definition.first).whole}
     others = [match for match in found.matches if match.line not in headers]
@@ -47,10 +42,20 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
     return [heading, *excerpt.lines()]
 
 
+def _heading(title: str, found: matches.Found) -> str:
+    """Without any match of the text itself, only a qualified name such as `Cache.get` has been found."""
+    counts = ", ".join(f"{term} {count:,}" for term, count in found.counts.items())
+    return f"{title}, {text.plural(found.lines, 'line')}" + (f"; matches: {counts}" if found.matches else "")
+
+
 def _share_out(
     excerpt: Excerpt, leaders: list[Region], definitions: list[Region], mentions: list[Region], term_count: int
 ) -> None:
-    """The order in which the budget is spent. `leaders` holds the best definition for each term."""
+    """The order in which the budget is spent. `leaders` holds the best definition for each term.
+
+    Definitions with the very name come first, and leave a tenth so that the rest can be seen to exist. Similar names
+    and mentions then get a line each before any of them grows, and the last pass spends whatever is left.
+    """
     named = [region for region in definitions if region.section == NAMED]
     similar = [region for region in definitions if region.section == SIMILAR]
     excerpt.grow(leaders, rows=1)
