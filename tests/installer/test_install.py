@@ -145,6 +145,7 @@ def test_scopes_and_the_config_folder(box):
         ('{"a": [1,]}', "line 1, column"),
         ('{"a": NaN}', "line 1, column 7"),
         ("[]", "must hold a JSON object"),
+        ('{"statusLine": "mine.sh"}', '"statusLine" must be an object'),
         ('{"hooks": []}', '"hooks" must be an object'),
         ('{"hooks": {"PreToolUse": {}}}', '"hooks.PreToolUse" must be a list'),
         ("{}".encode("utf-16"), "is not UTF-8"),

@@ -17,6 +17,8 @@ def parsed(text: str | None) -> Fields:
 def check_shape(file: Fields, path: Path) -> None:
     if not isinstance(file.raw.get("hooks", {}), dict):
         raise ZenifyError(f'{path}: "hooks" must be an object; correct or remove it')
+    if not isinstance(file.raw.get("statusLine"), dict | None):
+        raise ZenifyError(f'{path}: "statusLine" must be an object; correct or remove it')
     for _, events in HOOKS.values():
         for event in events:
             if not isinstance(file.child("hooks").raw.get(event, []), list):
