@@ -26,8 +26,9 @@ SAMPLES = {
         "Store 1-3, get 2-2, Disk 4-11, load 5-10, render 12-16, the disk 17-20, loads 18-19",
     ),
     "a.go": (
-        "type Server struct {\n\tport int\n}\n\nfunc (s *Server) Start(ctx Context) error {\n\tgo func() {\n\t}()\n}\n",
-        "Server 1-3, Start 5-8",
+        "type Server struct {\n\tport int\n}\n\nfunc (s *Server) Start(ctx Context) error {\n\tgo func() {\n\t}()\n}\n"
+        "func usage() string {\n\treturn name+`\nfunc no() {\n`\n}\nfunc main() {\n}\n",
+        "Server 1-3, Start 5-8, usage 9-13, main 14-15",
     ),
     "a.rs": (
         "pub(crate) struct Lexer<'a> {\n    rest: &'a str,\n}\nimpl<'a> Iterator for Lexer<'a> {\n"
