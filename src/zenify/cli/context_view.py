@@ -13,7 +13,6 @@ from zenify.reports import reader, window, wording
 from zenify.reports.window import Window
 from zenify.reports.wording import Grid
 
-ID_CHARS = 8
 CHART_ROWS = 5
 CHART_COLUMNS = 64
 AXIS_COLUMNS = 7
@@ -74,7 +73,7 @@ def _side_by_side(windows: list[Window]) -> Grid:
         ("requests", *(f"{len(one.timeline):,}" for one in windows)),
         ("compactions", *(f"{one.compactions:,}" for one in windows)),
     ]
-    return Grid(("tokens", *(f">{text.printable(one.id[:ID_CHARS])}" for one in windows)), rows)
+    return Grid(("tokens", *(f">{text.printable(one.id[: window.ID_CHARS])}" for one in windows)), rows)
 
 
 def _chart(one: Window) -> str:

@@ -42,7 +42,7 @@ def report(history: History, cells: list[spend.Cell], top: int) -> Cost:
         subagents=spend.total(cell for cell in cells if cell.subagent),
         usd_by_kind={kind: sum(cell.usd_by_kind[place] for cell in cells) for place, kind in enumerate(spend.KINDS)},
         uncached_usd=sum(cell.uncached_usd for cell in cells),
-        unpriced_models=sorted({cell.model for cell in cells if cell.totals.unpriced_requests}),
+        unpriced_models=spend.unpriced_models(cells),
         prices_date=prices.DATE,
         context=habits.measure(history.works),
         tools=carried.tools,

@@ -95,7 +95,3 @@ def _is_project(folder: str, wanted: str) -> bool:
 def prompt_usd(request: Request, rates: Rates) -> float:
     written = request.write_5m * rates.write_5m + request.write_1h * rates.write_1h
     return (request.input * rates.input + written + request.cache_read * rates.cache_read) * PER_MILLION
-
-
-def output_usd(tokens: int, rates: Rates) -> float:
-    return tokens * rates.output * PER_MILLION

@@ -72,6 +72,10 @@ def total(found: Iterable[Cell]) -> Totals:
     return Totals(*(sum([getattr(part, name) for part in parts]) for name in Totals.__struct_fields__))
 
 
+def unpriced_models(found: list[Cell]) -> list[str]:
+    return sorted({cell.model for cell in found if cell.totals.unpriced_requests})
+
+
 def grouped(found: list[Cell], key: Callable[[Cell], str]) -> dict[str, Totals]:
     """The dearest group first."""
     groups = defaultdict(list)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from zenify.core.host import calls
 from zenify.reports.model import Thread
 
+ID_CHARS = 8  # enough of an id to name a session
 USUAL_FAMILIES = (*dict.fromkeys(calls.FAMILIES.values()), calls.OTHER_FAMILY)
 
 

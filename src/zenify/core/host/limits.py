@@ -3,7 +3,6 @@
 READ_CAP_VARIABLE = "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"
 COMPACT_MARGIN_TOKENS = 33_000  # the host compacts this far below `autoCompactWindow`
 SUMMARY_TOKENS = 5_000  # the median of real compactions' summaries
-BASH_PREVIEW_CHARS = 2_200  # what the model sees of output over the cap
 CACHE_SECONDS = 300  # the shorter of the two cache lifetimes
 
 

@@ -1,0 +1,49 @@
+import math
+import os
+from pathlib import Path
+
+import click
+
+from zenify.cli import output, reporting
+from zenify.core import config, files
+from zenify.core.errors import ZenifyError
+
+
+@click.command("dashboard")
+@click.option(
+    "-o",
+    "--output",
+    "file",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    default="zenify-dashboard.html",
+    show_default=True,
+    help="Where to write the page; - is standard output.",
+)
+@click.option("--open", "show", is_flag=True, help="Open it in a browser.")
+@reporting.since_option
+@reporting.project_option
+def command(file: str, show: bool, since: float, project: str) -> None:
+    """Write the reports as one self-contained HTML page.
+
+    \b
+    Example:
+      zenify dashboard --since 30d --open
+    """
+    import webbrowser
+
+    from zenify.reports import dashboard
+
+    settings = config.load_valid(os.getcwd())
+    history = reporting.load(settings, since, math.inf, project)
+    if not history.works:
+        raise ZenifyError(reporting.nothing_found(history))
+    page = dashboard.page(history, settings)
+    if file == "-" or (os.path.exists(file) and not os.path.isfile(file)):  # a device or a pipe cannot be replaced
+        with click.open_file(file, "wb") as stream:
+            stream.write(page)
+        return
+    path = Path(os.path.realpath(file))
+    files.write_atomic(str(path), page)
+    output.say(f"Wrote {path}")
+    if show and not webbrowser.open(path.as_uri()):
+        reporting.warn("no browser was found; open the file yourself")
