@@ -7,6 +7,7 @@ import shutil
 import signal
 import sqlite3
 import stat
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
@@ -16,6 +17,8 @@ import pytest
 
 from tests.support import faults
 from tests.support.chat import Chat, bash, read
+from tests.support.sandbox import ZENIFY
+from zenify.cli import reporting
 from zenify.core.host import paths
 from zenify.reports import index, library, reader, workers
 
@@ -211,3 +214,13 @@ def test_workers_that_die_or_cannot_start_cost_only_time(box, monkeypatch):
     shutil.rmtree(box.state)
     monkeypatch.setattr(multiprocessing.Process, "start", lambda _: os.close(-1))
     assert load() == 11_111
+
+
+def test_progress_is_shown_only_on_a_terminal(box):
+    Chat(box).reply(1, read("/a", reporting.PROGRESS_BYTES))
+    assert box.zenify("cost").stderr == ""
+    shutil.rmtree(box.state)
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as attached:
+        subprocess.run([ZENIFY, "cost", "--csv"], env=box.env, stdout=attached, stderr=attached, check=True)
+        assert b"Reading 20.0MB of transcripts" in shown.read(4_096)

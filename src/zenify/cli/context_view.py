@@ -13,6 +13,7 @@ from zenify.reports import reader, window, wording
 from zenify.reports.window import Window
 from zenify.reports.wording import Grid
 
+LABEL_COLUMNS, SESSION_COLUMNS = 26, 17
 CHART_ROWS = 5
 CHART_COLUMNS = 64
 AXIS_COLUMNS = 7
@@ -46,7 +47,8 @@ def print_json(found: list[Found]) -> None:
 
 
 def print_text(found: list[Found]) -> None:
-    parts: list[Grid | str] = [_side_by_side([one.window for one in found])]
+    windows, across = [one.window for one in found], max((output.console().width - LABEL_COLUMNS) // SESSION_COLUMNS, 1)
+    parts: list[Grid | str] = [_side_by_side(windows[n : n + across]) for n in range(0, len(windows), across)]
     for _, one, damaged_lines in found:
         facts = [f"{one.id}: {one.model} in {one.project}", wording.accuracy(one), *wording.damage(damaged_lines)]
         if one.final_context_estimated:

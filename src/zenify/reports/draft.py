@@ -113,7 +113,7 @@ class Draft:
         if type(content) is list and (shown := [block for block in content if block.type in MEDIA]):
             model = self.thread.requests[-1].model if place else ""
             result.media_tokens = sum([meanings.media_tokens(block, model) for block in shown])
-            result.image_file_bytes = meanings.image_file_bytes(entry) if shown[0].type == "image" else 0
+            result.image_file_bytes = meanings.image_file_bytes(entry)
         return result
 
     def finish(self) -> list[Thread]:

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -91,7 +92,7 @@ def report(history: History, cells: list[spend.Cell], config: Config) -> Replay:
         unattended_sessions=sum(not scenarios.may_be_asked(thread, config) for thread in main),
         unpriced_models=spend.unpriced_models(cells),
         sweep=list(options.values()),
-        recommendation=_recommend(list(options.values()), configured),
+        recommendation=_recommend(list(options.values()), configured, config.sources[BUDGET_KEY]),
         damaged_lines=history.damaged_lines,
     )
 
@@ -115,7 +116,7 @@ def saving(option: Option) -> float:
     return (option.usd if option.usd.before else option.carried_tokens).saved_share
 
 
-def _recommend(options: list[Option], configured: Option) -> Recommendation:
+def _recommend(options: list[Option], configured: Option, budget_source: str) -> Recommendation:
     """Of those that save about the most: the one in force, or else the one that interrupts least."""
     most = max(map(saving, options))
     if most < NEGLIGIBLE_SHARE and saving(configured) > -NEGLIGIBLE_SHARE:
@@ -128,6 +129,7 @@ def _recommend(options: list[Option], configured: Option) -> Recommendation:
     if best is configured:
         return Recommendation(best, None, [])
     if best.kind == BUDGET:
-        return Recommendation(best, folders.config_file(), ["[meter]", f"context_tokens = {best.size}"])
+        file = budget_source if os.path.isabs(budget_source) else folders.config_file()
+        return Recommendation(best, file, ["[meter]", f"context_tokens = {best.size}"])
     lines = json.dumps(HOST_SETTINGS[best.kind](best.size), indent=2).splitlines()
     return Recommendation(best, str(paths.settings_file("user", Path())), lines)

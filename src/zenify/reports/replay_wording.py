@@ -102,7 +102,7 @@ def recommendation(report: Replay) -> str:
         return f"Recommendation: keep {_name(best)} ({_effect(best)}). No other setting does clearly better."
     if best.kind == BUDGET:
         return (
-            f"Recommendation: {_name(best)} ({_effect(best)}). No setting was changed; to use it, put this in {file}:"
+            f"Recommendation: {_name(best)} ({_effect(best)}). No setting was changed; to use it, set this in {file}:"
         )
     ours = max((option for option in report.sweep if option.kind == BUDGET), key=replay.saving)
     margin = f" (the host compacts {text.tokens(limits.COMPACT_MARGIN_TOKENS)} early)" * (best.kind == AUTO_COMPACT)

@@ -12,14 +12,16 @@ SHORTFALL_SHARE = 0.05
 def follow(thread: Thread) -> None:
     """Set each result's `left`."""
     arriving = [0] * (len(thread.requests) + 1)
+    media = arriving.copy()  # never calibrated, so a context that grows by less has not lost anything
     for result in thread.results:
         result.left = len(thread.requests)
         arriving[result.entered] += result.tokens
+        media[result.entered] += result.media_tokens
     kept = deque(thread.results)  # oldest first, with those that are still to come
     resident = previous = 0
     for place, request in enumerate(thread.requests):
         resident += arriving[place]
-        expected, previous = previous + arriving[place], request.context
+        expected, previous = previous + arriving[place] - media[place], request.context
         shortfall = expected - request.context
         if request.after_compaction or not place:  # whatever precedes the first request is part of the fixed base
             resident -= _evict(kept, place, resident + 1)

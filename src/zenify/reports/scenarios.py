@@ -1,6 +1,8 @@
 """What zenify's policy, or one of the host's own settings, would have done at each request of a history."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -25,9 +27,8 @@ class Step(Struct, gc=False):
 
     request: Request
     rates: Rates | None
-    results: tuple[Result, ...] = ()
+    results: Sequence[Result] = ()
     result_bytes: int = 0  # as the meter counts them
-    files: tuple[Result, ...] = ()
 
 
 class Course(Struct):
@@ -38,13 +39,12 @@ class Course(Struct):
 
 def course(work: Work) -> Course:
     steps = list(map(Step, work.thread.requests, work.rates))
-    for result in work.thread.results:
-        if 0 < result.entered < len(steps):
-            step = steps[result.entered]
-            step.results += (result,)
-            step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
-            if result.target and result.tool in calls.FILE_TOOLS:
-                step.files += (result,)
+    for place, arrived in groupby(work.thread.results, attrgetter("entered")):
+        if 0 < place < len(steps):
+            step = steps[place]
+            step.results = list(arrived)
+            for result in step.results:
+                step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
     return Course(work, steps, max([request.context for request in work.thread.requests]))
 
 
@@ -143,10 +143,10 @@ def _walk(one: Course, cuts: Cuts, replica: Replica) -> Iterator[tuple[Step, int
     for place, step in enumerate(one.steps):
         replica.begin(step.request, step.rates)
         cut_bytes = _cut(cuts[place], replica) if place in cuts else 0
-        for result in step.files:
+        for result in step.results:
             if result.tool == "Read":
                 replica.read(result.target, result.tokens)
-            else:
+            elif result.tool in tools.EDIT_TOOLS:
                 replica.edit(result.target)
         yield step, cut_bytes
         replica.send()

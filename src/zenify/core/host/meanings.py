@@ -109,4 +109,5 @@ def media_tokens(block: Block, model: str) -> int:
 
 def image_file_bytes(entry: Entry) -> int:
     """The size on disk of the image that a Read returned, which the host may have scaled down."""
-    return Fields.parse(bytes(entry.tool_use_result)).child("file").count("originalSize")
+    read = Fields.parse(bytes(entry.tool_use_result))
+    return read.child("file").count("originalSize") if read.text("type") == "image" else 0
