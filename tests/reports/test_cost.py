@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support import history, machine, script
+from tests.support import history, machine, realhost, script
 from tests.support.chat import START, Chat, bash, read
 from zenify.core import config
 from zenify.core.prices import Prices
@@ -215,6 +215,7 @@ ADVISED = [
         ("claude-sonnet-4-6", {"iterations": ADVISED}),
     ],
 )
+@pytest.mark.since(realhost.PINNED)  # an older host does not know these models
 def test_dollars_equal_the_hosts_own(box, host, model, usage):
     host.usage = TIERED | usage
     run = host.run([script.bash("echo 1"), script.delegate("look"), "seen", "done"], "--model", model)

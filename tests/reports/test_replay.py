@@ -126,6 +126,7 @@ def test_a_denial_costs_a_retry_and_keeps_the_offered_slice(box):
     assert box.json("replay", env={"ZENIFY_GUARD_TEXT_BYTES": "250000"})["denials"] == 0
 
 
+@pytest.mark.since(realhost.PINNED)  # an older host has no `allow_large`
 def test_it_denies_what_the_guard_would_in_a_real_session(box, host):
     machine.program("pdftoppm")
     noise = Image.effect_noise((900, 900), 90)
@@ -213,6 +214,7 @@ def test_the_host_compacts_at_the_size_that_we_say(box, host, context, compactio
     assert box.json("cost")["context"]["compactions"] == compactions
 
 
+@pytest.mark.since(realhost.PINNED)  # an older host ignores `bashOutputMaxChars`
 def test_the_host_takes_the_caps_as_we_write_them(box, host):
     host.write_settings(limits.cap_bash(10_000) | limits.cap_read(10_000))
     run = host.run([script.bash("seq 3000") + script.read(box.write("a.txt", "a line of text\n" * 2_000))])
