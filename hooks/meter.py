@@ -30,9 +30,8 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
             subagent.count_return(reporter or event.call_id, report, store, session, config)
         if store.asked:
             return
-        if _may_ask(event, config) and policy.is_heavy(
-            session.tool_bytes, session.context_tokens, event.window_tokens, config
-        ):
+        heavy = policy.is_heavy(session.tool_bytes, session.context_tokens, event.window_tokens, config)
+        if heavy and policy.may_ask(bool(event.agent_id), event.unattended, config):
             yield _ask(event, store, session, config)
         elif policy.is_large_result(size := size + results.utf8_size(report), config):
             from zenify.hooks import meter_lines
@@ -68,10 +67,6 @@ def _follow_context(session: Session) -> None:
     if request is not None:
         session.context_tokens = transcript.context_tokens(request.child("usage"))
     session.scanned_bytes = end
-
-
-def _may_ask(event: Event, config: Config) -> bool:
-    return not event.agent_id and (config.flag("meter.ask_unattended") or not event.unattended)
 
 
 def _ask(event: Event, store: Store, session: Session, config: Config) -> Reply:

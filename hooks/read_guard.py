@@ -36,7 +36,7 @@ def _objection(path: str, event: Event, config: Config) -> str | None:
             from zenify.hooks import denials
 
             return denials.of_text(path, selection, event, config)
-    elif kind == "pdf" and not event.input.raw.get("pages"):
+    elif kind == "pdf" and policy.denies_pdf(bool(event.input.raw.get("pages")), config):
         from zenify.hooks import denials
 
         return denials.of_pdf(path, size, event)

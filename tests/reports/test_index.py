@@ -22,7 +22,7 @@ from zenify.cli import reporting
 from zenify.core.host import paths
 from zenify.reports import index, library, reader, workers
 
-RELEASED = Path(__file__).with_name("index-v1.sql")
+RELEASED = Path(__file__).parents[1] / "stored" / "v1" / "index.sql"
 
 # SQLite writes from C, out of sight of `faults`. A limit on file size, with its signal left fatal, kills it mid-write.
 KILLED_AT_SIZE = """

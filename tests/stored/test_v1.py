@@ -1,6 +1,6 @@
 """What release 0.1.0 stored and installed still opens and runs. Add a folder for a new format; never edit this one.
 
-Paths in the files are placeholders. The report index has its fixture in tests/reports.
+Paths in the files are placeholders. tests/reports/test_index.py opens the index.
 """
 
 import hashlib

@@ -2,8 +2,12 @@
 
 import sys
 import threading
+from binascii import a2b_base64
 from collections.abc import Callable
+from io import BytesIO
 from typing import BinaryIO, TypeVar
+
+from zenify.core import tokens
 
 PARSE_SECONDS = 2  # pypdf searches a damaged file from end to end, while the agent waits
 
@@ -26,6 +30,21 @@ def pdf_pages(file: BinaryIO) -> int | None:
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     return _attempt(lambda: len(PdfReader(file).pages))
+
+
+def encoded_image_tokens(base64: str, model: str) -> int:
+    return tokens.of_image(image_dimensions(_decoded(base64)), model)
+
+
+def encoded_pdf_tokens(base64: str) -> int:
+    return (pdf_pages(_decoded(base64)) or 1) * tokens.PDF_PAGE_TOKENS
+
+
+def _decoded(base64: str) -> BytesIO:
+    try:
+        return BytesIO(a2b_base64(base64))
+    except ValueError:
+        return BytesIO()
 
 
 def _find_libraries() -> None:

@@ -17,6 +17,10 @@ def denies_image(file_bytes: int, in_subagent: bool, config: Config) -> bool:
     return config.flag("guard.enabled") and not in_subagent and file_bytes > config.number("guard.image_bytes")
 
 
+def denies_pdf(has_pages: bool, config: Config) -> bool:
+    return config.flag("guard.enabled") and not has_pages
+
+
 def is_large_result(result_bytes: int, config: Config) -> bool:
     return result_bytes > config.number("meter.result_bytes")
 
@@ -25,6 +29,10 @@ def context_budget(window_tokens: int, config: Config) -> int:
     """The budget in tokens, or 0 when it is off. An unknown window is 0."""
     budget = config.number("meter.context_tokens")
     return min(budget, int(window_tokens * WINDOW_SHARE)) if window_tokens else budget
+
+
+def may_ask(in_subagent: bool, unattended: bool, config: Config) -> bool:
+    return not in_subagent and (not unattended or config.flag("meter.ask_unattended"))
 
 
 def is_heavy(tool_bytes: int, context_tokens: int, window_tokens: int, config: Config) -> bool:

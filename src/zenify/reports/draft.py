@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import ClassVar
 
 from zenify.core import tokens
-from zenify.core.host import calls, meanings, tools
+from zenify.core.host import calls, events, meanings, tools, transcript
 from zenify.core.host.entries import Block, Entry, Message, Usage
 from zenify.reports import calibration, residency
 from zenify.reports.calibration import Gap
@@ -30,7 +30,7 @@ class Draft:
     def add_reply(self, entry: Entry) -> None:
         """One response is written as several entries. It counts once, at its highest output."""
         message = entry.message
-        if type(message) is not Message or not (usage := message.usage) or message.model == meanings.SYNTHETIC_MODEL:
+        if type(message) is not Message or not (usage := message.usage) or message.model == transcript.SYNTHETIC_MODEL:
             return
         requests = self.thread.requests
         key = message.id or entry.request_id or entry.uuid or f"{entry.timestamp} {self.undated} {len(requests)}"
@@ -130,7 +130,7 @@ class Draft:
         for request, before, after in zip(thread.requests, self.gaps, self.gaps[1:], strict=False):
             request.after_prompt, request.after_compaction = before.prompt, before.compaction
             request.only_task_list = after.only_task_list is True
-        thread.unattended = self.entrypoints == {meanings.UNATTENDED_ENTRYPOINT}
+        thread.unattended = self.entrypoints == {events.UNATTENDED_ENTRYPOINT}
         if last.compaction:
             thread.summary_tokens = tokens.of_text(last.other_chars, thread.requests[-1].model)
         calibration.measure(thread, self.gaps)

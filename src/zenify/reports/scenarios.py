@@ -49,7 +49,7 @@ def course(work: Work) -> Course:
 
 
 def may_be_asked(thread: Thread, config: Config) -> bool:
-    return not thread.subagent and (not thread.unattended or config.flag("meter.ask_unattended"))
+    return policy.may_ask(thread.subagent, thread.unattended, config)
 
 
 def guard(config: Config) -> Cut:
@@ -57,10 +57,10 @@ def guard(config: Config) -> Cut:
     offered_bytes = min(tools.READ_CAP_TOKENS, config.number("guard.text_bytes"))
 
     def cut(result: Result, thread: Thread) -> float | None:
-        if result.tool != "Read" or result.target.endswith(".ipynb"):
+        if result.tool != "Read" or result.target.lower().endswith(tools.NOTEBOOK_SUFFIX):
             return None
         if result.whole_pdf:
-            return 1 if config.flag("guard.enabled") else None
+            return 1 if policy.denies_pdf(has_pages=False, config=config) else None
         if result.media_tokens:
             return 1 if policy.denies_image(result.image_file_bytes, thread.subagent, config) else None
         return offered_bytes / result.text_bytes if policy.denies_text(result.text_bytes, config) else None

@@ -5,7 +5,7 @@ import click
 
 from zenify.cli import output, reporting
 from zenify.core.errors import ZenifyError
-from zenify.core.host import paths
+from zenify.core.host import paths, transcript
 
 
 @click.command("context")
@@ -28,32 +28,18 @@ def command(sessions: tuple[str, ...], top: int, as_json: bool) -> None:
 
 
 def _named(name: str) -> Path:
-    if os.path.exists(name):
-        return Path(name)
-    matches = _sessions_starting(name)
-    if not matches:
+    path = Path(name) if os.path.exists(name) else paths.transcript_of(name)
+    if path is None:
         raise ZenifyError(f"{name} is neither a file nor a session in {paths.projects_folder()}")
-    exact = [path for path in matches if path.stem == name]
-    if not exact and len({path.stem for path in matches}) > 1:
-        raise ZenifyError(f"{len(matches)} sessions start with {name}; give more of the id")
-    return max(exact or matches, key=os.path.getmtime)
-
-
-def _sessions_starting(name: str) -> list[Path]:
-    return [path for path in paths.projects_folder().glob("*/*.jsonl") if name and path.stem.startswith(name)]
+    return path
 
 
 def _default() -> Path:
     """A session's transcript does not exist before its first request."""
+    if current := paths.transcript_of(paths.current_session()):
+        return current
     here = Path.cwd()
-    candidates = _sessions_starting(paths.current_session())
     for folder in (here, *here.parents):
-        if candidates := candidates or paths.transcripts(folder):
-            return next(filter(_has_request, candidates), candidates[0])
+        if candidates := paths.transcripts(folder):
+            return next((path for path in candidates if transcript.first_request(str(path)).raw), candidates[0])
     raise ZenifyError(f"no transcripts in {paths.project_folder(here)}; name a session or a file")
-
-
-def _has_request(path: Path) -> bool:
-    from zenify.core.host import transcript
-
-    return bool(transcript.first_request(str(path)).raw)

@@ -8,6 +8,7 @@ from zenify.core.fields import Fields
 
 MAX_PAYLOAD_BYTES = 128_000_000  # twenty PDF pages in base64 are about 10 MB
 BLOCK_BYTES = 65_536
+UNATTENDED_ENTRYPOINT = "sdk-cli"  # `claude -p`
 
 Reply = dict[str, object]
 
@@ -57,7 +58,7 @@ class Event(Fields):
     def unattended(self) -> bool:
         if attended := self._inherited("CLAUDE_CODE_SESSION_ATTENDED"):
             return attended == "0"
-        return self._inherited("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"  # all that an older host says of `-p`
+        return self._inherited("CLAUDE_CODE_ENTRYPOINT") == UNATTENDED_ENTRYPOINT  # all that an older host says
 
     def deny(self, reason: str) -> Reply:
         decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}

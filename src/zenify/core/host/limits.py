@@ -1,6 +1,7 @@
 """The host's own ways of keeping context small, which `zenify replay` weighs against ours."""
 
-READ_CAP_VARIABLE = "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"
+from zenify.core.host.tools import READ_CAP_VARIABLE
+
 COMPACT_MARGIN_TOKENS = 33_000  # the host compacts this far below `autoCompactWindow`
 SUMMARY_TOKENS = 5_000  # the median of real compactions' summaries
 CACHE_SECONDS = 300  # the shorter of the two cache lifetimes

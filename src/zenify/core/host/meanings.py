@@ -1,9 +1,7 @@
 """What transcript entries mean: which are prompts, what the model saw of them, and which counts can be trusted."""
 
-from binascii import a2b_base64
 from datetime import datetime
 from functools import lru_cache
-from io import BytesIO
 
 import msgspec
 
@@ -12,8 +10,6 @@ from zenify.core.fields import Fields
 from zenify.core.host import conversation, transcript
 from zenify.core.host.entries import Block, Entry, Usage
 
-SYNTHETIC_MODEL = "<synthetic>"  # the host's own error messages
-UNATTENDED_ENTRYPOINT = "sdk-cli"
 FULL_OUTPUT_COUNTS_SINCE = (2, 1, 90)  # before it, most are too small even on a response's last line
 LAST_SECOND = 32_503_680_000  # the year 3000; no platform's calendar fails before it
 
@@ -98,13 +94,8 @@ def media_tokens(block: Block, model: str) -> int:
     source = Fields.parse(bytes(block.source))
     if source.text("type") == "text":
         return tokens.of_text(len(source.text("data")), model)
-    try:
-        data = BytesIO(a2b_base64(source.text("data")))
-    except ValueError:
-        data = BytesIO()
-    if block.type == "document":
-        return (media.pdf_pages(data) or 1) * tokens.PDF_PAGE_TOKENS
-    return tokens.of_image(media.image_dimensions(data), model)
+    data = source.text("data")
+    return media.encoded_pdf_tokens(data) if block.type == "document" else media.encoded_image_tokens(data, model)
 
 
 def image_file_bytes(entry: Entry) -> int:

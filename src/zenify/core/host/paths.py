@@ -1,9 +1,10 @@
 """Where Claude Code keeps its files."""
 
-import glob
 import os
 import re
 from pathlib import Path
+
+from zenify.core.errors import ZenifyError
 
 SCOPES = ("user", "project", "local")  # a later one overrides an earlier one
 MAX_SLUG_CHARS = 200  # the host cuts a longer name here, and adds a hash
@@ -38,8 +39,12 @@ def transcripts(workspace: Path) -> list[Path]:
 
 
 def transcript_of(session: str) -> Path | None:
-    """The transcript, in any project, of the session whose id starts with `session`."""
-    return next(projects_folder().glob(f"*/{glob.escape(Path(session).name)}*.jsonl"), None)
+    """The transcript, in any project, of the session whose id is or starts with `session`."""
+    found = [path for path in projects_folder().glob("*/*.jsonl") if session and path.stem.startswith(session)]
+    found = [path for path in found if path.stem == session] or found
+    if len(ids := {path.stem for path in found}) > 1:
+        raise ZenifyError(f"{len(ids)} sessions start with {session}; give more of the id")
+    return max(found, key=os.path.getmtime, default=None)
 
 
 def current_session() -> str:

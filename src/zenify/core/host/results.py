@@ -13,7 +13,6 @@ from zenify.core.host import tools
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from io import BytesIO
 
     from zenify.core.host.events import Event
 
@@ -113,13 +112,15 @@ def _read(response: Fields, event: Event) -> int:
     if kind == "image":
         shown = file.child("dimensions")
         dimensions = shown.count("displayWidth"), shown.count("displayHeight")
-        return _image(dimensions, event) if all(dimensions) else _encoded_image(file.text("base64"), event)
+        if not all(dimensions):
+            return _encoded_image(file.text("base64"), event)
+        return _as_bytes(tokens.of_image(dimensions, event.model), event)
     if kind == "parts":
         return _as_bytes(file.count("count") * tokens.PDF_PAGE_TOKENS, event)
     if kind == "pdf":
         from zenify.core import media
 
-        return _as_bytes((media.pdf_pages(_decoded(file.text("base64"))) or 1) * tokens.PDF_PAGE_TOKENS, event)
+        return _as_bytes(media.encoded_pdf_tokens(file.text("base64")), event)
     if kind == "notebook":
         return sum([_cell(cell, event) for cell in file.children("cells")])
     content = file.text("content")
@@ -172,24 +173,10 @@ def _as_bytes(token_count: int, event: Event) -> int:
     return round(token_count * tokens.chars_per_token(event.model))
 
 
-def _image(dimensions: tuple[int, int] | None, event: Event) -> int:
-    return _as_bytes(tokens.of_image(dimensions, event.model), event)
-
-
-def _encoded_image(encoded: str, event: Event) -> int:
+def _encoded_image(base64: str, event: Event) -> int:
     from zenify.core import media
 
-    return _image(media.image_dimensions(_decoded(encoded)), event)
-
-
-def _decoded(encoded: str) -> BytesIO:
-    from binascii import a2b_base64
-    from io import BytesIO
-
-    try:
-        return BytesIO(a2b_base64(encoded))
-    except ValueError:
-        return BytesIO()
+    return _as_bytes(media.encoded_image_tokens(base64, event.model), event)
 
 
 _MEASURES: dict[str, Callable[[Fields, Event], int]] = {

@@ -7,6 +7,8 @@ from zenify.core.fields import Fields
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 AGENT_TOOLS = ("Agent", "Task")
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+NOTEBOOK_SUFFIX = ".ipynb"
+READ_CAP_VARIABLE = "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"
 READ_CAP_TOKENS = 25_000  # a larger slice is an error
 WHOLE_PDF_PAGES = 10  # a longer PDF needs pdftoppm, as does any use of `pages`
 
@@ -16,7 +18,7 @@ def changed_path(tool: str, arguments: Fields) -> str:
 
 
 def read_cap_tokens() -> int:
-    chosen = os.environ.get("CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", "")
+    chosen = os.environ.get(READ_CAP_VARIABLE, "")
     return (int(chosen) if chosen.isdecimal() else 0) or READ_CAP_TOKENS
 
 
@@ -36,4 +38,4 @@ def read_kind(path: str) -> str:
             head = file.read(12)
         if head.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")) or head[:4] + head[8:] == b"RIFFWEBP":
             return "image"
-    return "image" if suffix in IMAGE_SUFFIXES else {".ipynb": "notebook", ".pdf": "pdf"}.get(suffix, "text")
+    return "image" if suffix in IMAGE_SUFFIXES else {NOTEBOOK_SUFFIX: "notebook", ".pdf": "pdf"}.get(suffix, "text")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 SCAN_BYTES = 16_000_000  # the newest usage is usually 4 KB from the end, but was 13 MB back after ten images
 FIRST_BLOCK_BYTES = 16_384
 LAST_BLOCK_BYTES = 1_048_576
+SYNTHETIC_MODEL = "<synthetic>"  # the host's own error messages
 INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -63,7 +64,9 @@ def _request(line: bytes) -> Fields | None:
     message = record.child("message")
     real = record.text("type") == "assistant" and not record.flag("isSidechain")
     return (
-        message if real and message.text("model") != "<synthetic>" and context_tokens(message.child("usage")) else None
+        message
+        if real and message.text("model") != SYNTHETIC_MODEL and context_tokens(message.child("usage"))
+        else None
     )
 
 

@@ -1,0 +1,20 @@
+from tests.support import machine, script
+
+
+def test_the_first_screen_shows_a_denial_the_statusline_and_the_question(box, host):
+    readme = (machine.ROOT / "README.md").read_text(encoding="utf-8")
+    assert "seq 100000 > big.log\nZENIFY_METER_CONTEXT_TOKENS=1000 claude " in readme
+    box.run("sh", "-c", "seq 100000 > big.log")
+    host.env["ZENIFY_METER_CONTEXT_TOKENS"] = "1000"
+    log = box.workspace / "big.log"
+    with host.terminal() as terminal:
+        run = terminal.send(
+            "Read it",
+            [script.read(log), script.read(log, limit=20), script.bash("sleep 0.5; ls"), script.bash("ls"), "ok"],
+        )
+        terminal.wait(lambda: "k/1k · out" in terminal.screen())
+        assert "znf meter: context is" in terminal.screen()
+        terminal.tmux("send-keys", "C-o")
+        terminal.wait(lambda: "znf read-guard" in terminal.screen())
+    assert readme.partition("```text\n")[2].partition("`zenify peek")[0] in run.seen
+    assert run.seen.count(script.QUESTION) == 1
