@@ -27,8 +27,9 @@ def note_after(lines, workspace):
     with timing.sandbox() as box:
         client = Client(box)
         box.write(client.transcript, b"".join(lines).replace(SCRAMBLED_HUMAN, b'"kind":"human"'))
-        client.be_asked(cwd=workspace)
-        return client.clear()
+        client.be_asked()
+        client.end()
+        return client.start(cwd=workspace)
 
 
 def measure(path):

@@ -31,7 +31,8 @@ def start(event: Event, store: Store, cleared: Store) -> Iterator[Reply]:
         source = cleared if _answers_the_question(cleared, before) else None
     found = place.find(source, REQUESTS, READ_SECONDS) if source else None
     if found:
-        yield event.tell(note(found), _summary(found))
+        here = found._replace(workspace=event.text("cwd"))  # the new session may start in a worktree
+        yield event.tell(note(here), _summary(here))
     with store as session:
         session.previous = (unused and before.previous) or cleared.id
         if source and found:

@@ -19,21 +19,20 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
     if not (config.flag("meter.enabled") and event.session_id and event.tool):
         return
     size = results.seen_bytes(event)
-    reporter, report = results.agent_report(event)
     store = Store(event.session_id, event.workspace, event.transcript)
     with store as session:
         if not _count(event, size, store, session):
             return
-        if report and not event.agent_id:
+        if event.tool in tools.AGENT_TOOLS:
             from zenify.hooks import subagent
 
-            subagent.count_return(reporter or event.call_id, report, store, session, config)
+            size += subagent.count_result(event, store, session, config)
         if store.asked:
             return
         heavy = policy.is_heavy(session.tool_bytes, session.context_tokens, event.window_tokens, config)
         if heavy and policy.may_ask(bool(event.agent_id), event.unattended, config):
             yield _ask(event, store, session, config)
-        elif policy.is_large_result(size := size + results.utf8_size(report), config):
+        elif policy.is_large_result(size, config):
             from zenify.hooks import meter_lines
 
             yield event.tell(meter_lines.large_result(event, size))
@@ -50,22 +49,21 @@ def _count(event: Event, size: int, store: Store, session: Session) -> bool:
         agent.kind = agent.kind or event.text("agent_type")
         store.save_agent(agent)
     else:
+        session.folder = event.text("cwd")
         _follow_context(session)
     if event.name == "PostToolUse" and (path := tools.changed_path(event.tool, event.input)):
         store.add_changed(path)
-        if not agent and path.lower().endswith(policy.LEDGER_SUFFIXES) and store.asked:
-            session.ledger = path
+        if not agent and store.asked and policy.may_be_ledger(path):
+            session.note_written(path)
     return True
 
 
 def _follow_context(session: Session) -> None:
     """Read only what the transcript has gained, and keep the last known size if that holds no request."""
     end = transcript.size(session.transcript)
-    request = transcript.latest_request(
-        session.transcript, session.scanned_bytes if session.scanned_bytes <= end else 0
-    )
-    if request is not None:
-        session.context_tokens = transcript.context_tokens(request.child("usage"))
+    reply = transcript.latest_reply(session.transcript, session.scanned_bytes if session.scanned_bytes <= end else 0)
+    if reply is not None:
+        session.context_tokens = transcript.context_tokens(reply.child("usage"))
     session.scanned_bytes = end
 
 

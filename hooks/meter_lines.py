@@ -38,10 +38,10 @@ def question(event: Event, session: Session, config: Config) -> tuple[str, str]:
 
 
 def _arithmetic(event: Event, session: Session, config: Config) -> str:
-    fresh = transcript.context_tokens(transcript.first_request(session.transcript).child("usage"))
+    fresh = transcript.context_tokens(transcript.first_reply(session.transcript).child("usage"))
     if not fresh:
         return "Claude will offer a /clear."
-    latest = transcript.latest_request(session.transcript) or Fields(None)
+    latest = transcript.latest_reply(session.transcript) or Fields(None)
     requests = _payback_requests(session.context_tokens, fresh, event.model or latest.text("model"), latest, config)
     line = f"A fresh start is {text.tokens(fresh)}"
     if requests is None:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from zenify.core import git
-from zenify.core.host import conversation
+from zenify.core.host import conversation, repository
 from zenify.core.store import Store
 
 WHERE_SKILL = "znf-where"
@@ -21,6 +22,7 @@ class Place(NamedTuple):
     ledger: str  # the last Markdown file written after the question
     earlier_ledger: str  # the one this session was handed
     files: list[str]  # changed, newest first
+    worktree: str
     branch: str
 
 
@@ -33,9 +35,11 @@ def find(store: Store, requests: int, seconds: float) -> Place:
     # The store also has subagents' edits, and the transcript those from before zenify was installed.
     changed = [*store.changed(), *conversation.changed_files(session.transcript, seconds * 0.3)]
     changed += Store(session.handed_from).changed() if session.handed_from else []
-    ledger, earlier = (path if os.path.isfile(path) else "" for path in (session.ledger, session.earlier_ledger))
+    earlier = session.earlier_ledger if os.path.isfile(session.earlier_ledger) else ""
     files = list(dict.fromkeys(changed))[:MAX_FILES]
-    return Place(session.workspace, goal, latest[::-1], ledger, earlier, files, _branch(session.workspace))
+    worktree = _worktree([session.folder, session.workspace, *map(os.path.dirname, files[:1])])
+    branch = git.ask(worktree, "branch", "--show-current", seconds=GIT_SECONDS) or ""
+    return Place(session.workspace, goal, latest[::-1], session.ledger(), earlier, files, worktree, branch)
 
 
 def first_request(transcript: str) -> str:
@@ -46,8 +50,10 @@ def about_the_work(requests: Iterable[str]) -> Iterator[str]:
     return (request for request in requests if not request.startswith(f"/{WHERE_SKILL}"))
 
 
-def _branch(workspace: str) -> str:
-    return git.ask(workspace, "branch", "--show-current", seconds=GIT_SECONDS) or ""
+def _worktree(folders: list[str]) -> str:
+    """Around the first of `folders` that is in a repository; a workspace that holds several is in none."""
+    found = (repository.around(Path(folder)) for folder in folders if os.path.isdir(folder))
+    return next((str(one.checkout) for one in found if one), "")
 
 
 def relative(path: str, workspace: str) -> str:

@@ -52,4 +52,5 @@ def _count_denial(event: Event) -> None:
 
     if event.session_id:
         with Store(event.session_id, event.workspace, event.transcript) as session:
-            session.denied += session.is_new(event.call_id and f"{event.call_id}!")
+            if session.is_new(event.call_id):
+                session.denied += 1

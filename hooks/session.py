@@ -41,6 +41,6 @@ def _compacted(event: Event, store: Store, speak: bool) -> Iterator[Reply]:
     """The transcript's usage is stale from here back, which the meter must know even with this hook disabled."""
     with store as session:
         session.context_tokens, session.scanned_bytes = 0, transcript.size(session.transcript)
-        ledger = session.ledger or session.earlier_ledger
-        if speak and os.path.isfile(ledger):
+        ledger = session.ledger() or session.earlier_ledger
+        if speak and os.path.isfile(ledger) and session.is_new(f"compact-{session.scanned_bytes}"):
             yield event.tell(f"znf session: the ledger for this work is {text.printable(ledger)}")

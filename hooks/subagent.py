@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from zenify.core.config import Config
     from zenify.core.host.events import Event, Reply
-    from zenify.core.records import Session
+    from zenify.core.records import Agent, Session
 
 RULE = (
     "znf subagent: your final report stays in the caller's context, so the user wants it to be at most {} lines. "
@@ -25,32 +25,54 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
         return
     store = Store(event.session_id, event.workspace, event.transcript)
     if event.name == "SubagentStart":
-        first = True  # if the store fails, the rule is still given
-        try:
-            first = _count_dispatch(event, store)
-        finally:
-            if first:
-                yield event.tell(RULE.format(config.number("subagent.return_lines")))
+        if _count_dispatch(event, store):
+            yield event.tell(RULE.format(config.number("subagent.return_lines")))
     elif event.text("agent_type"):  # compaction and the host's other side requests stop as agents with no type
         with store as session:
-            count_return(event.agent_id, event.text("last_assistant_message"), store, session, config)
+            agent = store.agent(event.agent_id)
+            _count_report(event.text("last_assistant_message"), agent, session, config)
+            store.save_agent(agent)
 
 
 def _count_dispatch(event: Event, store: Store) -> bool:
-    with store as session:
-        agent = store.agent(event.agent_id)
-        if agent.dispatched:
-            return False
-        agent.dispatched, agent.kind = True, event.text("agent_type")
-        store.save_agent(agent)
-        session.dispatches += 1
-    return True
+    """Whether the agent has yet to hear the rule, which it hears even if nothing can be stored."""
+    try:
+        with store as session:
+            agent = store.agent(event.agent_id)
+            is_new = not agent.dispatched
+            agent.dispatched, agent.kind, agent.report_bytes = True, event.text("agent_type"), 0
+            store.save_agent(agent)
+            if is_new:
+                session.dispatches += 1
+    except OSError as error:
+        from zenify.core import error_log
+
+        error_log.record("hook subagent", error)
+        return True
+    return is_new
 
 
-def count_return(agent_id: str, report: str, store: Store, session: Session, config: Config) -> None:
-    """An agent can stop twice, and a foreground report also reaches the meter: the latest stands for all."""
-    agent, size = store.agent(agent_id), results.utf8_size(report)
-    session.returned_bytes = max(session.returned_bytes - agent.returned_bytes, 0) + size
-    agent.returned, agent.returned_bytes = True, size
-    agent.ran_over = policy.return_runs_over(report.strip().count("\n") + 1, config)
+def count_result(event: Event, store: Store, session: Session, config: Config) -> int:
+    """For the meter, when an Agent call returns. Gives the size of its report; a background one has none yet."""
+    agent_id, report = results.agent_report(event)
+    if not (agent_id or report):
+        return 0
+    agent = store.agent(agent_id or event.call_id)
+    if event.agent_id and not agent.nested:
+        agent.nested, session.returned_bytes = True, max(session.returned_bytes - agent.returned_bytes, 0)
+    if report:
+        _count_report(report, agent, session, config)
     store.save_agent(agent)
+    return results.utf8_size(report)
+
+
+def _count_report(report: str, agent: Agent, session: Session, config: Config) -> None:
+    """An agent can stop twice in one run, and a foreground report also reaches the meter: the latest stands for all."""
+    growth = results.utf8_size(report) - agent.report_bytes
+    over_before = agent.ran_over and agent.returned_bytes > agent.report_bytes
+    agent.ran_over = over_before or policy.return_runs_over(report.strip().count("\n") + 1, config)
+    agent.returned = True
+    agent.report_bytes += growth
+    agent.returned_bytes += growth
+    if not agent.nested:
+        session.returned_bytes = max(session.returned_bytes + growth, 0)

@@ -1,6 +1,7 @@
 """Install zenify from this clone into a private environment, then run `zenify install` with any arguments given."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,11 +12,19 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "zenify" / "venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+ZENIFY = [str(PROGRAMS / "python"), "-P", "-m", "zenify"]
 LINK = Path.home() / ".local" / "bin" / "zenify"
 
 
+def environment_works() -> bool:
+    """It stops working when the Python that it was made from is upgraded or removed."""
+    python = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+    return python.exists() and subprocess.run([python, "-m", "pip", "-V"], capture_output=True).returncode == 0
+
+
 def install_package() -> None:
-    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if not environment_works():
+        venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=os.name != "nt")
     # From a copy, since a build leaves files in its source folder and would pack stale ones from there.
     with tempfile.TemporaryDirectory() as scratch:
         source = shutil.copytree(
@@ -26,6 +35,8 @@ def install_package() -> None:
 
 
 def link_command() -> None:
+    if os.name != "nt":  # pip's own script breaks on a path with a double quote
+        (PROGRAMS / "zenify").write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join(ZENIFY)} "$@"\n'))
     if os.name != "nt" and not LINK.exists():
         LINK.parent.mkdir(parents=True, exist_ok=True)
         LINK.unlink(missing_ok=True)  # a link to an environment that is gone
@@ -49,7 +60,7 @@ def main() -> int:
         sys.exit("pip could not install zenify; its message is above")
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}")
-    return subprocess.run([PROGRAMS / "zenify", "install", *sys.argv[1:]]).returncode
+    return subprocess.run([*ZENIFY, "install", *sys.argv[1:]]).returncode
 
 
 if __name__ == "__main__":

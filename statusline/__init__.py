@@ -14,13 +14,27 @@ SEPARATOR = " · "
 def run_statusline(arguments: list[str]) -> None:
     payload = events.receive()
     status = events.Event(Fields.parse(payload).raw)
-    own_command = arguments[1] if arguments[:1] == ["--wrap"] else ""
-    own_line = _run_users_command(own_command, payload) if own_command else b""
-    line = render(status, only_ours=bool(own_command) or "--segment" in arguments).encode()
-    events.send(SEPARATOR.encode().join(filter(None, (own_line, line))))
+    columns = os.environ.get("COLUMNS", "")
+    width = (int(columns) if columns.isdecimal() else 0) or sys.maxsize
+    if own_command := _wrapped_command(arguments):
+        from zenify.statusline import wrapping
+
+        own_line = wrapping.run(own_command, payload)
+        lead = own_line and own_line + SEPARATOR.encode()
+        room = max(width - wrapping.width(lead), len("ctx 100%"))
+        events.send(lead + render(status, only_ours=True, width=room).encode())
+    else:
+        events.send(render(status, only_ours="--segment" in arguments, width=width).encode())
 
 
-def render(status: events.Event, only_ours: bool) -> str:
+def _wrapped_command(arguments: list[str]) -> str:
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        if argument.startswith("--wrap"):
+            return argument.partition("=")[2] or following
+    return ""
+
+
+def render(status: events.Event, only_ours: bool, width: int) -> str:
     settings = config.load(status.workspace, cached=True)
     shown = {}
     for segment in segments.FOR_A_USERS_LINE if only_ours else segments.SEGMENTS:
@@ -31,8 +45,6 @@ def render(status: events.Event, only_ours: bool) -> str:
             from zenify.core import error_log
 
             error_log.record(f"statusline {segment.__name__}", error)
-    columns = os.environ.get("COLUMNS", "")
-    width = (int(columns) if columns.isdecimal() else 0) or sys.maxsize
     while len(shown) > 1 and len(_join(list(shown.values()), colour=False)) > width:
         del shown[max(shown, key=segments.SEGMENTS.__getitem__)]
     kept = list(shown.values())
@@ -46,11 +58,3 @@ def _join(shown: list[segments.Pieces], colour: bool) -> str:
         return f"\x1b[{code}m{words}\x1b[0m" if colour and code else words
 
     return SEPARATOR.join([" ".join([paint(*piece) for piece in pieces]) for pieces in shown])
-
-
-def _run_users_command(command: str, payload: bytes) -> bytes:
-    import subprocess
-
-    from zenify.core.wiring import SHELL
-
-    return subprocess.run([SHELL, "-c", command], input=payload, stdout=subprocess.PIPE).stdout.rstrip(b"\r\n")

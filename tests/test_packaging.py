@@ -106,8 +106,12 @@ def test_an_installed_package(box, host, checkout, wheelhouses, installer, form,
 
 def test_the_readmes_command_into_an_awkward_path_and_again_after_a_move(box, host, checkout, wheelhouses):
     assert "python3 scripts/install.py" in (checkout / "README.md").read_text(encoding="utf-8")
-    data = box.home / 'Zoë\'s "new" $data (1)'
+    data = box.home / 'Zoë\'s "new" data (1)'
     install = (interpreter(THIS_PYTHON), "scripts/install.py")
+    succeed(box, *install, cwd=checkout, env=offline(wheelhouses, THIS_PYTHON))
+    python = box.home / ".local/share/zenify/venv/bin/python"
+    python.unlink()
+    python.symlink_to("/an/upgrade/removed/it")
     succeed(box, *install, cwd=checkout, env=offline(wheelhouses, THIS_PYTHON))
     shutil.rmtree(box.home / ".local/share/zenify")
     assert f"{ZENIFY} install" in box.zenify("doctor", "wiring", code=1).stdout

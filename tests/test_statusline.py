@@ -83,3 +83,8 @@ def test_names_stay_text_in_any_locale(box):
 @pytest.mark.parametrize(("own", "shown"), [("echo top; grep -o Opus", "top\nOpus · "), ("exit 3", "")])
 def test_a_wrapped_command_gets_the_same_input(box, own, shown):
     assert line(box, status(), "--wrap", own) == f"{shown}ctx 47% 186k/150k"
+
+
+def test_our_segments_fit_beside_a_wrapped_line(box):
+    assert line(box, status(), "--segment", "--wrap=echo mine", COLUMNS="24") == "mine · ctx 47% 186k/150k"
+    assert line(box, status(), "--wrap", "echo mine", COLUMNS="23") == "mine · ctx 47%"

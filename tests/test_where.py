@@ -67,8 +67,27 @@ def test_a_linked_worktree_is_shown_as_itself(box):
     box.git("commit", "--allow-empty", "-m", "start", cwd=main)
     box.git("worktree", "add", "-b", "side", str(box.workspace), cwd=main)
     Client(box).say("Try it")
+    (box.workspace / ".bashrc").symlink_to("/dev/null")  # as in the host's sandbox
     assert box.zenify("where").stdout.endswith(f"Branch: side\nWorktree: {box.workspace}\nUncommitted: nothing\n")
 
 
 def test_with_no_session_it_says_where_it_looked(box):
     assert f"no session has run in {box.workspace}" in box.zenify("where", code=1).stderr
+
+
+def test_a_new_terminal_shows_the_last_work_and_an_answered_request_shows_itself(box, client):
+    assert box.json("where", env=Client(box, "200").env)["session"] == "s100-1"
+    client.clear()
+    client.say("Explain monads")
+    answer = history.reply(20_000)
+    answer["message"]["stop_reason"] = "end_turn"
+    history.append(client.transcript, answer)
+    assert box.json("where", env=client.env)["session"] == "s100-2"
+
+
+def test_in_a_workspace_of_repositories_the_one_worked_in_is_shown(box):
+    box.git("init", "-b", "fix", "api")
+    Client(box).write("api/server.py")
+    for folder in (box.workspace, box.workspace / "api"):
+        found = box.json("where", cwd=folder)
+        assert (found["branch"], found["uncommitted"]) == ("fix", ["?? server.py"])

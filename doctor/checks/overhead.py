@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from zenify.core import text, tokens
-from zenify.core.host import extensions
+from zenify.core.host import extensions, limits
 from zenify.core.host.setup import Setup
 from zenify.core.store import Store
 from zenify.doctor.findings import Finding, Result, over
@@ -29,7 +29,7 @@ def check(workspace: Workspace) -> Result:
         findings += over(
             size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
         )
-    findings += _auto_compact(workspace.setup)
+    findings += [*_auto_compact(workspace.setup), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
     return Result(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)
 
@@ -80,3 +80,13 @@ def _auto_compact(setup: Setup) -> list[Finding]:
         if value
     ]
     return findings or [Finding("info", "auto-compact is at Claude Code's default; /autocompact changes it")]
+
+
+def _compacts_first(workspace: Workspace) -> Iterator[Finding]:
+    """Hooks are told the model's window and not this one, so the meter cannot allow for it."""
+    layer = workspace.setup.deciding("autoCompactWindow")
+    compacts_at = layer.values.count("autoCompactWindow") - limits.COMPACT_MARGIN_TOKENS
+    if 0 < compacts_at <= (budget := workspace.config.number("meter.context_tokens")):
+        message = f"compacts at about {text.tokens(compacts_at)}, before the budget, so /clear is never offered"
+        remedy = "To be asked first, set meter.context_tokens below that."
+        yield Finding("info", message, layer.path, remedy, compacts_at, budget, "tokens")

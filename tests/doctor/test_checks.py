@@ -240,3 +240,9 @@ def test_sessions_of_this_workspace(box):
         "2 in the last 7 days: 1 heavy, 1 denial, 1 question asked"
     )
     assert measured(box, "sessions", env=low) == [(".", 1001, 1000)]
+
+
+@pytest.mark.parametrize(("window", "noted"), [(183_000, True), (183_001, False)])
+def test_an_auto_compact_window_that_comes_before_the_budget_is_noted(box, window, noted):
+    box.write(box.settings, f'{{"autoCompactWindow": {window}}}')
+    assert ("/clear is never offered" in str(box.json("doctor", "overhead"))) == noted

@@ -185,3 +185,10 @@ def test_a_damaged_store_and_a_clock_put_back(box):
     shutil.rmtree(box.state)
     box.write(box.state, "a file")
     only(box, "warn", "cannot keep their counts")
+
+
+def test_the_sandboxs_stand_in_for_a_missing_settings_file_is_no_failure(box):
+    box.zenify("install")
+    (box.workspace / ".claude").mkdir()
+    (box.workspace / ".claude/settings.json").symlink_to("/dev/null")
+    assert "settings.json" not in box.zenify("doctor", "wiring").stdout

@@ -150,8 +150,30 @@ def test_after_a_compaction_the_main_agent_is_told_the_ledger(client):
     ledger = client.write("PLAN.md")
     assert client.start("compact", agent_id="a1") is None
     assert client.start("compact") == f"znf session: the ledger for this work is {ledger}"
+    assert client.start("compact") is None, "the same hook in a second scope"
 
 
 def test_the_hand_off_can_be_switched_off(box, client):
     box.write(box.config, "[session]\nenabled = false\n")
     assert client.clear() is None
+
+
+def test_the_hosts_memory_and_a_deleted_scratch_file_do_not_displace_the_ledger(box, client):
+    ledger = client.write("PLAN.md")
+    client.write(client.transcript.parent / "memory" / "MEMORY.md")
+    client.write("pr-body.md").unlink()
+    assert f"Ledger: {ledger}\n" in client.clear()
+
+
+@pytest.mark.parametrize(
+    ("recorded", "words"),
+    [
+        ("<command-name>/plan</command-name>\n <command-args>the lexer</command-args>", "/plan the lexer"),
+        ('\n<pasted_content id="e4">\nTraceback\n</pasted_content id="e4">\n fix this', "fix this Traceback"),
+    ],
+)
+def test_a_request_is_found_in_a_built_in_command_and_beside_a_paste(box, recorded, words):
+    client = Client(box)
+    client.say("<command-name>/model</command-name><command-args>opus</command-args>", recorded)
+    client.be_asked()
+    assert client.clear().endswith(f"First request: {words}")

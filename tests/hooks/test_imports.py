@@ -30,7 +30,7 @@ def imported(box, *argv, stdin=b""):
     [
         (["hook", "read-guard"], "PreToolUse", set(), 18),
         (["hook", "meter"], "PostToolUse", {"fcntl"}, 23),
-        (["observe", "statusline"], "", set(), 20),
+        (["observe", "statusline"], "", set(), 21),
     ],
 )
 def test_the_usual_path_imports_almost_nothing(box, arguments, event, more, own_modules):

@@ -28,3 +28,19 @@ def test_the_rule_is_given_even_when_nothing_can_be_stored(box):
 
 def test_the_rule_can_be_switched_off(box):
     assert box.hook("subagent", box.event("SubagentStart", agent_id="a1"), env={"ZENIFY_SUBAGENT_ENABLED": "0"}) is None
+
+
+def test_a_resumed_subagents_reports_add_up(box):
+    for report in ("x\n" * 41, "done"):
+        box.hook("subagent", box.event("SubagentStart", agent_id="a1", agent_type="Explore"))
+        stop(box, "a1", report)
+    assert [box.report()[key] for key in ("dispatches", "returns", "returns_over", "returned_bytes")] == [1, 1, 1, 86]
+
+
+def test_a_report_to_another_subagent_is_outside_the_main_total(box):
+    stop(box, "inner", "a long report")
+    box.meter({"agentId": "inner", "content": [{"type": "text", "text": "a long report"}]}, "Agent", agent_id="outer")
+    box.meter({"agentId": "later", "status": "async_launched"}, "Agent", agent_id="outer")
+    stop(box, "later", "another")
+    stop(box, "outer", "short")
+    assert box.report()["tool_bytes"] == 5

@@ -1,6 +1,8 @@
 import json
 import resource
 import stat
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -207,7 +209,7 @@ def test_an_existing_statusline_is_kept_or_wrapped(box):
 
 def test_a_narrower_scope_does_not_hide_or_publish_the_users_statusline(box):
     box.write(box.settings, json.dumps({"statusLine": OWN}))
-    box.zenify("install", "--scope", "project", "--wrap-statusline")
+    assert "--scope local --wrap" in box.zenify("install", "--scope", "project", "--wrap-statusline").stdout
     assert "statusLine" not in load(box.workspace / ".claude/settings.json")
     box.zenify("install", "--scope", "local", "--wrap-statusline")
     local = box.workspace / ".claude/settings.local.json"
@@ -227,3 +229,27 @@ def test_a_users_own_skill_is_never_overwritten_or_removed(box, edited_ours):
     assert "Kept your own" in box.zenify("install").stdout
     box.zenify("uninstall")
     assert skill.read_text() == own
+
+
+def test_a_command_wrapped_by_hand_survives_uninstall(box):
+    box.zenify("install")
+    by_hand = {"type": "command", "command": "zenify observe statusline --wrap 'my-line.sh --fancy'"}
+    box.write(box.settings, json.dumps(load(box.settings) | {"statusLine": by_hand}))
+    box.zenify("uninstall")
+    assert load(box.settings) == {"statusLine": {"type": "command", "command": "my-line.sh --fancy"}}
+
+
+def test_project_scope_in_the_home_folder_is_refused(box):
+    assert "your own settings file" in box.zenify("install", "--scope", "project", cwd=box.home, code=1).stderr
+    assert not box.settings.exists()
+
+
+def test_install_says_when_hooks_are_disabled(box):
+    box.write(box.settings, '{"disableAllHooks": true}')
+    assert "sets disableAllHooks" in box.zenify("install").stdout
+
+
+def test_each_name_of_the_interpreter_installs_the_same_commands(box):
+    box.zenify("install")
+    for name in ("python", "python3"):
+        assert "up to date" in box.run(Path(sys.executable).with_name(name), "-m", "zenify", "install").stdout

@@ -1,5 +1,7 @@
 """The hand-off, in the interactive client."""
 
+import pytest
+
 from tests.support import script
 from tests.support.script import QUESTION, bash
 
@@ -89,3 +91,15 @@ def test_after_a_compaction_the_ledger_is_named_and_the_question_stays_spent(box
     assert script.words(run.requests[0]).count(f"the ledger for this work is {ledger}") == 1
     assert QUESTION not in run.seen
     assert box.json("observe", "report")["sessions"][0]["returns"] == 0
+
+
+@pytest.mark.since("2.1.358")
+def test_the_note_follows_the_session_into_a_worktree(box, host):
+    box.git("init", "-b", "main")
+    box.git("commit", "--allow-empty", "-m", "start")
+    ledger = box.workspace / ".claude/worktrees/feat/PLAN.md"
+    with host.terminal(allow="Bash,Write,EnterWorktree") as terminal:
+        work_until_asked(host, terminal, "Port the parser", ledger, [[("EnterWorktree", {"name": "feat"})]])
+        assert box.json("where")["worktree"] == str(ledger.parent)
+        terminal.send("/clear")
+        assert "Branch: worktree-feat\nFiles changed: PLAN.md" in script.words(next_request(terminal))

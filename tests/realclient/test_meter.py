@@ -136,3 +136,13 @@ def test_the_hosts_status_is_enough_to_tell_a_cold_cache(box, host):
     assert "cold" not in box.zenify("observe", "statusline", stdin=status).stdout
     status["prompt_cache"]["expires_at"] -= 301
     assert "cache cold: next prompt rewrites 130k" in box.zenify("observe", "statusline", stdin=status).stdout
+
+
+@pytest.mark.since("2.1.358")
+def test_a_notebook_is_counted_as_the_model_sees_it(box, host):
+    cell = {"cell_type": "code", "id": "a1", "source": ["x = 1\n" * 300], "outputs": [], "metadata": {}}
+    path = box.write("n.ipynb", json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}))
+    edit = ("NotebookEdit", {"notebook_path": str(path), "cell_id": "a1", "new_source": "y = 2\n" * 900})
+    run = host.run([script.read(path), [edit]], allow="Read,NotebookEdit")
+    seen = [len(realhost.text_of(result)) for result in run.results]
+    assert [report(box)["tools"][tool]["bytes"] for tool in ("Read", "NotebookEdit")] == pytest.approx(seen, rel=0.03)

@@ -1,7 +1,7 @@
 """The long form of the hand-off note: which session is meant, and where it stands."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,17 +37,21 @@ def choose(name: str | None) -> Store:
     if name:
         return _named(name)
     workspace = Path.cwd()
-    if current := paths.current_session():
-        store = Store(current, str(workspace), str(paths.transcript_of(current) or ""))
-        previous = store.session().previous
-        # One request with no tool call finished is the request that is running this command.
-        return Store(previous) if previous and _is_fresh(store, requests=1) else store
-    for store in _latest_first(workspace):
-        if not _is_fresh(store, requests=0):
+    current = _located(paths.current_session(), workspace) if paths.current_session() else None
+    if current and current.session().previous and _is_opening_turn(current):
+        return _located(current.session().previous, workspace)
+    for store in chain([current] if current else [], _latest_first(workspace)):
+        if not _is_unused(store):
             return store
         if previous := store.session().previous:
-            return Store(previous, str(workspace), str(paths.transcript_of(previous) or ""))
+            return _located(previous, workspace)
+    if current:
+        return current
     raise ZenifyError(f"no session has run in {workspace}; `zenify observe report` lists those of other folders")
+
+
+def _located(session: str, workspace: Path) -> Store:
+    return Store(session, str(workspace), str(paths.transcript_of(session) or ""))
 
 
 def _named(name: str) -> Store:
@@ -56,32 +60,37 @@ def _named(name: str) -> Store:
     return Store(sessions.named(name).id)
 
 
-def _latest_first(folder: Path) -> list[Store]:
+def _latest_first(folder: Path) -> Iterator[Store]:
     """Stored sessions and those known only by their transcripts, from the nearest workspace that has any."""
     stored = sessions.recent(str(folder))
     for workspace in (folder, *folder.parents):
         here = [session for session in stored if Path(session.workspace).resolve() == workspace]
         found = [(float(session.updated), Store(session.id)) for session in here]
-        found += [
-            (path.stat().st_mtime, Store(path.stem, str(workspace), str(path))) for path in paths.transcripts(workspace)
-        ]
-        if found or (workspace / ".git").exists():
-            break
-    return [store for _, store in sorted(found, key=lambda pair: -pair[0])]
+        for path in paths.transcripts(workspace):
+            found.append((path.stat().st_mtime, Store(path.stem, str(workspace), str(path))))
+        yield from (store for _, store in sorted(found, key=lambda pair: -pair[0]))
+        if found:
+            return
 
 
-def _is_fresh(store: Store, requests: int) -> bool:
+def _is_unused(store: Store) -> bool:
     session = store.session()
-    typed = place.about_the_work(conversation.requests(session.transcript))
-    return not session.tool_calls and len(list(islice(typed, requests + 1))) <= requests
+    return not session.tool_calls and not place.first_request(session.transcript)
+
+
+def _is_opening_turn(store: Store) -> bool:
+    """Whether the agent is running this command as the first thing it does."""
+    session = store.session()
+    reply = transcript.latest_reply(session.transcript)
+    answered = reply is not None and reply.text("stop_reason") == "end_turn"
+    return not (session.tool_calls or answered or any(islice(conversation.requests(session.transcript), 1, None)))
 
 
 def describe(store: Store) -> Standing:
     found = place.find(store, REQUESTS, READ_SECONDS)
     # Before the question no file is the ledger yet, and the newest open checklist stands in.
-    checklists = (path for path in found.files if path.lower().endswith(policy.LEDGER_SUFFIXES) and _unticked(path))
+    checklists = (path for path in found.files if policy.may_be_ledger(path) and _unticked(path))
     ledger = found.ledger or found.earlier_ledger or next(checklists, None)
-    status = git.ask(found.workspace, "-c", "core.quotepath=off", "status", "--porcelain")
     return Standing(
         session=store.id,
         workspace=found.workspace,
@@ -91,9 +100,16 @@ def describe(store: Store) -> Standing:
         unticked=_unticked(ledger) if ledger else [],
         files_changed=found.files,
         branch=found.branch or None,
-        worktree=git.ask(found.workspace, "rev-parse", "--show-toplevel"),
-        uncommitted=None if status is None else status.splitlines(),
+        worktree=found.worktree or None,
+        uncommitted=_uncommitted(found.worktree),
     )
+
+
+def _uncommitted(worktree: str) -> list[str] | None:
+    status = git.ask(worktree, "-c", "core.quotepath=off", "status", "--porcelain")
+    if status is None:
+        return None
+    return [line for line in status.splitlines() if not paths.is_masked(Path(worktree, line[3:]))]
 
 
 def _unticked(path: str) -> list[str]:

@@ -1,10 +1,13 @@
 """What the session store holds: counts and paths, never tool output. A new field needs only a default here."""
 
+import os
+
 from zenify.core.fields import Fields
 
 VERSION = 1
 RECENT_CALLS = 128  # the host runs up to 30 hooks at once, and each may be installed in three scopes
 CALL_ID_CHARS = 20  # the end of an id is its random part
+LEDGER_CANDIDATES = 8  # a scratch file written after the ledger is often deleted again
 
 
 class Record:
@@ -61,8 +64,10 @@ class Agent(Tally):
         self.id = ""
         self.kind = ""
         self.dispatched = False
+        self.nested = False  # dispatched by another subagent, so the main agent never sees its report
         self.returned = False
-        self.returned_bytes = 0
+        self.returned_bytes = 0  # over every time that it was resumed
+        self.report_bytes = 0  # the part of that from its current run
         self.ran_over = False
 
 
@@ -73,6 +78,7 @@ class Session(Tally):
         super().__init__()
         self.id = ""
         self.workspace = ""
+        self.folder = ""  # where the main agent last worked, which a worktree or `cd` moves
         self.transcript = ""
         self.updated = 0  # seconds since the epoch
         self.denied = 0
@@ -80,7 +86,7 @@ class Session(Tally):
         self.returned_bytes = 0  # of subagents' reports
         self.context_tokens = 0  # the last known value
         self.scanned_bytes = 0  # the transcript holds no newer usage before this offset
-        self.ledger = ""
+        self.written: list[str] = []  # the latest Markdown files written after the question, newest first
         self.previous = ""  # the session whose `/clear` started this one
         self.handed_from = ""  # the session whose note this one was given
         self.first_transcript = ""  # where the first request of a chain of hand-offs is
@@ -89,6 +95,13 @@ class Session(Tally):
     @property
     def tool_bytes(self) -> int:
         return super().tool_bytes + self.returned_bytes
+
+    def note_written(self, path: str) -> None:
+        self.written = [path, *(other for other in self.written if other != path)][:LEDGER_CANDIDATES]
+
+    def ledger(self) -> str:
+        """The last Markdown file written after the question that still exists."""
+        return next((path for path in self.written if isinstance(path, str) and os.path.isfile(path)), "")
 
 
 class Question(Record):

@@ -46,9 +46,16 @@ class Wired(NamedTuple):
     command: Ours
 
 
+def _interpreter() -> str:
+    """An environment has several names for it, and one spelling keeps a second install from changing anything."""
+    running = Path(sys.executable)
+    shortest = running.with_name("python")
+    return (shortest if shortest.exists() and shortest.samefile(running) else running).as_posix()
+
+
 def fast_program() -> list[str]:
     launcher = Path(zenify.__file__).absolute().with_name("launch.py")
-    return [Path(sys.executable).as_posix(), *FAST_FLAGS, launcher.as_posix()]  # Git Bash eats backslashes
+    return [_interpreter(), *FAST_FLAGS, launcher.as_posix()]  # Git Bash eats backslashes
 
 
 def command(name: str, plain: bool, wrapped: str = "") -> str:
@@ -116,7 +123,7 @@ def wired_hooks(file: Fields) -> Iterator[Wired]:
 def absolute_program() -> str:
     """This installation's `zenify`, for a shell."""
     script = shutil.which("zenify", path=os.path.dirname(sys.executable))
-    return shlex.join([Path(script).as_posix()] if script else [Path(sys.executable).as_posix(), "-m", "zenify"])
+    return shlex.join([Path(script).as_posix()] if script else [_interpreter(), "-P", "-m", "zenify"])
 
 
 def program() -> str:

@@ -41,5 +41,5 @@ def _default() -> Path:
     here = Path.cwd()
     for folder in (here, *here.parents):
         if candidates := paths.transcripts(folder):
-            return next((path for path in candidates if transcript.first_request(str(path)).raw), candidates[0])
+            return next((path for path in candidates if transcript.first_reply(str(path)).raw), candidates[0])
     raise ZenifyError(f"no transcripts in {paths.project_folder(here)}; name a session or a file")

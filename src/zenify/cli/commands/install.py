@@ -12,6 +12,7 @@ from zenify.cli.installer import apply, merge, options, plan, skill
 from zenify.core import files, trial, wiring
 from zenify.core.errors import ZenifyError
 from zenify.core.hook_table import HOOKS
+from zenify.core.host.setup import Setup
 
 
 @click.command("install")
@@ -37,9 +38,11 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool) -> None:
         _write(change, scope)
     _add_skill(scope, workspace, dry_run)
     if change.kept_statusline:
-        _explain_statusline(change.kept_statusline, scope, wrap_statusline)
+        _explain_statusline(change, scope)
     if not dry_run:
         _try_out(change, scope)
+    if (layer := Setup(workspace).deciding("disableAllHooks")).values.flag("disableAllHooks"):
+        output.say(f"\n{layer.path} sets disableAllHooks, so none of this runs until you remove that key.")
 
 
 def _write(change: plan.Change, scope: str) -> None:
@@ -66,11 +69,12 @@ def _add_skill(scope: str, workspace: Path, dry_run: bool) -> None:
         output.say(f"Would add the skill {file}")
 
 
-def _explain_statusline(theirs: str, scope: str, asked_to_wrap: bool) -> None:
-    if plan.SEGMENT_COMMAND in theirs:
+def _explain_statusline(change: plan.Change, scope: str) -> None:
+    if plan.SEGMENT_COMMAND in change.kept_statusline:
         output.say("Kept your statusline, which already shows zenify's segments.")
         return
-    wrap = f"{wiring.program()} install --scope {'local' if asked_to_wrap else scope} --wrap-statusline"
+    personal = plan.is_plain(scope) and "statusLine" not in merge.parsed(change.new).raw
+    wrap = f"{wiring.program()} install --scope {'local' if personal else scope} --wrap-statusline"
     output.say(
         "Kept your statusline. To add zenify's segments, give the same input to this in your script:\n"
         f'  printf %s "$input" | {wiring.program()} {plan.SEGMENT_COMMAND}\n'

@@ -75,13 +75,13 @@ def with_statusline(text: str, command: str, like: Fields) -> str:
     return edit(text, ("statusLine",), {**whole, "type": "command", "command": command})
 
 
-def without_ours(text: str, original: Fields | None) -> str:
-    """`original` is the file before the install, where that is known: what it held then stays, even if empty."""
+def without_ours(text: str, original: Fields, inherited_command: str = "") -> str:
+    """What `original`, the file before the install, held stays even if empty. A wrapped statusline is unwrapped."""
     for hook in reversed(list(wiring.wired_hooks(parsed(text)))):
-        text = _drop(text, hook, original or Fields(None))
+        text = _drop(text, hook, original)
     if ours := wiring.recognise(parsed(text).child("statusLine")):
-        inherited = original is not None and "statusLine" not in original.raw
-        if ours.wrapped and not inherited:
+        borrowed = ours.wrapped == inherited_command and "statusLine" not in original.raw
+        if ours.wrapped and not borrowed:
             return json_edit.replace(text, ("statusLine", "command"), ours.wrapped)
         return json_edit.remove(text, ("statusLine",))
     return text

@@ -1,5 +1,6 @@
 """What install and uninstall would change, worked out without writing anything."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,36 +37,53 @@ def settings_of(scope: str, workspace: Path) -> Fields:
 
 def install(scope: str, workspace: Path, wrap: bool) -> Change:
     path = paths.settings_file(scope, workspace)
+    if is_plain(scope) and os.path.realpath(path) == os.path.realpath(paths.settings_file("user", workspace)):
+        raise ZenifyError(f"{path} is your own settings file; run this in a project, or leave out --scope")
     old = settings.read_text(path)
     file = settings.parse(old, path)
     merge.check_shape(file, path)
-    new = merge.with_hooks(old, is_plain(scope))
-
-    inherited = (settings_of(lower, workspace) for lower in reversed(paths.SCOPES[: paths.SCOPES.index(scope)]))
-    holder = next((found for found in (file, *inherited) if found.child("statusLine").raw), file)
-    entry = holder.child("statusLine")
-    ours = wiring.recognise(entry)
-    theirs = ours.wrapped if ours else entry.text("command")
-    personal = is_plain(scope) and holder is not file  # must not be copied into a shared file
-    wraps = (wrap or ours) and not personal and SEGMENT_COMMAND not in theirs
-    if wraps or not theirs:
-        command = wiring.command(wiring.STATUSLINE, is_plain(scope), theirs)
-        new, theirs = merge.with_statusline(new, command, Fields(None) if personal else entry), ""
-
+    new, kept = _with_statusline(merge.with_hooks(old, is_plain(scope)), scope, _inherited(scope, workspace), wrap)
     saved = record.load(path) if merge.has_ours(file) else None
+    original = _without_zenify(old, file, saved, _inherited(scope, workspace))
     made_folder = saved.made_folder if saved else not path.parent.exists()
-    return Change(path, old, new, Record(_without_zenify(old, file, saved), record.digest(new), made_folder), theirs)
+    return Change(path, old, new, Record(original, record.digest(new), made_folder), kept)
+
+
+def _inherited(scope: str, workspace: Path) -> Fields:
+    """The statusline that a wider scope sets, and that one in this scope would hide."""
+    wider = reversed(paths.SCOPES[: paths.SCOPES.index(scope)])
+    entries = (settings_of(other, workspace).child("statusLine") for other in wider)
+    return next((entry for entry in entries if entry.raw), Fields(None))
+
+
+def _users_command(entry: Fields) -> str:
+    ours = wiring.recognise(entry)
+    return ours.wrapped if ours else entry.text("command")
+
+
+def _with_statusline(text: str, scope: str, inherited: Fields, wrap: bool) -> tuple[str, str]:
+    """The new text, and the user's command if it was kept instead."""
+    own = merge.parsed(text).child("statusLine")
+    entry = own if own.raw else inherited
+    theirs = _users_command(entry)
+    if not theirs:
+        return merge.with_statusline(text, wiring.command(wiring.STATUSLINE, is_plain(scope)), own), ""
+    would_publish = is_plain(scope) and entry is inherited
+    if would_publish or SEGMENT_COMMAND in theirs or not (wrap or wiring.recognise(entry)):
+        return text, theirs
+    return merge.with_statusline(text, wiring.command(wiring.STATUSLINE, is_plain(scope), theirs), entry), ""
 
 
 def uninstall(scope: str, workspace: Path) -> Change:
     path = paths.settings_file(scope, workspace)
     old = settings.read_text(path)
-    return Change(path, old, _without_zenify(old, settings.parse(old, path), record.load(path)), None)
+    new = _without_zenify(old, settings.parse(old, path), record.load(path), _inherited(scope, workspace))
+    return Change(path, old, new, None)
 
 
-def _without_zenify(text: str | None, file: Fields, saved: Record | None) -> str | None:
+def _without_zenify(text: str | None, file: Fields, saved: Record | None, inherited: Fields) -> str | None:
     if text is None or not merge.has_ours(file):
         return text
     if saved and saved.installed == record.digest(text):
         return saved.original
-    return merge.without_ours(text, saved and merge.parsed(saved.original))
+    return merge.without_ours(text, merge.parsed(saved and saved.original), _users_command(inherited))

@@ -50,7 +50,8 @@ def owner(scope: str, workspace: Path, installed: bool) -> str | None:
 
 def write(file: Path, scope: str) -> None:
     command = f"{'zenify' if plan.is_plain(scope) else wiring.absolute_program()} where"
-    text = _signed(BODY.format(rule=json.dumps(f"Bash({command})", ensure_ascii=False), command=command))
+    rule = f"Bash({re.sub('[()]', '*', command)})"  # a rule cannot hold a parenthesis, even an escaped one
+    text = _signed(BODY.format(rule=json.dumps(rule, ensure_ascii=False), command=command))
     file.parent.mkdir(parents=True, exist_ok=True)
     if scope == "local":  # it holds this user's path
         file.with_name(".gitignore").write_bytes(IGNORE_ALL)

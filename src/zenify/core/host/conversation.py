@@ -1,5 +1,6 @@
 """What the user asked for and which files the agent changed, from transcript records."""
 
+import re
 import time
 from collections.abc import Iterator
 
@@ -8,7 +9,6 @@ from zenify.core.host import tools, transcript
 
 # The host writes these as `user` records too.
 HOST_TEXT = (
-    "<command-name>",  # a built-in command; a skill's record starts with <command-message>
     "<local-command-",
     "<bash-",
     "<task-notification>",
@@ -16,6 +16,8 @@ HOST_TEXT = (
     "<ide_",
     "[Request interrupted",
 )
+PROMPTING_COMMANDS = ("/plan", "/goal")  # the built-in commands whose argument is a request
+PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
 
 
 def prompt_text(record: Fields) -> str:
@@ -30,10 +32,21 @@ def _words(holder: Fields, key: str) -> str:
     if any(block.text("type") == "tool_result" for block in blocks):
         return ""
     parts = [holder.text(key), *("[image]" if b.text("type") == "image" else b.text("text") for b in blocks)]
-    words = " ".join(part for part in map(str.strip, parts) if part and not part.startswith(HOST_TEXT))
-    if words.startswith("<command-message>"):
-        return f"{_tagged(words, 'command-name')} {_tagged(words, 'command-args')}".strip()
-    return words
+    return " ".join(filter(None, map(_users_part, parts)))
+
+
+def _users_part(part: str) -> str:
+    part = part.strip()
+    if part.startswith(("<command-message>", "<command-name>")):
+        name, arguments = _tagged(part, "command-name"), _tagged(part, "command-args").strip()
+        is_skill = part.startswith("<command-message>")
+        return f"{name} {arguments}".strip() if is_skill or (arguments and name in PROMPTING_COMMANDS) else ""
+    if part.startswith(HOST_TEXT):
+        return ""
+    pieces = PASTE_MARK.split(part)
+    return " ".join(
+        filter(None, map(str.strip, pieces[::2] + pieces[1::2]))
+    )  # a paste must not crowd out what was typed
 
 
 def _tagged(text: str, tag: str) -> str:

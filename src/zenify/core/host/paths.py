@@ -47,6 +47,11 @@ def transcript_of(session: str) -> Path | None:
     return max(found, key=os.path.getmtime, default=None)
 
 
+def is_masked(path: Path) -> bool:
+    """The host's sandbox puts the null device where a command must not create a file, such as `.bashrc`."""
+    return os.path.exists(path) and path.is_char_device()
+
+
 def current_session() -> str:
     """The id of the session that a command runs inside; empty in a plain terminal."""
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")

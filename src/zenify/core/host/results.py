@@ -30,6 +30,7 @@ EDITED_BYTES = 40  # without the path
 CREATED_BYTES = 30
 REPLACED_ALL_BYTES = 32
 STATE_IS_CURRENT_BYTES = 68
+NOTEBOOK_EDITED_BYTES = 21  # without the new source, which the host repeats
 NO_MATCH_BYTES = 14
 MATCH_TOTAL_BYTES = 45
 PAGINATION_BYTES = 48
@@ -53,10 +54,8 @@ def seen_bytes(event: Event) -> int:
 
 
 def agent_report(event: Event) -> tuple[str, str]:
-    """The id and the report of the foreground subagent whose result this is; both empty for any other result."""
+    """From an Agent call's result: the subagent's id, and its report if it ran in the foreground."""
     response = event.child("tool_response")
-    if event.tool not in tools.AGENT_TOOLS or not response.items("content"):
-        return "", ""
     return response.text("agentId"), "\n".join([block.text("text") for block in response.children("content")])
 
 
@@ -150,6 +149,10 @@ def _edit(response: Fields, event: Event) -> int:
     return size + (0 if response.flag("contentNotInModelContext") else STATE_IS_CURRENT_BYTES)
 
 
+def _notebook_edit(response: Fields, _event: Event) -> int:
+    return NOTEBOOK_EDITED_BYTES + utf8_size(response.text("new_source"))
+
+
 def _search(response: Fields, event: Event) -> int:
     names = [str(name) for name in response.items("filenames")]
     words = response.text("content") or "\n".join(names)
@@ -186,5 +189,6 @@ _MEASURES: dict[str, Callable[[Fields, Event], int]] = {
     "Grep": _search,
     "Glob": _search,
     **dict.fromkeys(tools.EDIT_TOOLS, _edit),
+    "NotebookEdit": _notebook_edit,
     **dict.fromkeys(tools.AGENT_TOOLS, _agent),
 }

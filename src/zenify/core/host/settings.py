@@ -7,6 +7,7 @@ from typing import NoReturn
 from zenify.core import files
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
+from zenify.core.host import paths
 
 MAX_BYTES = 10_000_000  # years of accepted permission rules come to a few hundred KB
 BOM = "\ufeff"
@@ -50,4 +51,4 @@ def parse(text: str | None, path: Path) -> Fields:
 
 
 def read(path: Path) -> Fields:
-    return parse(read_text(path), path)
+    return parse(None if paths.is_masked(path) else read_text(path), path)

@@ -17,6 +17,11 @@ def changed_path(tool: str, arguments: Fields) -> str:
     return (arguments.text("file_path") or arguments.text("notebook_path")) if tool in EDIT_TOOLS else ""
 
 
+def is_memory_file(path: str) -> bool:
+    """Whether it is in `projects/SLUG/memory`."""
+    return path.replace("\\", "/").split("/")[-4:-1:2] == ["projects", "memory"]
+
+
 def read_cap_tokens() -> int:
     chosen = os.environ.get(READ_CAP_VARIABLE, "")
     return (int(chosen) if chosen.isdecimal() else 0) or READ_CAP_TOKENS

@@ -56,7 +56,7 @@ def context_tokens(usage: Fields) -> int:
     return sum(map((passes[-1] if passes else usage).count, INPUT_COUNTS))
 
 
-def _request(line: bytes) -> Fields | None:
+def _reply(line: bytes) -> Fields | None:
     """The reply in `line`, if it is one that the API gave the main agent."""
     if b'"usage"' not in line or b'"assistant"' not in line:
         return None
@@ -74,14 +74,14 @@ def workspace(path: str) -> str:
     return next(filter(None, (Fields.parse(line).text("cwd") for line in lines_forward(path))), "")
 
 
-def first_request(path: str) -> Fields:
-    return next(filter(None, map(_request, lines_forward(path))), Fields(None))
+def first_reply(path: str) -> Fields:
+    return next(filter(None, map(_reply, lines_forward(path))), Fields(None))
 
 
-def latest_request(path: str, after: int = 0) -> Fields | None:
+def latest_reply(path: str, after: int = 0) -> Fields | None:
     """The newest reply past the offset `after`: empty if a compaction has made it stale, None if there is none."""
     for line in lines_backward(path, max(after, size(path) - SCAN_BYTES)):
-        if message := _request(line):
+        if message := _reply(line):
             return message
         if b'"compact_boundary"' in line and Fields.parse(line).text("subtype") == "compact_boundary":
             return Fields(None)
