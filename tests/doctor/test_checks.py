@@ -178,6 +178,7 @@ def test_links_and_skills_are_not_shadows(box):
     assert problems(box, "shadow") == []
 
 
+@pytest.mark.since("2.1.358")
 def test_the_size_of_descriptions_is_that_of_the_hosts_lists(box, host):
     def described(words, more=""):
         return f"---\ndescription: {words}\n{more}---\nA body that does not load."

@@ -206,13 +206,26 @@ def agree(host, folder):
     assert ours == theirs
 
 
-@pytest.mark.parametrize("name", WORKSPACES)
+# The oldest supported host has no AGENTS.md, and differs on links, outside imports and odd Markdown.
+CHANGED_SINCE_OLDEST = {
+    *("AGENTS.md alone", "AGENTS.md copied", "AGENTS.md as the personal file", "AGENTS.md too", "managed only"),
+    *("links", "a linked .claude", "imports from outside", "excludes", "sub"),
+    *("headers", "bodies", "mentions"),
+}
+
+
+def cases(names):
+    pinned = pytest.mark.since("2.1.358")
+    return [pytest.param(name, marks=[pinned] if name in CHANGED_SINCE_OLDEST else []) for name in names]
+
+
+@pytest.mark.parametrize("name", cases(WORKSPACES))
 def test_the_load_set_is_the_hosts(box, host, name):
     build(box, WORKSPACES[name])
     agree(host, box.workspace)
 
 
-@pytest.mark.parametrize("start", ["sub", ".claude/worktrees/nested", "../beside", "../home/sp ace 日本語"])
+@pytest.mark.parametrize("start", cases(["sub", ".claude/worktrees/nested", "../beside", "../home/sp ace 日本語"]))
 def test_from_other_folders_of_a_repository(box, host, start):
     build(
         box, EVERY_PLACE | {"CLAUDE.md": "@x.md", "x.md": "x", RULES + "l.md": Link("../../x.md"), RULES + "e.md": "e"}

@@ -1,4 +1,4 @@
-from tests.support import machine, script
+from tests.support import machine, realhost, script
 
 
 def test_the_first_screen_shows_a_denial_the_statusline_and_the_question(box, host):
@@ -14,7 +14,7 @@ def test_the_first_screen_shows_a_denial_the_statusline_and_the_question(box, ho
         )
         terminal.wait(lambda: "k/1k · out" in terminal.screen())
         assert "znf meter: context is" in terminal.screen()
-        terminal.tmux("send-keys", "C-o")
-        terminal.wait(lambda: "znf read-guard" in terminal.screen())
+        if realhost.is_at_least(realhost.PINNED):  # older hosts show a denial to the model alone
+            assert "znf read-guard" in terminal.screen()
     assert readme.partition("```text\n")[2].partition("`zenify peek")[0] in run.seen
     assert run.seen.count(script.QUESTION) == 1
