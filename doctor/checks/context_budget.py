@@ -53,7 +53,11 @@ def _repo(repo: Path, workspace: Workspace) -> Iterator[Finding]:
     known = {file.path: file.document for file in workspace.loaded.files}
     for path in found:
         try:
-            yield from _repo_file(path, known.get(path) or instructions.read(path), workspace)
+            document = known.get(path) or instructions.read(path)
+            yield from _repo_file(path, document, workspace)
+            # A CLAUDE.md is often no more than `@AGENTS.md`.
+            imported = {instructions.import_target(written, path) for written in document.imports}
+            found += [one for one in _present(repo, instructions.AGENTS_FILES) if one in imported and one not in found]
         except OSError as error:
             yield obstacles.unreadable(path, error)
 

@@ -247,3 +247,9 @@ def test_sessions_of_this_workspace(box):
 def test_an_auto_compact_window_that_comes_before_the_budget_is_noted(box, window, noted):
     box.write(box.settings, f'{{"autoCompactWindow": {window}}}')
     assert ("/clear is never offered" in str(box.json("doctor", "overhead"))) == noted
+
+
+def test_an_imported_agents_file_is_held_to_the_repos_limits(box):
+    build(box, {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "line\n" * 201})
+    (finding,) = problems(box, "context-budget")
+    assert (finding["path"], finding["value"]) == (str(box.workspace / "AGENTS.md"), 201)

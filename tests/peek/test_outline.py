@@ -13,6 +13,25 @@ from zenify.peek.code_syntax import CODE
 
 # Each sample's definitions, as `name first-last`.
 SAMPLES = {
+    "glob.sh": (
+        "abs() {\n  case $1 in\n    /*) echo ;;\n  esac\n}\nclean() {\n  ls /* x\n}\nbuild() {\n  make\n}\n",
+        "abs 1-5, clean 6-8, build 9-11",
+    ),
+    "unclosed.py": ('def f():\n    x = """\n    abc\n', "f 1-3"),
+    "raw.rs": (
+        'impl Db {\n    fn a() {\n        run(r#"\nSELECT 1\n"#);\n    }\n    pub(in crate::db) fn b() {}\n}\n',
+        "Db 1-8, a 2-6, b 7-7",
+    ),
+    "generic.kt": ("fun <T> List<T>.second(): T {\n    return this[1]\n}\n", "second 1-3"),
+    "generic.cs": (
+        "class A\n{\n    public T Get<T>(int id) where T : class\n    {\n    }\n    public int Two() => 2;\n}\n",
+        "A 1-7, Get 3-5, Two 6-6",
+    ),
+    "generic.cpp": (
+        "List<T> Foo<T>::bar(int a) const {\n}\nbool operator==(A a, A b) {\n}\n",
+        "Foo::bar 1-2, operator== 3-4",
+    ),
+    "tildes.md": ("# T\n\n~~~\n# comment\nmake\n~~~\n\n## Use\n", "T 1-8, Use 8-8"),
     "a.py": (
         "LIMIT = 3\n\nclass Cache(Base):\n    @cached\n    async def get(\n        self,\n    ) -> int:\n"
         '        text = """\ndef not_one():\n"""\n# aside\n        return text\n\n    def put(self): ...\n',

@@ -121,6 +121,12 @@ def test_a_background_subagents_report_counts_as_one(box):
         ("sudo timeout 5 ./scripts/run.sh secret|tail", "run.sh"),
         ("KEY='never closed secret", ""),
         ("KEY=secret", ""),
+        ("sudo -u bob ls", "ls"),
+        ("timeout -k 5 10 make test", "make test"),
+        ("env A=1 pytest -q", "pytest"),
+        ("git -C app --no-pager log", "git log"),
+        ("for f in *.py; do wc $f; done", "wc"),
+        ("-secret", ""),
         (" " * 997 + "secret", ""),
     ],
 )
@@ -198,3 +204,17 @@ def test_against_real_sessions_fresh_resumed_and_compacted(box, host):
     assert (resumed["fixed"], resumed["families"]["Bash"] > fresh["families"]["Bash"]) == (fresh["timeline"][0], True)
     host.run(["a summary"], *flags, prompt="/compact")
     assert check([script.bash("seq 2000")], 1)["families"]["Read"] == 0
+
+
+def test_a_sparse_result_in_a_growing_context_evicts_nothing(box):
+    chat = Chat(box).reply(20_000, read("/a", 2_200), output=5).reply(21_005, read("/b", 2_200), output=5)
+    chat.reply(22_010, read("/indented", 60_000), output=5).reply(37_015)
+    assert resident(chat) == {"/indented": 15_005, "/a": 1_000, "/b": 1_000}
+
+
+@pytest.mark.since("2.1.358")
+def test_a_skills_text_belongs_to_its_call(box, host):
+    box.write(".claude/skills/big/SKILL.md", "---\ndescription: big\n---\n" + "skill words here\n" * 2000)
+    host.run([[("Skill", {"skill": "big"})]], allow="Skill")
+    (found,) = box.json("context")["sessions"]
+    assert found["families"]["other"] == pytest.approx(34_000 / realhost.CHARS_PER_TOKEN, rel=0.03)

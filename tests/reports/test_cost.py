@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import history, machine, realhost, script
 from tests.support.chat import START, Chat, bash, read
+from zenify.cli import output
 from zenify.core import config
 from zenify.core.prices import Prices
 
@@ -233,3 +234,16 @@ def test_totals_outlive_the_transcripts_and_config_folders_do_not_mix(box):
     shutil.rmtree(box.home / ".claude")
     assert box.json("cost", env={"CLAUDE_CONFIG_DIR": str(other)})["totals"]["cache_read"] == 100
     assert box.json("cost")["totals"]["cache_read"] == 120
+
+
+def test_a_narrow_terminal_cuts_no_label_or_digit(box, monkeypatch, capsys):
+    monkeypatch.setattr(output, "PIPED_COLUMNS", 20)
+    output.print_table(("day", ">tokens", ">cost"), [("2026-03-02", "834,105,978", "$103.54")])
+    assert capsys.readouterr().out.split()[-3:] == ["2026-03-02", "834,105,978", "$103.54"]
+
+
+def test_the_current_project_is_the_whole_repository(box):
+    box.git("init")
+    Chat(box, project=str(box.workspace)).reply(1_000)
+    Chat(box, "s2").reply(1_000)
+    assert box.json("cost", "--project", cwd=box.write("src/a", "").parent)["totals"]["requests"] == 1

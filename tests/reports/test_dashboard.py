@@ -89,3 +89,10 @@ def test_only_an_unpriced_subagent(box):
     assert (
         "most in a day: 5 tokens" in box.zenify("dashboard", "-o", "-", env={"ZENIFY_METER_CONTEXT_TOKENS": "0"}).stdout
     )
+
+
+def test_a_transcript_is_never_overwritten(box):
+    path = Chat(box).reply(1_000).path
+    before = path.read_bytes()
+    assert "looks like a transcript" in box.zenify("dashboard", "-o", path, code=1).stderr
+    assert path.read_bytes() == before

@@ -174,6 +174,8 @@ def test_the_host_wins_in_one_long_turn(box):
     assert "the host's own setting wins, auto-compact at 100k" in box.zenify("replay").stdout
     assert json.loads("".join(report["recommendation"]["lines"])) == {"autoCompactWindow": 133_000}
     assert not box.settings.exists()
+    box.write(box.settings, "".join(report["recommendation"]["lines"]))
+    assert "Recommendation: keep auto-compact at 100k" in box.zenify("replay").stdout
 
 
 def test_the_recommended_budget_can_be_pasted(box):
@@ -183,6 +185,8 @@ def test_the_recommended_budget_can_be_pasted(box):
     chat.path.write_text(chat.path.read_text().replace(":20000,", ":76000,"))  # too large a prefix to compact at 100k
     advice = box.json("replay")["recommendation"]
     assert (advice["file"], box.config.exists()) == (str(box.config), False)
+    from_variable = box.json("replay", env={"ZENIFY_METER_CONTEXT_TOKENS": "150000"})["recommendation"]
+    assert from_variable["lines"] == ["export ZENIFY_METER_CONTEXT_TOKENS=100000"]
     box.write(box.config, "\n".join(advice["lines"]))
     assert "Recommendation: keep a budget of 100k" in box.zenify("replay").stdout
 

@@ -90,7 +90,7 @@ def _findings(findings: list[Finding], folder: Path) -> Iterator[Text]:
 
 def _files(workspace: Workspace, cell: str) -> Table:
     loaded = workspace.loaded
-    table = output.table(("loaded in every session", "why", ">bytes", ">~tokens", ">share"), [])
+    table = output.table(("loaded in every session", "why", ">bytes", ">~tokens", ">share"))
     table.columns[1].no_wrap = True
     table.add_column(no_wrap=True)
     largest_first = sorted(loaded.files, key=lambda file: -file.document.bytes)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 import click
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
@@ -13,6 +14,8 @@ from zenify.core.text import printable
 
 SCHEMA = 1
 PIPED_COLUMNS = 200  # a pipe has no width, and wrapped paths cannot be searched
+LABEL_COLUMNS = 12  # a date fits, with its padding
+COLUMN_GAP = 3
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -26,15 +29,26 @@ def console() -> Console:
     return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_COLUMNS)
 
 
-def table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> Table:
-    """A heading that starts with `>` marks a column aligned to the right."""
+def table(headings: Iterable[str]) -> Table:
+    """A heading that starts with `>` marks a column of numbers."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in headings:
         numeric = heading.startswith(">")
         grid.add_column(heading.lstrip(">"), justify="right" if numeric else "left", overflow="fold", no_wrap=numeric)
+    return grid
+
+
+def print_table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    """On a narrow terminal labels fold and then lines wrap, where rich would drop columns and cut digits."""
+    grid, screen = table(headings), console()
     for row in rows:
         grid.add_row(*map(printable, row))
-    return grid
+    least = -COLUMN_GAP
+    for column in grid.columns:
+        widest = max(cell_len(line) for cell in (column.header, *column.cells) for line in str(cell).split("\n"))
+        least += COLUMN_GAP + (widest if column.no_wrap else min(widest, LABEL_COLUMNS))
+    screen.width = max(screen.width, least)
+    screen.print(grid)
 
 
 def say(lines: str) -> None:

@@ -11,13 +11,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from zenify.cli import output
 from zenify.core import text
-from zenify.core.host import paths
+from zenify.core.host import paths, repository
 
 if TYPE_CHECKING:
     from zenify.core.config import Config
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from zenify.reports.wording import Grid
 
 TOP = 10
+CURRENT_PROJECT = "\0"  # which no argument can hold
 PROGRESS_BYTES = 20_000_000  # less is read before a bar could be seen
 UNIT_SECONDS = {"h": 3600, "d": 86_400, "w": 604_800}
 
@@ -51,8 +53,8 @@ project_option = click.option(
     metavar="[NAME|PATH]",
     default="",
     is_flag=False,
-    flag_value=".",
-    help="Only sessions started in or under this folder; alone, the current one.",
+    flag_value=CURRENT_PROJECT,
+    help="Only sessions started in or under this folder; alone, the current repository or folder.",
 )
 
 
@@ -62,6 +64,9 @@ def load(config: Config, since: float, until: float, project: str) -> History:
 
     if since >= until:
         raise click.UsageError("--since is later than --until.", click.get_current_context())
+    if project == CURRENT_PROJECT:
+        found = repository.around(Path.cwd())
+        project = str(found.checkout if found else Path.cwd())
     transcripts = library.load(paths.projects_folder(), warn, _progress)
     return history.select(transcripts, history.Selection(since, until, os.path.expanduser(project)), Prices(config))
 
@@ -96,4 +101,4 @@ def show(*parts: Grid | str) -> None:
         if isinstance(part, str):
             console.print("\n".join(map(text.printable, part.split("\n"))), soft_wrap=not console.is_terminal)
         else:
-            console.print(output.table(*part))
+            output.print_table(*part)

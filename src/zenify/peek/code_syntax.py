@@ -10,8 +10,9 @@ BLOCK_LINES = 5  # a shorter block without a name is not worth a line of an outl
 # Comments and strings. Short ones are matched only so that a quote inside them opens nothing.
 _QUOTED = re.compile(
     r"""
-    (?P<comment> /\*(?<!\S..) .*? (?:\*/|\Z) | \n=(?:head|pod|begin|item|over) .*? (?:\n=cut|\Z) )
+    (?P<comment> /\*(?<!\S..)(?![)|\]]) .*? (?:\*/|\Z) | \n=(?:head|pod|begin|item|over) .*? (?:\n=cut|\Z) )
     | \"\"\" (?:[^\\]|\\.)*? (?:\"\"\"|\Z) | ''' (?:[^\\]|\\.)*? (?:'''|\Z)
+    | r(?<!\w.)(?P<hashes>\#++)" .*? (?:"(?P=hashes)|\Z)
     | `[^`\n]*+` | `(?<=[\w\s(=,+{].) (?:[^`\\]|\\.)*+ `?
     | <<(?<=[\s(]..) [-~]? ["']? (?P<tag>[A-Z]{3}\w*+) (?:[^\n]{0,999}+\n){1,500}? [ \t]*+ (?P=tag)\b
     | \#\ *define (?:\\\r?\n|[^\n/])*+
@@ -22,14 +23,16 @@ _QUOTED = re.compile(
 # Blank lines, comments, preprocessor lines and labels, whose indentation means nothing.
 _ASIDE = re.compile(r"\s*(?:$|#(?!\s*define|(?!if|elif)\w+\s*[(=])|//|/\*|-- |(?!else|try|finally|except)\w+:\s*$)")
 _MACRO = re.compile(r"#\s*define")
-_MODIFIERS = r"""(?:(?:export|default|declare|pub(?:\([\w ]+\))?|public|private|protected|internal|static|final|abstract
-    |async|unsafe|const|extern(?:\ "C")?|inline|local|open|override|data|sealed|partial|case|suspend|typedef)\s+)*"""
+_MODIFIERS = r"""(?:(?:export|default|declare|pub(?:\([\w :]+\))?|public|private|protected|internal|static|final
+    |abstract|async|unsafe|const|extern(?:\ "C")?|inline|local|open|override|data|sealed|partial|case|suspend
+    |typedef)\s+)*"""
 _NAME = r"(?P<name>[\w$]++(?:(?:[.-]|::|:(?=\w+\())[\w$]++)*+[?!]?)"
 _ROUTINE = r"(?:async\b\s*)?(?:function\b|lambda\b|(?:<[^=]*>)?(?:\((?:[^()]|\([^()]*\))*+\)(?::[^=]+)?|[\w$]+)\s*=>)"
 # `def name`, `pub struct Name`, `func (s *Server) Name`, `impl Trait for Name`
 _DECLARED = re.compile(
     rf"""{_MODIFIERS}(?:
         (?P<routine>defp?|function|func|fun|fn|sub|proc|macro_rules!)[\s*]+(?:\([^)]*\)\s*)?
+            (?:<[^()]*?>\s+)? (?:\w+<[^()]*>\??\.)?
         | (?:class|interface|trait|module|defmodule|mod|namespace|object|record|protocol|extension|type
             | (?:enum(?:\ class)?|struct|union)(?!\s+\w+(?:\s*\*|\s+\w+\s*[;,=(\[)])) | impl(?:<.*?>)?(?:\s.*\sfor)?)\s+
             (?:[A-Z]+_[A-Z_]+\ (?=[A-Z]))?
@@ -54,12 +57,14 @@ _CALLED = re.compile(
             |raise|throw|new|assert|using|go|defer|func|(?:async\ )?function)\b(?!\ ?\(\)\ \{)
         | (?:match|print|lock|synchronized)\ \( | [:,.?] )
     (?P<type> (?:(?:[A-Z_]+\([\w *]+\)|[\w<>\[\],.:?@]++)[\s*&]++)* )
-    [*\#\[]{0,2} (?P<name>[\w$~-]++(?:::[\w~]++)*+) (?:\]|<[^()]*>)? \s*(?=\()""",
+    [*\#\[]{0,2} (?P<name>operator[^\w\s(]{1,3} | [\w$~-]++(?:(?:<[^()<>]*+>)?::[\w~]++)*+)
+    (?:\]|<[^()]*>)? \s*(?=\()""",
     re.VERBOSE,
 )
 _AFTER_NAME = re.compile(
     r"""\( (?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+ \)
-    (?: (?P<body> (?:\s*(?::|throws\b)[^;{=]*+|[\w \t&<>-]*+\s*) \{ )
+    (?: (?P<body> (?:\s*(?::|throws\b|where\b)(?:[^;{=]|=>)*+|[\w \t&<>-]*+\s*) \{ )
+        | \s*=>
         | (?:\s*(?:__\w+|const|throws\b|(?P<type>:))[^;{]*+)? ; )""",
     re.VERBOSE,
 )
@@ -81,7 +86,8 @@ def _depths(text: str) -> list[int | None]:
 
 def _without_later_lines(quoted: re.Match[str]) -> str:
     """The lines of a long string or comment are indented as their author pleases, and define nothing."""
-    if "\n" not in quoted[0]:
+    never_closed = quoted.end() == len(quoted.string) and not quoted[0].endswith(("*/", '"', "'", "`"))
+    if "\n" not in quoted[0] or never_closed:
         return quoted[0]
     return quoted[0].partition("\n")[0] + ("\n//" if quoted["comment"] else f"\n{IN_STRING}") * quoted[0].count("\n")
 
@@ -113,7 +119,7 @@ def _by_signature(header: str, lines: list[str], index: int, last: int) -> Openi
     following = (line[:HEADER_CHARS] for line in lines[index + 1 : min(last + 1, index + SIGNATURE_LINES)])
     after = _AFTER_NAME.match("\n".join([header[called.end() :], *following]))
     if after and (after["body"] or called["type"] or after["type"]):
-        return Opening(called["name"], "routine" if after["body"] else "value")
+        return Opening(re.sub("<.*>", "", called["name"]), "routine" if after["body"] else "value")
     if called["type"] and header.endswith(")") and lines[last].startswith("}"):  # parameters declared the old way
         return Opening(called["name"], "routine")
     return None

@@ -51,7 +51,8 @@ SECTIONS = Syntax(_section_depths, _section_opening)
 # Headings: Markdown and reStructuredText
 
 _FENCED = re.compile(
-    r"""^\ {0,3} (`{3,}+(?!.*`) | ~{3,}+(?=\ *\w)) .* (?s:.*?) (?:^\ *\1|\Z) | \A---\r?\n (?s:.*?) ^---""",
+    r"""^\ {0,3} (`{3,}+(?!.*`) | ~{3,}+(?=\ *\w) | (?:(?<=\n\n)|(?<=\n\r\n))~~~(?=\r?$))
+        .* (?s:.*?) (?:^\ *\1|\Z) | \A---\r?\n (?s:.*?) ^---""",
     re.MULTILINE | re.VERBOSE,
 )
 _HASHES = re.compile(r"#{1,6}(?=\s)")

@@ -71,6 +71,8 @@ class Draft:
                 self.results.setdefault(block.tool_use_id or object(), self._result(block.content, entry))
             elif block.type in MEDIA:
                 gap.has_media = True
+            elif entry.source_call and (called := self.results.get(entry.source_call)):
+                called.chars += len(block.text or "")  # not its bytes, which are those that the meter sees
             elif not self._add_report(block.text or "", entry):
                 gap.other_chars += len(block.text or "")
         if blocks and blocks[0].type != "tool_result" and meanings.is_prompt(entry, blocks):

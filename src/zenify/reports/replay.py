@@ -9,7 +9,9 @@ from msgspec import Struct
 
 from zenify.core import folders
 from zenify.core.config import Config
+from zenify.core.fields import Fields
 from zenify.core.host import limits, paths
+from zenify.core.host.setup import Setup
 from zenify.reports import scenarios, spend
 from zenify.reports.history import History
 from zenify.reports.replica import Change
@@ -126,10 +128,19 @@ def _recommend(options: list[Option], configured: Option, budget_source: str) ->
         most = max(map(saving, options))
     close = [option for option in options if saving(option) > most - NEGLIGIBLE_SHARE]
     best = min(close, key=lambda option: (option is not configured, option.restarts + option.cuts, -saving(option)))
-    if best is configured:
+    if best is configured or (best.kind != BUDGET and _in_force(HOST_SETTINGS[best.kind](best.size))):
         return Recommendation(best, None, [])
+    if best.kind == BUDGET and budget_source in os.environ:  # it would override any file
+        return Recommendation(best, "your environment", [f"export {budget_source}={best.size}"])
     if best.kind == BUDGET:
         file = budget_source if os.path.isabs(budget_source) else folders.config_file()
         return Recommendation(best, file, ["[meter]", f"context_tokens = {best.size}"])
     lines = json.dumps(HOST_SETTINGS[best.kind](best.size), indent=2).splitlines()
     return Recommendation(best, str(paths.settings_file("user", Path())), lines)
+
+
+def _in_force(wanted: dict[str, object]) -> bool:
+    setup = Setup(Path.cwd())
+    if variables := Fields(wanted).child("env").raw:
+        return all(setup.variable(name)[0] == value for name, value in variables.items())
+    return all(setup.value(key) == value for key, value in wanted.items())

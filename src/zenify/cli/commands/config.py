@@ -26,7 +26,7 @@ def command(as_json: bool) -> None:
         output.print_json({"file": folders.config_file(), "values": values, "problems": resolved.problems})
     else:
         cells = ((key, json.dumps(value, ensure_ascii=False), source) for key, value, source in rows)
-        output.console().print(output.table(("key", "value", "from"), cells))
+        output.print_table(("key", "value", "from"), cells)
         output.say(f"\nYour own file is {folders.config_file()}")
     if resolved.problems:
         raise ZenifyError("; ".join(resolved.problems))

@@ -43,6 +43,8 @@ def command(file: str, show: bool, since: float, project: str) -> None:
             stream.write(page)
         return
     path = Path(os.path.realpath(file))
+    if path.suffix == ".jsonl" and path.exists():
+        raise ZenifyError(f"{path} looks like a transcript; -o names the page to write")
     files.write_atomic(str(path), page)
     output.say(f"Wrote {path}")
     if show and not webbrowser.open(path.as_uri()):

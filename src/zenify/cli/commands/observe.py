@@ -103,7 +103,7 @@ def _print_sessions(found: list[Session]) -> None:
         ]
 
     headings = ("session", "active", ">context", ">out", ">denied", ">agents", ">returned", ">over", "asked", "in")
-    output.console().print(output.table(headings, map(row, found)))
+    output.print_table(headings, map(row, found))
 
 
 def _print_tools(session: Session) -> None:
@@ -114,4 +114,4 @@ def _print_tools(session: Session) -> None:
         )
     if rows:
         output.say("")
-        output.console().print(output.table((f"tools of {text.printable(session.id[:8])}", ">calls", ">bytes"), rows))
+        output.print_table((f"tools of {text.printable(session.id[:8])}", ">calls", ">bytes"), rows)

@@ -29,9 +29,12 @@ _COMMAND = re.compile(
     rf"""(?: [\s(;&]++ | \#.*+ | \w++="?\$\(                            # blanks, comments, and NAME=$(
            | (?:cd|export|set|source)\s(?:{_QUOTED}|[^;&\n"'\\])*+      # preparation
            | \w++=(?:{_QUOTED}|[^\s;"'\\`(])*+(?=[\s;])                 # NAME=value
-           | (?:sudo|time|timeout\s++\w++)\s
+           | (?:sudo|env|time|timeout|nice|nohup)                       # wrappers, with their options
+             (?:\s++(?:-[ugks]\s++\S++|-\S++|\d\w*+))*+\s
+           | for\s[^;\n]*+[;\n]\s*+do\s
          )*+
-        (?:[\w.~${{}}-]*+/)*+ ([\w.+-]{{1,40}}+) (?![^\s;&|)])
+        (?:[\w.~${{}}-]*+/)*+ (?!-) ([\w.+-]{{1,40}}+) (?![^\s;&|)])
+        (?:[ ]++(?:-C[ ]++[^\s"'\\]++|--no-pager))*+
         (?:[ ]++([a-z][a-z-]{{0,19}}+)(?!\S))?""",
     re.VERBOSE,
 )

@@ -12,6 +12,7 @@ HOST_TEXT = (
     "<local-command-",
     "<bash-",
     "<task-notification>",
+    "<teammate-message",
     "<system-reminder>",
     "<ide_",
     "[Request interrupted",

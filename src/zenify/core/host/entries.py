@@ -79,6 +79,7 @@ class Entry(Struct, gc=False, rename="camel"):
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
+    source_call: str | None = msgspec.field(default=None, name="sourceToolUseID")  # of a skill's text
     message: Message | str | None = None
     data: Progress | str | None = None
     attachment: Raw = _ABSENT
