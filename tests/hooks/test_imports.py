@@ -26,14 +26,14 @@ def imported(box, *argv, stdin=b""):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "event", "more", "own_modules"),
+    ("arguments", "event", "own_modules"),
     [
-        (["hook", "read-guard"], "PreToolUse", set(), 18),
-        (["hook", "meter"], "PostToolUse", {"fcntl"}, 23),
-        (["observe", "statusline"], "", set(), 21),
+        (["hook", "read-guard"], "PreToolUse", 18),
+        (["hook", "meter"], "PostToolUse", 23),
+        (["observe", "statusline"], "", 21),
     ],
 )
-def test_the_usual_path_imports_almost_nothing(box, arguments, event, more, own_modules):
+def test_the_usual_path_imports_almost_nothing(box, arguments, event, own_modules):
     box.write(box.config, "[meter]\nresult_bytes = 60000\n")
     box.write(".zenify.toml", "[guard]\ntext_bytes = 100\n")
     history.append(box.transcript, history.reply(20_000))
@@ -42,6 +42,6 @@ def test_the_usual_path_imports_almost_nothing(box, arguments, event, more, own_
     program = wiring.fast_program()
     modules = imported(box, *program, *arguments, stdin=payload) - imported(box, *program[:3], "-c", "pass")
     own = {name for name in modules if name.startswith("zenify")}
-    assert modules - own <= STANDARD | more
+    assert modules - own <= STANDARD
     assert len(own) == own_modules, sorted(own)
     assert box.errors() == []

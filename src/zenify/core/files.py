@@ -103,9 +103,7 @@ class Lock:
 
                 msvcrt.locking(self.descriptor, msvcrt.LK_NBLCK, 1)
             else:
-                import fcntl
-
-                fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                os.lockf(self.descriptor, os.F_TLOCK, 0)
         except (BlockingIOError, PermissionError):
             return False
         return True
