@@ -3,8 +3,9 @@
 import io
 
 import pytest
+from pypdf import PdfWriter
 
-from tests.support import machine, peeking
+from tests.support import guarded_files, machine, peeking
 from zenify.peek import pdf, pdf_file, terms
 
 PAGES = [[f"Chapter {page}", *(f"line {line} of sheet {page}" for line in range(40))] for page in range(1, 13)]
@@ -91,3 +92,10 @@ def test_a_real_book(box):
     book = machine.corpus() / "media" / "GeoTopo-komprimiert.pdf"
     assert "95-98 5.3 Gauß-Krümmung" in box.zenify("peek", book).stdout
     assert "page 51: 3.2 Fund" in box.zenify("peek", book, "--find", "fundamentalgruppe", "--pages", "50-52").stdout
+
+
+def test_aes_with_an_empty_password_opens(box):
+    writer = PdfWriter(clone_from=guarded_files.pdf(box.workspace / "plain.pdf", 2))
+    writer.encrypt("", "owner", algorithm="AES-256")
+    writer.write(box.workspace / "locked.pdf")
+    assert "Page 2 of the paper" in box.zenify("peek", "locked.pdf", "--pages", "2").stdout

@@ -27,8 +27,6 @@ class Pdf:
             self.count = len(self.reader.pages)
         except errors.FileNotDecryptedError:
             raise ZenifyError(f"{self.path} is encrypted and needs a password; save a copy without one") from None
-        except errors.DependencyError:
-            raise ZenifyError(f"{self.path} is encrypted with AES, which needs the `cryptography` package") from None
         except Exception as error:  # pypdf raises nearly any type on a damaged file
             raise ZenifyError(f"{self.path} is damaged, or is not a PDF: {_reason(error)}") from None
         if not 0 < self.count <= MAX_PAGES:
@@ -74,6 +72,4 @@ class Pdf:
 def _reason(error: Exception) -> str:
     if isinstance(error, errors.LimitReachedError):
         return "it unpacks to too much, and may be a decompression bomb"
-    if isinstance(error, errors.DependencyError):
-        return "it is encrypted with AES, which needs the `cryptography` package"
     return text.shorten(str(error) or type(error).__name__, 100)

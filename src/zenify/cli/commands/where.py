@@ -16,9 +16,9 @@ def command(session: str | None, as_json: bool) -> None:
     Example:
       zenify where
     """
-    from zenify.cli import standing
+    from zenify.cli import session_choice, standing
 
-    found = standing.describe(standing.choose(session))
+    found = standing.describe(session_choice.choose(session))
     if as_json:
         output.print_json(found._asdict())
     else:
