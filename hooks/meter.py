@@ -53,7 +53,7 @@ def _count(event: Event, size: int, store: Store, session: Session) -> bool:
         _follow_context(session)
     if event.name == "PostToolUse" and (path := tools.changed_path(event.tool, event.input)):
         store.add_changed(path)
-        if not agent and store.asked and policy.may_be_ledger(path):
+        if not agent and store.asked and tools.may_be_ledger(path):
             session.note_written(path)
     return True
 
@@ -72,7 +72,6 @@ def _ask(event: Event, store: Store, session: Session, config: Config) -> Reply:
 
     reply = event.tell(*meter_lines.question(event, session, config))
     question = Question()
-    question.transcript_bytes, question.context_tokens = session.scanned_bytes, session.context_tokens
-    question.prompt_id = event.text("prompt_id")
+    question.transcript_bytes, question.prompt_id = session.scanned_bytes, event.text("prompt_id")
     store.save_question(question)
     return reply

@@ -11,7 +11,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from zenify.core import config, error_log, folders, text, wiring
-from zenify.core.hook_table import HOOKS
 from zenify.core.host import instructions
 from zenify.core.host.setup import MANAGED, Layer, Setup
 from zenify.doctor import answers, obstacles
@@ -82,7 +81,7 @@ def _missing_hooks(found: list[wiring.Wired], layer: Layer) -> Iterator[Finding]
         in_place = (wired.command.name, wired.event) == (name, event)
         return in_place and (wired.matcher in ("", "*", ".*") or matcher in wired.matcher.split("|"))
 
-    wanted = [(name, event, matcher) for name, (_, events) in HOOKS.items() for event, matcher in events.items()]
+    wanted = wiring.PLACES
     missing = [f"{want[0]} on {want[1]}" for want in wanted if not any(covers(wired, *want) for wired in found)]
     if missing:
         remedy = f"Run `{answers.install_command(layer)}`."

@@ -1,5 +1,6 @@
 """Which session `zenify where` is asked about."""
 
+import os
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -40,9 +41,9 @@ def _named(name: str) -> Store:
 
 def _latest_first(folder: Path) -> Iterator[Store]:
     """Stored sessions and those known only by their transcripts, from the nearest workspace that has any."""
-    stored = sessions.recent(str(folder))
+    stored = [(os.path.realpath(session.workspace), session) for session in sessions.recent() if session.workspace]
     for workspace in (folder, *folder.parents):
-        here = [session for session in stored if Path(session.workspace).resolve() == workspace]
+        here = [session for started_in, session in stored if started_in == str(workspace)]
         found = [(float(session.updated), Store(session.id)) for session in here]
         for path in paths.transcripts(workspace):
             found.append((path.stat().st_mtime, Store(path.stem, str(workspace), str(path))))

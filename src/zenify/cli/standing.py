@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-from zenify.core import files, git, policy, text
-from zenify.core.host import paths
+from zenify.core import files, git, text
+from zenify.core.host import paths, tools
 from zenify.core.store import Store
 from zenify.hooks import place
 
@@ -34,7 +34,7 @@ class Standing(NamedTuple):
 def describe(store: Store) -> Standing:
     found = place.find(store, REQUESTS, READ_SECONDS)
     # Before the question no file is the ledger yet, and the newest open checklist stands in.
-    checklists = (path for path in found.files if policy.may_be_ledger(path) and _unticked(path))
+    checklists = (path for path in found.files if tools.may_be_ledger(path) and _unticked(path))
     ledger = found.ledger or found.earlier_ledger or next(checklists, None)
     return Standing(
         session=store.id,

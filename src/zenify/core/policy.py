@@ -1,7 +1,6 @@
 """Every threshold decision, as plain functions of numbers. The hooks act on them and `zenify replay` replays them."""
 
 from zenify.core.config import Config
-from zenify.core.host import tools
 
 WINDOW_SHARE = 0.75  # leaves room to write a ledger before the host compacts
 WARM_UP_TOKENS = 20_000  # what a cleared session reads again before it is back at work
@@ -39,11 +38,6 @@ def is_heavy(tool_bytes: int, context_tokens: int, window_tokens: int, config: C
     """Whether the session has earned the question, by either trigger."""
     over_budget = 0 < context_budget(window_tokens, config) < context_tokens
     return config.flag("meter.enabled") and (over_budget or tool_bytes > config.number("meter.session_bytes"))
-
-
-def may_be_ledger(path: str) -> bool:
-    """Markdown, except the host's own memory, which agents tend to update just before a clear."""
-    return path.lower().endswith((".md", ".markdown")) and not tools.is_memory_file(path)
 
 
 def return_runs_over(lines: int, config: Config) -> bool:

@@ -110,4 +110,3 @@ class Question(Record):
     def __init__(self) -> None:
         self.transcript_bytes = 0
         self.prompt_id = ""
-        self.context_tokens = 0

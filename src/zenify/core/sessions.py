@@ -13,13 +13,13 @@ KEEP_DAYS = 30  # as long as the host keeps the transcripts
 PRUNED_FOLDERS = ("sessions", "links", "config-cache")
 
 
-def recent(folder: str | None = None) -> list[Session]:
-    """Stored sessions, the most recently active first; with `folder`, those whose workspace is or holds it."""
+def recent() -> list[Session]:
+    """Stored sessions, the most recently active first."""
     found = []
     for entry in sorted(_entries("sessions"), key=_last_written, reverse=True):
         session = Session()
         session.load(snapshots.latest(os.path.join(entry.path, SESSION_FILE)) or Fields(None))
-        if session.id and (folder is None or _holds(session.workspace, folder)):
+        if session.id:
             found.append(session)
     return sorted(found, key=lambda session: session.updated, reverse=True)
 
@@ -32,11 +32,6 @@ def named(prefix: str) -> Session:
         count = f"{len(found)} sessions start" if found else "no stored session starts"
         raise ZenifyError(f"{count} with {prefix!r}; `zenify observe report` lists them")
     return found[0]
-
-
-def _holds(workspace: str, folder: str) -> bool:
-    inner, outer = (os.path.join(os.path.realpath(path), "") for path in (folder, workspace))
-    return bool(workspace) and inner.startswith(outer)
 
 
 def leave_link(client: str, store: Store) -> None:

@@ -1,6 +1,6 @@
 """A file of successive versions of one JSON object, a line each. The last whole line is the current one.
 
-A kill or a full disk tears only the line being added, and appending is ten times as fast as replacing a file.
+A kill or a full disk tears only the line being added, and appending is cheaper than replacing a file.
 """
 
 import os
@@ -16,11 +16,8 @@ def latest(path: str) -> Fields | None:
     data = files.read_if_present(path)
     if data is None:
         return None
-    while data:
-        data, _, line = data.rpartition(b"\n")
-        if (snapshot := Fields.parse(line)).raw:
-            return snapshot
-    return Fields(None)
+    snapshots = (Fields.parse(line) for line in reversed(data.split(b"\n")) if line)
+    return next((snapshot for snapshot in snapshots if snapshot.raw), Fields(None))
 
 
 def save(path: str, snapshot: dict[str, object]) -> None:

@@ -21,6 +21,7 @@ STATUSLINE = "statusline"
 HOOK_TIMEOUT_SECONDS = 10  # the host's default would let a stuck hook hold a tool for minutes
 FAST_FLAGS = ["-I", "-S"]
 SHELL = "sh" if sys.platform == "win32" else "/bin/sh"  # the one the host runs commands in
+PLACES = [(name, event, matcher) for name, (_, events) in HOOKS.items() for event, matcher in events.items()]
 
 
 class Ours(NamedTuple):
@@ -80,7 +81,7 @@ def hook_group(name: str, event: str, plain: bool) -> dict[str, object]:
 
 def settings(plain: bool) -> dict[str, object]:
     """A settings file that holds zenify alone."""
-    hooks = {event: [hook_group(name, event, plain)] for name, (_, events) in HOOKS.items() for event in events}
+    hooks = {event: [hook_group(name, event, plain)] for name, event, _ in PLACES}
     return {"hooks": hooks, "statusLine": {"type": "command", "command": command(STATUSLINE, plain)}}
 
 

@@ -64,7 +64,7 @@ def _add_skill(scope: str, workspace: Path, dry_run: bool) -> None:
     if skill.is_users_own(file):
         output.say(f"Kept your own {file}")
     elif not dry_run:
-        skill.write(file, skill.owner(scope, workspace, installed=True) or scope)
+        skill.follow_settings(scope, workspace)
     elif not file.exists():
         output.say(f"Would add the skill {file}")
 

@@ -30,7 +30,8 @@ def command(scope: str, dry_run: bool) -> None:
     else:
         _write(change)
     if not dry_run:
-        _remove_skill(scope, workspace)
+        if not skill.is_users_own(skill.path(scope, workspace)):
+            skill.follow_settings(scope, workspace)
         if saved and saved.made_folder:
             with suppress(OSError):  # it holds something else by now
                 change.path.parent.rmdir()
@@ -46,13 +47,3 @@ def _write(change: plan.Change) -> None:
         output.say(apply.diff(change))
         raise ZenifyError(f"{error.filename}: {error.strerror}. Make the change above by hand") from error
     output.say(f"Removed zenify from {change.path}")
-
-
-def _remove_skill(scope: str, workspace: Path) -> None:
-    file = skill.path(scope, workspace)
-    if skill.is_users_own(file):
-        return
-    if remaining := skill.owner(scope, workspace, installed=False):
-        skill.write(file, remaining)
-    else:
-        skill.remove(file)

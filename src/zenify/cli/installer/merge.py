@@ -6,7 +6,6 @@ from zenify.cli.installer import json_edit
 from zenify.core import wiring
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
-from zenify.core.hook_table import HOOKS
 from zenify.core.host import settings
 
 
@@ -19,10 +18,9 @@ def check_shape(file: Fields, path: Path) -> None:
         raise ZenifyError(f'{path}: "hooks" must be an object; correct or remove it')
     if not isinstance(file.raw.get("statusLine"), dict | None):
         raise ZenifyError(f'{path}: "statusLine" must be an object; correct or remove it')
-    for _, events in HOOKS.values():
-        for event in events:
-            if not isinstance(file.child("hooks").raw.get(event, []), list):
-                raise ZenifyError(f'{path}: "hooks.{event}" must be a list; correct or remove it')
+    for _, event, _ in wiring.PLACES:
+        if not isinstance(file.child("hooks").raw.get(event, []), list):
+            raise ZenifyError(f'{path}: "hooks.{event}" must be a list; correct or remove it')
 
 
 def has_ours(file: Fields) -> bool:
@@ -34,15 +32,15 @@ def with_hooks(text: str | None, plain: bool) -> str:
     text = text or ""
     if not text.strip(settings.BOM + " \t\r\n"):
         text += "{}\n"
-    wanted = {(event, matcher, name) for name, (_, events) in HOOKS.items() for event, matcher in events.items()}
+    missing = list(wiring.PLACES)
     for hook in reversed(list(wiring.wired_hooks(parsed(text)))):
-        key = (hook.event, hook.matcher, hook.command.name)
-        text = _repair(text, hook, plain) if key in wanted else _drop(text, hook, Fields(None))
-        wanted.discard(key)
-    for name, (_, events) in HOOKS.items():
-        for event, matcher in events.items():
-            if (event, matcher, name) in wanted:
-                text = _append_group(text, event, wiring.hook_group(name, event, plain))
+        if (place := (hook.command.name, hook.event, hook.matcher)) in missing:
+            missing.remove(place)
+            text = _repair(text, hook, plain)
+        else:
+            text = _drop(text, hook, Fields(None))
+    for name, event, _ in missing:
+        text = _append_group(text, event, wiring.hook_group(name, event, plain))
     return text
 
 

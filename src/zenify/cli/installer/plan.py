@@ -42,9 +42,10 @@ def install(scope: str, workspace: Path, wrap: bool) -> Change:
     old = settings.read_text(path)
     file = settings.parse(old, path)
     merge.check_shape(file, path)
-    new, kept = _with_statusline(merge.with_hooks(old, is_plain(scope)), scope, _inherited(scope, workspace), wrap)
+    inherited = _inherited(scope, workspace)
+    new, kept = _with_statusline(merge.with_hooks(old, is_plain(scope)), scope, inherited, wrap)
     saved = record.load(path) if merge.has_ours(file) else None
-    original = _without_zenify(old, file, saved, _inherited(scope, workspace))
+    original = _without_zenify(old, file, saved, inherited)
     made_folder = saved.made_folder if saved else not path.parent.exists()
     return Change(path, old, new, Record(original, record.digest(new), made_folder), kept)
 

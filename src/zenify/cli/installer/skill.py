@@ -40,15 +40,16 @@ def _signed(body: str) -> str:
     return SIGNATURE.format(record.digest(body)[:12]) + body
 
 
-def owner(scope: str, workspace: Path, installed: bool) -> str | None:
-    """Which scope the skill will serve. Project and local share one file, and the shared form comes first."""
-    for other in ("user",) if scope == "user" else ("project", "local"):
-        if installed if other == scope else merge.has_ours(plan.settings_of(other, workspace)):
-            return other
-    return None
+def follow_settings(scope: str, workspace: Path) -> None:
+    """Write or remove it, as zenify is or is not wired. Project and local share a file; the shared form comes first."""
+    file, sharing = path(scope, workspace), ("user",) if scope == "user" else ("project", "local")
+    if wired := [one for one in sharing if merge.has_ours(plan.settings_of(one, workspace))]:
+        _write(file, wired[0])
+    else:
+        _remove(file)
 
 
-def write(file: Path, scope: str) -> None:
+def _write(file: Path, scope: str) -> None:
     command = f"{'zenify' if plan.is_plain(scope) else wiring.absolute_program()} where"
     rule = f"Bash({re.sub('[()]', '*', command)})"  # a rule cannot hold a parenthesis, even an escaped one
     text = _signed(BODY.format(rule=json.dumps(rule, ensure_ascii=False), command=command))
@@ -62,7 +63,7 @@ def write(file: Path, scope: str) -> None:
         files.write_atomic(str(file.resolve()), data, SHARED_FILE)
 
 
-def remove(file: Path) -> None:
+def _remove(file: Path) -> None:
     if file.exists():
         file.unlink()
         _stop_ignoring(file)

@@ -45,9 +45,8 @@ def _users_part(part: str) -> str:
     if part.startswith(HOST_TEXT):
         return ""
     pieces = PASTE_MARK.split(part)
-    return " ".join(
-        filter(None, map(str.strip, pieces[::2] + pieces[1::2]))
-    )  # a paste must not crowd out what was typed
+    typed, pasted = pieces[::2], pieces[1::2]  # in this order, so that a paste does not crowd out the user's words
+    return " ".join(filter(None, map(str.strip, typed + pasted)))
 
 
 def _tagged(text: str, tag: str) -> str:

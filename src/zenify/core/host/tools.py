@@ -17,9 +17,10 @@ def changed_path(tool: str, arguments: Fields) -> str:
     return (arguments.text("file_path") or arguments.text("notebook_path")) if tool in EDIT_TOOLS else ""
 
 
-def is_memory_file(path: str) -> bool:
-    """Whether it is in `projects/SLUG/memory`."""
-    return path.replace("\\", "/").split("/")[-4:-1:2] == ["projects", "memory"]
+def may_be_ledger(path: str) -> bool:
+    """Markdown, except the host's memory in `projects/SLUG/memory`, which agents tend to update before a clear."""
+    in_memory = path.replace("\\", "/").split("/")[-4:-1:2] == ["projects", "memory"]
+    return path.lower().endswith((".md", ".markdown")) and not in_memory
 
 
 def read_cap_tokens() -> int:
