@@ -36,6 +36,7 @@ def test_install_wires_everything_shows_samples_and_leaves_no_session(box):
     assert load(box.settings) == wiring.settings(plain=False)
     assert "znf read-guard: this read is" in shown
     assert "ctx 23%" in shown
+    assert "needs Claude Code 2.1.213 or later" in shown
     assert box.json("observe", "report")["sessions"] == []
     assert list(box.tmp.iterdir()) == []
     box.zenify("uninstall")

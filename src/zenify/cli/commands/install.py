@@ -12,6 +12,7 @@ from zenify.cli.installer import apply, merge, options, plan, skill
 from zenify.core import files, trial, wiring
 from zenify.core.errors import ZenifyError
 from zenify.core.hook_table import HOOKS
+from zenify.core.host import events
 from zenify.core.host.setup import Setup
 
 
@@ -94,5 +95,6 @@ def _try_out(change: plan.Change, scope: str) -> None:
     answers = {name: trial.answer(name, [wiring.SHELL, "-c", setup + line]) for name, line in commands.items()}
     output.say(
         f"\nEvery hook answered. A denial looks like this:\n  {answers['read-guard']}\n"
-        f"and the statusline like this:\n  {click.unstyle(answers[wiring.STATUSLINE])}"
+        f"and the statusline like this:\n  {click.unstyle(answers[wiring.STATUSLINE])}\n"
+        f"The hand-off across /clear needs Claude Code {events.CLIENT_KNOWN_SINCE} or later."
     )

@@ -8,6 +8,7 @@ from zenify.core.fields import Fields
 
 MAX_PAYLOAD_BYTES = 128_000_000  # twenty PDF pages in base64 are about 10 MB
 BLOCK_BYTES = 65_536
+CLIENT_KNOWN_SINCE = "2.1.213"  # older hosts set no CLAUDE_PID, so nothing links the two sides of a `/clear`
 UNATTENDED_ENTRYPOINT = "sdk-cli"  # `claude -p`
 
 Reply = dict[str, object]
