@@ -53,7 +53,8 @@ def box(tmp_path_factory, monkeypatch):
     for name, value in sandbox.env.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(sandbox.workspace)
-    return sandbox
+    yield sandbox
+    assert sandbox.unread_errors() == [], "a hook or the statusline swallowed an error"
 
 
 @pytest.fixture

@@ -69,14 +69,14 @@ def test_a_damaged_file_restarts_the_counts_but_never_asks_again(box, file, dama
     assert box.meter()
     file.write_text(damage)
     box.zenify("observe", "report")
-    assert box.meter() is None
+    assert box.meter(may_log=True) is None
     assert (box.report()["tool_calls"], box.report()["asked"]) == (1, True)
     assert "was damaged" in box.errors()[0]
 
 
 def test_a_newer_format_is_left_alone(box, file):
     file.write_text(newer := json.dumps({"version": 2, "id": SESSION}))
-    box.meter()
+    box.meter(may_log=True)
     assert file.read_text() == newer
     assert "newer zenify" in box.errors()[0]
 

@@ -168,8 +168,8 @@ def test_recent_hook_errors_are_reported(box):
     box.write(box.state / "errors.jsonl", json.dumps({"time": int(time.time()) - 8 * 86_400, "error": "old"}))
     assert problems(box, "wiring") == []
     for _ in range(2):
-        box.hook("meter", b"{not json")
-    assert only(box, "warn", "hook meter")["value"] == 2
+        box.hook("meter", b"{not json", may_log=True)
+    assert only(box, "warn", "hook meter")["value"] == 2 == len(box.errors()) - 1
 
 
 def test_a_damaged_store_and_a_clock_put_back(box):

@@ -32,11 +32,18 @@ FIELDS = "session_id transcript_path cwd tool_name tool_input tool_response agen
 @pytest.mark.parametrize("hook", HOOKS)
 def test_bad_payloads_pass_in_silence(box, hook):
     for payload in PAYLOADS.values():
-        assert box.hook(hook, payload) is None
+        assert box.hook(hook, payload, may_log=True) is None
+    assert len(box.errors()) == len(PAYLOADS) - 2, "null and a list are JSON, and hold no event"
+
+
+def test_a_hook_that_crashes_fails_the_test(box):
+    with pytest.raises(AssertionError, match="JSONDecodeError"):
+        box.hook("session", b"{")
+    assert len(box.errors()) == 1
 
 
 def test_a_huge_payload_is_refused_and_logged(box):
-    assert box.hook("meter", b" " * (events.MAX_PAYLOAD_BYTES + 1)) is None
+    assert box.hook("meter", b" " * (events.MAX_PAYLOAD_BYTES + 1), may_log=True) is None
     assert "payload is over" in box.errors()[0]
 
 
@@ -65,7 +72,7 @@ def test_any_response_has_a_size(tool, response):
     "arguments", [["hook"], ["hook", "nope"], ["hook", "meter", "-x"], ["observe", "statusline", "--wrap"]]
 )
 def test_the_plain_commands_exit_0_even_when_misused(box, arguments):
-    assert box.run(ZENIFY, *arguments).returncode == 0
+    assert box.run(ZENIFY, *arguments, stdin=b"{}").returncode == 0
 
 
 def test_a_fifo_as_transcript_or_configuration_does_not_block(box):
@@ -90,7 +97,8 @@ def test_a_full_disk_loses_that_call_alone(box):
     history.append(box.transcript, history.reply(10))
     box.meter()
     history.append(box.transcript, history.reply(200_000))
-    assert box.hook("meter", box.tool_event("PostToolUse", "Bash", {}), preexec_fn=full_disk) is None
+    assert box.hook("meter", box.tool_event("PostToolUse", "Bash", {}), may_log=True, preexec_fn=full_disk) is None
+    assert len(box.errors()) == 1
     assert "/clear" in str(box.meter())
     assert box.report()["tool_calls"] == 2
     assert not list(box.state.rglob("*.tmp"))
@@ -99,16 +107,17 @@ def test_a_full_disk_loses_that_call_alone(box):
 def test_a_stopped_lock_holder_does_not_hold_the_tool(box):
     box.meter()
     with files.Lock(str(box.state / "sessions" / SESSION / "lock")):
-        assert box.meter() is None
+        assert box.meter(may_log=True) is None
     assert "Locked" in box.errors()[0]
 
 
-def test_a_host_that_has_gone_away_is_no_error(box):
+def test_a_host_that_has_gone_away_is_only_logged(box):
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run([ZENIFY, "observe", "statusline"], input=b"{}", stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, b"")
+    assert "BrokenPipeError" in box.errors()[0]
 
 
 @pytest.mark.parametrize("deleted", ["package", "module", "interpreter"])
@@ -130,4 +139,5 @@ def test_the_error_log_is_bounded(box):
     for number in range(2000):
         error_log.record("hook meter", ValueError(f"{number} " + "x" * 5000))
     assert sum(path.stat().st_size for path in box.state.iterdir()) < 2.1 * error_log.MAX_BYTES
-    assert error_log.entries()[-1].text("error").startswith("ValueError: 1999 ")
+    assert box.errors()[-1] == error_log.entries()[-1].text("error")
+    assert box.errors()[-1].startswith("ValueError: 1999 ")

@@ -1,12 +1,14 @@
 """A temporary HOME and workspace, and zenify called in them as a user or the host calls it."""
 
 import json
+import os
 import subprocess
 import sys
 import uuid
 from pathlib import Path
 
 from zenify.core import wiring
+from zenify.core.fields import Fields
 
 ZENIFY = str(Path(sys.executable).with_name("zenify"))
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin"
@@ -32,6 +34,7 @@ class Sandbox:
         }
         self.state = self.home / ".local/state/zenify"
         self.config = self.home / ".config/zenify/config.toml"
+        self.errors_read = 0
 
     def write(self, path, content):
         """Write text or bytes, exactly, to a path that is absolute or relative to the workspace."""
@@ -77,10 +80,14 @@ class Sandbox:
             **fields,
         }
 
-    def hook(self, name, payload, **options):
-        """Run a hook in its installed form, without the shell's safety net; return its reply or None."""
+    def hook(self, name, payload, may_log=False, **options):
+        """Run a hook in its installed form, without the shell's safety net; return its reply or None.
+
+        A hook that crashes is silent too, so an entry in the error log fails the test unless `may_log`.
+        """
         done = self.run(*wiring.fast_program(), "hook", name, stdin=payload, **options)
         assert (done.returncode, done.stderr) == (0, "")
+        assert may_log or self.unread_errors() == []
         return json.loads(done.stdout) if done.stdout else None
 
     def tool_event(self, name, tool, arguments, **fields):
@@ -94,13 +101,23 @@ class Sandbox:
         assert reply is None or reply["hookSpecificOutput"]["permissionDecision"] == "deny"
         return reply and reply["hookSpecificOutput"]["permissionDecisionReason"]
 
-    def meter(self, response="ok", tool="mcp__notes__find", arguments=None, env=None, **fields):
+    def meter(self, response="ok", tool="mcp__notes__find", arguments=None, env=None, may_log=False, **fields):
         event = self.tool_event("PostToolUse", tool, arguments or {}, tool_response=response, **fields)
-        return self.hook("meter", event, env=env)
+        return self.hook("meter", event, may_log, env=env)
 
     def report(self, session=SESSION):
         return next(found for found in self.json("observe", "report")["sessions"] if found["id"] == session)
 
     def errors(self):
+        """The error log's messages. One that no test has read fails the test at its end."""
+        logged = self._logged()
+        self.errors_read = len(logged)
+        return logged
+
+    def unread_errors(self):
+        return self._logged()[self.errors_read :]
+
+    def _logged(self):
         log = self.state / "errors.jsonl"
-        return [json.loads(line)["error"] for line in log.read_text().splitlines() if line] if log.exists() else []
+        lines = log.read_bytes().splitlines() if os.path.isfile(log) else []
+        return [Fields.parse(line).text("error") or repr(line) for line in lines if line]
