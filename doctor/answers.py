@@ -7,10 +7,11 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from zenify.core import trial, wiring
+from zenify import wiring
 from zenify.core.errors import ZenifyError
-from zenify.core.host.setup import MANAGED, Layer
+from zenify.core.host.settings.setup import MANAGED, Layer
 from zenify.doctor.findings import Finding, Level
+from zenify.wiring import smoke_test
 
 
 class Entry(NamedTuple):
@@ -76,7 +77,7 @@ def _untrusted(program: list[str], layer: Layer) -> Finding | None:
 
 def _complaint(name: str, argv: tuple[str, ...]) -> str:
     try:
-        trial.answer(name, list(argv))
+        smoke_test.answer(name, list(argv))
     except ZenifyError as error:
         return str(error)
     return ""

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zenify.core import tokens
-from zenify.core.host import front_matter, instructions, loading, markdown, memory, paths
-from zenify.core.host.instructions import Document
-from zenify.core.host.setup import MANAGED, Setup, managed_folder
+from zenify.core.host import instructions, paths
+from zenify.core.host.instructions import Document, front_matter, loading, markdown, memory
+from zenify.core.host.settings.setup import MANAGED, Setup, managed_folder
 from zenify.doctor import obstacles
 from zenify.doctor.findings import Finding
 

@@ -5,9 +5,9 @@ import time
 from functools import cached_property
 from pathlib import Path
 
-from zenify.core import config, sessions
+from zenify.core import config, stored_sessions
 from zenify.core.host import repository
-from zenify.core.host.setup import Setup
+from zenify.core.host.settings.setup import Setup
 from zenify.core.records import Session
 from zenify.doctor import load_set
 
@@ -61,7 +61,7 @@ class Workspace:
     @cached_property
     def stored_sessions(self) -> list[Session]:
         """Of every workspace, the most recently active first."""
-        return sessions.recent()
+        return stored_sessions.recent()
 
     @cached_property
     def recent_sessions(self) -> list[Session]:

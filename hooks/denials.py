@@ -7,7 +7,8 @@ import os
 import shlex
 import shutil
 
-from zenify.core import media, text, tokens, wiring
+from zenify import wiring
+from zenify.core import media, text, tokens
 from zenify.core.config import Config
 from zenify.core.host import tools
 from zenify.core.host.events import Event

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from zenify.core import sessions, text
+from zenify.core import stored_sessions, text
 from zenify.core.host import transcript
 from zenify.core.store import Store
 
@@ -27,8 +27,8 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
         return
     elif event.name == "SessionEnd":
         if event.text("reason") == "clear" and event.client:
-            sessions.leave_link(event.client, store)
-    elif source == "clear" and event.client and (cleared := sessions.take_link(event.client)):
+            stored_sessions.leave_link(event.client, store)
+    elif source == "clear" and event.client and (cleared := stored_sessions.take_link(event.client)):
         from zenify.hooks import handoff
 
         yield from handoff.start(event, store, cleared)

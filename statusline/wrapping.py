@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from zenify.core.wiring import SHELL
+from zenify.wiring import SHELL
 
 
 def run(command: str, payload: bytes) -> bytes:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host import front_matter, instructions, markdown
+from zenify.core.host import instructions
+from zenify.core.host.instructions import front_matter, markdown
 from zenify.doctor import obstacles
 from zenify.doctor.findings import Finding, Result, over
 from zenify.doctor.load_set import Loaded

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host import memory
-from zenify.core.host.instructions import BLANKS, Document
+from zenify.core.host.instructions import BLANKS, Document, memory
 from zenify.doctor.findings import Finding, Result
 from zenify.doctor.workspace import Workspace
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from zenify.core import text, tokens
-from zenify.core.host import extensions, limits
-from zenify.core.host.setup import Setup
+from zenify.core.host import limits
+from zenify.core.host.instructions import extensions
+from zenify.core.host.settings.setup import Setup
 from zenify.core.store import Store
 from zenify.doctor.findings import Finding, Result, over
 from zenify.doctor.workspace import Workspace

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from zenify.core import config, error_log, folders, text, wiring
+from zenify import wiring
+from zenify.core import config, error_log, folders, text
 from zenify.core.host import instructions
-from zenify.core.host.setup import MANAGED, Layer, Setup
+from zenify.core.host.settings.setup import MANAGED, Layer, Setup
 from zenify.doctor import answers, obstacles
 from zenify.doctor.answers import Entry
 from zenify.doctor.findings import Finding, Result

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import git, text
-from zenify.core.host import instructions, loading, repository
+from zenify.core.host import instructions, repository
+from zenify.core.host.instructions import loading
 from zenify.doctor.findings import Finding, Result
 from zenify.doctor.workspace import Workspace, entries
 

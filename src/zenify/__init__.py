@@ -1,3 +1,20 @@
 """Context budgeting for Claude Code."""
 
-__version__ = "0.1.0"
+import sys
+
+__version__ = "0.2.0"
+
+
+class _MovedModules:
+    """Python asks this last, so `zenify.moved` loads only when a module is not where it was."""
+
+    @staticmethod
+    def find_spec(name: str, _path: object = None, _target: object = None) -> object:
+        if not name.startswith("zenify.") or name == "zenify.moved":
+            return None
+        from zenify import moved
+
+        return moved.find_spec(name)
+
+
+sys.meta_path.append(_MovedModules)  # type: ignore[arg-type]

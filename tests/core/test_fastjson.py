@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zenify.core import fastjson, wiring
+from zenify import wiring
+from zenify.core import fastjson
 
 TEXT = st.text(st.characters())
 VALUES = st.recursive(

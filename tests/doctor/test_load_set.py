@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from tests.support.workspaces import MEMORY, Link, build, loaded_by_host
-from zenify.core.host import markdown
-from zenify.core.host.setup import Setup
+from zenify.core.host.instructions import markdown
+from zenify.core.host.settings.setup import Setup
 from zenify.doctor import load_set
 
 RULES = ".claude/rules/"
@@ -262,7 +262,7 @@ def test_a_variable_turns_every_file_off(box, host):
 
 
 def test_managed_files_load_and_cannot_be_excluded(box, monkeypatch):
-    monkeypatch.setattr("zenify.core.host.setup.MANAGED_FOLDERS", {sys.platform: str(box.root / "etc")})
+    monkeypatch.setattr("zenify.core.host.settings.setup.MANAGED_FOLDERS", {sys.platform: str(box.root / "etc")})
     build(
         box, {"../etc/CLAUDE.md": "m", "CLAUDE.md": "c", "../etc/managed-settings.json": {"claudeMdExcludes": ["**"]}}
     )

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 import zenify
 from tests.support import guarded_files, history
 from tests.support.sandbox import SESSION, ZENIFY
-from zenify.core import error_log, files, wiring
+from zenify import wiring
+from zenify.core import error_log, files
 from zenify.core.hook_table import HOOKS
 from zenify.core.host import events, results
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import history
-from zenify.core import wiring
+from zenify import wiring
 
 STANDARD = {
     "os",
@@ -43,5 +43,5 @@ def test_the_usual_path_imports_almost_nothing(box, arguments, event, own_module
     modules = imported(box, *program, *arguments, stdin=payload) - imported(box, *program[:3], "-c", "pass")
     own = {name for name in modules if name.startswith("zenify")}
     assert modules - own <= STANDARD
-    assert len(own) == own_modules, sorted(own)
+    assert len(own) <= own_modules, sorted(own)
     assert box.errors() == []

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import faults, machine
-from zenify.core import wiring
+from zenify import wiring
 from zenify.core.fields import Fields
 
 THEIRS = {"type": "command", "command": "other-tool --check"}

@@ -5,8 +5,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zenify.cli.installer import apply, merge, plan
-from zenify.core import wiring
+from zenify import wiring
+from zenify.wiring import apply, merge, plan
 
 ANY = st.recursive(
     st.none() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=6),

@@ -10,7 +10,8 @@ from PIL import Image
 from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, read
 from zenify.core.host import calls, paths
-from zenify.reports import reader, window
+from zenify.history import reader
+from zenify.reports.context import window
 
 
 def at_end(chat):

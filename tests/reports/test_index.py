@@ -20,7 +20,7 @@ from tests.support.chat import Chat, bash, read
 from tests.support.sandbox import ZENIFY
 from zenify.cli import reporting
 from zenify.core.host import paths
-from zenify.reports import index, library, reader, workers
+from zenify.history import index, loader, reader, workers
 
 RELEASED = Path(__file__).parents[1] / "stored" / "v1" / "index.sql"
 
@@ -46,7 +46,7 @@ def total(box, **options):
 def load(warnings=None):
     """The tokens in the library, read in this process."""
     warn = pytest.fail if warnings is None else warnings.append
-    found = library.load(paths.projects_folder(), warn, lambda _: nullcontext(lambda _: None))
+    found = loader.load(paths.projects_folder(), warn, lambda _: nullcontext(lambda _: None))
     return sum(request.cache_read for one in found for thread in one.threads for request in thread.requests)
 
 

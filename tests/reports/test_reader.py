@@ -10,8 +10,10 @@ from tests.support.chat import Chat, bash, read
 from zenify.core import config
 from zenify.core.host import entries
 from zenify.core.prices import Prices
-from zenify.reports import cost, reader, spend, window
-from zenify.reports.history import Selection, select
+from zenify.history import reader
+from zenify.history.selection import Selection, select
+from zenify.reports import cost, spend
+from zenify.reports.context import window
 
 
 @pytest.fixture

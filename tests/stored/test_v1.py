@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.support import guarded_files, history
 from tests.support.client import Client
-from zenify.core import wiring
+from zenify import wiring
 
 V1 = Path(__file__).with_name("v1")
 ORIGINAL = '{ "statusLine": {"type": "command", "command": "echo mine"} }\n'

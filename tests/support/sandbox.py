@@ -7,7 +7,7 @@ import sys
 import uuid
 from pathlib import Path
 
-from zenify.core import wiring
+from zenify import wiring
 from zenify.core.fields import Fields
 
 ZENIFY = str(Path(sys.executable).with_name("zenify"))
@@ -87,7 +87,7 @@ class Sandbox:
         """
         done = self.run(*wiring.fast_program(), "hook", name, stdin=payload, **options)
         assert (done.returncode, done.stderr) == (0, "")
-        assert may_log or self.unread_errors() == []
+        assert may_log or not self.unread_errors(), self.unread_errors()
         return json.loads(done.stdout) if done.stdout else None
 
     def tool_event(self, name, tool, arguments, **fields):

@@ -9,8 +9,10 @@ import msgspec
 from zenify.cli import output, reporting
 from zenify.core import text
 from zenify.core.errors import ZenifyError
-from zenify.reports import reader, window, wording
-from zenify.reports.window import Window
+from zenify.history import reader
+from zenify.reports import wording
+from zenify.reports.context import window
+from zenify.reports.context.window import Window
 from zenify.reports.wording import Grid
 
 LABEL_COLUMNS, SESSION_COLUMNS = 26, 17

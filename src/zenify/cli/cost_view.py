@@ -8,8 +8,8 @@ import msgspec
 from zenify.cli import output, reporting
 from zenify.core import text
 from zenify.reports import cost, wording
-from zenify.reports.carry import Carry
 from zenify.reports.cost import Cost
+from zenify.reports.cost.carry import Carry
 from zenify.reports.spend import Cell, Totals
 from zenify.reports.wording import Grid
 

@@ -22,7 +22,7 @@ from zenify.core.host import paths, repository
 
 if TYPE_CHECKING:
     from zenify.core.config import Config
-    from zenify.reports.history import History
+    from zenify.history.selection import History
     from zenify.reports.wording import Grid
 
 TOP = 10
@@ -60,15 +60,15 @@ project_option = click.option(
 
 def load(config: Config, since: float, until: float, project: str) -> History:
     from zenify.core.prices import Prices
-    from zenify.reports import history, library
+    from zenify.history import loader, selection
 
     if since >= until:
         raise click.UsageError("--since is later than --until.", click.get_current_context())
     if project == CURRENT_PROJECT:
         found = repository.around(Path.cwd())
         project = str(found.checkout if found else Path.cwd())
-    transcripts = library.load(paths.projects_folder(), warn, _progress)
-    return history.select(transcripts, history.Selection(since, until, os.path.expanduser(project)), Prices(config))
+    transcripts = loader.load(paths.projects_folder(), warn, _progress)
+    return selection.select(transcripts, selection.Selection(since, until, os.path.expanduser(project)), Prices(config))
 
 
 def nothing_found(history: History) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from zenify.core import sessions
+from zenify.core import stored_sessions
 from zenify.core.errors import ZenifyError
 from zenify.core.host import conversation, paths, transcript
 from zenify.core.store import Store
@@ -34,14 +34,18 @@ def _located(session: str, workspace: Path) -> Store:
 
 
 def _named(name: str) -> Store:
-    if not any(session.id.startswith(name) for session in sessions.recent()) and (path := paths.transcript_of(name)):
+    if not any(session.id.startswith(name) for session in stored_sessions.recent()) and (
+        path := paths.transcript_of(name)
+    ):
         return Store(path.stem, transcript.workspace(str(path)), str(path))
-    return Store(sessions.named(name).id)
+    return Store(stored_sessions.named(name).id)
 
 
 def _latest_first(folder: Path) -> Iterator[Store]:
     """Stored sessions and those known only by their transcripts, from the nearest workspace that has any."""
-    stored = [(os.path.realpath(session.workspace), session) for session in sessions.recent() if session.workspace]
+    stored = [
+        (os.path.realpath(session.workspace), session) for session in stored_sessions.recent() if session.workspace
+    ]
     for workspace in (folder, *folder.parents):
         here = [session for started_in, session in stored if started_in == str(workspace)]
         found = [(float(session.updated), Store(session.id)) for session in here]

@@ -6,12 +6,17 @@ DEFAULTS: dict[str, Value] = {
     "guard.enabled": True,
     "guard.text_bytes": 200_000,
     "guard.image_bytes": 300_000,
+    "guard.image_tokens": 0,
     "meter.enabled": True,
     "meter.result_bytes": 50_000,
     "meter.session_bytes": 2_000_000,
     "meter.context_tokens": 150_000,
     "meter.ask_unattended": False,
     "session.enabled": True,
+    "session.note_chars": 8_000,
+    "fold.digest_chars": 16_000,
+    "fold.cold_cache": True,
+    "history.folders": [],
     "subagent.enabled": True,
     "subagent.return_lines": 40,
     "statusline.yellow": 50,
@@ -29,7 +34,7 @@ DEFAULTS: dict[str, Value] = {
     "workspace.docs": [],
 }
 
-ZERO_IS_OFF = ("meter.context_tokens",)
+ZERO_IS_OFF = ("meter.context_tokens", "guard.image_tokens")
 PERCENTAGES = ("statusline.yellow", "statusline.red", "doctor.memory_percent")
 
 # `[prices.MODEL]` in the user's file takes these, in USD per million tokens.
@@ -37,8 +42,8 @@ PRICE_FIELDS = ("input", "write_5m", "write_1h", "cache_read", "output")
 
 
 def workspace_may_set(key: str) -> bool:
-    """A cloned repository can set limits and conventions, but cannot switch anything on or off."""
-    return not isinstance(DEFAULTS[key], bool)
+    """A cloned repository can set limits and conventions, but cannot switch anything on or off, or name folders."""
+    return not isinstance(DEFAULTS[key], bool) and key != "history.folders"
 
 
 def expectation(key: str, value: object) -> str:

@@ -6,6 +6,10 @@ WINDOW_SHARE = 0.75  # leaves room to write a ledger before the host compacts
 WARM_UP_TOKENS = 20_000  # what a cleared session reads again before it is back at work
 HANDOFF_PROMPTS = 2  # a clear later than this after the question is not an answer to it
 NOTE_CHARS = 1_500  # with the 450 that the host adds after a /clear, the next request grows by under 2,000
+AUTO_BUDGET_TOKENS = 120_000
+COLD_FOLD_TOKENS = 80_000  # below this, a fold leaves nearly as much to write to the cache
+FOLD_SPACING_REQUESTS = 10  # sooner than this, the digest has not made enough room
+FOLD_SAID_CHARS = 500  # an agent that changed nothing and said less has its findings only in results
 
 
 def denies_text(selected_bytes: int, config: Config) -> bool:
@@ -42,3 +46,21 @@ def is_heavy(tool_bytes: int, context_tokens: int, window_tokens: int, config: C
 
 def return_runs_over(lines: int, config: Config) -> bool:
     return lines > config.number("subagent.return_lines")
+
+
+def prefers_summary(instructed: bool, changed_files: bool, said_chars: int, requests_since_fold: int | None) -> str:
+    """Why the host's summary would lose less than a fold; empty if it would not.
+
+    `changed_files` and `said_chars` are since the last restart. `requests_since_fold` is None unless that was a fold.
+    """
+    if instructed:
+        return "/compact was given instructions"
+    if requests_since_fold is not None and requests_since_fold < FOLD_SPACING_REQUESTS:
+        return f"the last fold was under {FOLD_SPACING_REQUESTS} requests ago"
+    if not changed_files and said_chars < FOLD_SAID_CHARS:
+        return "the findings so far exist only in tool results"
+    return ""
+
+
+def folds_when_cold(context_tokens: int, config: Config) -> bool:
+    return config.flag("fold.cold_cache") and context_tokens > COLD_FOLD_TOKENS

@@ -87,6 +87,7 @@ class Session(Tally):
         self.context_tokens = 0  # the last known value
         self.scanned_bytes = 0  # the transcript holds no newer usage before this offset
         self.written: list[str] = []  # the latest Markdown files written after the question, newest first
+        self.folds = 0  # of the main agent
         self.previous = ""  # the session whose `/clear` started this one
         self.handed_from = ""  # the session whose note this one was given
         self.first_transcript = ""  # where the first request of a chain of hand-offs is

@@ -16,6 +16,7 @@ from zenify.core.records import VERSION, Agent, Question, Record, Session
 SESSION_FILE = "session.jsonl"
 QUESTION_FILE = "question.jsonl"
 CHANGED_FILE = "changed.jsonl"
+SUGGESTED_FILE = "suggested"
 AGENT_PREFIX = "agent-"
 
 
@@ -39,10 +40,10 @@ class Store:
 
     def __enter__(self) -> Session:
         if not os.path.isdir(self.folder):
-            from zenify.core import sessions
+            from zenify.core import stored_sessions
 
             files.make_private_folder(self.folder)
-            sessions.prune()
+            stored_sessions.prune()
         self._lock.__enter__()
         self._writing = session = Session()
         try:
@@ -90,6 +91,16 @@ class Store:
     @property
     def asked(self) -> bool:
         return os.path.exists(self._path(QUESTION_FILE))
+
+    @property
+    def clear_suggested(self) -> bool:
+        """Whether the question, the statusline or a warning has given the user a reason to `/clear`."""
+        return self.asked or os.path.exists(self._path(SUGGESTED_FILE))
+
+    def suggest_clear(self) -> None:
+        if self.id and not self.clear_suggested:
+            files.make_private_folder(self.folder)
+            files.append(self._path(SUGGESTED_FILE), b"")
 
     def question(self) -> Question:
         question = Question()

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from zenify.core import prices
 from zenify.core.prices import Rates
-from zenify.reports.history import PER_MILLION, UNPRICED, Work
-from zenify.reports.model import Request
+from zenify.history.model import Request
+from zenify.history.selection import PER_MILLION, UNPRICED, Work
 
 KINDS = ("input", "cache_write", "cache_read", "output")
 QUARTER_HOUR_SECONDS = 900  # every time zone's midnight falls on one

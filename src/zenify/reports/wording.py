@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from zenify.core import folders, text
-from zenify.reports.carry import Carry
+from zenify.reports.context.window import Window
 from zenify.reports.cost import Cost
+from zenify.reports.cost.carry import Carry
 from zenify.reports.spend import KINDS, Totals
-from zenify.reports.window import Window
 
 
 class Grid(NamedTuple):

@@ -24,16 +24,16 @@ def command(names: tuple[str, ...], as_json: bool, strict: bool, list_checks: bo
         _list(as_json)
         return 0
 
-    from zenify.cli import diagnosis
+    from zenify.cli import doctor_view
     from zenify.doctor import examination
     from zenify.doctor.workspace import Workspace
 
     workspace = Workspace(Path.cwd())
     results = examination.run(dict.fromkeys(names or CHECKS), workspace)
     if as_json:
-        output.print_json(diagnosis.facts(workspace, results))
+        output.print_json(doctor_view.facts(workspace, results))
     else:
-        diagnosis.show(workspace, results)
+        doctor_view.show(workspace, results)
     statuses = {result.status for result in results.values()}
     return int("fail" in statuses or (strict and "warn" in statuses))
 

@@ -7,18 +7,19 @@ from pathlib import Path
 
 import click
 
-from zenify.cli import output
-from zenify.cli.installer import apply, merge, options, plan, skill
-from zenify.core import files, trial, wiring
+from zenify import wiring
+from zenify.cli import install_options, output
+from zenify.core import files
 from zenify.core.errors import ZenifyError
 from zenify.core.hook_table import HOOKS
 from zenify.core.host import events
-from zenify.core.host.setup import Setup
+from zenify.core.host.settings.setup import Setup
+from zenify.wiring import apply, merge, plan, skill, smoke_test
 
 
 @click.command("install")
-@options.scope
-@options.dry_run
+@install_options.scope
+@install_options.dry_run
 @click.option("--wrap-statusline", is_flag=True, help="Run your own statusline, and append zenify's segments.")
 def command(scope: str, dry_run: bool, wrap_statusline: bool) -> None:
     """Wire the hooks and the statusline into Claude Code's settings.
@@ -92,7 +93,7 @@ def _try_out(change: plan.Change, scope: str) -> None:
     commands = {name: wiring.command(name, plan.is_plain(scope)) for name in (*HOOKS, wiring.STATUSLINE)}
     if not change.kept_statusline:
         commands[wiring.STATUSLINE] = merge.parsed(change.new).child("statusLine").text("command")
-    answers = {name: trial.answer(name, [wiring.SHELL, "-c", setup + line]) for name, line in commands.items()}
+    answers = {name: smoke_test.answer(name, [wiring.SHELL, "-c", setup + line]) for name, line in commands.items()}
     output.say(
         f"\nEvery hook answered. A denial looks like this:\n  {answers['read-guard']}\n"
         f"and the statusline like this:\n  {click.unstyle(answers[wiring.STATUSLINE])}\n"

@@ -4,7 +4,7 @@ import time
 import click
 
 from zenify.cli import output
-from zenify.core import sessions, text
+from zenify.core import stored_sessions, text
 from zenify.core.records import Session
 from zenify.core.store import Store
 from zenify.statusline import run_statusline
@@ -45,7 +45,7 @@ def report(session: str | None, as_json: bool) -> None:
     Example:
       zenify observe report --json
     """
-    found = [sessions.named(session)] if session else sessions.recent()
+    found = [stored_sessions.named(session)] if session else stored_sessions.recent()
     if as_json:
         output.print_json({"sessions": list(map(_facts, found))})
     elif not found:

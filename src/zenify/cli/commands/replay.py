@@ -21,7 +21,7 @@ def command(since: float, project: str, as_json: bool) -> None:
     import msgspec
 
     from zenify.reports import replay, spend
-    from zenify.reports import replay_wording as words
+    from zenify.reports.replay import wording as words
 
     settings = config.load_valid(os.getcwd())
     history = reporting.load(settings, since, math.inf, project)

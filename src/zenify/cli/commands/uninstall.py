@@ -3,16 +3,16 @@ from pathlib import Path
 
 import click
 
-from zenify.cli import output
-from zenify.cli.installer import apply, merge, options, plan, record, skill
+from zenify.cli import install_options, output
 from zenify.core import files
 from zenify.core.errors import ZenifyError
 from zenify.core.host import paths
+from zenify.wiring import apply, merge, plan, record, skill
 
 
 @click.command("uninstall")
-@options.scope
-@options.dry_run
+@install_options.scope
+@install_options.dry_run
 def command(scope: str, dry_run: bool) -> None:
     """Remove zenify's entries from Claude Code's settings, and nothing else.
 

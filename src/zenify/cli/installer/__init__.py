@@ -1,1 +1,0 @@
-"""Putting zenify into a settings file and taking it out again, as a guest."""

@@ -1,0 +1,62 @@
+"""The settings that decide which instruction files load."""
+
+import os
+from pathlib import Path
+
+from wcmatch import glob
+from wcmatch._wcparse import PatternLimitException
+
+from zenify.core.host.settings.setup import MANAGED, Setup
+
+GLOB_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.EXTGLOB | glob.CASE
+
+# The values of the built-in plugin's `instructionFiles` option.
+AGENTS_IF_ALONE, AGENTS_TOO, MANAGED_ONLY = "claude-md-or-agents-md", "claude-md-and-agents-md", "managed-only"
+AGENTS_PLUGINS = ("agents-md@builtin", "cc-plugin-agents-md@builtin")
+
+
+def is_off(setup: Setup) -> bool:
+    return setup.is_on("CLAUDE_CODE_DISABLE_CLAUDE_MDS")
+
+
+def mode(setup: Setup) -> str:
+    """A project's own settings cannot choose it."""
+    configs = [layer.values.child("pluginConfigs") for layer in setup.layers if layer.scope in ("user", MANAGED)]
+    options = [config.child(plugin).child("options") for config in reversed(configs) for plugin in AGENTS_PLUGINS]
+    return next(filter(None, (option.text("instructionFiles") for option in options)), AGENTS_IF_ALONE)
+
+
+def outside_is_approved(setup: Setup) -> bool:
+    return setup.project_state.flag("hasClaudeMdExternalIncludesApproved")
+
+
+def exclude_patterns(setup: Setup) -> list[str]:
+    """An absolute pattern also applies with the links in its folder resolved."""
+    written = setup.strings("claudeMdExcludes")
+    absolute = [Path(pattern) for pattern in written if os.path.isabs(pattern) and pattern.isprintable()]
+    return [*written, *(Path(os.path.realpath(path.parent), path.name).as_posix() for path in absolute)]
+
+
+def is_excluded(path: Path, patterns: list[str]) -> bool:
+    """Patterns match the absolute path, and one that starts with `!` excludes all that it does not match."""
+    return any(matches(path.as_posix(), pattern.removeprefix("!")) != pattern.startswith("!") for pattern in patterns)
+
+
+def matches(path: str, pattern: str) -> bool:
+    try:
+        return glob.globmatch(path, pattern, flags=GLOB_FLAGS)
+    except (PatternLimitException, RecursionError):
+        return False
+
+
+def project_folders(setup: Setup) -> list[Path]:
+    """The folder and its ancestors, outermost first. The file system's root is not searched."""
+    return [*reversed(setup.folder.parents), setup.folder][1:]
+
+
+def is_outer_checkout(folder: Path, setup: Setup) -> bool:
+    """Above a worktree that is nested in its main checkout, the checked-in files would be second copies."""
+    if not setup.repository:
+        return False
+    checkout, main = setup.repository
+    return folder.is_relative_to(main) and folder in checkout.parents

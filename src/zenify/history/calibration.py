@@ -1,0 +1,85 @@
+"""How many tokens each result took.
+
+Two requests' contexts differ by exactly what was added between them. Where that was mostly tool results, the gap
+measures them, and all such gaps give the characters per token with which the other results are estimated.
+"""
+
+from statistics import median
+
+from msgspec import Struct
+
+from zenify.core import tokens
+from zenify.history.model import Request, Thread
+
+CLEAN_SHARE = 0.8  # of a gap's characters, in tool results
+CLEAN_CHARS = 500  # below this, the wording around a result outweighs it
+SINGLE_SHARE = 0.95  # in one result, for a gap to test the estimate
+OUTLIER_FACTOR = 1.5  # more characters per token than this times the median: something left the context meanwhile
+MOST_CHARS_PER_OUTPUT_TOKEN = 12  # a reply longer than this was recorded before its count was complete
+
+
+class Gap(Struct, gc=False):
+    """What was added between two requests."""
+
+    output_counted: bool = False
+    reply_chars: int = 0
+    only_task_list: bool | None = None  # None until the reply calls a tool
+    result_chars: int = 0
+    largest_chars: int = 0
+    other_chars: int = 0
+    has_media: bool = False
+    prompt: bool = False
+    compaction: bool = False
+
+
+class Sample(Struct, gc=False):
+    place: int
+    chars: int
+    tokens: int
+    ratio: float
+    single: bool
+
+
+def measure(thread: Thread, gaps: list[Gap]) -> None:
+    """Set the thread's ratio and error, and each result's tokens."""
+    samples = _samples(thread, gaps)
+    measured: dict[int, float] = {}
+    if samples:
+        middle = median([sample.ratio for sample in samples])
+        kept = [sample for sample in samples if sample.ratio <= middle * OUTLIER_FACTOR]
+        ratio = sum([sample.chars for sample in kept]) / sum([sample.tokens for sample in kept])
+        errors = [abs(sample.ratio / ratio - 1) for sample in samples if sample.single]
+        thread.calibration_gaps, thread.error = len(kept), median(errors) if errors else None
+        # Far fewer characters per token than usual means that the host added something it did not record.
+        measured = {sample.place: sample.ratio for sample in kept if sample.ratio >= middle / OUTLIER_FACTOR}
+    else:
+        ratio = tokens.chars_per_token(thread.requests[-1].model)
+    thread.chars_per_token = ratio
+    for result in thread.results:
+        result.tokens = round(result.chars / measured.get(result.entered, ratio)) + result.media_tokens
+
+
+def _samples(thread: Thread, gaps: list[Gap]) -> list[Sample]:
+    for result in thread.results:
+        gap = gaps[result.entered]
+        gap.result_chars += result.chars
+        if result.chars > gap.largest_chars:
+            gap.largest_chars = result.chars
+        if result.media_tokens:
+            gap.has_media = True
+    requests = thread.requests
+    large = (place for place in range(1, len(requests)) if gaps[place].result_chars > CLEAN_CHARS * CLEAN_SHARE)
+    return [found for place in large if (found := _sample(place, gaps[place], requests[place - 1], requests[place]))]
+
+
+def _sample(place: int, gap: Gap, before: Request, after: Request) -> Sample | None:
+    if gap.compaction or gap.has_media or before.model != after.model:
+        return None
+    chars, added = gap.result_chars + gap.other_chars, after.context - before.context
+    if gap.output_counted and gap.reply_chars <= before.output * MOST_CHARS_PER_OUTPUT_TOKEN:
+        added -= before.output
+    else:
+        chars += gap.reply_chars
+    if added <= 0 or chars <= CLEAN_CHARS or gap.result_chars < chars * CLEAN_SHARE:
+        return None
+    return Sample(place, chars, added, chars / added, gap.largest_chars >= chars * SINGLE_SHARE)

@@ -1,0 +1,59 @@
+"""For how many requests each result stayed in the context."""
+
+from collections import deque
+from itertools import groupby
+from operator import attrgetter
+
+from zenify.history.model import Result, Thread
+
+# A context may fall this far short of what was put in it before anything is taken to have left.
+SHORTFALL_TOKENS = 200
+SHORTFALL_SHARE = 0.05
+MOST_CHARS_PER_TOKEN = 5  # plain prose and deeply indented text come near it
+
+
+def follow(thread: Thread) -> None:
+    """Set each result's `left`."""
+    _fit_to_growth(thread)
+    arriving = [0] * (len(thread.requests) + 1)
+    media = arriving.copy()  # never calibrated, so a context that grows by less has not lost anything
+    for result in thread.results:
+        result.left = len(thread.requests)
+        arriving[result.entered] += result.tokens
+        media[result.entered] += result.media_tokens
+    kept = deque(thread.results)  # oldest first, with those that are still to come
+    resident = previous = 0
+    for place, request in enumerate(thread.requests):
+        resident += arriving[place]
+        expected, previous = previous + arriving[place] - media[place], request.context
+        shortfall = expected - request.context
+        if request.after_compaction or not place:  # whatever precedes the first request is part of the fixed base
+            resident -= _evict(kept, place, resident + 1)
+        elif shortfall > SHORTFALL_TOKENS and shortfall > expected * SHORTFALL_SHARE:
+            resident -= _evict(kept, place, shortfall * (1 - SHORTFALL_SHARE))  # an estimate need not cover it all
+        if resident > request.context:
+            resident -= _evict(kept, place, resident - request.context)
+
+
+def _fit_to_growth(thread: Thread) -> None:
+    """Where the context grew by enough to hold the new results, a larger estimate of them is no shortfall."""
+    requests = thread.requests
+    for place, group in groupby(thread.results, attrgetter("entered")):
+        if not 0 < place < len(requests) or requests[place].after_compaction:
+            continue
+        results = list(group)
+        growth = requests[place].context - requests[place - 1].context
+        estimated = sum([result.tokens - result.media_tokens for result in results])
+        if estimated > growth >= sum([result.chars for result in results]) / MOST_CHARS_PER_TOKEN:
+            for result in results:
+                result.tokens = (result.tokens - result.media_tokens) * growth // estimated + result.media_tokens
+
+
+def _evict(kept: deque[Result], place: int, tokens: float) -> int:
+    """Drop the oldest results until `tokens` are freed, and return how many were."""
+    freed = 0
+    while freed < tokens and kept and kept[0].entered <= place:
+        oldest = kept.popleft()
+        oldest.left = place
+        freed += oldest.tokens
+    return freed

@@ -1,0 +1,69 @@
+"""Where the modules, functions and classes of earlier releases are now. Each still imports from its old path."""
+
+import importlib
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+# Below `zenify`. An entry for `module:name` goes before that for its module.
+MOVED = {
+    "cli.installer": "wiring",
+    "reports.draft:Draft": "history.thread_builder:ThreadBuilder",
+    "cli.diagnosis": "cli.doctor_view",
+    "cli.installer.apply": "wiring.apply",
+    "cli.installer.json_edit": "core.host.settings.json_edit",
+    "cli.installer.merge": "wiring.merge",
+    "cli.installer.options": "cli.install_options",
+    "cli.installer.plan": "wiring.plan",
+    "cli.installer.record": "wiring.record",
+    "cli.installer.skill": "wiring.skill",
+    "core.host.extensions": "core.host.instructions.extensions",
+    "core.host.front_matter": "core.host.instructions.front_matter",
+    "core.host.loading": "core.host.instructions.loading",
+    "core.host.markdown": "core.host.instructions.markdown",
+    "core.host.memory": "core.host.instructions.memory",
+    "core.host.setup": "core.host.settings.setup",
+    "core.sessions": "core.stored_sessions",
+    "core.trial": "wiring.smoke_test",
+    "core.wiring": "wiring",
+    "reports.calibration": "history.calibration",
+    "reports.carry": "reports.cost.carry",
+    "reports.charts": "reports.dashboard.charts",
+    "reports.draft": "history.thread_builder",
+    "reports.habits": "reports.cost.habits",
+    "reports.history": "history.selection",
+    "reports.index": "history.index",
+    "reports.library": "history.loader",
+    "reports.markup": "reports.dashboard.markup",
+    "reports.model": "history.model",
+    "reports.reader": "history.reader",
+    "reports.replay_wording": "reports.replay.wording",
+    "reports.replica": "reports.replay.replica",
+    "reports.residency": "history.residency",
+    "reports.scenarios": "reports.replay.scenarios",
+    "reports.window": "reports.context.window",
+    "reports.workers": "history.workers",
+}
+
+
+def find_spec(name: str) -> ModuleSpec | None:
+    old = name.removeprefix("zenify.")
+    return ModuleSpec(name, _Forwarder(), is_package=_holds_modules(old)) if old in MOVED else None
+
+
+def find(module: str, name: str) -> object:
+    """What `module` had under `name`."""
+    old = module.removeprefix("zenify.")
+    if name.startswith("__") or f"{old}.{name}" in MOVED:  # for the import system to look up
+        raise AttributeError(name)
+    home, _, new_name = (MOVED.get(f"{old}:{name}") or MOVED[old]).partition(":")
+    return getattr(importlib.import_module(f"zenify.{home}"), new_name or name)
+
+
+def _holds_modules(old: str) -> bool:
+    return any(other.startswith(f"{old}.") for other in MOVED)
+
+
+class _Forwarder(Loader):
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__getattr__"] = lambda name: find(module.__name__, name)

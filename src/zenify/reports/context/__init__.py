@@ -1,0 +1,1 @@
+"""What occupies a session's context."""

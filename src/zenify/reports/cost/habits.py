@@ -1,0 +1,72 @@
+"""How large contexts get, how fast they grow, and which requests were avoidable."""
+
+import math
+
+from msgspec import Struct
+
+from zenify.core.host import limits
+from zenify.core.prices import Rates
+from zenify.history.model import Request
+from zenify.history.selection import PER_MILLION, Work
+
+REBUILT_SHARE = 0.5  # of the context, missing from the cache; the system prompt can survive when the rest expires
+
+
+class Habits(Struct):
+    """Sizes are in tokens."""
+
+    carried_tokens: int = 0
+    median: int = 0
+    p90: int = 0
+    p99: int = 0
+    first_request: int = 0  # the median over main agents
+    growth_median: int = 0
+    growth_mean: int = 0
+    compactions: int = 0
+    cache_rebuilds: int = 0
+    cache_rebuild_tokens: int = 0
+    cache_rebuild_usd: float = 0  # above the price of reading them
+    task_list_requests: int = 0
+    task_list_share: float = 0
+
+
+def measure(works: list[Work]) -> Habits:
+    habits = Habits()
+    contexts, firsts, steps = [], [], []
+    for work in works:
+        before = None
+        for request, rates in zip(work.thread.requests, work.rates, strict=True):
+            if rates:
+                contexts.append(request.context)
+                habits.task_list_requests += request.only_task_list
+                if request.after_compaction:
+                    habits.compactions += 1
+                elif before:
+                    steps.append(request.context - before.context)
+                    if request.time - before.time > limits.CACHE_SECONDS:
+                        _add_rebuild(habits, before, request, rates)
+                elif not work.thread.subagent:
+                    firsts.append(request.context)
+            before = request
+        habits.compactions += work.thread.summary_tokens is not None and work.rates[-1] is not None
+    habits.carried_tokens = sum(contexts)
+    habits.median, habits.p90, habits.p99 = _percentiles(contexts, 50, 90, 99)
+    (habits.first_request,), (habits.growth_median,) = _percentiles(firsts, 50), _percentiles(steps, 50)
+    habits.growth_mean = round(sum(steps) / (len(steps) or 1))
+    habits.task_list_share = habits.task_list_requests / (len(contexts) or 1)
+    return habits
+
+
+def _add_rebuild(habits: Habits, before: Request, request: Request, rates: Rates) -> None:
+    rewritten = min(request.write_5m + request.write_1h, before.context - request.cache_read)
+    if rewritten > before.context * REBUILT_SHARE and request.model == before.model:
+        habits.cache_rebuilds += 1
+        habits.cache_rebuild_tokens += rewritten
+        premium = (rates.write_1h if request.write_1h else rates.write_5m) - rates.cache_read
+        habits.cache_rebuild_usd += rewritten * premium * PER_MILLION
+
+
+def _percentiles(values: list[int], *percents: int) -> list[int]:
+    """By nearest rank, so that each is a size that occurred."""
+    ordered = sorted(values) or [0]
+    return [ordered[math.ceil(len(ordered) * percent / 100) - 1] for percent in percents]

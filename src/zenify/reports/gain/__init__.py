@@ -1,0 +1,1 @@
+"""What the restarts that really happened have saved."""

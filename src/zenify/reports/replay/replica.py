@@ -1,0 +1,115 @@
+"""The arithmetic of a replay: a thread's real requests with their context shifted, and the requests a policy adds."""
+
+from msgspec import Struct
+
+from zenify.core import policy
+from zenify.core.prices import Rates
+from zenify.history.model import Request
+from zenify.history.selection import PER_MILLION, Work, prompt_usd
+
+SHORT_REPLY_TOKENS = 100  # a question, or one tool call
+
+
+class Change(Struct, gc=False):
+    """What a policy adds to the real totals. A saving is negative."""
+
+    carried_tokens: int = 0
+    usd: float = 0
+    extra_requests: int = 0
+    questions: int = 0
+    restarts: int = 0  # clears, or compactions
+    cuts: int = 0  # denials, or results over a cap
+
+
+class Replica:
+    """One thread as it would have gone. Only what happens at a request that the report counts is charged."""
+
+    def __init__(self, work: Work, change: Change) -> None:
+        self.request = work.thread.requests[0]
+        self.rates: Rates | None = None
+        self.change = change
+        self.prefix_tokens = self.request.context
+        self.caches_for_an_hour = any(request.write_1h for request in work.thread.requests)
+        self.shift = 0  # its context, less the real one
+        self.growth = 0  # of the real context, at this request
+        self.just_restarted = False
+        self.file_tokens: dict[str, int] = {}  # the largest read of each file
+        self.forgotten: set[str] = set()
+        self.warm_up_left = 0
+
+    @property
+    def context(self) -> int:
+        return self.request.context + self.shift
+
+    def begin(self, request: Request, rates: Rates | None) -> None:
+        """Where the real context fell, what it lost is taken to be what the policy had already removed."""
+        self.growth = request.context - self.request.context
+        self.request, self.rates, self.just_restarted = request, rates, False
+        if request.after_compaction or (self.growth < 0 and self.shift < 0):
+            self.shift = min(self.shift - min(self.growth, 0), 0)
+
+    def send(self) -> None:
+        """Charge the real request for its shifted context."""
+        if self.rates and (self.shift or self.just_restarted):
+            self.change.carried_tokens += self.shift
+            self.change.usd += self._shift_usd(self.rates)
+
+    def _shift_usd(self, rates: Rates) -> float:
+        request, removed = self.request, -self.shift
+        if self.just_restarted:  # `restart` has paid for writing all of it
+            return self.context * rates.cache_read * PER_MILLION - prompt_usd(request, rates)
+        if removed <= request.cache_read:  # the cheapest tokens go first
+            return -removed * rates.cache_read * PER_MILLION
+        read_usd = request.cache_read * rates.cache_read * PER_MILLION
+        share = (removed - request.cache_read) / (request.input + request.write_5m + request.write_1h or 1)
+        return -read_usd - share * (prompt_usd(request, rates) - read_usd)
+
+    def grow(self, tokens: int) -> None:
+        """New tokens are written to the cache once. Each request pays to read them, so this is the difference."""
+        self.shift += tokens
+        if self.rates:
+            write = self.rates.write_1h if self.caches_for_an_hour else self.rates.write_5m
+            self.change.usd += tokens * (write - self.rates.cache_read) * PER_MILLION
+
+    def shrink(self, tokens: int) -> None:
+        self.shift -= min(tokens, self.context)
+
+    def add_request(self, output: int = SHORT_REPLY_TOKENS) -> None:
+        """One more request at the present context, whose reply stays in it."""
+        if self.rates:
+            self.change.extra_requests += 1
+            self.change.carried_tokens += self.context
+            self.change.usd += (self.context * self.rates.cache_read + output * self.rates.output) * PER_MILLION
+        self.grow(output)
+
+    def summarise(self, output: int) -> None:
+        """One more request with the real one's prompt, which may have found the cache cold."""
+        if self.rates:
+            self.change.extra_requests += 1
+            self.change.carried_tokens += self.context
+            prompt = prompt_usd(self.request, self.rates) + self._shift_usd(self.rates)
+            self.change.usd += prompt + output * self.rates.output * PER_MILLION
+
+    def restart(self, handed_over_tokens: int) -> None:
+        """Start again from the prefix and what was handed over, and spend one request on reading back in."""
+        self.change.restarts += bool(self.rates)
+        self.shift, self.just_restarted = -self.request.context, True
+        self.grow(self.prefix_tokens + handed_over_tokens)
+        self.add_request()
+        self.grow(policy.WARM_UP_TOKENS)
+        self.forgotten, self.warm_up_left = set(self.file_tokens), policy.WARM_UP_TOKENS
+
+    def read(self, path: str, tokens: int) -> None:
+        self.forgotten.discard(path)
+        if tokens > self.file_tokens.get(path, 0):
+            self.file_tokens[path] = tokens
+
+    def edit(self, path: str) -> None:
+        """A file that was last read before a restart is read again: within the warm-up while that lasts."""
+        if path in self.forgotten:
+            self.forgotten.remove(path)
+            beyond = self.file_tokens[path] - self.warm_up_left
+            self.warm_up_left = max(-beyond, 0)
+            if beyond > 0:
+                self.add_request()
+                self.grow(beyond)

@@ -1,0 +1,63 @@
+"""Run our wired commands on sample events, in a scratch folder, to see that they answer. No session is left behind."""
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from zenify.core.errors import ZenifyError
+from zenify.core.fields import Fields
+from zenify.wiring import STATUSLINE
+
+TIMEOUT_SECONDS = 20
+SESSION = "zenify-trial"
+
+# Each hook fails open, so only an expected answer shows that it works.
+_EXPECTED = {
+    "read-guard": "znf read-guard:",
+    "meter": "znf meter:",
+    "session": "",
+    "subagent": "znf subagent:",
+    STATUSLINE: "ctx ",
+}
+
+
+def answer(name: str, argv: list[str]) -> str:
+    """What the hook or statusline `name` says when `argv` runs it. A ZenifyError says why it did not answer."""
+    with tempfile.TemporaryDirectory(prefix="zenify-") as scratch:
+        environment = {key: value for key, value in os.environ.items() if not key.startswith(("ZENIFY_", "CLAUDE"))}
+        environment |= {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch, "NO_COLOR": "1"}
+        payload = json.dumps({"session_id": SESSION, "cwd": scratch, **_sample(name, Path(scratch))}).encode()
+        try:
+            done = subprocess.run(argv, input=payload, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS)
+        except OSError as error:
+            raise ZenifyError(f"{name} cannot start: {argv[0]}: {error.strerror}") from error
+        except subprocess.TimeoutExpired as error:
+            raise ZenifyError(f"{name} gave no answer in {TIMEOUT_SECONDS} seconds") from error
+        stored = Path(scratch, "zenify", "sessions", SESSION).exists()
+    reply = Fields.parse(done.stdout).child("hookSpecificOutput")
+    said = reply.text("permissionDecisionReason") or reply.text("additionalContext")
+    said = said or done.stdout.decode(errors="replace").strip()
+    if done.returncode or _EXPECTED[name] not in said or not (said or stored):
+        complaint = done.stderr.decode(errors="replace").strip().splitlines()
+        raise ZenifyError(f"{name} did not answer" + (f": {complaint[-1]}" if complaint else ""))
+    return said
+
+
+def _sample(name: str, scratch: Path) -> dict[str, object]:
+    if name == "read-guard":
+        log = scratch / "server.log"
+        log.write_text("12:00:00 INFO request served in 12 ms\n" * 12_000)
+        return {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": str(log)}}
+    samples: dict[str, dict[str, object]] = {
+        "meter": {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "error": "x" * 60_000},
+        "session": {"hook_event_name": "SessionStart", "source": "startup"},
+        "subagent": {"hook_event_name": "SubagentStart", "agent_id": "a1", "agent_type": "Explore"},
+        STATUSLINE: {
+            "model": {"display_name": "Opus 5.6"},
+            "context_window": {"used_percentage": 23, "current_usage": {"input_tokens": 92_000}},
+            "cost": {"total_cost_usd": 1.84},
+        },
+    }
+    return samples[name]
