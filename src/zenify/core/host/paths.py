@@ -2,12 +2,16 @@
 
 import os
 import re
+import sys
+import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from zenify.core.errors import ZenifyError
 
 SCOPES = ("user", "project", "local")  # a later one overrides an earlier one
 MAX_SLUG_CHARS = 200  # the host cuts a longer name here, and adds a hash
+WINDOWS_DEVICES = r"con|prn|aux|nul|(com|lpt)\d"  # refused as a folder's name on every system
 
 
 def config_folder() -> Path:
@@ -25,11 +29,39 @@ def projects_folder() -> Path:
 
 
 def project_folder(workspace: Path) -> Path:
-    """The folder of a workspace's transcripts. The host replaces UTF-16 units, so an emoji becomes two dashes."""
-    slug = re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", str(workspace))
-    if len(slug) > MAX_SLUG_CHARS:
-        return next(projects_folder().glob(slug[:MAX_SLUG_CHARS] + "-*"), projects_folder() / slug[:MAX_SLUG_CHARS])
-    return projects_folder() / slug
+    """The folder of a workspace's transcripts and memory."""
+    return projects_folder() / (_chosen_name() or _slug(str(workspace)))
+
+
+def _chosen_name() -> str:
+    """It counts only beside CLAUDE_CONFIG_DIR, and then every workspace shares the one folder."""
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
+    is_valid = re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) and not re.fullmatch(WINDOWS_DEVICES, name.lower())
+    return name if is_valid and os.environ.get("CLAUDE_CONFIG_DIR") else ""
+
+
+def as_host_spells(path: str) -> str:
+    """macOS may give an accent as a character of its own, which the host joins to its letter."""
+    return unicodedata.normalize("NFC", path) if sys.platform == "darwin" else path
+
+
+def _slug(path: str) -> str:
+    """The host works in UTF-16 units, so an emoji becomes two dashes."""
+    units = memoryview(as_host_spells(path).encode("utf-16", errors="surrogatepass")).cast("H")[1:]
+    slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    return slug if len(slug) <= MAX_SLUG_CHARS else f"{slug[:MAX_SLUG_CHARS]}-{_hash(units)}"
+
+
+def _hash(units: Iterable[int]) -> str:
+    """Java's string hash, without its sign, in base 36."""
+    number = 0
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number, digits = min(number, 2**32 - number), ""
+    while number:
+        number, digit = divmod(number, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return digits or "0"
 
 
 def transcripts(workspace: Path) -> list[Path]:

@@ -46,7 +46,7 @@ class Setup:
         self.project = self.repository.main if self.repository else folder  # worktrees share its memory and approvals
         self.layers = [read_layer(scope, path) for path, scope in self._files().items()]  # the strongest is last
         self.state = read_layer("user", state_file())
-        self.project_state = self.state.values.child("projects").child(self.project.as_posix())
+        self.project_state = self.state.values.child("projects").child(paths.as_host_spells(self.project.as_posix()))
 
     def _files(self) -> dict[Path, str]:
         managed = [managed_folder() / "managed-settings.json", *managed_folder().glob("managed-settings.d/*.json")]
