@@ -192,3 +192,11 @@ def test_the_sandboxs_stand_in_for_a_missing_settings_file_is_no_failure(box):
     (box.workspace / ".claude").mkdir()
     (box.workspace / ".claude/settings.json").symlink_to("/dev/null")
     assert "settings.json" not in box.zenify("doctor", "wiring").stdout
+
+
+def test_an_install_from_before_precompact_is_a_warning_whose_remedy_adds_it(box):
+    wire(
+        box, hooks={event: groups for event, groups in wiring.settings(False)["hooks"].items() if event != "PreCompact"}
+    )
+    follow(box, only(box, "warn", "lacks session on PreCompact"))
+    assert problems(box, "wiring") == []

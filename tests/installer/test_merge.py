@@ -35,7 +35,7 @@ def test_install_then_uninstall_is_the_identity(box, text, wrap):
     box.write(box.settings, text)
     installed = plan.install("user", box.workspace, wrap)
     apply.write(installed, 0o600)
-    assert len(list(wiring.wired_hooks(merge.parsed(installed.new)))) == 7
+    assert len(list(wiring.wired_hooks(merge.parsed(installed.new)))) == len(wiring.PLACES)
     assert plan.install("user", box.workspace, wrap).new == installed.new
     assert plan.uninstall("user", box.workspace).new == text
 

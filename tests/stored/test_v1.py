@@ -63,3 +63,4 @@ def test_the_install_record_restores_the_original_after_an_upgrade(box):
     assert json.loads((box.state / "installs" / f"{name}.json").read_text())["made_folder"], "the record was read"
     box.zenify("uninstall")
     assert box.settings.read_text() == ORIGINAL
+    assert not (box.settings.parent / "skills").exists()

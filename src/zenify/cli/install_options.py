@@ -1,4 +1,4 @@
-"""The options that install and uninstall share."""
+"""The options and words that install and uninstall share."""
 
 import click
 
@@ -12,3 +12,9 @@ scope = click.option(
     help="Your own settings, this folder's shared ones, or your own for this folder.",
 )
 dry_run = click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
+
+
+def failed_skills(verb: str, failed: dict[str, OSError]) -> str:
+    error = next(iter(failed.values()))
+    names = ", ".join(f"/{name}" for name in failed)
+    return f"Could not {verb} {names} ({error.filename}: {error.strerror}); put that right, and run this again."

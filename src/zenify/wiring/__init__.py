@@ -21,7 +21,8 @@ STATUSLINE = "statusline"
 HOOK_TIMEOUT_SECONDS = 10  # the host's default would let a stuck hook hold a tool for minutes
 FAST_FLAGS = ["-I", "-S"]
 SHELL = "sh" if sys.platform == "win32" else "/bin/sh"  # the one the host runs commands in
-PLACES = [(name, event, matcher) for name, (_, events) in HOOKS.items() for event, matcher in events.items()]
+WIRED = [name for name, hook in HOOKS.items() if hook.wired]
+PLACES = [(name, event, matcher) for name in WIRED for event, matcher in HOOKS[name].events.items()]
 
 
 class Ours(NamedTuple):
@@ -74,14 +75,16 @@ def _arguments(name: str) -> list[str]:
 
 
 def hook_group(name: str, event: str, plain: bool) -> dict[str, object]:
-    matcher = HOOKS[name][1][event]
+    matcher = HOOKS[name].events[event]
     hook = {"type": "command", "command": command(name, plain), "timeout": HOOK_TIMEOUT_SECONDS}
     return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}
 
 
 def settings(plain: bool) -> dict[str, object]:
     """A settings file that holds zenify alone."""
-    hooks = {event: [hook_group(name, event, plain)] for name, event, _ in PLACES}
+    hooks: dict[str, list[object]] = {}
+    for name, event, _ in PLACES:
+        hooks.setdefault(event, []).append(hook_group(name, event, plain))
     return {"hooks": hooks, "statusLine": {"type": "command", "command": command(STATUSLINE, plain)}}
 
 

@@ -1,32 +1,69 @@
-"""The `/znf-where` skill. Only the user can invoke it, so its description is never loaded."""
+"""The skills. Only the user can invoke them, so their descriptions are never loaded."""
 
 import json
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from zenify import wiring
 from zenify.core import files
 from zenify.core.host import paths
 from zenify.wiring import merge, plan, record
 
+
+class Skill(NamedTuple):
+    description: str
+    arguments: str  # of the zenify command whose output comes first; empty for none
+    request: str
+
+
 WHERE_SKILL = "znf-where"
+SKILLS = {
+    WHERE_SKILL: Skill(
+        "Show where this session stands (goal, ledger, files, branch)",
+        "where",
+        "Above is where the work stands. Tell me in a few lines what is done and what comes next.",
+    ),
+    "znf-resume": Skill(
+        "Bring back the previous session's work after /clear",
+        "digest --previous",
+        "Above is the record of the previous session. Tell me in a few lines where the work stands. "
+        "Then carry on with my words below, if there are any.\n\n$ARGUMENTS",
+    ),
+    "znf-handoff": Skill(
+        "Write down where the work stands, so that /clear carries it over",
+        "",
+        "I am about to clear this session. Bring the ledger up to date: the Markdown plan file of this work, "
+        "or a new one if there is none. It holds the goal, the decisions and their reasons, what was ruled out, "
+        "the open items as `- [ ]` lines, and the next step. Start no other work.\n\n"
+        "Then name the file on a line of its own, as `Ledger: PATH`, "
+        "and tell me that `/clear` now carries the work over.",
+    ),
+}
 
-BODY = """description: Show where this session stands (goal, ledger, files, branch)
-disable-model-invocation: true
-allowed-tools: [{rule}]
----
-!`{command}`
-
-Above is where the work stands. Tell me in a few lines what is done and what comes next.
-"""
 SIGNATURE = "---\n# Written by zenify install, and yours to keep once you edit it. {}\n"
 IGNORE_ALL = b"*\n"
 SHARED_FILE = 0o644
 
 
-def path(scope: str, workspace: Path) -> Path:
-    return paths.settings_file(scope, workspace).parent / "skills" / WHERE_SKILL / "SKILL.md"
+def text(name: str, program: str) -> str:
+    """A skill's signed file. `program` is how a shell runs zenify."""
+    skill, permission, run = SKILLS[name], "", ""
+    if skill.arguments:
+        command = f"{program} {skill.arguments}"
+        rule = f"Bash({re.sub('[()]', '*', command)})"  # a rule cannot hold a parenthesis, even an escaped one
+        permission, run = f"allowed-tools: [{json.dumps(rule, ensure_ascii=False)}]\n", f"!`{command}`\n\n"
+    front = f"description: {skill.description}\ndisable-model-invocation: true\n{permission}"
+    return _signed(f"{front}---\n{run}{skill.request}\n")
+
+
+def _signed(body: str) -> str:
+    return SIGNATURE.format(record.digest(body)[:12]) + body
+
+
+def path(scope: str, workspace: Path, name: str = WHERE_SKILL) -> Path:
+    return paths.settings_file(scope, workspace).parent / "skills" / name / "SKILL.md"
 
 
 def is_users_own(file: Path) -> bool:
@@ -34,33 +71,39 @@ def is_users_own(file: Path) -> bool:
     data = files.read_if_present(str(file))
     if data is None:
         return file.is_symlink()
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")  # git may have changed the line ends
-    return text != _signed(re.sub(r"\A.*\n.*\n", "", text))
+    found = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")  # git may have changed the line ends
+    return found != _signed(re.sub(r"\A.*\n.*\n", "", found))
 
 
-def _signed(body: str) -> str:
-    return SIGNATURE.format(record.digest(body)[:12]) + body
+def follow_settings(scope: str, workspace: Path) -> dict[str, OSError]:
+    """Write or remove them, as zenify is or is not wired. Returns those that failed: the hooks work without them.
+
+    Project and local share a folder; the shared form comes first.
+    """
+    sharing = ("user",) if scope == "user" else ("project", "local")
+    wired = [one for one in sharing if merge.has_ours(plan.settings_of(one, workspace))]
+    failed = {}
+    for name in SKILLS:
+        file = path(scope, workspace, name)
+        try:
+            if is_users_own(file):
+                continue
+            if wired:
+                _write(file, name, wired[0])
+            else:
+                _remove(file)
+        except OSError as error:
+            failed[name] = error
+    return failed
 
 
-def follow_settings(scope: str, workspace: Path) -> None:
-    """Write or remove it, as zenify is or is not wired. Project and local share a file; the shared form comes first."""
-    file, sharing = path(scope, workspace), ("user",) if scope == "user" else ("project", "local")
-    if wired := [one for one in sharing if merge.has_ours(plan.settings_of(one, workspace))]:
-        _write(file, wired[0])
-    else:
-        _remove(file)
-
-
-def _write(file: Path, scope: str) -> None:
-    command = f"{'zenify' if plan.is_plain(scope) else wiring.absolute_program()} where"
-    rule = f"Bash({re.sub('[()]', '*', command)})"  # a rule cannot hold a parenthesis, even an escaped one
-    text = _signed(BODY.format(rule=json.dumps(rule, ensure_ascii=False), command=command))
+def _write(file: Path, name: str, scope: str) -> None:
+    data = text(name, "zenify" if plan.is_plain(scope) else wiring.absolute_program()).encode(errors="surrogateescape")
     file.parent.mkdir(parents=True, exist_ok=True)
     if scope == "local":  # it holds this user's path
         file.with_name(".gitignore").write_bytes(IGNORE_ALL)
     else:
         _stop_ignoring(file)
-    data = text.encode(errors="surrogateescape")
     if files.read_if_present(str(file)) != data:
         files.write_atomic(str(file.resolve()), data, SHARED_FILE)
 

@@ -8,27 +8,31 @@ from pathlib import Path
 
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
+from zenify.core.hook_table import HOOKS, SAMPLE_LOG, Hook
 from zenify.wiring import STATUSLINE
 
 TIMEOUT_SECONDS = 20
 SESSION = "zenify-trial"
 
-# Each hook fails open, so only an expected answer shows that it works.
-_EXPECTED = {
-    "read-guard": "znf read-guard:",
-    "meter": "znf meter:",
-    "session": "",
-    "subagent": "znf subagent:",
-    STATUSLINE: "ctx ",
-}
+_STATUSLINE = Hook(
+    "Show the context",
+    events={},
+    sample={
+        "model": {"display_name": "Opus 5.6"},
+        "context_window": {"used_percentage": 23, "current_usage": {"input_tokens": 92_000}},
+        "cost": {"total_cost_usd": 1.84},
+    },
+    answer="ctx ",
+)
 
 
 def answer(name: str, argv: list[str]) -> str:
     """What the hook or statusline `name` says when `argv` runs it. A ZenifyError says why it did not answer."""
+    hook = _STATUSLINE if name == STATUSLINE else HOOKS[name]
     with tempfile.TemporaryDirectory(prefix="zenify-") as scratch:
         environment = {key: value for key, value in os.environ.items() if not key.startswith(("ZENIFY_", "CLAUDE"))}
         environment |= {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch, "NO_COLOR": "1"}
-        payload = json.dumps({"session_id": SESSION, "cwd": scratch, **_sample(name, Path(scratch))}).encode()
+        payload = _payload(hook, Path(scratch))
         try:
             done = subprocess.run(argv, input=payload, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS)
         except OSError as error:
@@ -39,25 +43,14 @@ def answer(name: str, argv: list[str]) -> str:
     reply = Fields.parse(done.stdout).child("hookSpecificOutput")
     said = reply.text("permissionDecisionReason") or reply.text("additionalContext")
     said = said or done.stdout.decode(errors="replace").strip()
-    if done.returncode or _EXPECTED[name] not in said or not (said or stored):
+    if done.returncode or hook.answer not in said or not (said or stored):
         complaint = done.stderr.decode(errors="replace").strip().splitlines()
         raise ZenifyError(f"{name} did not answer" + (f": {complaint[-1]}" if complaint else ""))
     return said
 
 
-def _sample(name: str, scratch: Path) -> dict[str, object]:
-    if name == "read-guard":
-        log = scratch / "server.log"
-        log.write_text("12:00:00 INFO request served in 12 ms\n" * 12_000)
-        return {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": str(log)}}
-    samples: dict[str, dict[str, object]] = {
-        "meter": {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "error": "x" * 60_000},
-        "session": {"hook_event_name": "SessionStart", "source": "startup"},
-        "subagent": {"hook_event_name": "SubagentStart", "agent_id": "a1", "agent_type": "Explore"},
-        STATUSLINE: {
-            "model": {"display_name": "Opus 5.6"},
-            "context_window": {"used_percentage": 23, "current_usage": {"input_tokens": 92_000}},
-            "cost": {"total_cost_usd": 1.84},
-        },
-    }
-    return samples[name]
+def _payload(hook: Hook, scratch: Path) -> bytes:
+    payload = json.dumps({"session_id": SESSION, "cwd": str(scratch), **hook.sample})
+    if SAMPLE_LOG in payload:
+        (scratch / SAMPLE_LOG).write_text("12:00:00 INFO request served in 12 ms\n" * 12_000)
+    return payload.replace(json.dumps(SAMPLE_LOG), json.dumps(str(scratch / SAMPLE_LOG))).encode()

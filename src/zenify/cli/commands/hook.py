@@ -5,7 +5,7 @@ import click
 from zenify.core.hook_table import HOOKS
 from zenify.hooks import run_hook
 
-LISTING = "\n".join(f"  {name:<11} {purpose}" for name, (purpose, _) in HOOKS.items())
+LISTING = "\n".join(f"  {name:<11} {hook.purpose}" for name, hook in HOOKS.items())
 HELP = f"""Run a hook on the event in standard input, as Claude Code does.
 
 \b

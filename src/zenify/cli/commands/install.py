@@ -3,6 +3,7 @@ import os
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -11,7 +12,6 @@ from zenify import wiring
 from zenify.cli import install_options, output
 from zenify.core import files
 from zenify.core.errors import ZenifyError
-from zenify.core.hook_table import HOOKS
 from zenify.core.host import events
 from zenify.core.host.settings.setup import Setup
 from zenify.wiring import apply, merge, plan, skill, smoke_test
@@ -38,7 +38,7 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool) -> None:
         output.say(apply.diff(change))
     else:
         _write(change, scope)
-    _add_skill(scope, workspace, dry_run)
+    _add_skills(scope, workspace, dry_run)
     if change.kept_statusline:
         _explain_statusline(change, scope)
     if not dry_run:
@@ -61,14 +61,16 @@ def _write(change: plan.Change, scope: str) -> None:
     output.say(f"Wired zenify into {change.path}" + (f"\nThe old file is kept as {backup}" if backup else ""))
 
 
-def _add_skill(scope: str, workspace: Path, dry_run: bool) -> None:
-    file = skill.path(scope, workspace)
-    if skill.is_users_own(file):
-        output.say(f"Kept your own {file}")
-    elif not dry_run:
-        skill.follow_settings(scope, workspace)
-    elif not file.exists():
-        output.say(f"Would add the skill {file}")
+def _add_skills(scope: str, workspace: Path, dry_run: bool) -> None:
+    for name in skill.SKILLS:
+        file = skill.path(scope, workspace, name)
+        with suppress(OSError):  # writing it fails too, and says so
+            if skill.is_users_own(file):
+                output.say(f"Kept your own {file}")
+            elif dry_run and not file.exists():
+                output.say(f"Would add the skill {file}")
+    if not dry_run and (failed := skill.follow_settings(scope, workspace)):
+        output.say(f"{install_options.failed_skills('add', failed)} The hooks work without them.")
 
 
 def _explain_statusline(change: plan.Change, scope: str) -> None:
@@ -90,7 +92,7 @@ def _try_out(change: plan.Change, scope: str) -> None:
         missing = "" if shutil.which("zenify") else " It is not on yours yet."
         output.say(f"Everyone who opens this project needs `zenify` on their PATH.{missing}")
         setup = f'PATH={shlex.quote(os.path.dirname(sys.executable))}:"$PATH"; '
-    commands = {name: wiring.command(name, plan.is_plain(scope)) for name in (*HOOKS, wiring.STATUSLINE)}
+    commands = {name: wiring.command(name, plan.is_plain(scope)) for name in (*wiring.WIRED, wiring.STATUSLINE)}
     if not change.kept_statusline:
         commands[wiring.STATUSLINE] = merge.parsed(change.new).child("statusLine").text("command")
     answers = {name: smoke_test.answer(name, [wiring.SHELL, "-c", setup + line]) for name, line in commands.items()}

@@ -30,8 +30,8 @@ def command(scope: str, dry_run: bool) -> None:
     else:
         _write(change)
     if not dry_run:
-        if not skill.is_users_own(skill.path(scope, workspace)):
-            skill.follow_settings(scope, workspace)
+        if failed := skill.follow_settings(scope, workspace):
+            output.say(install_options.failed_skills("remove", failed))
         if saved and saved.made_folder:
             with suppress(OSError):  # it holds something else by now
                 change.path.parent.rmdir()
