@@ -6,11 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support import history, machine, realhost, script
+from tests.support import history, machine
 from tests.support.chat import START, Chat, bash, read
 from zenify.cli import output
-from zenify.core import config
-from zenify.core.prices import Prices
 
 COUNTS = ("requests", "input", "cache_write", "cache_read", "output")
 MILLION = 1_000_000
@@ -36,20 +34,6 @@ def test_each_kind_has_its_price(box):
     report = box.json("cost")
     assert report["usd_by_kind"] == pytest.approx({"input": 4, "cache_write": 5 + 16, "cache_read": 2, "output": 20})
     assert (report["totals"]["usd"], report["uncached_usd"]) == pytest.approx((47, 14 * 4 + 20))
-
-
-@pytest.mark.parametrize(
-    ("model", "tokens", "fast", "input_rate"),
-    [
-        ("us.anthropic.claude-opus-4-5-20251101-v1:0", 0, False, 5),
-        ("claude-opus-5-6[1m]", 0, True, 8),
-        ("claude-haiku-5-5", 100_000, False, 0.1),
-        ("claude-haiku-5-5", 100_001, False, 0.5),
-        ("claude-sonnet-4@20250514", 0, False, 3),
-    ],
-)
-def test_rates(box, model, tokens, fast, input_rate):
-    assert Prices(config.load(str(box.workspace))).rates(model, tokens, fast).input == pytest.approx(input_rate)
 
 
 def test_an_unknown_model_is_unpriced_until_the_user_prices_it(box):
@@ -192,37 +176,6 @@ def test_with_no_transcripts_it_says_where_it_looked(box):
     assert f"no transcripts in {box.home}/.claude/projects" in done.stderr
     assert counts(json.loads(done.stdout)["totals"]) == [0] * 5
     assert not box.state.exists()
-
-
-TIERED = {
-    "input_tokens": 1_234,
-    "cache_read_input_tokens": 110_000,
-    "cache_creation_input_tokens": 9_000,
-    "cache_creation": {"ephemeral_5m_input_tokens": 2_000, "ephemeral_1h_input_tokens": 7_000},
-    "output_tokens": 777,
-}
-ADVISED = [
-    {"type": "advisor_message", "model": "claude-opus-4-7", **TIERED, "input_tokens": 50_000},
-    {"type": "message", **TIERED},
-]
-
-
-@pytest.mark.parametrize(
-    ("model", "usage"),
-    [
-        ("claude-opus-5-6", {}),
-        ("claude-opus-5-6", {"speed": "fast"}),
-        ("claude-haiku-5-5", {}),
-        ("claude-sonnet-4-6", {"iterations": ADVISED}),
-    ],
-)
-@pytest.mark.since(realhost.PINNED)  # an older host does not know these models
-def test_dollars_equal_the_hosts_own(box, host, model, usage):
-    host.usage = TIERED | usage
-    run = host.run([script.bash("echo 1"), script.delegate("look"), "seen", "done"], "--model", model)
-    report = box.json("cost")
-    assert report["totals"]["usd"] == pytest.approx(json.loads(run.process.stdout)["total_cost_usd"])
-    assert (report["main"]["requests"], report["damaged_lines"]) == (3, 0)
 
 
 def test_totals_outlive_the_transcripts_and_config_folders_do_not_mix(box):

@@ -10,6 +10,16 @@ from zenify.core.config_keys import PRICE_FIELDS
 
 DATE = "2026-12-25"
 LONG_PROMPT_TOKENS = 100_000
+US_ONLY_FACTOR = 1.1  # on tokens, where inference was kept in the United States
+WEB_SEARCH_USD = 0.01
+
+_VERSION = r"\d{1,2}(?:[-.]\d{1,2})?"
+_CLAUDE = re.compile(
+    rf"(?P<route>.*?)claude-(?:(?P<family>[a-z]+)-(?P<version>{_VERSION})|(?P<leading>{_VERSION})-(?P<trailing>[a-z]+))"
+    r"(?![a-z\d]|[-.]\d{1,2}\b)(?P<variant>.*)"
+)
+_RELEASE = re.compile(r"(-\d{8}|(?<=@)\d{8}|-latest)?(-v\d+(:\d+)?)?(\[1m\])?$")  # the same model at the same price
+FAMILY_FIRST_SINCE = 4  # claude-3-7-sonnet, then claude-sonnet-4
 
 
 class Rates(NamedTuple):
@@ -22,6 +32,18 @@ class Rates(NamedTuple):
     output: float
 
 
+class _Spelling(NamedTuple):
+    """`eu.anthropic.claude-opus-4-6-v1` is claude-opus-4-6 by the route `eu.anthropic.`; Vertex's variant is `@`."""
+
+    model: str
+    route: str = ""
+    variant: str = ""
+
+    def covers(self, other: "_Spelling") -> bool:
+        by_route = not self.route or f"/{other.route}".endswith(f"/{self.route}")  # an ARN ends in its profile's id
+        return self.model == other.model and by_route and self.variant in ("", other.variant)
+
+
 class Prices:
     def __init__(self, config: Config) -> None:
         lines = Path(__file__).with_name("prices.tsv").read_text(encoding="utf-8").splitlines()
@@ -29,18 +51,33 @@ class Prices:
         self._rows = {row.pop("model"): {key: float(value) for key, value in row.items()} for row in rows}
         for row in self._rows.values():
             row["fast"], row["long"] = row["fast_input"] / row["input"], row["long_prompt_input"] / row["input"]
-        for model, rates in config.prices.items():
-            self._rows.setdefault(canonical(model), {"fast": 1, "long": 1}).update(rates)
+        own = [(_spelling(model), rates) for model, rates in config.prices.items()]
+        self._own = sorted(own, key=lambda one: len(one[0].route + one[0].variant))  # the most exact applies last
 
-    def rates(self, model: str, prompt_tokens: int = 0, fast: bool = False) -> Rates | None:
+    def rates(self, model: str, prompt_tokens: int = 0, fast: bool = False, us_only: bool = False) -> Rates | None:
         """None for a model without a full row: a price is never guessed."""
-        row = self._rows.get(canonical(model), {})
+        spelling = _spelling(model)
+        row = {"fast": 1.0, "long": 1.0, **self._rows.get(spelling.model, {})}
+        for key, rates in self._own:
+            if key.covers(spelling):
+                row.update(rates)
         if any(field not in row for field in PRICE_FIELDS):
             return None
         factor = (row["fast"] if fast else 1) * (row["long"] if prompt_tokens > LONG_PROMPT_TOKENS else 1)
-        return Rates(*(row[field] * factor for field in PRICE_FIELDS))
+        return Rates(*(row[field] * factor * (US_ONLY_FACTOR if us_only else 1) for field in PRICE_FIELDS))
 
 
 def canonical(model: str) -> str:
-    """The id without its provider, date and `[1m]`. Ids match whole: by prefix, opus-5-6 would be priced as opus-5."""
-    return re.sub(r"^.*?(?=claude-)|([-@]\d{8})?(-v\d+(:\d+)?)?(\[1m\])?$", "", model.lower())
+    """The id in the API's spelling, undated. Versions match whole: by prefix, opus-5-6 would be priced as opus-5."""
+    return _spelling(model).model
+
+
+def _spelling(model: str) -> _Spelling:
+    model = model.lower()
+    if not (found := _CLAUDE.fullmatch(model)):
+        route, claude, rest = model.partition("claude-")
+        return _Spelling(_RELEASE.sub("", claude + rest or model).removesuffix("@"), route if claude else "")
+    family = found["family"] or found["trailing"]
+    version = (found["version"] or found["leading"]).replace(".", "-").removesuffix("-0")
+    name = f"{family}-{version}" if int(version.partition("-")[0]) >= FAMILY_FIRST_SINCE else f"{version}-{family}"
+    return _Spelling(f"claude-{name}", found["route"], _RELEASE.sub("", found["variant"]))

@@ -11,7 +11,9 @@ PDF_PAGE_TOKENS = 1260  # an A4 page at the 100 dpi the host renders
 
 
 def _is_old(model: str) -> bool:
-    version = tuple([int(part) for part in model.partition("[")[0].split("-") if part.isdecimal() and len(part) < 3])
+    """The version is the short numbers of the name, after any provider's prefix and before any suffix."""
+    name = model.lower().rpartition("claude")[2].partition("[")[0].partition("@")[0].partition(":")[0]
+    version = tuple([int(part) for part in name.replace(".", "-").split("-") if part.isdecimal() and len(part) < 3])
     return () < version < NEW_TOKENIZER_SINCE
 
 

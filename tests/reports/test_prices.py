@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+from tests.support import realhost, script
+from zenify.core import config, prices, tokens
+from zenify.core.prices import Prices
+
+
+def input_rates(box, *models):
+    table = Prices(config.load(str(box.workspace)))
+    return [(rates := table.rates(model)) and rates.input for model in models]
+
+
+@pytest.mark.parametrize(
+    ("model", "tokens", "fast", "input_rate"),
+    [
+        ("us.anthropic.claude-opus-4-5-20251101-v1:0", 0, False, 5),
+        ("claude-opus-5-6[1m]", 0, True, 8),
+        ("claude-haiku-5-5", 100_000, False, 0.1),
+        ("claude-haiku-5-5", 100_001, False, 0.5),
+        ("claude-sonnet-4@20250514", 0, False, 3),
+    ],
+)
+def test_rates(box, model, tokens, fast, input_rate):
+    assert Prices(config.load(str(box.workspace))).rates(model, tokens, fast).input == pytest.approx(input_rate)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "model", "is_old"),
+    [
+        ("anthropic/claude-opus-4.6", "claude-opus-4-6", True),
+        ("anthropic/claude-4.6-opus-20260205", "claude-opus-4-6", True),
+        ("anthropic/claude-opus-4.7", "claude-opus-4-7", False),
+        ("anthropic/claude-3.7-sonnet:thinking", "claude-3-7-sonnet", True),
+        ("claude-opus-4-0", "claude-opus-4", True),
+        ("claude-sonnet-4@20250514", "claude-sonnet-4", True),
+        ("claude-opus-4-7@20260416", "claude-opus-4-7", False),
+        ("claude-3-5-sonnet-v2@20241022", "claude-3-5-sonnet", True),
+        ("claude-3-5-haiku-latest", "claude-3-5-haiku", True),
+        ("Claude-Sonnet-4-5-2025-09-29", "claude-sonnet-4-5", True),
+        ("arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-opus-5-v1:0", "claude-opus-5", False),
+        ("claude-opus-5-6-1", "claude-opus-5-6-1", False),
+        ("us.anthropic.claude-mythos-preview-v1:0", "claude-mythos-preview", False),
+        ("vendor/Other-5-20260101", "vendor/other-5", False),
+    ],
+)
+def test_a_spelling_names_its_model_and_its_tokenizer(spelling, model, is_old):
+    assert (prices.canonical(spelling), tokens.chars_per_token(spelling)) == (model, 2.8 if is_old else 2.2)
+
+
+def test_a_price_for_one_region_or_provider_leaves_the_others(box):
+    europe, america = (f"{region}.anthropic.claude-opus-4-5-20251101-v1:0" for region in ("eu", "us"))
+    spellings = europe, f"arn:aws:bedrock:eu-west-1:1:inference-profile/{europe}", america
+    spellings += "claude-opus-4-5@20251101", "claude-opus-4-5-20251101"
+    regional = f'[prices."{europe}"]\ninput = 5.5\n[prices."claude-opus-4-5@20251101"]\ninput = 6\n'
+    box.write(box.config, regional)
+    assert input_rates(box, *spellings) == [5.5, 5.5, 5, 6, 5]
+    box.write(box.config, regional + "[prices.claude-opus-4-5]\ninput = 1")
+    assert input_rates(box, *spellings) == [5.5, 5.5, 1, 6, 1]
+
+
+TIERED = {
+    "input_tokens": 1_234,
+    "cache_read_input_tokens": 110_000,
+    "cache_creation_input_tokens": 9_000,
+    "cache_creation": {"ephemeral_5m_input_tokens": 2_000, "ephemeral_1h_input_tokens": 7_000},
+    "output_tokens": 777,
+}
+ADVISED = [
+    {"type": "advisor_message", "model": "claude-opus-4-7", **TIERED, "input_tokens": 50_000},
+    {"type": "message", **TIERED},
+]
+
+
+@pytest.mark.parametrize(
+    ("model", "usage"),
+    [
+        ("claude-opus-5-6", {}),
+        ("claude-opus-5-6", {"speed": "fast"}),
+        ("claude-haiku-5-5", {}),
+        ("claude-sonnet-4-6", {"iterations": ADVISED}),
+        ("claude-mythos-5-2", {"speed": "fast"}),
+        ("claude-mythos-5-1", {}),
+        ("claude-mythos-5", {}),
+        ("claude-sonnet-4-0", {}),
+        ("anthropic/claude-3.7-sonnet:thinking", {}),
+        ("claude-3-5-sonnet-v2@20241022", {}),
+        ("claude-3-5-haiku-latest", {}),
+    ],
+)
+@pytest.mark.since(realhost.PINNED)  # an older host does not know these models
+def test_dollars_equal_the_hosts_own(box, host, model, usage):
+    host.usage = TIERED | usage
+    run = host.run([script.bash("echo 1"), script.delegate("look"), "seen", "done"], "--model", model)
+    report = box.json("cost")
+    assert report["totals"]["usd"] == pytest.approx(json.loads(run.process.stdout)["total_cost_usd"])
+    assert (report["main"]["requests"], report["damaged_lines"]) == (3, 0)
