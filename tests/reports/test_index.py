@@ -179,6 +179,59 @@ def test_any_damage_leaves_the_transcripts_answer(archived):
         assert load([]) in (20, 120)
 
 
+@pytest.fixture
+def long_archive(box):
+    """300 sessions of one token that only the index remembers. Some rows take several pages."""
+    for number in range(300):
+        Chat(box, f"{number:036}").reply(1, *[read(f"/file/{n:090}", 1) for n in range(90 * (number % 50 == 0))])
+    assert load() == 300
+    shutil.rmtree(paths.projects_folder())
+    return index_file().read_bytes()
+
+
+def test_a_zeroed_page_costs_only_its_own_rows_and_every_run_says_so(box, long_archive):
+    survivors = []
+    for start in range(0, len(long_archive), 4096):
+        shutil.rmtree(box.state)
+        box.write(index_file(), long_archive[:start] + bytes(4096) + long_archive[start + 4096 :])
+        survivors.append(load([]))
+        warnings = []
+        assert load(warnings) == survivors[-1]
+        lost = 300 - survivors[-1]
+        assert [f"lost {lost} deleted" in warning for warning in warnings] == [True] * bool(lost)
+    assert (survivors[:3], 280 <= min(survivors) < 300) == ([300] * 3, True)
+
+
+def test_damage_on_a_full_disk_loses_nothing_more(box, long_archive):
+    damaged = long_archive.replace(b"msg_%036d" % 7, b"MSG_%036d" % 7)
+    index_file().write_bytes(damaged)
+    room = (len(damaged) // 2,) * 2
+    done = box.zenify("cost", "--json", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room))
+    assert json.loads(done.stdout)["totals"]["cache_read"] == 299
+    assert "cannot be rebuilt" in done.stderr
+    assert "incomplete: damage to the index lost 1 deleted transcript\n" in done.stderr
+    assert [path.read_bytes() for path in index_file().parent.iterdir()] == [damaged]
+    assert load([]) == 299
+
+
+def test_a_kill_while_it_is_rebuilt(box, archived):
+    load()
+    damaged = index_file().read_bytes().replace(b"msg_s1", b"msg_XX")
+    index_file().write_bytes(damaged)
+    for _ in faults.killed_at_each_step(box, "cost"):
+        assert load([]) == 120
+        index_file().write_bytes(damaged)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:9000], lambda data: b"x" * len(data)])
+def test_the_notice_of_a_loss_ends_when_the_damaged_file_is_deleted(long_archive, damage):
+    index_file().write_bytes(damage(long_archive))
+    warnings = []
+    assert (load([]), load(warnings)) == (0, 0)
+    os.unlink(warnings[0].rpartition("notice, delete ")[2])
+    assert load() == 0
+
+
 def test_the_first_releases_index_opens_and_answers(box):
     index_file().parent.mkdir(parents=True)
     with closing(sqlite3.connect(index_file())) as database:
@@ -194,6 +247,7 @@ def test_the_first_releases_index_opens_and_answers(box):
 def on_two_cores(box, monkeypatch):
     monkeypatch.setattr(workers, "WORKER_BYTES", 1)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    monkeypatch.setattr(workers, "START_METHOD", "fork")  # so that workers have the tests' replacements
     for number in range(5):
         Chat(box, f"s{number}").reply(10**number)
 
@@ -212,8 +266,29 @@ def test_workers_that_die_or_cannot_start_cost_only_time(box, monkeypatch):
     monkeypatch.setattr(reader, "read", lambda path: original(path) if os.getpid() == here else os._exit(1))
     assert load() == 11_111
     shutil.rmtree(box.state)
-    monkeypatch.setattr(multiprocessing.Process, "start", lambda _: os.close(-1))
+    monkeypatch.setattr(multiprocessing.process.BaseProcess, "start", lambda _: os.close(-1))
     assert load() == 11_111
+
+
+SPAWNING = """
+import os
+from zenify.history import reader, workers
+if __name__ == "__main__":
+    workers.START_METHOD, workers.WORKER_BYTES, os.sched_getaffinity = "spawn", 1, lambda _: {0, 1}
+    reader.read = None  # so that only workers can read
+    from zenify.entry import main
+    main()
+"""
+
+
+@pytest.mark.usefixtures("on_two_cores")
+@pytest.mark.parametrize("flags", [(), ("-E",)])
+def test_spawned_workers_run_nothing_from_the_current_folder(box, flags):
+    for module in ("signal", "multiprocessing", "pickle"):
+        box.write(f"{module}.py", f"open({str(box.root / 'ran')!r}, 'w')")
+    done = box.run(sys.executable, *flags, box.write(box.root / "bin/main.py", SPAWNING), "cost", "--json")
+    assert not (box.root / "ran").exists()
+    assert (json.loads(done.stdout)["totals"]["cache_read"], done.stderr) == (11_111, "")
 
 
 def test_progress_is_shown_only_on_a_terminal(box):

@@ -1,24 +1,25 @@
 """The SQLite index: one row for each transcript ever read from one projects folder.
 
-It outlives the transcripts, so it is the user's data: no row is deleted, and a damaged file is set aside. Trouble with
-the index costs time and is reported, but never costs the answer.
+It outlives the transcripts, so it is the user's data: no row is deleted, and a damaged file is kept beside the
+one rebuilt from it. Trouble with the index is reported, and never costs the figures of a transcript that exists.
 """
 
 import hashlib
 import os
 import sqlite3
-import tempfile
+import time
 import zlib
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from zenify.core import files, folders
+from zenify.core import files, folders, text
 
-VERSION = 1
+VERSION = 2
 BUSY_SECONDS = 5  # another run holds the lock for one batch, a fraction of a second
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)  # the last: a table that is not ours
+UNNAMED = b""  # the key for lost rows whose paths were lost too
 SCHEMA = f"""
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, stamp BLOB, checksum INTEGER, packed BLOB);
@@ -42,71 +43,141 @@ def location(projects: Path) -> str:
 
 
 class Index:
-    """Rows are keyed by the transcript's path within the projects folder."""
+    """Rows are keyed by the transcript's path within the projects folder.
+
+    A row that damage destroyed leaves one with nothing packed, whose stamp is the name of the damaged file.
+    """
 
     def __init__(self, path: str, warn: Callable[[str], None]) -> None:
         self.path, self.warn = path, warn
         self.writable = True
+        self.lost: dict[bytes, Row] = {}
 
     def load(self) -> dict[bytes, Row]:
         rows: dict[bytes, Row] = {}
         try:
             if os.path.exists(self.path) and not self._load_into(rows):
-                self._set_aside(rows)
+                self._repair(rows)
         except (sqlite3.Error, OSError) as error:
             self.writable = False
             self.warn(f"the index {self.path} cannot be used ({_cause(error)}); deleted transcripts are not counted")
-        return rows
+        self.lost = {path: row for path, row in rows.items() if not row.packed}
+        return {path: row for path, row in rows.items() if row.packed}
 
     def save(self, rows: dict[bytes, Row]) -> None:
+        self.lost = {path: row for path, row in self.lost.items() if path not in rows}
         if not (rows and self.writable):
             return
         try:
             files.make_private_folder(os.path.dirname(self.path))
-            os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, files.PRIVATE_FILE))
-            with closing(self._connect()) as database, database:
-                if not _version(database):
-                    database.executescript(SCHEMA)
-                values = [(path, row.stamp, _checksum(path, row), row.packed) for path, row in rows.items()]
-                database.executemany("REPLACE INTO transcripts VALUES (?, ?, ?, ?)", values)
+            _write(self.path, rows)
         except (sqlite3.Error, OSError) as error:
-            self.writable = False
-            self.warn(f"the index {self.path} cannot be updated ({_cause(error)}); the figures are complete")
+            if _is_damage(error):  # in a page that only writing uses
+                kept: dict[bytes, Row] = {}
+                self._load_into(kept)
+                self._replace(kept | rows)
+            else:
+                self.writable = False
+                self.warn(f"the index {self.path} cannot be updated ({_cause(error)}); existing files are all counted")
 
-    def _connect(self) -> sqlite3.Connection:
-        if not os.path.isfile(self.path):
-            raise OSError(0, "Not a regular file")
-        database = sqlite3.connect(self.path, timeout=BUSY_SECONDS)
-        database.text_factory = bytes
-        return database
+    def report_losses(self) -> None:
+        """Call it when every existing transcript has been saved. The user ends it by deleting the damaged file."""
+        folder = os.path.dirname(self.path)
+        damaged = {path: os.path.join(folder, os.fsdecode(row.stamp)) for path, row in self.lost.items()}
+        if lost := {path: file for path, file in damaged.items() if os.path.exists(file)}:
+            named = len(lost.keys() - {UNNAMED})
+            count = text.plural(named, "deleted transcript")
+            amount = f"{'at least ' * (UNNAMED in lost)}{count}" if named else "any deleted transcript that it held"
+            remedy = f"; to stop this notice, delete {', '.join(sorted(set(lost.values())))}" if self.writable else ""
+            self.warn(f"the figures are incomplete: damage to the index lost {amount}{remedy}")
 
     def _load_into(self, rows: dict[bytes, Row]) -> bool:
-        """Take every sound row, and say whether all were."""
+        """Take every sound row, and say whether all were. The table's own index of paths tells if any is missing."""
         sound = True
         try:
-            with closing(self._connect()) as database:
-                query = "SELECT path, stamp, checksum, packed FROM transcripts"
-                for path, stamp, checksum, packed in database.execute(query) if _version(database) else ():
-                    row = Row(stamp, packed)
-                    if type(path) is type(stamp) is type(packed) is bytes and checksum == _checksum(path, row):
-                        rows[path] = row
+            with closing(_connect(self.path)) as database:
+                database.execute("BEGIN")
+                if not _version(database):
+                    return not database.execute("SELECT * FROM sqlite_master").fetchone()
+                for record in database.execute("SELECT path, stamp, checksum, packed FROM transcripts"):
+                    if row := _sound_row(record):
+                        rows[record[0]] = row
                     else:
                         sound = False
-        except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in DAMAGE:
+                return sound and rows.keys() == {path for (path,) in database.execute("SELECT path FROM transcripts")}
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite's complaint quotes the damaged bytes
+            if not _is_damage(error):
                 raise
             return False
-        except UnicodeDecodeError:  # SQLite's complaint quotes the damaged bytes
-            return False
-        return sound
 
-    def _set_aside(self, saved: dict[bytes, Row]) -> None:
-        folder, name = os.path.split(self.path)
-        descriptor, aside = tempfile.mkstemp(prefix=f"{name}.damaged-", dir=folder)
-        os.close(descriptor)
-        os.replace(self.path, aside)
-        self.warn(f"the index was damaged, and is rebuilt from what is left; the old file is now {aside}")
-        self.save(saved)
+    def _repair(self, rows: dict[bytes, Row]) -> None:
+        """Add what the file's pages still hold to `rows`, and mark what they do not."""
+        from zenify.history.salvage import Pages
+
+        with files.open_regular(self.path) as file:
+            pages = Pages(file.read())
+        found: dict[bytes, Row] = {}
+        names, torn = set(), False
+        for record in pages.records():
+            if not (record and isinstance(path := record[0], bytes)):
+                continue
+            if len(record) == 2:  # from the table's index: a path and a row's number
+                names.add(path)
+            elif row := _sound_row(record):  # a freed page may hold an earlier, shorter one
+                found[path] = max(row, found.get(path, row), key=lambda one: len(one.packed))
+            else:
+                torn = True
+        rows.update(found | rows)
+        lost = names - rows.keys() if len(names) > len(rows) else set()
+        if pages.is_cut_short() or not (rows or names) or (torn and not lost):
+            lost.add(UNNAMED)
+        self._replace(rows, lost)
+
+    def _replace(self, rows: dict[bytes, Row], lost: Collection[bytes] = ()) -> None:
+        """The damaged file stays in place until both its copy and the new one are whole."""
+        mark = f"{int(time.time())}-{os.getpid()}"
+        aside, fresh = f"{self.path}.damaged-{mark}", f"{self.path}.new-{mark}"
+        try:
+            _write(fresh, rows | dict.fromkeys(lost, Row(os.fsencode(os.path.basename(aside)), b"")))
+            with files.open_regular(self.path) as file:
+                files.write_atomic(aside, file.read(), files.PRIVATE_FILE)
+            os.replace(fresh, self.path)
+            self.warn(f"the index was damaged, and is rebuilt from what is left; the old file is now {aside}")
+        except (sqlite3.Error, OSError) as error:
+            for unfinished in (fresh, f"{fresh}-journal", aside):
+                with suppress(OSError):
+                    os.unlink(unfinished)
+            self.writable, aside = False, self.path
+            self.warn(f"the index {self.path} is damaged, and cannot be rebuilt ({_cause(error)}); it is left as it is")
+        rows.update(dict.fromkeys(lost, Row(os.fsencode(os.path.basename(aside)), b"")))
+
+
+def _connect(path: str) -> sqlite3.Connection:
+    if not os.path.isfile(path):
+        raise OSError(0, "Not a regular file")
+    database = sqlite3.connect(path, timeout=BUSY_SECONDS)
+    database.text_factory = bytes
+    return database
+
+
+def _write(path: str, rows: dict[bytes, Row]) -> None:
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, files.PRIVATE_FILE))
+    with closing(_connect(path)) as database, database:
+        if _version(database) < VERSION:
+            database.executescript(SCHEMA)
+        values = [(key, row.stamp, _checksum(key, row), row.packed) for key, row in rows.items()]
+        database.executemany("REPLACE INTO transcripts VALUES (?, ?, ?, ?)", values)
+
+
+def _sound_row(record: Sequence[object]) -> Row | None:
+    match record:
+        case [bytes(path), bytes(stamp), checksum, bytes(packed)] if checksum == _checksum(path, Row(stamp, packed)):
+            return Row(stamp, packed)
+    return None
+
+
+def _is_damage(error: Exception) -> bool:
+    return isinstance(error, UnicodeDecodeError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE
 
 
 def _version(database: sqlite3.Connection) -> int:

@@ -22,6 +22,7 @@ _unpack = msgspec.msgpack.Decoder(Transcript).decode
 
 
 def load(projects: Path, warn: Warn, progress: Progress) -> list[Transcript]:
+    projects = projects.absolute()
     store = Index(index.location(projects), warn)
     rows = store.load()
     prefix = os.path.join(projects, "")
@@ -33,6 +34,7 @@ def load(projects: Path, warn: Warn, progress: Progress) -> list[Transcript]:
     for batch in _read(changed, warn, progress) if changed else ():
         store.save(batch)
         rows.update(batch)
+    store.report_losses()
     return [_unpack(rows.pop(key).packed) for key in sorted(rows)]
 
 

@@ -7,8 +7,9 @@ outlive a parent that is killed.
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import chdir, suppress
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 WORKER_BYTES = 16_000_000  # less is read in the time that a worker takes to start
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # a fork server needs a socket, which a sandbox forbids
 
 Outcome = bytes | OSError  # a packed `Transcript`, or why there is none
 
@@ -48,12 +50,15 @@ def _shares(sizes: dict[str, int], count: int) -> list[list[str]]:
 def _in_parallel(shares: list[list[str]]) -> Iterator[tuple[str, Outcome]]:
     import multiprocessing.connection
 
+    process = multiprocessing.get_context(START_METHOD).Process  # type: ignore[attr-defined]
     pipes = []
-    with suppress(OSError):  # no more processes may start
+    # A spawned Python imports from the folder that it starts in, which may be a stranger's repository. PYTHONSAFEPATH
+    # would not do: pipx runs us with -E, which workers inherit.
+    with suppress(OSError), chdir(os.path.dirname(os.__file__)):  # the error: no more processes may start
         for share in shares:
             receiver, sender = multiprocessing.Pipe(duplex=False)
             with sender:
-                multiprocessing.Process(target=_work, args=(share, receiver, sender), daemon=True).start()
+                process(target=_work, args=(share, receiver, sender), daemon=True).start()
             pipes.append(receiver)
     while pipes:
         ready = multiprocessing.connection.wait(pipes)
