@@ -30,7 +30,7 @@ def large_result(event: Event, size: int) -> str:
 
 def question(event: Event, session: Session, config: Config) -> tuple[str, str]:
     """The line for the agent and the line for the user."""
-    now, budget = session.context_tokens, policy.context_budget(event.window_tokens, config)
+    now, budget = session.context_tokens, policy.context_budget(event.window_tokens, config, session.context_tokens)
     facts = f"tool output is {text.size(session.tool_bytes)}"
     if now:
         facts = f"context is {text.tokens(now)} tokens{f' (budget {text.tokens(budget)})' if budget else ''}, {facts}"

@@ -6,6 +6,7 @@ import sys
 from zenify.core import config
 from zenify.core.fields import Fields
 from zenify.core.host import events
+from zenify.core.store import Store
 from zenify.statusline import segments
 
 SEPARATOR = " · "
@@ -42,15 +43,33 @@ def render(status: events.Event, only_ours: bool, width: int) -> str:
             if pieces := segment(status, settings):
                 shown[segment] = pieces
         except Exception as error:  # a failing segment vanishes, and the line still prints
-            from zenify.core import error_log
-
-            error_log.record(f"statusline {segment.__name__}", error)
-    while len(shown) > 1 and len(_join(list(shown.values()), colour=False)) > width:
+            _log(segment.__name__, error)
+    while len(shown) > 1 and _columns(list(shown.values())) > width:
         del shown[max(shown, key=segments.SEGMENTS.__getitem__)]
+    if segments.advise_clearing(shown):
+        try:
+            Store(status.session_id).suggest_clear()  # so that the next session gets the note
+        except OSError as error:
+            _log("suggestion", error)
     kept = list(shown.values())
-    if len(_join(kept, colour=False)) > width:
+    if _columns(kept) > width:
         kept = [[(words[:width], code) for words, code in kept[0][:1]]]
     return _join(kept, colour=not os.environ.get("NO_COLOR"))
+
+
+def _log(part: str, error: Exception) -> None:
+    from zenify.core import error_log
+
+    error_log.record(f"statusline {part}", error)
+
+
+def _columns(shown: list[segments.Pieces]) -> int:
+    line = _join(shown, colour=False)
+    if line.replace(SEPARATOR, "").isascii():
+        return len(line)
+    from zenify.statusline import cells
+
+    return cells.count(line)
 
 
 def _join(shown: list[segments.Pieces], colour: bool) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from zenify.core import policy, text
+from zenify.core import auto_state, policy, text
 from zenify.core.host import transcript
 from zenify.core.store import Store
 
@@ -15,8 +15,14 @@ if TYPE_CHECKING:
     from zenify.core.config import Config
     from zenify.core.host.events import Event
 
+    Segment = Callable[[Event, Config], "Pieces"]
+
 PLAIN, YELLOW, RED = "", "33", "31"
 BUDGET_YELLOW_SHARE = 0.8
+MODEL_CHARS = 40
+PLAN_SHOWN_PERCENT = 50  # until half of a limit is spent, it changes nobody's plans
+PLAN_LIMITS = {"five_hour": ("5h", "%H:%M"), "seven_day": ("week", "%a %H:%M")}  # the label and the form of its reset
+LAST_RESET_TIME = 2**32  # seconds since the epoch; a later one is not a time
 
 Pieces = list[tuple[str, str]]  # text and its colour
 
@@ -25,26 +31,40 @@ def _band(value: float, yellow: float, red: float) -> str:
     return RED if value >= red else YELLOW if value >= yellow else PLAIN
 
 
+def _percent_band(percent: float, config: Config) -> str:
+    return _band(percent, config.number("statusline.yellow"), config.number("statusline.red"))
+
+
 def model(status: Event, _config: Config) -> Pieces:
     name = status.child("model").text("display_name")
-    return [(text.shorten(name, 40), PLAIN)] if name else []
+    if name.startswith("arn:"):  # its start is the same for every model, and holds the account's number
+        name = name.split(":", 5)[-1].rpartition("/")[2]
+    elif len(name) > MODEL_CHARS:
+        name = name.rpartition("/")[2]
+    return [(text.shorten(name, MODEL_CHARS), PLAIN)] if name.strip() else []
 
 
 def context(status: Event, config: Config) -> Pieces:
     window = status.child("context_window")
+    used = transcript.context_tokens(window.child("current_usage"))
     percent = window.number("used_percentage")  # of the auto-compact window, so never recomputed from the tokens
     if percent is None:
         pieces = [("ctx --", PLAIN)]
     else:
-        colour = _band(percent, config.number("statusline.yellow"), config.number("statusline.red"))
-        pieces = [(f"ctx {int(percent)}%", colour)]
-    used = transcript.context_tokens(window.child("current_usage"))
-    budget = policy.context_budget(status.window_tokens, config)
+        of_wrong_window = 0 < status.window_tokens < used
+        pieces = [(f"ctx {int(percent)}%", PLAIN if of_wrong_window else _percent_band(percent, config))]
+    budget = auto_state.budget_tokens() or policy.context_budget(status.window_tokens, config, used)
     if used and budget:
         pieces += [(f"{text.tokens(used)}/{text.tokens(budget)}", _band(used, budget * BUDGET_YELLOW_SHARE, budget))]
     elif used:
         pieces += [(text.tokens(used), PLAIN)]
     return pieces
+
+
+def folds(status: Event, _config: Config) -> Pieces:
+    if not auto_state.budget_tokens():
+        return []
+    return [(text.plural(Store(status.session_id).session().folds, "fold"), PLAIN)]
 
 
 def output(status: Event, _config: Config) -> Pieces:
@@ -69,6 +89,25 @@ def cost(status: Event, _config: Config) -> Pieces:
     return [] if dollars is None else [(f"${dollars:.2f}", PLAIN)]
 
 
+def plan_limits(status: Event, config: Config) -> Pieces:
+    """A subscriber's two limits, once either is past half. One whose reset has come says nothing any more."""
+    pieces, fullest = [], 0.0
+    for key, (label, form) in PLAN_LIMITS.items():
+        limit = status.child("rate_limits").child(key)
+        percent, reset = limit.number("used_percentage"), limit.count("resets_at")
+        if percent is not None and not 0 < reset <= time.time():
+            fullest = max(fullest, percent)
+            pieces.append((f"{label} {int(percent)}%", _percent_band(percent, config)))
+            if 0 < reset < LAST_RESET_TIME:
+                pieces.append((time.strftime(f"(resets {form})", time.localtime(reset)), PLAIN))
+    return pieces if fullest > PLAN_SHOWN_PERCENT else []
+
+
+def advise_clearing(shown: dict[Segment, Pieces]) -> bool:
+    """Whether these segments give the user a reason to `/clear`."""
+    return cold_cache in shown or RED in [colour for _, colour in shown.get(context, [])]
+
+
 # In the order shown, each with its rank: on a narrow terminal the highest goes first.
-SEGMENTS: dict[Callable[[Event, Config], Pieces], int] = {model: 4, context: 0, output: 2, cost: 3, cold_cache: 1}
-FOR_A_USERS_LINE = (context, output)
+SEGMENTS: dict[Segment, int] = {model: 6, context: 0, folds: 3, output: 4, cost: 5, plan_limits: 2, cold_cache: 1}
+FOR_A_USERS_LINE = (context, folds, output)

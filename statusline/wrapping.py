@@ -1,15 +1,91 @@
-"""A statusline command of the user's own, which ours runs and extends."""
+"""A statusline command of the user's own, which ours runs and extends. Whatever it does, our segments still print."""
 
-import re
+import os
+import signal
 import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
+from zenify.statusline import cells
 from zenify.wiring import SHELL
+
+RUN_SECONDS = 3  # a line that starts Node and reads transcripts takes one or two
+DRAIN_SECONDS = 0.25  # for the pipe to close once the command has ended; a child that it left may hold it for ever
+MAX_BYTES = 64_000  # many screenfuls, colour codes included
+RESET = b"\x1b]8;;\x07\x1b[0m"  # ends a link and a colour
 
 
 def run(command: str, payload: bytes) -> bytes:
-    return subprocess.run([SHELL, "-c", command], input=payload, stdout=subprocess.PIPE).stdout.rstrip(b"\r\n")
+    """What the command printed before it ended or ran out of time. A child that it leaves running is its own affair."""
+    try:
+        process = subprocess.Popen(
+            [SHELL, "-c", command],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # or a child would hold the host's pipe instead
+            process_group=None if sys.platform == "win32" else 0,
+        )
+    except OSError as error:
+        from zenify.core import error_log
+
+        error_log.record("statusline --wrap", error)
+        return b""
+    printed = bytearray()
+    _start(lambda: _feed(process, payload))
+    reader, waiter = _start(lambda: _collect(process, printed)), _start(process.wait)
+    with _stopped_with_us(process):
+        waiter.join(RUN_SECONDS)
+    if overran := waiter.is_alive():
+        _stop(process)
+    reader.join(DRAIN_SECONDS)
+    line = bytes(printed).rstrip(b"\r\n")
+    return line + RESET if overran and b"\x1b" in line else line
+
+
+@contextmanager
+def _stopped_with_us(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """The host ends us at each new event, and the command is in a process group of its own."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda *_: _stop(process))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _start(work: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
+
+
+def _feed(process: "subprocess.Popen[bytes]", payload: bytes) -> None:
+    assert process.stdin
+    with suppress(OSError), process.stdin:  # many commands never read it
+        process.stdin.write(payload)
+
+
+def _collect(process: "subprocess.Popen[bytes]", printed: bytearray) -> None:
+    assert process.stdout
+    with process.stdout:
+        while block := process.stdout.read(MAX_BYTES - len(printed)):
+            printed += block
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    """With its children, or each redraw would leave another behind."""
+    with suppress(OSError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def width(printed: bytes) -> int:
-    """The characters in its last line, without colour codes."""
-    return len(re.sub(r"\x1b\[[0-9;]*m", "", printed.decode(errors="replace").rpartition("\n")[2]))
+    """The columns that its last line takes."""
+    return cells.count(printed.decode(errors="replace").rpartition("\n")[2])

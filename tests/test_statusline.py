@@ -1,8 +1,14 @@
+import json
+import os
 import time
 
 import pytest
 
+from tests.support import history
 from tests.support.sandbox import SESSION
+from zenify.core import auto_state
+from zenify.core.store import Store
+from zenify.statusline import cells
 
 
 def status(percent=47, tokens=186_000, **fields):
@@ -88,3 +94,123 @@ def test_a_wrapped_command_gets_the_same_input(box, own, shown):
 def test_our_segments_fit_beside_a_wrapped_line(box):
     assert line(box, status(), "--segment", "--wrap=echo mine", COLUMNS="24") == "mine · ctx 47% 186k/150k"
     assert line(box, status(), "--wrap", "echo mine", COLUMNS="23") == "mine · ctx 47%"
+
+
+@pytest.mark.parametrize(
+    ("printed", "columns"),
+    [
+        ("\x1b]8;;https://example.com/pull/12\x07PR 12\x1b]8;;\x07", 5),
+        ("\x1b]8;id=1;https://example.com\x1b\\PR\x1b]8;;\x1b\\", 2),
+        ("\x1b[38:2::1:2:3ma\x1b[K\x1b(B\x1b[m", 1),
+        ("模型ｘ", 6),
+        ("e\u0301 \u1112\u1161\u11ab", 4),
+        ("🚀 ⚠\ufe0f", 5),
+        ("👩\u200d👩\u200d👧👍🏽🇵🇹", 6),
+        ("a\tb", 9),
+    ],
+)
+def test_width_is_what_the_terminal_shows(box, printed, columns):
+    assert cells.count(printed) == columns
+    own = f"cat {box.write('own.txt', printed)}"
+    assert line(box, status(), "--wrap", own, COLUMNS=str(columns + 20)) == f"{printed} · ctx 47% 186k/150k"
+    assert line(box, status(), "--wrap", own, COLUMNS=str(columns + 19)) == f"{printed} · ctx 47%"
+
+
+def test_a_wide_model_name_counts_double(box):
+    payload = status(model={"display_name": "模型模型"})
+    assert line(box, payload, COLUMNS="36").startswith("模型模型")
+    assert line(box, payload, COLUMNS="35").startswith("ctx")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("arn:aws:bedrock:eu-west-1:000000000000:application-inference-profile/abc123xyz", "abc123xyz"),
+        ("arn:aws:bedrock:us-east-1:000000000000:inference-profile/us.claude-opus-v1:0", "us.claude-opus-v1:0"),
+        ("projects/000000000000/locations/global/publishers/anthropic/models/claude-opus", "claude-opus"),
+        ("anthropic/claude-opus", "anthropic/claude-opus"),
+    ],
+)
+def test_a_long_model_id_shows_its_end(box, name, shown):
+    assert line(box, status(model={"display_name": name})).startswith(f"{shown} · ctx")
+
+
+@pytest.mark.parametrize(
+    ("tokens", "shown", "asked"),
+    [(200_000, "\x1b[31mctx 100%\x1b[0m \x1b[31m200k/150k\x1b[0m", True), (200_001, "ctx 100% 200k/400k", False)],
+)
+def test_a_context_above_the_window_proves_it_wrong_for_the_meter_too(box, tokens, shown, asked):
+    env, payload = {"ZENIFY_METER_CONTEXT_TOKENS": "400000"}, status(100, tokens)
+    payload["context_window"]["context_window_size"] = 200_000
+    assert line(box, payload, "--segment", NO_COLOR="", **env) == shown
+    history.append(box.transcript, history.reply(tokens))
+    assert bool(box.meter(env=env, context_window={"context_window_size": 200_000})) == asked
+
+
+NEW_YEAR = 4_102_444_800  # a Friday
+
+
+@pytest.mark.parametrize(
+    ("five_hour", "seven_day", "shown"),
+    [
+        ((50, NEW_YEAR), (50, NEW_YEAR), ""),
+        ((50.5, NEW_YEAR), (3, NEW_YEAR + 90_000), " · 5h 50% (resets 02:00) week 3% (resets Sat 03:00)"),
+        ((0, NEW_YEAR), (91, NEW_YEAR), " · 5h 0% (resets 02:00) week 91% (resets Fri 02:00)"),
+        ((99, 1000), (10, NEW_YEAR), ""),
+        ((70, 1e15), (None, None), " · 5h 70%"),
+    ],
+)
+def test_plan_limits_appear_once_either_passes_half(box, five_hour, seven_day, shown):
+    windows = {"five_hour": five_hour, "seven_day": seven_day}
+    limits = {key: {"used_percentage": used, "resets_at": reset} for key, (used, reset) in windows.items()}
+    assert line(box, status(rate_limits=limits), TZ="EET-2") == f"Opus 5.6 · ctx 47% 186k/150k · $3.10{shown}"
+
+
+COLD = {"warm": False, "recache_tokens_if_cold": 90_000}
+
+
+@pytest.mark.parametrize(
+    ("payload", "flags", "suggested"),
+    [
+        (status(79, 149_999, rate_limits={"five_hour": {"used_percentage": 99}}), [], False),
+        (status(80, 9_000), [], True),
+        (status(10, 150_000), ["--segment"], True),
+        (status(10, 90_000, prompt_cache=COLD), [], True),
+        (status(10, 90_000, prompt_cache=COLD), ["--segment"], False),
+    ],
+)
+def test_red_or_a_named_cold_cache_arms_the_hand_off(box, payload, flags, suggested):
+    line(box, payload, *flags)
+    assert Store(SESSION).clear_suggested == suggested
+
+
+def test_a_suggestion_that_cannot_be_stored_loses_no_segment(box):
+    box.write(box.state / "sessions", "not a folder")
+    assert line(box, status()) == "Opus 5.6 · ctx 47% 186k/150k · $3.10"
+    assert len(box.errors()) == 1
+
+
+def test_with_auto_on_its_budget_and_the_folds_are_shown(box):
+    box.write(auto_state.path(), json.dumps({"version": 1, "budget": 120_000}))
+    assert line(box, status(20, 41_000), "--segment") == "ctx 20% 41k/120k · 0 folds"
+    with Store(SESSION) as session:
+        session.folds = 2
+    assert line(box, status(20, 41_000)) == "Opus 5.6 · ctx 20% 41k/120k · 2 folds · $3.10"
+
+
+def test_a_wrapped_command_that_hangs_is_ended_with_its_children(box):
+    os.mkfifo(box.workspace / "held")
+    held = os.open(box.workspace / "held", os.O_RDONLY | os.O_NONBLOCK)
+    assert line(box, status(), "--wrap", "echo mine; sleep 500 >held; echo late") == "mine · ctx 47% 186k/150k"
+    assert os.read(held, 1) == b""  # with a writer left, this would raise
+    os.close(held)
+
+
+def test_a_child_that_holds_the_pipe_is_neither_awaited_nor_ended(box):
+    os.mkfifo(box.workspace / "go")
+    assert line(box, status(), "--wrap", "(: <go; :) & echo mine") == "mine · ctx 47% 186k/150k"
+    os.close(os.open(box.workspace / "go", os.O_WRONLY | os.O_NONBLOCK))  # raises unless the child is still waiting
+
+
+def test_a_wrapped_command_that_floods_is_cut_short(box):
+    assert line(box, status(), "--wrap", "yes") == "y\n" * 31_999 + "y · ctx 47% 186k/150k"

@@ -30,7 +30,7 @@ def imported(box, *argv, stdin=b""):
     [
         (["hook", "read-guard"], "PreToolUse", 18),
         (["hook", "meter"], "PostToolUse", 23),
-        (["observe", "statusline"], "", 20),
+        (["observe", "statusline"], "", 21),
     ],
 )
 def test_the_usual_path_imports_almost_nothing(box, arguments, event, own_modules):

@@ -16,7 +16,10 @@ def denies_text(selected_bytes: int, config: Config) -> bool:
     return config.flag("guard.enabled") and selected_bytes > config.number("guard.text_bytes")
 
 
-def denies_image(file_bytes: int, in_subagent: bool, config: Config) -> bool:
+def denies_image(file_bytes: int, in_subagent: bool, config: Config, image_tokens: int = 0) -> bool:
+    """`image_tokens` is what the image costs, or 0 when that is unknown."""
+    if 0 < image_tokens <= config.number("guard.image_tokens"):
+        return False
     return config.flag("guard.enabled") and not in_subagent and file_bytes > config.number("guard.image_bytes")
 
 
@@ -28,10 +31,11 @@ def is_large_result(result_bytes: int, config: Config) -> bool:
     return result_bytes > config.number("meter.result_bytes")
 
 
-def context_budget(window_tokens: int, config: Config) -> int:
-    """The budget in tokens, or 0 when it is off. An unknown window is 0."""
+def context_budget(window_tokens: int, config: Config, context_tokens: int = 0) -> int:
+    """The budget in tokens, or 0 when it is off. An unknown window is 0, and one that the context exceeds is wrong."""
     budget = config.number("meter.context_tokens")
-    return min(budget, int(window_tokens * WINDOW_SHARE)) if window_tokens else budget
+    believed = window_tokens and context_tokens <= window_tokens
+    return min(budget, int(window_tokens * WINDOW_SHARE)) if believed else budget
 
 
 def may_ask(in_subagent: bool, unattended: bool, config: Config) -> bool:
@@ -40,7 +44,7 @@ def may_ask(in_subagent: bool, unattended: bool, config: Config) -> bool:
 
 def is_heavy(tool_bytes: int, context_tokens: int, window_tokens: int, config: Config) -> bool:
     """Whether the session has earned the question, by either trigger."""
-    over_budget = 0 < context_budget(window_tokens, config) < context_tokens
+    over_budget = 0 < context_budget(window_tokens, config, context_tokens) < context_tokens
     return config.flag("meter.enabled") and (over_budget or tool_bytes > config.number("meter.session_bytes"))
 
 
