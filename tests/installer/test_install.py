@@ -189,7 +189,7 @@ def test_a_kill_at_any_step_leaves_the_old_file_or_the_new(box):
         for _ in faults.killed_at_each_step(box, command):
             assert box.settings.read_bytes() in (ORIGINAL.encode(), installed)
     box.zenify("uninstall")
-    assert box.settings.read_bytes() == ORIGINAL.encode()
+    assert tree(box.settings.parent) == {box.settings: ORIGINAL.encode()}, "no temporary file is left"
 
 
 OWN = {"type": "command", "command": """echo "it's $(grep -o Opus)" # mine""", "padding": 2}

@@ -1,11 +1,13 @@
 """Properties of the merge, over settings as people lay them out."""
 
 import json
+import shutil
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from zenify import wiring
+from zenify.core.host.settings.edits import Edit
 from zenify.wiring import apply, merge, plan
 
 ANY = st.recursive(
@@ -51,3 +53,41 @@ def test_removing_our_entries_one_by_one_leaves_the_same_settings(box, text, wra
 def test_install_only_adds_characters(text):
     remaining = iter(merge.with_hooks(text, plain=True))
     assert all(character in remaining for character in text)
+
+
+EDITS = {
+    "auto": [Edit(("z",), 153_000)],
+    "tools": [Edit(("permissions", "deny"), "Workflow", is_entry=True), Edit(("env", "A"), "1")],
+    "servers": [Edit(("permissions", "deny"), "mcp__a", is_entry=True)],
+}
+
+
+def change_all(box, text, owners):
+    shutil.rmtree(box.state, ignore_errors=True)
+    box.write(box.settings, text or "")
+    if text is None:
+        box.settings.unlink()
+    for owner in owners:
+        if owner == "install":
+            apply.carry_out(lambda: plan.install("user", box.workspace, wrap=True))
+        else:
+            apply.carry_out(lambda owner=owner: plan.edit(box.settings, owner, EDITS[owner]))
+    return held(box)
+
+
+def held(box):
+    return box.settings.read_bytes().decode() if box.settings.exists() else None
+
+
+@given(files() | st.none(), st.permutations(["install", *EDITS]), st.permutations(list(EDITS)), st.integers(0, 3))
+def test_owners_are_undone_in_any_order_back_to_the_first_bytes(box, text, owners, undone, count):
+    never_there = change_all(box, text, [owner for owner in owners if owner not in undone[:count]])
+    change_all(box, text, owners)
+    for owner in undone[:count]:
+        apply.carry_out(lambda owner=owner: plan.undo(box.settings, owner))
+    assert json.loads(held(box).removeprefix("\ufeff")) == json.loads(never_there.removeprefix("\ufeff"))
+    if set(undone[:count]) == set(owners[len(owners) - count :]):
+        assert held(box) == never_there
+    apply.carry_out(lambda: plan.uninstall("user", box.workspace))
+    assert held(box) == text
+    assert list((box.state / "installs").iterdir()) == []

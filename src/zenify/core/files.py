@@ -9,6 +9,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from io import BufferedReader
 
 PRIVATE_FILE = 0o600
@@ -49,11 +50,14 @@ def append(path: str, data: bytes) -> None:
         file.write(data)
 
 
-def write_atomic(path: str, data: bytes, mode: int | None = None) -> None:
+def write_atomic(path: str, data: bytes, mode: int | None = None, last_check: Callable[[], None] | None = None) -> None:
     """Replace `path` whole or not at all.
 
     With a `mode` the file is a user's: it keeps its owner, and reaches the disk before it replaces the old one.
+    `last_check` runs just before the replacement, and stops it by raising.
     """
+    if mode is not None:
+        remove_leftovers(path)
     temporary = f"{path}.{os.getpid()}.tmp"
     try:
         with open(temporary, "wb", opener=_private) as file:
@@ -63,6 +67,8 @@ def write_atomic(path: str, data: bytes, mode: int | None = None) -> None:
                 os.fsync(file.fileno())
                 _keep_owner(path, temporary)
                 os.chmod(temporary, mode)
+        if last_check:
+            last_check()
         os.replace(temporary, path)
     except BaseException as error:
         if os.path.exists(temporary):
@@ -70,6 +76,28 @@ def write_atomic(path: str, data: bytes, mode: int | None = None) -> None:
         if isinstance(error, OSError):
             error.filename = path
         raise
+
+
+def remove_leftovers(path: str) -> None:
+    """Remove the temporary files of writers of `path` that were killed."""
+    folder, name = os.path.split(path)
+    try:
+        for entry in os.listdir(folder or "."):
+            writer = entry.removeprefix(f"{name}.").removesuffix(".tmp")
+            if entry == f"{name}.{writer}.tmp" and writer.isdecimal() and not _is_running(int(writer)):
+                os.unlink(os.path.join(folder, entry))
+    except (OSError, OverflowError):  # no folder, or a file that is not ours to remove
+        pass
+
+
+def _is_running(process: int) -> bool:
+    if sys.platform == "win32":  # where a signal would end it, and an open file cannot be removed anyway
+        return False
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    return True
 
 
 def _keep_owner(path: str, temporary: str) -> None:

@@ -3,11 +3,22 @@
 import difflib
 import os
 import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from zenify.core import files
+from zenify.core import files, folders
+from zenify.core.errors import ZenifyError
+from zenify.core.host import settings
 from zenify.wiring import record
 from zenify.wiring.plan import Change
+from zenify.wiring.record import INSTALL, Records
+
+ATTEMPTS = 5  # Claude Code saves the file when the user accepts a rule, which does not happen five times in a row
+
+
+class ChangedError(ZenifyError):
+    """Someone else saved the file after the change was planned."""
 
 
 def diff(change: Change) -> str:
@@ -15,21 +26,74 @@ def diff(change: Change) -> str:
     return "\n".join(difflib.unified_diff(old, new, str(change.path), str(change.path), lineterm=""))
 
 
+def carry_out(planner: Callable[[], Change], new_mode: int = files.PRIVATE_FILE) -> tuple[Change, str | None]:
+    """Plan and write, and plan again if the file changed in between. Returns what was done, and the backup's path."""
+    for _ in range(ATTEMPTS):
+        change = planner()
+        files.remove_leftovers(os.path.realpath(change.path))
+        if change.new == change.old and change.others.keys() == record.load_all(change.path).keys() - {INSTALL}:
+            return change, None
+        with suppress(ChangedError):
+            return change, write(change, new_mode)
+    raise ZenifyError(f"{change.path} keeps changing, so it was left alone; run this again")
+
+
 def write(change: Change, new_mode: int) -> str | None:
-    """Returns the backup's path. The settings are written last, so a failure on the way leaves them as they were."""
+    """Returns the backup's path. A failure on the way leaves the settings as they were, and a kill leaves a record."""
+    records = {**change.others, **({INSTALL: change.record} if change.record else {})}
+    files.make_private_folder(folders.state())
+    with files.Lock(folders.state("settings.lock")):
+        _check_unchanged(change)
+        before = record.load_all(change.path)
+        try:
+            _save(change.path, records)
+            backup = None if change.new == change.old else _replace(change, new_mode)
+        except (OSError, ChangedError):
+            with suppress(OSError):  # the first error is the one to report
+                _forget_others(change.path, before)
+                _save(change.path, before)
+            raise
+        _forget_others(change.path, records)
+    return backup
+
+
+def _replace(change: Change, new_mode: int) -> str | None:
     target = Path(os.path.realpath(change.path))
     mode = new_mode if change.old is None else stat.S_IMODE(target.stat().st_mode)
     # Replacing a file needs no right to write it, so its mode has to be honoured here.
     if change.old is not None and not (mode & stat.S_IWUSR and os.access(target, os.W_OK)):
         raise PermissionError(0, "Read-only file", str(change.path))
     backup = None if change.old is None else record.back_up(change.path, change.old)
-    if change.record:
-        record.save(change.path, change.record)
     if change.new is None:
+        _check_unchanged(change)
         target.unlink()
     else:
         target.parent.mkdir(parents=True, exist_ok=True)
-        files.write_atomic(str(target), change.new.encode(errors="backslashreplace"), mode)
-    if not change.record:
-        record.forget(change.path)
+        data = change.new.encode(errors="backslashreplace")
+        files.write_atomic(str(target), data, mode, last_check=lambda: _check_unchanged(change))
     return backup
+
+
+def _check_unchanged(change: Change) -> None:
+    if settings.read_text(change.path) != change.old:
+        raise ChangedError(f"{change.path} changed meanwhile, so it was left alone; run this again")
+
+
+def _save(path: Path, records: Records) -> None:
+    for owner, saved in records.items():
+        record.save(path, saved, owner)
+
+
+def _forget_others(path: Path, records: Records) -> None:
+    for owner in {INSTALL, *record.load_all(path)} - records.keys():
+        record.forget(path, owner)
+
+
+@contextmanager
+def tidying(path: Path) -> Iterator[None]:
+    """Around an undo: afterwards the settings' folder goes too, if zenify made it and it is empty."""
+    made_folder = any(saved.made_folder for saved in record.load_all(path).values())
+    yield
+    if made_folder:
+        with suppress(OSError):  # it holds something else
+            path.parent.rmdir()

@@ -6,7 +6,7 @@ from zenify import wiring
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.host import settings
-from zenify.core.host.settings import json_edit
+from zenify.core.host.settings import edits, json_edit
 
 
 def parsed(text: str | None) -> Fields:
@@ -29,9 +29,7 @@ def has_ours(file: Fields) -> bool:
 
 def with_hooks(text: str | None, plain: bool) -> str:
     """Entries of ours that are in the right place stay there, with whatever the user has added to them."""
-    text = text or ""
-    if not text.strip(settings.BOM + " \t\r\n"):
-        text += "{}\n"
+    text = edits.as_object(text)
     missing = list(wiring.PLACES)
     for hook in reversed(list(wiring.wired_hooks(parsed(text)))):
         if (place := (hook.command.name, hook.event, hook.matcher)) in missing:

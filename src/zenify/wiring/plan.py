@@ -1,15 +1,19 @@
-"""What install and uninstall would change, worked out without writing anything."""
+"""What a command would change in a settings file, worked out without writing anything."""
 
 import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from zenify import wiring
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.host import paths, settings
+from zenify.core.host.settings import edits
+from zenify.core.host.settings.edits import Edit
 from zenify.wiring import merge, record
-from zenify.wiring.record import Record
+from zenify.wiring.record import INSTALL, Record, Records
 
 SEGMENT_COMMAND = "observe statusline --segment"
 
@@ -18,8 +22,51 @@ class Change(NamedTuple):
     path: Path
     old: str | None  # None is no file
     new: str | None
-    record: Record | None  # None once zenify is out
+    record: Record | None  # the installer's; None once the hooks are out
     kept_statusline: str = ""  # the user's own command, where ours was not written
+    others: Mapping[str, Record] = MappingProxyType({})  # the records of the other owners that remain
+
+
+def _change(path: Path, old: str | None, new: str | None, records: Records, kept_statusline: str = "") -> Change:
+    others = {owner: saved for owner, saved in records.items() if owner != INSTALL}
+    return Change(path, old, new, records.get(INSTALL), kept_statusline, others)
+
+
+def _made_folder(path: Path, records: Records) -> bool:
+    """Each owner knows, since any of them may be the last to go."""
+    return any(saved.made_folder for saved in records.values()) or not path.parent.exists()
+
+
+def edit(path: Path, owner: str, wanted: Iterable[Edit]) -> Change:
+    """Add to what `owner`, a name of letters and dashes, has changed. No two owners may share a key or an entry."""
+    old, records, wanted = settings.read_text(path), record.load_all(path), tuple(wanted)
+    new = edits.applied(old, wanted, path)
+    original, others = _without_edits(owner, old, records)
+    keys = {one.keys for one in wanted if not one.is_entry}
+    earlier = [one for one in edits_of(path, owner) if one not in wanted and one.keys not in keys]
+    saved = Record(original, record.digest(new), _made_folder(path, records), (*earlier, *wanted))
+    return _change(path, old, new, others | {owner: saved})
+
+
+def edits_of(path: Path, owner: str) -> tuple[Edit, ...]:
+    saved = record.load(path, owner)
+    return saved.edits if saved else ()
+
+
+def undo(path: Path, *owners: str) -> Change:
+    """Take back what `edit` did for these owners."""
+    old = new = settings.read_text(path)
+    settings.parse(old, path)
+    records = record.load_all(path)
+    for owner in owners:
+        new, records = _without_edits(owner, new, records)
+    return _change(path, old, new, records)
+
+
+def _without_edits(owner: str, text: str | None, records: Records) -> tuple[str | None, Records]:
+    if not (saved := records.get(owner)):
+        return text, records
+    return record.without(owner, text, records, lambda version: edits.reverted(version, saved.edits, saved.original))
 
 
 def is_plain(scope: str) -> bool:
@@ -44,10 +91,10 @@ def install(scope: str, workspace: Path, wrap: bool) -> Change:
     merge.check_shape(file, path)
     inherited = _inherited(scope, workspace)
     new, kept = _with_statusline(merge.with_hooks(old, is_plain(scope)), scope, inherited, wrap)
-    saved = record.load(path) if merge.has_ours(file) else None
-    original = _without_zenify(old, file, saved, inherited)
-    made_folder = saved.made_folder if saved else not path.parent.exists()
-    return Change(path, old, new, Record(original, record.digest(new), made_folder), kept)
+    records = record.load_all(path)
+    original, others = _without_hooks(old, records, inherited)
+    saved = Record(original, record.digest(new), _made_folder(path, records))
+    return _change(path, old, new, others | {INSTALL: saved}, kept)
 
 
 def _inherited(scope: str, workspace: Path) -> Fields:
@@ -76,15 +123,15 @@ def _with_statusline(text: str, scope: str, inherited: Fields, wrap: bool) -> tu
 
 
 def uninstall(scope: str, workspace: Path) -> Change:
+    """Take back what every owner did."""
     path = paths.settings_file(scope, workspace)
-    old = settings.read_text(path)
-    new = _without_zenify(old, settings.parse(old, path), record.load(path), _inherited(scope, workspace))
-    return Change(path, old, new, None)
+    change = undo(path, *sorted(record.load_all(path).keys() - {INSTALL}))
+    records = {INSTALL: change.record} if change.record else {}
+    new, _ = _without_hooks(change.new, records, _inherited(scope, workspace))
+    return Change(path, change.old, new, None)
 
 
-def _without_zenify(text: str | None, file: Fields, saved: Record | None, inherited: Fields) -> str | None:
-    if text is None or not merge.has_ours(file):
-        return text
-    if saved and saved.installed == record.digest(text):
-        return saved.original
-    return merge.without_ours(text, merge.parsed(saved and saved.original), _users_command(inherited))
+def _without_hooks(text: str | None, records: Records, inherited: Fields) -> tuple[str | None, Records]:
+    original = merge.parsed(records[INSTALL].original if INSTALL in records else None)
+    command = _users_command(inherited)
+    return record.without(INSTALL, text, records, lambda version: merge.without_ours(version, original, command))

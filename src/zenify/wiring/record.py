@@ -1,50 +1,72 @@
-"""What a settings file held before the install, so that uninstall can put back the very same bytes."""
+"""What a settings file held before each owner changed it, so that undoing can put back the very same bytes.
+
+An owner is whatever can be undone on its own: the install, `auto`, or one of `tune`'s changes. Each has one file.
+"""
 
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from zenify.core import files, folders
 from zenify.core.fields import Fields
+from zenify.core.host.settings.edits import Edit
 
 VERSION = 1
+INSTALL = "install"
 
 
 class Record(NamedTuple):
     original: str | None  # None if there was no file
-    installed: str  # the digest of the text that install wrote
+    installed: str  # the digest of the text that the owner wrote
     made_folder: bool
+    edits: tuple[Edit, ...] = ()  # the installer lists none: it knows its entries by their commands
+
+
+Records = dict[str, Record]  # by owner
 
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
-def _path(settings: Path) -> str:
-    return folders.state("installs", f"{digest(os.path.realpath(settings))[:16]}.json")
+def _path(settings: Path, owner: str) -> Path:
+    name = digest(os.path.realpath(settings))[:16]
+    return Path(folders.state("installs", f"{name}.json" if owner == INSTALL else f"{name}.{owner}.json"))
 
 
-def load(settings: Path) -> Record | None:
+def load(settings: Path, owner: str = INSTALL) -> Record | None:
     """None if it is missing or damaged, and uninstall then removes our entries one by one."""
-    stored = Fields.parse(files.read_if_present(_path(settings)) or b"{}")
+    stored = Fields.parse(files.read_if_present(str(_path(settings, owner))) or b"{}")
     original = stored.raw.get("original")
     if stored.count("version") != VERSION or not isinstance(original, str | None):
         return None
     if stored.text("original_digest") != digest(json.dumps(original)):
         return None
-    return Record(original, stored.text("installed"), stored.flag("made_folder"))
+    edits = (
+        Edit(tuple(map(str, edit.items("keys"))), edit.raw.get("value"), edit.flag("is_entry"))
+        for edit in stored.children("edits")
+    )
+    return Record(original, stored.text("installed"), stored.flag("made_folder"), tuple(edits))
 
 
-def save(settings: Path, record: Record) -> None:
+def load_all(settings: Path) -> Records:
+    pattern = _path(settings, "*")
+    owners = [INSTALL, *sorted(file.name.split(".")[1] for file in pattern.parent.glob(pattern.name))]
+    return {owner: saved for owner in owners if (saved := load(settings, owner))}
+
+
+def save(settings: Path, record: Record, owner: str = INSTALL) -> None:
     about = {"version": VERSION, "settings": str(settings), "original_digest": digest(json.dumps(record.original))}
-    files.make_private_folder(os.path.dirname(_path(settings)))
-    files.write_atomic(_path(settings), json.dumps(about | record._asdict(), indent=2).encode(), files.PRIVATE_FILE)
+    stored = about | record._asdict() | {"edits": [edit._asdict() for edit in record.edits]}
+    files.make_private_folder(str(_path(settings, owner).parent))
+    files.write_atomic(str(_path(settings, owner)), json.dumps(stored, indent=2).encode(), files.PRIVATE_FILE)
 
 
-def forget(settings: Path) -> None:
-    Path(_path(settings)).unlink(missing_ok=True)
+def forget(settings: Path, owner: str = INSTALL) -> None:
+    _path(settings, owner).unlink(missing_ok=True)
 
 
 def back_up(settings: Path, text: str) -> str:
@@ -53,3 +75,25 @@ def back_up(settings: Path, text: str) -> str:
     files.make_private_folder(os.path.dirname(path))
     files.write_atomic(path, text.encode(), files.PRIVATE_FILE)
     return path
+
+
+def without(owner: str, text: str | None, records: Records, revert: Callable[[str], str]) -> tuple[str | None, Records]:
+    """The file's text and the others' records, as if `owner` had never changed it.
+
+    The text that it wrote becomes the text that it found; any other goes through `revert`. Doing the same to the texts
+    in the others' records is what lets owners be undone in any order, and still end at the first bytes.
+    """
+    saved = records.get(owner)
+
+    def undone(version: str | None) -> str | None:
+        if version is None:
+            return None
+        return saved.original if saved and saved.installed == digest(version) else revert(version)
+
+    versions = filter(None, (text, *(one.original for one in records.values())))
+    renamed = {digest(version): digest(undone(version) or "") for version in versions}
+    return undone(text), {
+        other: one._replace(original=undone(one.original), installed=renamed.get(one.installed, one.installed))
+        for other, one in records.items()
+        if other != owner
+    }

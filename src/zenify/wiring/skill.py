@@ -109,8 +109,9 @@ def _write(file: Path, name: str, scope: str) -> None:
 
 
 def _remove(file: Path) -> None:
-    if file.exists():
-        file.unlink()
+    if file.parent.is_dir():
+        file.unlink(missing_ok=True)
+        files.remove_leftovers(str(file))
         _stop_ignoring(file)
         with suppress(OSError):  # they hold something else
             file.parent.rmdir()

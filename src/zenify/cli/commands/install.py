@@ -3,6 +3,7 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,12 +33,10 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool) -> None:
     """
     workspace = Path.cwd()
     change = plan.install(scope, workspace, wrap_statusline)
-    if change.new == change.old:
-        output.say(f"{change.path} is up to date.")
-    elif dry_run:
-        output.say(apply.diff(change))
+    if dry_run:
+        output.say(apply.diff(change) or f"{change.path} is up to date.")
     else:
-        _write(change, scope)
+        change = _write(change, scope, lambda: plan.install(scope, workspace, wrap_statusline))
     _add_skills(scope, workspace, dry_run)
     if change.kept_statusline:
         _explain_statusline(change, scope)
@@ -47,9 +46,9 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool) -> None:
         output.say(f"\n{layer.path} sets disableAllHooks, so none of this runs until you remove that key.")
 
 
-def _write(change: plan.Change, scope: str) -> None:
+def _write(change: plan.Change, scope: str, planner: Callable[[], plan.Change]) -> plan.Change:
     try:
-        backup = apply.write(change, skill.SHARED_FILE if plan.is_plain(scope) else files.PRIVATE_FILE)
+        change, backup = apply.carry_out(planner, skill.SHARED_FILE if plan.is_plain(scope) else files.PRIVATE_FILE)
     except OSError as error:
         snippet = wiring.settings(plan.is_plain(scope))
         if change.kept_statusline:
@@ -58,7 +57,11 @@ def _write(change: plan.Change, scope: str) -> None:
         raise ZenifyError(
             f"{error.filename}: {error.strerror}. Nothing was changed; paste the entries above into {change.path}"
         ) from error
-    output.say(f"Wired zenify into {change.path}" + (f"\nThe old file is kept as {backup}" if backup else ""))
+    if change.new == change.old:
+        output.say(f"{change.path} is up to date.")
+    else:
+        output.say(f"Wired zenify into {change.path}" + (f"\nThe old file is kept as {backup}" if backup else ""))
+    return change
 
 
 def _add_skills(scope: str, workspace: Path, dry_run: bool) -> None:

@@ -1,13 +1,12 @@
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from zenify.cli import install_options, output
-from zenify.core import files
 from zenify.core.errors import ZenifyError
 from zenify.core.host import paths
-from zenify.wiring import apply, merge, plan, record, skill
+from zenify.wiring import apply, merge, plan, skill
 
 
 @click.command("uninstall")
@@ -16,34 +15,30 @@ from zenify.wiring import apply, merge, plan, record, skill
 def command(scope: str, dry_run: bool) -> None:
     """Remove zenify's entries from Claude Code's settings, and nothing else.
 
+    That includes what `zenify auto` and `zenify tune` changed.
+
     \b
     Example:
       zenify uninstall --dry-run
     """
     workspace = Path.cwd()
     change = plan.uninstall(scope, workspace)
-    saved = record.load(change.path)
-    if change.new == change.old:
-        output.say(f"zenify is not in {change.path}")
-    elif dry_run:
-        output.say(apply.diff(change))
+    if dry_run:
+        output.say(apply.diff(change) or f"zenify is not in {change.path}")
     else:
-        _write(change)
-    if not dry_run:
-        if failed := skill.follow_settings(scope, workspace):
-            output.say(install_options.failed_skills("remove", failed))
-        if saved and saved.made_folder:
-            with suppress(OSError):  # it holds something else by now
-                change.path.parent.rmdir()
+        with apply.tidying(change.path):
+            _write(change, lambda: plan.uninstall(scope, workspace))
+            if failed := skill.follow_settings(scope, workspace):
+                output.say(install_options.failed_skills("remove", failed))
     for other in paths.SCOPES:
         if paths.settings_file(other, workspace) != change.path and merge.has_ours(plan.settings_of(other, workspace)):
             output.say(f"It is still in the {other} settings: `zenify uninstall --scope {other}` removes it there.")
 
 
-def _write(change: plan.Change) -> None:
+def _write(change: plan.Change, planner: Callable[[], plan.Change]) -> None:
     try:
-        apply.write(change, files.PRIVATE_FILE)
+        change, _ = apply.carry_out(planner)
     except OSError as error:
         output.say(apply.diff(change))
         raise ZenifyError(f"{error.filename}: {error.strerror}. Make the change above by hand") from error
-    output.say(f"Removed zenify from {change.path}")
+    output.say(f"zenify is not in {change.path}" if change.new == change.old else f"Removed zenify from {change.path}")

@@ -49,6 +49,12 @@ def replace(text: str, path: Path, value: object) -> str:
     return text[: entry.value] + json.dumps(value, ensure_ascii=False) + text[entry.end :]
 
 
+def copy(text: str, path: Path, source: str) -> str:
+    """Replace a value with the one at the same path in `source`, spelt as it is there."""
+    entry, theirs = _find(text, path), _find(source, path)
+    return text[: entry.value] + source[theirs.value : theirs.end] + text[entry.end :]
+
+
 def remove(text: str, path: Path) -> str:
     container, entry = _find(text, path[:-1]), _find(text, path)
     entries = _entries(text, container)
