@@ -1,10 +1,12 @@
+import errno
+import json
 import os
 import subprocess
 
 import click
 import pytest
 
-from tests.support.sandbox import ZENIFY
+from tests.support.sandbox import SESSION, ZENIFY
 from zenify import __version__
 from zenify.cli import app
 
@@ -60,3 +62,41 @@ def test_piped_output_has_no_colour_and_survives_an_ascii_locale(box, arguments)
     shown = box.zenify(*arguments, env=env, cwd=folder).stdout
     assert shown
     assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize("arguments", [*REPORTS, ["--help"], ["peek", __file__, "--budget", "99"]], ids=" ".join)
+@pytest.mark.parametrize(("redirection", "said"), [(">&-", "standard output is closed"), (">/dev/full", "No space")])
+def test_a_closed_or_full_standard_output_is_one_line(box, arguments, redirection, said):
+    if "full" in redirection and not os.path.exists("/dev/full"):
+        pytest.skip("this system has no /dev/full")
+    box.meter()
+    done = box.run("sh", "-c", f'"$0" "$@" {redirection}', ZENIFY, *arguments)
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, said in line) == (1, True)
+
+
+def test_without_a_standard_error_the_exit_code_still_tells(box):
+    done = box.run("sh", "-c", '"$0" nope 2>&-', ZENIFY)
+    assert (done.returncode, done.stdout) == (2, "")
+
+
+def test_a_pipe_closed_as_windows_reports_it_is_quiet(monkeypatch, capsys):
+    def refuse(*_, **__):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(app.zenify, "main", refuse)
+    monkeypatch.setattr("sys.platform", "win32")
+    assert (app.run(["config"]), capsys.readouterr().err) == (1, "")
+
+
+def test_piped_output_is_utf8_under_any_code_page(box):
+    env = {"PYTHONIOENCODING": "cp1252", "ZENIFY_WORKSPACE_REPOS": "é模"}
+    assert '["é模"]' in box.zenify("config", env=env).stdout
+
+
+@pytest.mark.parametrize("updated", [1e20, 10**20, 10**17, -(10**20)])
+def test_a_stored_time_that_is_none_is_shown_as_unknown(box, updated):
+    box.meter()
+    stored = box.state / "sessions" / SESSION / "session.jsonl"
+    stored.write_text(json.dumps(json.loads(stored.read_text().splitlines()[-1]) | {"updated": updated}))
+    assert "unknown" in box.zenify("observe", "report").stdout

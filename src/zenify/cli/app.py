@@ -1,10 +1,13 @@
 """The command group, and the one place where a command's error becomes a line and an exit code."""
 
+import errno
 import importlib
 import io
 import os
 import pkgutil
 import sys
+from contextlib import suppress
+from typing import TextIO
 
 import click
 
@@ -42,13 +45,21 @@ def run(arguments: list[str]) -> int:
     """Run a command. It returns its exit code, or None for 0."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A pipe's reader is usually the host, which takes UTF-8 whatever the locale or the code page.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    if sys.stdout is None:
+        return _complain("standard output is closed; to discard it, send it to the null device")
+    try:
+        return _dispatch(arguments)
+    finally:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            _flush_or_discard(stream)
+
+
+def _dispatch(arguments: list[str]) -> int:
     try:
         code = zenify.main(arguments or ["--help"], prog_name="zenify", standalone_mode=False)
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit complains again
-        return FAILED
     except click.Abort:
         return INTERRUPTED
     except click.UsageError as error:
@@ -57,10 +68,31 @@ def run(arguments: list[str]) -> int:
     except ZenifyError as error:
         return _complain(str(error))
     except OSError as error:
-        return _complain(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+        if _is_closed_pipe(error):
+            return FAILED
+        subject = error.filename or ("" if _flush_or_discard(sys.stdout) else "standard output")
+        return _complain(f"{subject}: {error.strerror}" if subject else error.strerror or str(error))
     return int(code or 0)
 
 
+def _is_closed_pipe(error: OSError) -> bool:
+    """The reader has seen enough, as `head` does. Windows reports that as an invalid argument."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (on_windows and not sys.stdout.isatty())
+
+
+def _flush_or_discard(stream: TextIO) -> bool:
+    """Whether it could be written. If not, Python would try again at exit, print a traceback and exit 120."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return False
+    return True
+
+
 def _complain(message: str, code: int = FAILED) -> int:
-    print(f"zenify: {text.printable(message)}", file=sys.stderr)
+    if sys.stderr:
+        with suppress(OSError):  # the exit code still tells
+            print(f"zenify: {text.printable(message)}", file=sys.stderr)
     return code

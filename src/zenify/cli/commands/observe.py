@@ -23,8 +23,8 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--segment", is_flag=True, help="Print only `ctx` and `out`, for a statusline of your own.")
-@click.option("--wrap", metavar="COMMAND", help="Run your own statusline command, and append those two.")
+@click.option("--segment", is_flag=True, help="Print only `ctx`, folds and `out`, for a statusline of your own.")
+@click.option("--wrap", metavar="COMMAND", help="Run your own statusline command, and append those.")
 def statusline(segment: bool, wrap: str | None) -> None:
     """Print the statusline for the status in standard input.
 
@@ -86,12 +86,19 @@ def _tools(session: Session) -> dict[str, dict[str, int]]:
     return by_size | ({"Read:denied": {"calls": session.denied, "bytes": 0}} if session.denied else {})
 
 
+def _moment(seconds: int) -> str:
+    try:
+        return time.strftime("%m-%d %H:%M", time.localtime(seconds)) if seconds else "unknown"
+    except (OverflowError, OSError, ValueError):
+        return "unknown"
+
+
 def _print_sessions(found: list[Session]) -> None:
     def row(session: Session) -> list[str]:
         store = Store(session.id)
         return [
             session.id[:8],
-            time.strftime("%m-%d %H:%M", time.localtime(session.updated)),
+            _moment(session.updated),
             text.tokens(session.context_tokens),
             f"{text.size(session.tool_bytes)}/{session.tool_calls}",
             str(session.denied),
