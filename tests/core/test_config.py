@@ -36,6 +36,10 @@ def test_each_layer_overrides_the_one_before(box):
         ("[guard]".encode("utf-16"), "is not UTF-8"),
         pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
         pytest.param("#" * 300_000, "is over 256,000 bytes", id="huge"),
+        pytest.param("a." * 16_000 + "a = 1", "a key of over 8 parts", id="dotted key"),
+        pytest.param("[" + "\"a\" . 'b.' ." * 9_000 + "a]", "a key of over 8 parts", id="dotted heading"),
+        pytest.param('x = {y = """\n"#"""", ' + "a." * 16_000 + "a = 1}", "a key of over 8 parts", id="after a string"),
+        pytest.param("".join(f"[t{n}]\n" for n in range(5_001)), "over 5,000 keys and tables", id="many tables"),
     ],
 )
 def test_a_bad_value_is_an_error_in_commands_and_the_default_in_hooks(box, content, message):
@@ -79,3 +83,8 @@ def test_the_folders_are_those_of_platformdirs(monkeypatch, system, chosen):
 def test_every_key_is_in_the_reference():
     reference = (machine.ROOT / "docs" / "configuration.md").read_text(encoding="utf-8")
     assert [key for key in config_keys.DEFAULTS if f"`{key}`" not in reference] == []
+
+
+def test_dots_in_strings_and_comments_are_no_key(box):
+    box.write(".zenify.toml", f"# {'a.' * 50}\nworkspace.docs = ['{'a.' * 50}']\n")
+    assert resolved(box, "workspace.docs")[0] == ["a." * 50]

@@ -55,7 +55,7 @@ def load(folder: str, cached: bool = False) -> Config:
     for key, default in DEFAULTS.items():
         variable = "ZENIFY_" + key.replace(".", "_").upper()
         if text := os.environ.get(variable, "").strip():
-            config.set(key, _from_environment(text, default), variable)
+            config.set(key, from_text(text, default), variable)
     return config
 
 
@@ -101,11 +101,12 @@ def _apply_prices(config: Config, table: Fields, path: str) -> None:
         rates = {name: rate for name in PRICE_FIELDS if (rate := given.number(name)) is not None}
         if rates and len(rates) == len(given.raw):
             config.prices[model] = rates
-        else:
+        elif table.raw[model] != {}:  # `config unset` leaves a heading that has comments under it
             config.problems.append(f"{path}: prices.{model} takes {', '.join(PRICE_FIELDS)}, each a number, 0 or more")
 
 
-def _from_environment(text: str, default: config_keys.Value) -> object:
+def from_text(text: str, default: config_keys.Value) -> object:
+    """A value from the environment or the command line. What is not of the default's type stays text."""
     if isinstance(default, bool):
         return {"1": True, "true": True, "0": False, "false": False}.get(text.lower(), text)
     if isinstance(default, list):

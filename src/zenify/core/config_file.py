@@ -6,6 +6,11 @@ from zenify.core import fastjson, files, folders
 from zenify.core.fields import Fields
 
 MAX_BYTES = 256_000  # a real file is under 2 KB, and a workspace's is untrusted
+MAX_KEY_PARTS = 8  # ours have three at most, and tomllib's time and memory grow with the square of the number
+MAX_ENTRIES = 5_000  # a hundred times our keys; a hook would go through them all on every call
+# Strings and comments, in which a dot or an equals sign means nothing.
+_QUOTED = r"""(?sx) \"\"\"(?:[^"\\]|\\.|"(?!""))*+"{0,5} | '''(?:[^']|'(?!''))*+'{0,5}
+    | "(?:[^"\\\n]|\\.)*+"? | '[^'\n]*+'? | \#[^\n]*+"""
 
 
 def parse(path: str) -> Fields:
@@ -17,8 +22,11 @@ def parse(path: str) -> Fields:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             return Fields({"problem": f"is over {MAX_BYTES:,} bytes"})
+        content = data.decode("utf-8-sig")
+        if problem := _too_costly(content):
+            return Fields({"problem": problem})
         # Through JSON, so that a cached result and a fresh one are the same.
-        return Fields.parse(fastjson.dumps({"values": tomllib.loads(data.decode("utf-8-sig"))}))
+        return Fields.parse(fastjson.dumps({"values": tomllib.loads(content)}))
     except OSError as error:
         return Fields({"problem": f"cannot be read: {error.strerror}"})
     except UnicodeDecodeError:
@@ -27,6 +35,17 @@ def parse(path: str) -> Fields:
         return Fields({"problem": "is nested too deeply"})
     except ValueError as error:
         return Fields({"problem": f"is not valid TOML: {error}"})
+
+
+def _too_costly(content: str) -> str:
+    import re
+
+    bare = re.sub(_QUOTED, "q", content)
+    if re.search(r"(?:\.[ \t]*+[\w-]++[ \t]*+)" + f"{{{MAX_KEY_PARTS}}}", bare):
+        return f"has a key of over {MAX_KEY_PARTS} parts"
+    if bare.count("=") + len(re.findall(r"(?m)^[ \t]*+\[", bare)) > MAX_ENTRIES:
+        return f"has over {MAX_ENTRIES:,} keys and tables"
+    return ""
 
 
 def parse_cached(path: str) -> Fields:
