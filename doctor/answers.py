@@ -2,12 +2,12 @@
 
 import os
 import shlex
-import shutil
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from zenify import wiring
+from zenify.core import programs
 from zenify.core.errors import ZenifyError
 from zenify.core.host.settings.setup import MANAGED, Layer
 from zenify.doctor.findings import Finding, Level
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 def install_command(layer: Layer | None = None) -> str:
     """What to type so that this installation, and not an older one on PATH, wires itself into that file."""
     own = shlex.split(wiring.absolute_program())
-    on_path = len(own) == 1 and os.path.realpath(shutil.which("zenify") or "") == os.path.realpath(own[0])
+    on_path = len(own) == 1 and os.path.realpath(programs.find("zenify") or "") == os.path.realpath(own[0])
     line = f"{'zenify' if on_path else shlex.join(own)} install"
     if layer is None or layer.scope in ("user", MANAGED):
         return line
@@ -55,11 +55,11 @@ def _repair(level: Level, message: str, layer: Layer) -> Finding:
 
 
 def _absent(program: list[str], layer: Layer) -> Finding | None:
-    if program == ["zenify"] and not shutil.which("zenify"):
+    if program == ["zenify"] and not programs.find("zenify"):
         folder = os.path.dirname(shlex.split(wiring.absolute_program())[0])
         remedy = f'Run `export PATH={shlex.quote(folder)}:"$PATH"`, and add that line to your shell\'s profile.'
         return Finding("fail", "runs `zenify`, which is not on PATH", layer.path, remedy)
-    if not shutil.which(program[0]):
+    if not programs.find(os.path.abspath(program[0]) if os.path.dirname(program[0]) else program[0]):
         return _repair("fail", f"runs {program[0]}, which is gone or cannot be run", layer)
     if program[1:] and not os.path.isfile(program[-1]):
         return _repair("fail", f"runs {program[-1]}, which is gone", layer)

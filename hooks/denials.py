@@ -5,10 +5,9 @@ The guard runs before the user's permission prompt, so a denial gives sizes and 
 
 import os
 import shlex
-import shutil
 
 from zenify import wiring
-from zenify.core import media, text, tokens
+from zenify.core import media, programs, text, tokens
 from zenify.core.config import Config
 from zenify.core.host import tools
 from zenify.core.host.events import Event
@@ -47,7 +46,7 @@ def of_pdf(path: str, size: int, event: Event) -> str | None:
     last = min(pages or OFFERED_PAGES, OFFERED_PAGES)
     span = f"1-{last}" if last > 1 else "1"
     peek = f"run `{_peek(path)} --pages {span}` for the text (--find TERMS to search)"
-    if shutil.which("pdftoppm"):
+    if programs.find("pdftoppm"):
         return _line(facts, [f'retry with pages="{span}"', peek, *_delegate(event, "summarise it")])
     if pages and pages > tools.WHOLE_PDF_PAGES:
         return _line(f"{facts}, and Read cannot take part of it without pdftoppm", [peek])

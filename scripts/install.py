@@ -13,13 +13,14 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "zenify" / "venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 ZENIFY = [str(PROGRAMS / "python"), "-P", "-m", "zenify"]
+PIP = ["-P", "-m", "pip"]  # without -P, Python imports from the current folder first
 LINK = Path.home() / ".local" / "bin" / "zenify"
 
 
 def environment_works() -> bool:
     """It stops working when the Python that it was made from is upgraded or removed."""
     python = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
-    return python.exists() and subprocess.run([python, "-m", "pip", "-V"], capture_output=True).returncode == 0
+    return python.exists() and subprocess.run([python, *PIP, "-V"], capture_output=True).returncode == 0
 
 
 def install_package() -> None:
@@ -30,7 +31,7 @@ def install_package() -> None:
         source = shutil.copytree(
             ROOT, Path(scratch, "zenify"), ignore=shutil.ignore_patterns(".*", "build", "*.egg-info")
         )
-        pip = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        pip = [PROGRAMS / "python", *PIP, "install", "--quiet", "--disable-pip-version-check"]
         subprocess.run([*pip, source], check=True)
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from zenify import wiring
-from zenify.core import config, error_log, folders, text
+from zenify.core import config, error_log, folders, programs, text
 from zenify.core.host import instructions
 from zenify.core.host.settings.setup import MANAGED, Layer, Setup
 from zenify.doctor import answers, obstacles
@@ -115,8 +114,11 @@ def _scripts(command: str) -> Iterator[bytes]:
 
 
 def _pdftoppm() -> Iterator[Finding]:
-    if not shutil.which("pdftoppm"):
-        remedy = "Install poppler: `apt install poppler-utils` or `brew install poppler`."
+    if not programs.find("pdftoppm"):
+        remedy = (
+            "Install poppler: `apt install poppler-utils`, `brew install poppler` "
+            "or `winget install oschwartz10612.Poppler`."
+        )
         yield Finding("warn", "pdftoppm is not on PATH, so Read cannot take a range of a PDF's pages", None, remedy)
 
 

@@ -17,7 +17,9 @@ def main() -> None:
         os._exit(0)
 
     from zenify.cli.app import run
+    from zenify.core import programs
 
+    programs.ignore_current_folder()
     sys.exit(run(arguments))
 
 

@@ -2,12 +2,16 @@
 
 import subprocess
 
+from zenify.core import programs
+
 TIMEOUT_SECONDS = 5
 
 
 def ask(folder: str, *arguments: str, seconds: float = TIMEOUT_SECONDS) -> str | None:
     """Git's answer, or None without git, a repository or an answer in time. It writes nothing and runs no monitor."""
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    if not (git := programs.find("git")):
+        return None
+    command = [git, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
     try:
         done = subprocess.run(
             command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=True

@@ -7,20 +7,20 @@ host silently drops the arguments, and it cannot stay quiet once its interpreter
 import os
 import re
 import shlex
-import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import zenify
+from zenify.core import programs
 from zenify.core.fields import Fields
 from zenify.core.hook_table import HOOKS
 
 STATUSLINE = "statusline"
 HOOK_TIMEOUT_SECONDS = 10  # the host's default would let a stuck hook hold a tool for minutes
 FAST_FLAGS = ["-I", "-S"]
-SHELL = "sh" if sys.platform == "win32" else "/bin/sh"  # the one the host runs commands in
+SHELL = (sys.platform == "win32" and programs.find("sh")) or "/bin/sh"  # the one the host runs commands in
 WIRED = [name for name, hook in HOOKS.items() if hook.wired]
 PLACES = [(name, event, matcher) for name in WIRED for event, matcher in HOOKS[name].events.items()]
 
@@ -126,10 +126,10 @@ def wired_hooks(file: Fields) -> Iterator[Wired]:
 
 def absolute_program() -> str:
     """This installation's `zenify`, for a shell."""
-    script = shutil.which("zenify", path=os.path.dirname(sys.executable))
+    script = programs.find("zenify", [os.path.dirname(sys.executable)])
     return shlex.join([Path(script).as_posix()] if script else [_interpreter(), "-P", "-m", "zenify"])
 
 
 def program() -> str:
     """How a shell with this PATH runs zenify."""
-    return "zenify" if shutil.which("zenify") else absolute_program()
+    return "zenify" if programs.find("zenify") else absolute_program()

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from zenify.core import programs
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.hook_table import HOOKS, SAMPLE_LOG, Hook
@@ -29,12 +30,21 @@ _STATUSLINE = Hook(
 def answer(name: str, argv: list[str]) -> str:
     """What the hook or statusline `name` says when `argv` runs it. A ZenifyError says why it did not answer."""
     hook = _STATUSLINE if name == STATUSLINE else HOOKS[name]
+    if not (program := programs.find(argv[0])):
+        raise ZenifyError(f"{name} cannot start: {argv[0]} is gone or cannot be run")
     with tempfile.TemporaryDirectory(prefix="zenify-") as scratch:
         environment = {key: value for key, value in os.environ.items() if not key.startswith(("ZENIFY_", "CLAUDE"))}
         environment |= {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch, "NO_COLOR": "1"}
         payload = _payload(hook, Path(scratch))
         try:
-            done = subprocess.run(argv, input=payload, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS)
+            done = subprocess.run(
+                [program, *argv[1:]],
+                input=payload,
+                cwd=scratch,
+                env=environment,
+                capture_output=True,
+                timeout=TIMEOUT_SECONDS,
+            )
         except OSError as error:
             raise ZenifyError(f"{name} cannot start: {argv[0]}: {error.strerror}") from error
         except subprocess.TimeoutExpired as error:

@@ -1,7 +1,6 @@
 import json
 import os
 import shlex
-import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +10,7 @@ import click
 
 from zenify import wiring
 from zenify.cli import install_options, output
-from zenify.core import files
+from zenify.core import files, programs
 from zenify.core.errors import ZenifyError
 from zenify.core.host import events
 from zenify.core.host.settings.setup import Setup
@@ -92,7 +91,7 @@ def _explain_statusline(change: plan.Change, scope: str) -> None:
 def _try_out(change: plan.Change, scope: str) -> None:
     setup = ""
     if plan.is_plain(scope):
-        missing = "" if shutil.which("zenify") else " It is not on yours yet."
+        missing = "" if programs.find("zenify") else " It is not on yours yet."
         output.say(f"Everyone who opens this project needs `zenify` on their PATH.{missing}")
         setup = f'PATH={shlex.quote(os.path.dirname(sys.executable))}:"$PATH"; '
     commands = {name: wiring.command(name, plan.is_plain(scope)) for name in (*wiring.WIRED, wiring.STATUSLINE)}

@@ -13,20 +13,28 @@ MAX_BYTES = 10_000_000  # years of accepted permission rules come to a few hundr
 BOM = "\ufeff"
 
 
+class UnusableError(ZenifyError):
+    """A settings file that the host ignores. The `problem` reads on from its path."""
+
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(f"{path} {problem}")
+        self.problem = problem
+
+
 def read_text(path: Path) -> str | None:
     """The file's exact text, with its byte-order mark and line ends; None if there is no file."""
     try:
         with files.open_regular(path) as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
-            raise ZenifyError(f"{path} is over {MAX_BYTES:,} bytes, too large for a settings file")
+            raise UnusableError(path, f"is over {MAX_BYTES:,} bytes, too large for a settings file")
         return data.decode()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise ZenifyError(f"{path} cannot be read: {error.strerror}") from error
+        raise UnusableError(path, f"cannot be read: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise ZenifyError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
+        raise UnusableError(path, f"is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
 
 
 def parse(text: str | None, path: Path) -> Fields:
@@ -39,14 +47,15 @@ def parse(text: str | None, path: Path) -> Fields:
     try:
         value = json.loads(body if body.strip(" \t\r\n") else "{}", parse_constant=refuse, parse_int=float)
     except json.JSONDecodeError as error:
-        raise ZenifyError(
-            f"{path} is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}), "
-            "so Claude Code ignores it; comments and trailing commas are not allowed"
+        raise UnusableError(
+            path,
+            f"is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}), "
+            "so Claude Code ignores it; comments and trailing commas are not allowed",
         ) from error
     except RecursionError as error:
-        raise ZenifyError(f"{path} is nested too deeply for a settings file") from error
+        raise UnusableError(path, "is nested too deeply for a settings file") from error
     if not isinstance(value, dict):
-        raise ZenifyError(f"{path} must hold a JSON object")
+        raise UnusableError(path, "must hold a JSON object")
     return Fields(value)
 
 

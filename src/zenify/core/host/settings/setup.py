@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.host import paths, repository, settings
 
@@ -80,8 +79,8 @@ class Setup:
 def read_layer(scope: str, path: Path) -> Layer:
     try:
         values = settings.read(path)
-    except ZenifyError as error:
-        return Layer(scope, path, Fields(None), str(error).removeprefix(f"{path} "))
+    except settings.UnusableError as error:
+        return Layer(scope, path, Fields(None), error.problem)
     for key, (kind, description) in KEY_TYPES.items():
         if key in values.raw and not isinstance(values.raw[key], kind):
             return Layer(

@@ -1,0 +1,25 @@
+"""Finding programs. None comes from the current folder, which may be a stranger's repository.
+
+`shutil.which` and `subprocess` look there first on Windows, and on any system when PATH has `.` or an empty entry.
+"""
+
+import os
+import sys
+
+
+def find(name: str, folders: list[str] | None = None) -> str | None:
+    """The absolute path of a program in `folders`, by default those on PATH."""
+    file = f"{name}.exe" if sys.platform == "win32" and not name.lower().endswith(".exe") else name
+    candidates = [os.path.join(folder, file) for folder in folders or os.get_exec_path()]
+    return next((path for path in candidates if os.path.isabs(path) and _is_program(path)), None)
+
+
+def _is_program(path: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.X_OK)
+
+
+def ignore_current_folder() -> None:
+    """For the processes that libraries and children start, such as a browser."""
+    os.environ["PATH"] = os.pathsep.join(filter(os.path.isabs, os.get_exec_path())) or os.defpath
+    if sys.platform == "win32":
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
