@@ -1,200 +1,45 @@
-"""The instruction files that a session started in one folder loads, and those that it passes over."""
+"""The load set, with each reason why a file does not load as a finding."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from zenify.core import tokens
-from zenify.core.host import instructions, paths
-from zenify.core.host.instructions import Document, front_matter, loading, markdown, memory
-from zenify.core.host.settings.setup import MANAGED, Setup, managed_folder
+from zenify.core import text
+from zenify.core.host.instructions import load_set
+from zenify.core.host.instructions.load_set import Loaded, LoadSet, Obstacle
+from zenify.core.host.settings.setup import Setup
 from zenify.doctor import obstacles
 from zenify.doctor.findings import Finding
 
-MAX_RULE_ENTRIES = 10_000  # in one rules folder; the largest shared collections have a few hundred
+__all__ = ["LoadSet", "Loaded", "find", "refused_globs"]
+
+QUOTED_CHARS = 60
 
 
-class Loaded(NamedTuple):
-    path: Path
-    scope: str  # managed, user, project or local
-    reason: str  # instructions, rule, import or memory
-    document: Document
-    importer: Path | None = None
-
-    @property
-    def tokens(self) -> int:
-        return tokens.of_text(len(self.document.text))
+def find(setup: Setup) -> LoadSet[Finding]:
+    files, rules, met, memory_index = load_set.find(setup)
+    return LoadSet(files, rules, list(dict.fromkeys(map(_finding, met))), memory_index)
 
 
-class LoadSet(NamedTuple):
-    files: list[Loaded]
-    rules: list[tuple[str, Path]]  # the scope and path of each, with those that wait for their paths
-    obstacles: list[Finding]  # why a file that was meant to load does not
-    memory_index: Document | None  # before the cap
-
-    @property
-    def bytes(self) -> int:
-        return sum(file.document.bytes for file in self.files)
-
-    @property
-    def tokens(self) -> int:
-        return sum(file.tokens for file in self.files)
+def refused_globs(file: Path, globs: Sequence[str]) -> Finding:
+    others = f" and {len(globs) - 1:,} more" if globs[1:] else ""
+    message = f"has a glob that takes too long to match, so it was not applied: {text.shorten(globs[0], QUOTED_CHARS)}"
+    return Finding("warn", message + others, file, "Write it with fewer wildcards and groups.", len(globs), 0, "globs")
 
 
-def find(setup: Setup) -> LoadSet:
-    if loading.is_off(setup):
-        return LoadSet([], [], [], None)
-    walk, mode = _Walk(setup), loading.mode(setup)
-    loaded = walk.claude_files()
-    if mode == loading.MANAGED_ONLY:
-        loaded = [file for file in loaded if file.scope == MANAGED]
-    elif mode == loading.AGENTS_TOO or (mode == loading.AGENTS_IF_ALONE and not _has_claude_file(loaded, setup)):
-        loaded += _not_among(loaded, walk.agents_files())
-    index_path = memory.index_file(setup)
-    index = walk.read(index_path) if index_path else None
-    if index_path and index and index.text:
-        loaded.append(Loaded(index_path, "user", "memory", index._replace(text=memory.loaded_part(index.text))))
-    # A file that one route refuses may have loaded by another.
-    reached = {file.path for file in loaded}
-    refusals = [refusal for refusal in walk.refusals if refusal.path not in reached]
-    return LoadSet(loaded, walk.rules, list(dict.fromkeys(walk.faults + refusals)), index)
-
-
-def _has_claude_file(loaded: list[Loaded], setup: Setup) -> bool:
-    """The project's own counts even if a personal file was the first to reach it."""
-    names = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE)
-    places = {folder / name for folder in loading.project_folders(setup) for name in names}
-    places.discard(paths.config_folder() / "CLAUDE.md")
-    return any(
-        file.path in places or (file.scope in ("project", "local") and file.path.name in names) for file in loaded
-    )
-
-
-def _not_among(loaded: list[Loaded], agents_files: list[Loaded]) -> list[Loaded]:
-    """Only here does the host also drop a copy of a project file's text."""
-    taken = {file.path for file in loaded}
-    texts = {file.document.text for file in loaded if file.scope in ("project", "local")}
-    return [file for file in agents_files if file.path not in taken and file.document.text not in texts]
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
-class _Walk:
-    """Visits files in the host's order, since the first route to a file decides what becomes of it."""
-
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
-        self.excludes = loading.exclude_patterns(setup)
-        self.seen: set[Path] = set()
-        self.rules: list[tuple[str, Path]] = []
-        self.faults: list[Finding] = []
-        self.refusals: list[Finding] = []
-
-    def claude_files(self) -> list[Loaded]:
-        found: list[Loaded] = []
-        user = paths.config_folder()
-        for scope, folder, rules in (
-            (MANAGED, managed_folder(), managed_folder() / instructions.RULES_FOLDER),
-            ("user", user, user / "rules"),
-        ):
-            found += self._file(folder / "CLAUDE.md", scope, "instructions")
-            found += self._rules(rules, scope)
-        for folder in loading.project_folders(self.setup):
-            if not loading.is_outer_checkout(folder, self.setup):
-                for name in instructions.PROJECT_FILES:
-                    found += self._file(folder / name, "project", "instructions")
-                found += self._rules(folder / instructions.RULES_FOLDER, "project")
-            found += self._file(folder / instructions.LOCAL_FILE, "local", "instructions")
-        return found
-
-    def agents_files(self) -> list[Loaded]:
-        """The host finds these in a pass of their own, which remembers only the user's CLAUDE.md."""
-        self.seen = {paths.config_folder() / "CLAUDE.md"}
-        folders = (one for one in loading.project_folders(self.setup) if not loading.is_outer_checkout(one, self.setup))
-        candidates = (folder / name for folder in folders for name in instructions.AGENTS_FILES)
-        return [file for path in candidates for file in self._file(path, "project", "instructions")]
-
-    def read(self, path: Path) -> Document | None:
-        try:
-            return instructions.read(path)
-        except OSError as error:
-            if os.path.lexists(path):
-                self.faults.append(obstacles.unreadable(path, error))
-            return None
-
-    def _file(self, path: Path, scope: str, reason: str, chain: tuple[Path, ...] = ()) -> Iterator[Loaded]:
-        """A file, then its imports. `chain` is the files that led to it."""
-        if _real(path) in self.seen or self._is_excluded(path, scope):
-            return
-        self.seen.add(_real(path))
-        document = self.read(path)
-        if not document or not document.text:
-            return
-        yield Loaded(path, scope, reason, document, chain[-1] if chain else None)
-        for written in document.imports:
-            target = instructions.import_target(written, path)
-            if self._follows(target, scope, (*chain, path)):
-                yield from self._file(target, scope, "import", (*chain, path))
-
-    def _follows(self, target: Path, scope: str, chain: tuple[Path, ...]) -> bool:
-        if not os.path.lexists(target) or os.path.isdir(target):
-            if target.suffix == ".md":  # anything else is more likely a package or a person
-                self.refusals.append(obstacles.missing(target, chain[-1]))
-        elif _real(target) in map(_real, chain):
-            self.faults.append(obstacles.cycle(target, chain[-1]))
-        elif len(chain) > instructions.MAX_IMPORT_HOPS:
-            self.refusals.append(obstacles.too_deep(target, chain[-1]))
-        elif not markdown.is_importable(target.name):
-            self.refusals.append(obstacles.not_text(target, chain[-1]))
-        else:
-            return self._may_reach(target, scope)
-        return False
-
-    def _may_reach(self, path: Path, scope: str) -> bool:
-        inside = path.is_relative_to(self.setup.folder) and _real(path).is_relative_to(self.setup.folder)
-        if inside or scope == "user" or loading.outside_is_approved(self.setup):
-            return True
-        self.refusals.append(obstacles.outside(path))
-        return False
-
-    def _is_excluded(self, path: Path, scope: str) -> bool:
-        return scope != MANAGED and loading.is_excluded(path, self.excludes)
-
-    def _rules(self, folder: Path, scope: str) -> Iterator[Loaded]:
-        """A scoped file waits for its paths, but what it imports loads at once."""
-        for path in self._rule_files(folder, scope):
-            if not self._is_excluded(path, scope):
-                self.rules.append((scope, path))
-                found = self._file(_real(path) if os.path.exists(path) else path, scope, "rule")
-                yield from (one for one in found if not front_matter.is_scoped(front_matter.parse(one.document.header)))
-
-    def _rule_files(self, top: Path, scope: str) -> Iterator[Path]:
-        pending, entered = [top], set()
-        for _ in range(MAX_RULE_ENTRIES):
-            if not pending:
-                return
-            path = pending.pop()
-            is_folder = os.path.isdir(path)
-            if not is_folder and not path.name.endswith(".md"):
-                continue
-            is_linked = os.path.islink(path) or (path == top and os.path.islink(top.parent))
-            if is_linked and not self._may_reach(_real(path), scope):
-                continue
-            if not is_folder:
-                yield path
-            elif _real(path) not in entered:
-                entered.add(_real(path))
-                pending += self._entries(path)
-            elif _real(path.parent).is_relative_to(_real(path)):
-                self.faults.append(obstacles.folder_loop(path))
-        self.faults.append(obstacles.too_many(top, MAX_RULE_ENTRIES))
-
-    def _entries(self, folder: Path) -> list[Path]:
-        try:
-            return sorted(folder.iterdir(), reverse=True)
-        except OSError as error:
-            self.faults.append(obstacles.unreadable(folder, error))
-            return []
+def _finding(obstacle: Obstacle) -> Finding:
+    cause, path, importer, error, patterns = obstacle
+    if error:
+        return obstacles.unreadable(path, error)
+    if patterns:
+        return refused_globs(path, patterns)
+    if cause == "too many":
+        return obstacles.too_many(path, load_set.MAX_RULE_ENTRIES)
+    if cause in ("outside", "loop"):
+        return obstacles.outside(path) if cause == "outside" else obstacles.folder_loop(path)
+    of_imports = {
+        "missing": obstacles.missing,
+        "cycle": obstacles.cycle,
+        "too deep": obstacles.too_deep,
+        "not text": obstacles.not_text,
+    }
+    return of_imports[cause](path, importer)

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from zenify.core import config, stored_sessions
 from zenify.core.host import repository
+from zenify.core.host.instructions.load_set import LoadSet
 from zenify.core.host.settings.setup import Setup
 from zenify.core.records import Session
 from zenify.doctor import load_set
+from zenify.doctor.findings import Finding
 
 REPOS_FOLDER = "repos"
 DAY_SECONDS = 86_400
@@ -29,7 +31,7 @@ class Workspace:
         self.setup = Setup(folder)
 
     @cached_property
-    def loaded(self) -> load_set.LoadSet:
+    def loaded(self) -> LoadSet[Finding]:
         return load_set.find(self.setup)
 
     @cached_property

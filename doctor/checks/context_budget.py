@@ -8,12 +8,11 @@ from pathlib import Path
 from zenify.core import text
 from zenify.core.host import instructions
 from zenify.core.host.instructions import front_matter, markdown
-from zenify.doctor import obstacles
+from zenify.core.host.instructions.load_set import Loaded
+from zenify.doctor import obstacles, remedies
 from zenify.doctor.findings import Finding, Result, over
-from zenify.doctor.load_set import Loaded
 from zenify.doctor.workspace import Workspace
 
-TRIM = "Keep what every task needs; move the rest to a skill, or to a rule scoped with `paths:`."
 QUOTED_LIST = 'Start the file with `---`, `paths: ["src/**/*.ts"]` and `---`, with each pattern in quotes.'
 
 _TREE_BRANCH = re.compile("[├└]──")
@@ -23,8 +22,9 @@ _SCOPE_KEY = re.compile(r"^[ \t]*(globs?|paths?|apply_?to|applies_?to|files|file
 def check(workspace: Workspace) -> Result:
     loaded, limit = workspace.loaded, workspace.config.number("doctor.total_bytes")
     repos = workspace.repos if workspace.is_multi_repo else dict.fromkeys([workspace.root, *workspace.repos])
+    remedy = remedies.for_total(loaded.files, loaded.bytes - limit)
     findings = [
-        *over(loaded.bytes, limit, "bytes", "loads into every session", workspace.folder, TRIM),
+        *over(loaded.bytes, limit, "bytes", "loads into every session", workspace.folder, remedy),
         *_workspace_file(workspace),
         *(finding for repo in repos for finding in _repo(repo, workspace)),
         *(finding for file in loaded.files for finding in (*_false_scope(file), *_odd_text(file))),
@@ -40,7 +40,12 @@ def _workspace_file(workspace: Workspace) -> Iterator[Finding]:
     own = {folder / name for folder in (workspace.root, workspace.folder) for name in names}
     for file in workspace.loaded.files:
         if file.path in own and file.reason == "instructions":
-            yield from over(file.document.bytes, limit, "bytes", "is", file.path, TRIM)
+            yield from _too_large(file.path, file.document, file.document.bytes, limit, "bytes")
+
+
+def _too_large(path: Path, document: instructions.Document, value: int, limit: int, unit: str) -> list[Finding]:
+    """The remedy parses the file, so it is worked out only when needed."""
+    return over(value, limit, unit, "is", path, remedies.for_file(path, document)) if value > limit else []
 
 
 def _repo(repo: Path, workspace: Workspace) -> Iterator[Finding]:
@@ -71,8 +76,8 @@ def _repo_file(path: Path, document: instructions.Document, workspace: Workspace
     most_bytes, most_lines = (workspace.config.number(f"doctor.repo_{unit}") for unit in ("bytes", "lines"))
     size = f"{text.plural(document.bytes, 'byte')}, {text.plural(document.lines, 'line')}"
     yield Finding("info", f"has {size}", path, None, document.bytes, most_bytes, "bytes")
-    yield from over(document.bytes, most_bytes, "bytes", "is", path, TRIM)
-    yield from over(document.lines, most_lines, "lines", "is", path, TRIM)
+    yield from _too_large(path, document, document.bytes, most_bytes, "bytes")
+    yield from _too_large(path, document, document.lines, most_lines, "lines")
     if branches := len(_TREE_BRANCH.findall(document.text)):
         remedy = "Delete it: it goes stale, and the agent can list the folders itself."
         message = f"draws a directory tree ({text.plural(branches, 'line')})"
@@ -104,6 +109,6 @@ def _false_scope(file: Loaded) -> Iterator[Finding]:
 
 def _odd_text(file: Loaded) -> Iterator[Finding]:
     subject = "is too long to search for imports and comments:"
-    yield from over(len(file.document.text), markdown.MAX_PARSED_CHARS, "characters", subject, file.path, TRIM)
+    yield from over(len(file.document.text), markdown.MAX_PARSED_CHARS, "characters", subject, file.path, remedies.TRIM)
     if "\0" in file.document.text or "\ufffd" in file.document.text:
         yield Finding("warn", "is not all UTF-8 text, so it loads garbled", file.path, "Save it as UTF-8.")

@@ -30,9 +30,16 @@ def check(workspace: Workspace) -> Result:
         findings += over(
             size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
         )
-    findings += [*_auto_compact(workspace.setup), *_compacts_first(workspace)]
+    findings += [*_crowded_out(listed), *_auto_compact(workspace.setup), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
     return Result(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)
+
+
+def _crowded_out(listed: list[extensions.Description]) -> Iterator[Finding]:
+    if count := sum(description.crowded_out for description in listed):
+        message = f"the list of skills is full, so the model sees no description of {text.plural(count, 'skill')}"
+        remedy = "Shorten the descriptions, or turn skills off in `skillOverrides`."
+        yield Finding("info", message, None, remedy, count, 0, "skills")
 
 
 def _todo_tools(setup: Setup) -> Iterator[Finding]:

@@ -1,13 +1,16 @@
-"""This workspace's recent sessions: heavy ones, denials and questions."""
+"""This workspace's recent sessions, in sum: those left to grow heavy, denials and questions."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from zenify.core import policy, text
+from zenify.core import auto_state, policy, text
 from zenify.core.config import Config
 from zenify.core.records import Session
 from zenify.core.store import Store
 from zenify.doctor.findings import Finding, Result
 from zenify.doctor.workspace import Workspace
+
+AUTO_OVERSHOOT = 1.25  # a fold comes after the request that passes the budget
 
 
 def check(workspace: Workspace) -> Result:
@@ -16,36 +19,47 @@ def check(workspace: Workspace) -> Result:
     if not recent:
         return Result(f"none here {period}", [])
     asked = {session.id for session in recent if Store(session.id).asked}
-    heavy = [session for session in recent if policy.is_heavy(session.tool_bytes, session.context_tokens, 0, config)]
-    findings = [_heavy(session, config) for session in heavy]
-    findings += [_eventful(session, session.id in asked) for session in recent if session.denied or session.id in asked]
-    denials = text.plural(sum(session.denied for session in recent), "denial")
-    counts = f"{len(heavy)} heavy, {denials}, {text.plural(len(asked), 'question')} asked"
-    return Result(f"{len(recent)} {period}: {counts}", findings)
+    followed = {session.previous for session in workspace.stored_sessions}
+    cleared = {session.id for session in recent if session.id in followed and Store(session.id).clear_suggested}
+    folded = {session.id for session in recent if session.folds}
+    heavy = [one for one in recent if one.id not in cleared and _is_heavy(one, config)]
+    counts = [
+        f"{len(heavy)} heavy",
+        text.plural(sum(session.denied for session in recent), "denial"),
+        f"{text.plural(len(asked), 'question')} asked",
+        *([f"{len(cleared)} cleared when asked"] if cleared else []),
+        *([f"{len(folded)} folded"] if folded else []),
+    ]
+    return Result(f"{len(recent)} {period}: {', '.join(counts)}", [*_heavy(heavy, config), *_denials(recent)])
 
 
-def _eventful(session: Session, asked: bool) -> Finding:
-    events = f"{text.plural(session.denied, 'denial')}, {'asked' if asked else 'not asked'} about /clear"
-    return Finding(
-        "info",
-        f"had session {session.id[:8]}: {events}",
-        Path(session.workspace),
-        None,
-        session.denied,
-        None,
-        "denials",
-    )
+def _is_heavy(session: Session, config: Config) -> bool:
+    """Under `zenify auto`, a fold takes the question's place, and the user has nothing to do."""
+    if session.folds or 0 < session.context_tokens <= auto_state.budget_tokens() * AUTO_OVERSHOOT:
+        return False
+    return policy.is_heavy(session.tool_bytes, session.context_tokens, 0, config)
 
 
-def _heavy(session: Session, config: Config) -> Finding:
+def _heavy(sessions: list[Session], config: Config) -> Iterator[Finding]:
+    if not sessions:
+        return
     budget = policy.context_budget(0, config)
-    if 0 < budget < session.context_tokens:
-        value, limit, unit = session.context_tokens, budget, "tokens"
+    worst = max(sessions, key=lambda session: session.context_tokens)
+    if 0 < budget < worst.context_tokens:
+        value, limit, unit = worst.context_tokens, budget, "tokens"
         size = f"{text.tokens(value)} tokens of context, over the budget of {text.tokens(limit)}"
     else:
-        value, limit, unit = session.tool_bytes, config.number("meter.session_bytes"), "bytes"
+        worst = max(sessions, key=lambda session: session.tool_bytes)
+        value, limit, unit = worst.tool_bytes, config.number("meter.session_bytes"), "bytes"
         size = f"{text.size(value)} of tool output, over the limit of {text.size(limit)}"
-    name = session.id[:8]
-    message = f"had session {name} reach {size}"
+    name = worst.id[:8]
+    who = f"{len(sessions):,} heavy sessions; the largest, {name}, reached" if sessions[1:] else f"session {name} reach"
     remedy = f"/clear between tasks. `zenify observe report {name}` shows what filled it."
-    return Finding("warn", message, Path(session.workspace), remedy, value, limit, unit)
+    yield Finding("warn", f"had {who} {size}", Path(worst.workspace), remedy, value, limit, unit)
+
+
+def _denials(sessions: list[Session]) -> Iterator[Finding]:
+    most = max(sessions, key=lambda session: session.denied)
+    if most.denied:
+        message = f"had session {most.id[:8]} with the most denials, {most.denied:,}; `zenify observe report` lists all"
+        yield Finding("info", message, Path(most.workspace), None, most.denied, None, "denials")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
+from zenify.core.host.instructions.load_set import Loaded
 from zenify.doctor.findings import Finding, Result
-from zenify.doctor.load_set import Loaded
 from zenify.doctor.workspace import Workspace
 
 

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from zenify.core import git, text
+from zenify.core import config, git, text
+from zenify.core.globs import Matcher
 from zenify.core.host import instructions, repository
-from zenify.core.host.instructions import loading
+from zenify.doctor import ledgers, load_set
 from zenify.doctor.findings import Finding, Result
 from zenify.doctor.workspace import Workspace, entries
 
@@ -25,12 +26,18 @@ def check(workspace: Workspace) -> Result:
     if untracked is None:
         return Result("not checked: git gave no answer here", [])
 
-    findings = [_stray(path, "root") for path in _at_root(workspace, root_globs)]
-    findings += [_stray(path, DOCS) for path in _under_docs(root / DOCS, docs_globs, ())] if docs_globs else []
+    matcher = Matcher()
+    findings = [_stray(path, "root") for path in _at_root(workspace, root_globs, matcher)]
+    findings += [_stray(path, DOCS) for path in _under_docs(root / DOCS, docs_globs, (), matcher)] if docs_globs else []
+    if matcher.refused:  # all that they would have allowed would look stray
+        file = Path(config.workspace_file(str(workspace.folder)) or root)
+        return Result("not checked: a glob was refused", [load_set.refused_globs(file, list(matcher.refused))])
     for path in untracked:
         place = path.relative_to(root).parts
         if (len(place) == 1 and not root_globs) or (len(place) > 1 and place[0] == DOCS and not docs_globs):
             findings.append(Finding("warn", "is neither tracked nor ignored", path, "Commit, ignore or move it."))
+    named = ledgers.named(workspace.stored_sessions) if findings else set()
+    findings = [finding for finding in findings if not (finding.path and ledgers.holds_only(finding.path, named))]
     return Result(f"{text.plural(len(findings), 'stray item')} at the root and under docs/", findings)
 
 
@@ -59,29 +66,29 @@ def _untracked(root: Path) -> list[Path] | None:
     return [root / name for name in listing.split("\0") if name and not _is_always_allowed(root / name)]
 
 
-def _at_root(workspace: Workspace, globs: list[str]) -> Iterator[Path]:
+def _at_root(workspace: Workspace, globs: list[str], matcher: Matcher) -> Iterator[Path]:
     if not globs and not workspace.is_multi_repo:
         return
     expected = {workspace.root / DOCS, *(folder for repo in workspace.repos for folder in (repo, *repo.parents))}
     for path in entries(workspace.root):
-        allowed = any(loading.matches(path.name, glob.partition("/")[0]) for glob in globs)
+        allowed = any(matcher.matches(path.name, glob.partition("/")[0]) for glob in globs)
         if not (allowed or path in expected or _is_always_allowed(path)):
             yield path
 
 
-def _under_docs(folder: Path, globs: list[str], above: tuple[str, ...]) -> Iterator[Path]:
+def _under_docs(folder: Path, globs: list[str], above: tuple[str, ...], matcher: Matcher) -> Iterator[Path]:
     """A folder is entered only where a glob could match something inside it."""
     for path in entries(folder):
         place = (*above, path.name)
-        if _is_always_allowed(path) or any(loading.matches("/".join(place), glob) for glob in globs):
+        if _is_always_allowed(path) or any(matcher.matches("/".join(place), glob) for glob in globs):
             continue
-        if not os.path.isdir(path) or not any(_leads_into(glob, place) for glob in globs):
+        if not os.path.isdir(path) or not any(_leads_into(glob, place, matcher) for glob in globs):
             yield path
         elif path.name != "node_modules" and not os.path.islink(path) and len(place) < MAX_DOCS_DEPTH:
-            yield from _under_docs(path, globs, place)
+            yield from _under_docs(path, globs, place, matcher)
 
 
-def _leads_into(glob: str, place: tuple[str, ...]) -> bool:
+def _leads_into(glob: str, place: tuple[str, ...], matcher: Matcher) -> bool:
     parts = glob.split("/")
     starts = ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
-    return any(loading.matches("/".join(place) + "/", start) for start in starts)
+    return any(matcher.matches("/".join(place) + "/", start) for start in starts)

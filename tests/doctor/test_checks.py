@@ -5,6 +5,8 @@ import os
 import pytest
 
 from tests.support.workspaces import MEMORY, Link, build, check, loaded_by_host, problems, texts
+from zenify.core import auto_state
+from zenify.core.store import Store
 
 RULES = ".claude/rules/"
 
@@ -202,7 +204,7 @@ def test_the_size_of_descriptions_is_that_of_the_hosts_lists(box, host):
     box.run(host.binary, "plugin", "marketplace", "add", box.root / "market", env=host.env, check=True)
     box.run(host.binary, "plugin", "install", "kit@market", env=host.env, check=True)
     lines = [line for line in "\n".join(texts(host.run([]).requests[0])).split("\n") if ": Q" in line]
-    size = sum(len(line.removesuffix(" (Tools: All tools)").replace("…", "Q").encode()) + 1 for line in lines)
+    size = sum(len(line.removesuffix(" (Tools: All tools)").encode()) + 1 for line in lines)
     assert len(lines) == 6
     assert problems(box, "overhead", env={"ZENIFY_DOCTOR_DESCRIPTION_BYTES": str(size)}) == []
     over = measured(box, "overhead", env={"ZENIFY_DOCTOR_DESCRIPTION_BYTES": str(size - 1)})
@@ -253,3 +255,89 @@ def test_an_imported_agents_file_is_held_to_the_repos_limits(box):
     build(box, {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "line\n" * 201})
     (finding,) = problems(box, "context-budget")
     assert (finding["path"], finding["value"]) == (str(box.workspace / "AGENTS.md"), 201)
+
+
+def test_many_sessions_are_one_warning_and_one_note(box):
+    for number in range(1, 6):
+        with Store(f"s{number}", str(box.workspace)) as session:
+            session.context_tokens, session.denied = 150_000 + number, 6 - number
+    heavy, denials = check(box, "sessions")["findings"]
+    assert heavy["message"].startswith("had 5 heavy sessions; the largest, s5,")
+    assert (heavy["value"], denials["value"]) == (150_005, 5)
+
+
+def heavy_session(box, name, **fields):
+    with Store(name, str(box.workspace)) as session:
+        vars(session).update({"context_tokens": 160_000, **fields})
+    return Store(name)
+
+
+def test_a_session_that_was_cleared_when_asked_or_folded_is_not_scolded(box):
+    heavy_session(box, "obeyed").suggest_clear()
+    heavy_session(box, "next", context_tokens=1, previous="obeyed")
+    heavy_session(box, "folded", folds=1)
+    result = check(box, "sessions")
+    assert (result["status"], result["summary"].endswith("1 cleared when asked, 1 folded")) == ("ok", True)
+    heavy_session(box, "carried-on").suggest_clear()
+    assert "carried-" in problems(box, "sessions")[0]["message"]
+    box.write(auto_state.path(), '{"version": 1, "budget": 200000}')
+    assert problems(box, "sessions") == []
+
+
+def test_a_ledger_is_no_stray(box):
+    ledgers = {"PLAN.md": "Steps", "todo.md": "\ufeff- [ ] a\r\n", "docs/plans/x.md": "", "named.md": "", "old.md": ""}
+    build(box, ledgers | {"done.md": "- [x] a", "planet.md": "", "list.txt": "- [ ] a", "a/plan.md": "", "a/b.py": ""})
+    box.git("init")
+    heavy_session(box, "s", written=[str(box.workspace / "named.md")], earlier_ledger=str(box.workspace / "old.md"))
+    assert strays(box) == ["a", "done.md", "list.txt", "planet.md"]
+
+
+SLOW_GLOBS = ["+(a|aa)b", "*(a|??)[!a]", "+(" * 40, "{a,b}" * 11, "{1..99999999}", "[" * 5000]
+
+
+@pytest.mark.parametrize("glob", SLOW_GLOBS, ids=lambda glob: glob[:12])
+def test_a_slow_glob_is_refused(box, glob):
+    name = "a" * 80
+    build(box, {".zenify.toml": f"[workspace]\nroot = ['{glob}', 'ok']", name: "", f"{RULES}{name}/r.md": "r"})
+    build(box, {".claude/settings.json": {"claudeMdExcludes": [f"!**/{glob}/*", "**/b.md"]}, RULES + "b.md": "b"})
+    (finding,) = problems(box, "workspace-root", timeout=60)
+    assert (finding["path"], finding["unit"]) == (str(box.workspace / ".zenify.toml"), "globs")
+    report = box.json("doctor", "context-budget", timeout=60)
+    assert [os.path.basename(file["path"]) for file in report["loaded"]] == ["r.md"]
+    assert "settings.json" in next(one for one in report["checks"][0]["findings"] if one["unit"] == "globs")["path"]
+
+
+def test_an_honest_group_still_matches(box):
+    build(box, {".zenify.toml": "[workspace]\nroot = ['+(a|b).{md,txt}']", "abba.txt": "", "abc.txt": ""})
+    assert strays(box) == ["abc.txt"]
+
+
+def test_aliases_cannot_multiply_a_rules_header(box):
+    keys = "".join(f"k{number}: *b\n" for number in range(2000))
+    build(box, {RULES + "r.md": f"---\na: &a [{'x,' * 8000}]\nb: &b [{'*a,' * 8000}]\n{keys}paths: *b\n---\nR"})
+    assert box.json("doctor", "context-budget", timeout=60)["loaded"] == []
+
+
+def total_remedy(box):
+    return problems(box, "context-budget")[0]["remedy"]
+
+
+def test_the_remedy_names_the_rules_that_hold_the_bytes(box):
+    build(box, {"CLAUDE.md": "c" * 7000} | {f"{RULES}r{n}.md": str(n % 10) * (6000 + n) for n in range(12)})
+    remedy = total_remedy(box)
+    assert remedy.startswith("72,066 bytes are in 12 rules that always load: r11.md (6,011), r10.md (6,010), r9.md")
+    assert "paths:" in remedy
+    assert "CLAUDE.md" not in remedy
+
+
+def test_the_remedy_names_the_sections_and_imports_that_hold_the_bytes(box):
+    guide = "---\na: b\n---\n# Title\n<!-- c\n-->\n## Small\n```\n## No\n```\n## Big\n### Inner\n" + "x" * 40_000
+    build(box, {"CLAUDE.md": "@guide.md", "guide.md": guide, RULES + "r.md": "r"})
+    remedy = total_remedy(box)
+    assert 'Heaviest: "Big" (guide.md line 11, 40,017 bytes), "Small" (guide.md line 7, 23 bytes)' in remedy
+    assert "r.md" not in remedy
+
+
+def test_scoping_is_not_the_remedy_for_what_a_rule_imports(box):
+    build(box, {RULES + "r.md": "---\npaths: a\n---\n@../../big.md", "big.md": "x" * 40_000})
+    assert total_remedy(box).startswith("40,000 bytes are imported by rules: big.md")

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.support import managed
 from tests.support.workspaces import MEMORY, Link, build, loaded_by_host
 from zenify.core.host.instructions import markdown
 from zenify.core.host.settings.setup import Setup
@@ -189,6 +190,10 @@ WORKSPACES = {
     "memory in one line": {MEMORY: "x" * 30_000},
     "memory moved": {SETTINGS: {"autoMemoryDirectory": "~/notes"}, "~/notes/MEMORY.md": "moved", MEMORY: "m"},
     "memory off": {SETTINGS: {"autoMemoryEnabled": False}, MEMORY: "m", "CLAUDE.md": "c"},
+    "memory turned back on": {
+        SETTINGS: {"autoMemoryEnabled": False, "env": {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "0"}},
+        MEMORY: "m",
+    },
     "memory off by a variable": {
         SETTINGS: {"env": {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": 1}},
         MEMORY: "m",
@@ -267,3 +272,23 @@ def test_managed_files_load_and_cannot_be_excluded(box, monkeypatch):
         box, {"../etc/CLAUDE.md": "m", "CLAUDE.md": "c", "../etc/managed-settings.json": {"claudeMdExcludes": ["**"]}}
     )
     assert [file.scope for file in load_set.find(Setup(box.workspace)).files] == ["managed"]
+
+
+@pytest.mark.parametrize("later", [{}, {"claudeMd": "A later file wins"}])
+def test_the_managed_setting_loads_as_written(box, host, monkeypatch, later):
+    folder = managed.folder(box, host, monkeypatch)
+    written = {"claudeMd": "---\na: b\n---\né @$ROOT/workspace/a.md\n\n<!-- c -->\n", "claudeMdExcludes": ["**"]}
+    build(box, {f"{folder}/managed-settings.json": written, f"{folder}/managed-settings.d/a.json": later})
+    build(box, {"a.md": "a", SETTINGS: {"claudeMd": "Only managed settings can"}})
+    (file,) = load_set.find(Setup(box.workspace)).files
+    assert loaded_by_host(host) == [("<managed-settings>", file.document.text)]
+    assert (file.scope, file.reason) == ("managed", "setting")
+
+
+@pytest.mark.since("2.1.358")
+def test_a_renamed_project_folder_holds_the_memory(box, host, monkeypatch):
+    for name, value in {"CLAUDE_CONFIG_DIR": str(box.home / ".claude"), "CLAUDE_CODE_PROJECT_DIR_NAME": "work"}.items():
+        host.env[name] = value
+        monkeypatch.setenv(name, value)
+    build(box, {MEMORY: "old", "~/.claude/projects/work/memory/MEMORY.md": "renamed"})
+    agree(host, box.workspace)

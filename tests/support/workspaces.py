@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tests.support.sandbox import ZENIFY
 
 MEMORY = "<memory>"  # as a name in a table: the workspace's MEMORY.md
-_HEADING = re.compile(r"\n\nContents of (/.*?) \((?:project instructions|user's)[^()\n]*\):\n\n")
+_HEADING = re.compile(r"\n\nContents of ([/<].*?) \((?:project instructions|user's|organization)[^()\n]*\):\n\n")
 
 
 class Link(NamedTuple):

@@ -12,8 +12,8 @@ from rich.text import Text
 
 from zenify.cli import output
 from zenify.core import text
+from zenify.core.host.instructions.load_set import Loaded
 from zenify.doctor.findings import Finding, Result
-from zenify.doctor.load_set import Loaded
 from zenify.doctor.workspace import Workspace
 
 STYLES = {"ok": "green", "info": "dim", "warn": "yellow", "fail": "red"}

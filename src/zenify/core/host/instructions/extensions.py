@@ -8,32 +8,62 @@ from typing import NamedTuple
 
 from zenify.core.fields import Fields
 from zenify.core.host import instructions, paths
-from zenify.core.host.instructions import front_matter, loading
+from zenify.core.host.instructions import front_matter, loading, skill_listing
 from zenify.core.host.settings.setup import Setup, read_layer
 
-MAX_SKILL_DESCRIPTION_CHARS = 1536  # the host cuts a longer one
 MAX_SUMMARY_CHARS = 100  # of the first line, which stands in for a missing description
+SKILLS, COMMANDS, AGENTS = "skills/*/SKILL.md", "commands/**/*.md", "agents/**/*.md"
 
 
 class Description(NamedTuple):
     path: Path
     name: str
-    text: str
+    text: str  # empty for a skill that is listed by its name alone
+    crowded_out: bool = False  # it has a description, for which the host's list had no room
+
+    @property
+    def line(self) -> str:
+        return f"- {self.name}: {self.text}\n" if self.text else f"- {self.name}\n"
 
     @property
     def bytes(self) -> int:
-        return len(f"- {self.name}: {self.text}\n".encode(errors="replace"))
+        return len(self.line.encode(errors="replace"))
 
 
 def descriptions(setup: Setup) -> list[Description]:
-    """Of two with one name, the user's skill wins, and the project's agent."""
-    own = [("", paths.config_folder()), *(("", folder / ".claude") for folder in _searched_folders(setup))]
+    """As the host lists them. Of two with one name, the user's skill wins, and the project's agent."""
     skills: dict[str, Description] = {}
     agents: dict[str, Description] = {}
-    for prefix, folder in [*own, *_plugins(setup)]:
-        skills = {found.name: found for found in _skills(folder, prefix)} | skills
+    for prefix, folder in _homes(setup):
+        skills |= {name: found for name, found in _skills(folder, prefix, setup) if name not in skills}
         agents |= {found.name: found for found in _agents(folder, prefix)}
-    return [*skills.values(), *agents.values()]
+    denied = {str(rule) for layer in setup.layers for rule in layer.values.child("permissions").items("deny")}
+    offered = [agent for agent in agents.values() if not denied & {"Agent", f"Agent({agent.name})"}]
+    return [*([] if "Skill" in denied else _fitted(list(skills.values()), setup)), *offered]
+
+
+def _fitted(skills: list[Description], setup: Setup) -> list[Description]:
+    """Every name is listed, and then each description that still fits. The host tries the most used first."""
+    room = skill_listing.room_chars(setup) - sum(len(skill._replace(text="").line) for skill in skills)
+    usage = setup.state.values.child("skillUsage")
+    fitted = []
+    for skill in sorted(skills, key=lambda skill: -usage.child(skill.name).count("usageCount")):
+        needed = len(f": {skill.text}") if skill.text else 0
+        fits = needed <= max(room, 0)
+        room -= needed * fits
+        fitted.append(skill if fits else skill._replace(text="", crowded_out=True))
+    return fitted
+
+
+def definitions(setup: Setup) -> list[Path]:
+    """The file of every skill, command and agent, listed or not."""
+    return [path for _, folder in _homes(setup) for kind in (SKILLS, COMMANDS, AGENTS) for path in _find(folder, kind)]
+
+
+def _homes(setup: Setup) -> list[tuple[str, Path]]:
+    """Each folder that may hold skills, commands and agents, after the prefix of their names."""
+    own = [paths.config_folder(), *(folder / ".claude" for folder in _searched_folders(setup))]
+    return [*(("", folder) for folder in own), *plugins(setup)]
 
 
 def _searched_folders(setup: Setup) -> list[Path]:
@@ -43,29 +73,37 @@ def _searched_folders(setup: Setup) -> list[Path]:
     return [folder for folder in folders if folder.is_relative_to(top) and not Path.home().is_relative_to(folder)]
 
 
-def _plugins(setup: Setup) -> Iterator[tuple[str, Path]]:
+def plugins(setup: Setup) -> Iterator[tuple[str, Path]]:
     enabled = {name: on for layer in setup.layers for name, on in layer.values.child("enabledPlugins").raw.items()}
     installed = read_layer("user", paths.config_folder() / "plugins/installed_plugins.json").values.child("plugins")
     for name in filter(enabled.get, installed.raw):
         if folder := next((install.text("installPath") for install in installed.children(name)), ""):
             yield name.partition("@")[0] + ":", Path(folder)
+    for manifest in _find(paths.config_folder(), "skills/*/.claude-plugin/plugin.json"):
+        name = read_layer("user", manifest).values.text("name")
+        if name and enabled.get(f"{name}@skills-dir", True):
+            yield name + ":", manifest.parent.parent
 
 
-def _skills(folder: Path, prefix: str) -> Iterator[Description]:
-    named = [(path, path.parent.name) for path in _find(folder / "skills", "*/SKILL.md")]
-    for path in _find(folder / "commands", "**/*.md"):
+def _skills(folder: Path, prefix: str, setup: Setup) -> Iterator[tuple[str, Description]]:
+    named = [(path, path.parent.name) for path in _find(folder, SKILLS)]
+    for path in _find(folder, COMMANDS):
         named.append((path, ":".join(path.relative_to(folder / "commands").with_suffix("").parts)))
+    overrides = {} if prefix else skill_listing.overrides(setup)  # they do not reach a plugin's skills
     for path, name in named:
         header, body = _read(path)
         hidden = header.raw.get("disable-model-invocation") in (True, "true") or front_matter.is_scoped(header)
         summary = body.lstrip().partition("\n")[0].lstrip("# ")[:MAX_SUMMARY_CHARS]
         parts = [part.strip() for part in (header.text("description") or summary, header.text("when_to_use")) if part]
-        if parts and not hidden:
-            yield Description(path, prefix + name, " - ".join(parts)[:MAX_SKILL_DESCRIPTION_CHARS])
+        if parts and not hidden and overrides.get(name) not in skill_listing.UNLISTED:
+            text = "" if overrides.get(name) == skill_listing.NAME_ONLY else skill_listing.cut(" - ".join(parts), setup)
+            is_renamed = not prefix and path.name == "SKILL.md" and header.text("name") not in ("", name)
+            alias = f" ({header.text('name')})" if is_renamed else ""
+            yield prefix + name, Description(path, prefix + name + alias, text)
 
 
 def _agents(folder: Path, prefix: str) -> Iterator[Description]:
-    for path in _find(folder / "agents", "**/*.md"):
+    for path in _find(folder, AGENTS):
         header, _ = _read(path)
         if header.text("name") and header.text("description"):
             yield Description(path, prefix + header.text("name"), header.text("description"))

@@ -1,12 +1,14 @@
 """The YAML at the top of a rule, skill or agent, read as forgivingly as the host reads it."""
 
 import re
+from itertools import islice
 
 import yaml
 
 from zenify.core.fields import Fields
 
 MAX_CHARS = 64_000  # a long agent description is 4,000; past this the header is stripped but not parsed
+MAX_ITEMS = 100  # of one list; aliases can make a short header stand for millions
 
 _HEADER = re.compile(r"\ufeff?---[^\S\n]*\n(.*?)---\s*", re.DOTALL)  # the closing dashes may be anywhere
 _ENTRY = re.compile(r"^([A-Za-z_-]+):[ \t]+([^\r\n]+)", re.MULTILINE)
@@ -33,7 +35,7 @@ def parse(header: str) -> Fields:
 
 def is_scoped(header: Fields) -> bool:
     """Whether a file waits until a matching path is read."""
-    values = header.items("paths") or [header.text("paths")]
+    values = set(header.items("paths")) or [header.text("paths")]
     patterns = {piece.strip().removesuffix("/**") for value in values for piece in re.split("[,{}]", str(value))}
     return bool(patterns - {"", "**"})
 
@@ -66,8 +68,8 @@ def _quoted(entry: re.Match[str]) -> str:
 
 def _value(node: yaml.Node) -> object:
     if isinstance(node, yaml.SequenceNode):
-        items = [one for item in node.value for one in (item.value if isinstance(item, yaml.SequenceNode) else [item])]
-        return [text for text in map(_scalar, items) if isinstance(text, str)]
+        items = (one for item in node.value for one in (item.value if isinstance(item, yaml.SequenceNode) else [item]))
+        return [text for text in map(_scalar, islice(items, MAX_ITEMS)) if isinstance(text, str)]
     return _scalar(node)
 
 

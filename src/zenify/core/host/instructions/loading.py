@@ -3,12 +3,11 @@
 import os
 from pathlib import Path
 
-from wcmatch import glob
-from wcmatch._wcparse import PatternLimitException
-
+from zenify.core import globs
 from zenify.core.host.settings.setup import MANAGED, Setup
 
-GLOB_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.EXTGLOB | glob.CASE
+EXCLUDES = "claudeMdExcludes"
+MAX_EXCLUDES = 1000  # of one file. Each is tried on every file; a large monorepo lists a few dozen
 
 # The values of the built-in plugin's `instructionFiles` option.
 AGENTS_IF_ALONE, AGENTS_TOO, MANAGED_ONLY = "claude-md-or-agents-md", "claude-md-and-agents-md", "managed-only"
@@ -32,21 +31,24 @@ def outside_is_approved(setup: Setup) -> bool:
 
 def exclude_patterns(setup: Setup) -> list[str]:
     """An absolute pattern also applies with the links in its folder resolved."""
-    written = setup.strings("claudeMdExcludes")
+    lists = (layer.values.items(EXCLUDES)[:MAX_EXCLUDES] for layer in setup.layers)
+    written = [pattern for patterns in lists for pattern in patterns if isinstance(pattern, str)]
     absolute = [Path(pattern) for pattern in written if os.path.isabs(pattern) and pattern.isprintable()]
     return [*written, *(Path(os.path.realpath(path.parent), path.name).as_posix() for path in absolute)]
 
 
-def is_excluded(path: Path, patterns: list[str]) -> bool:
+def is_excluded(path: Path, patterns: list[str], matcher: globs.Matcher | None = None) -> bool:
     """Patterns match the absolute path, and one that starts with `!` excludes all that it does not match."""
-    return any(matches(path.as_posix(), pattern.removeprefix("!")) != pattern.startswith("!") for pattern in patterns)
+    matcher, name = matcher or globs.Matcher(), path.as_posix()
+    for pattern in patterns:
+        glob = pattern.removeprefix("!")
+        if matcher.matches(name, glob) == (glob == pattern) and glob not in matcher.refused:
+            return True
+    return False
 
 
 def matches(path: str, pattern: str) -> bool:
-    try:
-        return glob.globmatch(path, pattern, flags=GLOB_FLAGS)
-    except (PatternLimitException, RecursionError):
-        return False
+    return globs.Matcher().matches(path, pattern)
 
 
 def project_folders(setup: Setup) -> list[Path]:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -41,6 +42,13 @@ def digest(source: str) -> tuple[str, list[str]]:
     imports = list(dict.fromkeys(filter(None, map(_target, mentions))))
     comments = [block for block in blocks if block.level == 0 and _is_comment(block)]
     return _without(comments, unix) if comments else source, imports
+
+
+def headings(source: str) -> list[tuple[int, int, str]]:
+    """The line, counted from 0, the level and the title of each heading outside lists and quotes."""
+    blocks = _parser(inline=False).parse(source) if len(source) <= MAX_PARSED_CHARS else []
+    starts = (pair for pair in pairwise(blocks) if pair[0].type == "heading_open" and pair[0].level == 0)
+    return [(start.map[0], int(start.tag[1]), title.content) for start, title in starts if start.map]
 
 
 @cache

@@ -7,15 +7,14 @@ from zenify.core.host import paths
 from zenify.core.host.instructions import loading
 from zenify.core.host.settings.setup import Setup
 
+SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 CAP_LINES = 200
 CAP_CHARS = 25_000  # the host says 25 KB, and counts UTF-16 units
 
 
 def index_file(setup: Setup) -> Path | None:
     """None when auto memory is off."""
-    if setup.value("autoMemoryEnabled") is False or setup.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY"):
-        return None
-    if loading.is_off(setup):
+    if _is_off(setup) or loading.is_off(setup):
         return None
     moved = setup.deciding("autoMemoryDirectory").values.text("autoMemoryDirectory")
     if moved.isprintable() and os.path.isabs(moved := os.path.expanduser(moved)):
@@ -23,8 +22,15 @@ def index_file(setup: Setup) -> Path | None:
     return paths.project_folder(setup.project) / "memory" / "MEMORY.md"
 
 
+def _is_off(setup: Setup) -> bool:
+    """The variable beats the setting either way: `0` turns memory back on."""
+    if setup.variable(SWITCH)[0].strip().lower() in ("0", "false", "no", "off"):
+        return False
+    return setup.is_on(SWITCH) or setup.value("autoMemoryEnabled") is False
+
+
 def length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
+    return len(text.encode("utf-16-le", errors="surrogatepass")) // 2
 
 
 def loaded_part(text: str) -> str:

@@ -1,0 +1,79 @@
+"""What to do about instructions that are too large, by where the bytes really are."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from zenify.core import text
+from zenify.core.host.instructions import Document, weights
+from zenify.core.host.instructions.load_set import Loaded
+from zenify.core.host.settings.setup import MANAGED
+
+NAMED_PARTS = 3
+HEADING_CHARS = 40
+TRIM = "Keep what every task needs; move the rest to a skill, or to a rule scoped with `paths:`."
+
+
+def for_total(files: list[Loaded], excess_bytes: int) -> str:
+    """The heaviest kinds of file, until they hold enough to get under the limit. What the user cannot edit is last."""
+    kinds: dict[str, list[Loaded]] = defaultdict(list)
+    for file, origin in weights.origins(files):
+        kinds[_kind(file, origin)].append(file)
+    said = []
+    for kind, held in sorted(kinds.items(), key=lambda pair: (pair[0] == MANAGED, -_bytes(pair[1]))):
+        if excess_bytes > 0:
+            said.append(f"{_bytes(held):,} bytes are {_advice(kind, held)}")
+        excess_bytes -= _bytes(held)
+    return " ".join(said)
+
+
+def for_file(path: Path, document: Document) -> str:
+    return _heaviest(weights.sections(path, document), with_files=False) + TRIM
+
+
+def _kind(file: Loaded, origin: Loaded) -> str:
+    if origin.scope == MANAGED:
+        return MANAGED
+    # An import whose importer is missing from the load set comes from a scoped rule.
+    return "imported by rules" if file.importer and origin.reason != "instructions" else origin.reason
+
+
+def _advice(kind: str, files: list[Loaded]) -> str:
+    largest = _largest(files)
+    if kind == "rule":
+        return (
+            f"in {text.plural(len(files), 'rule')} that always {'load' if files[1:] else 'loads'}: {largest}. "
+            'Start a rule with `---`, `paths: ["src/**/*.ts"]` and `---`, and it loads only with those files.'
+        )
+    if kind == "imported by rules":
+        return f"imported by rules: {largest}. An import loads even under `paths:`, so put its text in a scoped rule."
+    if kind == "memory":
+        return "in MEMORY.md. Keep one short line per entry, and move the detail into topic files beside it."
+    if kind == MANAGED:
+        return f"managed: {largest}. Only your administrator can shorten them."
+    return f"in {largest}. {_heaviest(weights.heaviest_sections(files), with_files=len(files) > 1)}{TRIM}"
+
+
+def _heaviest(sections: list[weights.Part], with_files: bool) -> str:
+    if not any(part.heading for part in sections):
+        return ""
+    named = []
+    for part in sections[:NAMED_PARTS]:
+        title = f'"{text.shorten(part.heading, HEADING_CHARS)}"' if part.heading else "the start"
+        named.append(f"{title} ({part.path.name + ' ' if with_files else ''}line {part.line}, {part.bytes:,} bytes)")
+    return f"Heaviest: {', '.join(named)}. "
+
+
+def _largest(files: list[Loaded]) -> str:
+    largest = sorted(files, key=lambda file: -file.document.bytes)[:NAMED_PARTS]
+    names = ", ".join(f"{_name(file, files)} ({file.document.bytes:,})" for file in largest)
+    return names + (f" and {len(files) - NAMED_PARTS:,} more" if files[NAMED_PARTS:] else "")
+
+
+def _name(file: Loaded, files: list[Loaded]) -> str:
+    """With its folder, where another has the same name."""
+    is_alone = sum(other.path.name == file.path.name for other in files) == 1
+    return file.path.name if is_alone else f"{file.path.parent.name}/{file.path.name}"
+
+
+def _bytes(files: list[Loaded]) -> int:
+    return sum(file.document.bytes for file in files)

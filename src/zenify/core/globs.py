@@ -1,0 +1,55 @@
+"""Matching globs that may have come with a clone. One such as `+(a|aa)b` could take years, so time is limited."""
+
+import time
+
+import regex
+from wcmatch import glob
+from wcmatch._wcparse import PatternLimitException
+
+FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.EXTGLOB | glob.CASE
+
+# Translating a glob cannot be interrupted, and each bracket that is left open doubles its time.
+MAX_CHARS = 1024
+MAX_BRACKETS = 12
+MAX_EXPANSIONS = 256  # of braces
+MAX_TRANSLATED_CHARS = 100_000
+
+MATCH_SECONDS = 0.1  # of the processor; an honest match takes microseconds
+TOTAL_SECONDS = 2
+
+
+class Matcher:
+    """A glob that is too slow is refused, and from then on matches nothing."""
+
+    def __init__(self) -> None:
+        self.refused: dict[str, None] = {}
+        self._compiled: dict[str, list[regex.Pattern[str]]] = {}
+        self._seconds = 0.0
+
+    def matches(self, path: str, pattern: str) -> bool:
+        if pattern in self.refused:
+            return False
+        started = time.process_time()
+        try:
+            return any(self._match(one, path, started) for one in self._compile(pattern))
+        except (TimeoutError, PatternLimitException, RecursionError, regex.error):
+            self.refused[pattern] = None
+            return False
+        finally:
+            self._seconds += time.process_time() - started
+
+    def _match(self, compiled: regex.Pattern[str], path: str, started: float) -> bool:
+        if self._seconds + time.process_time() - started > TOTAL_SECONDS:
+            raise TimeoutError
+        return bool(compiled.fullmatch(path, timeout=MATCH_SECONDS))
+
+    def _compile(self, pattern: str) -> list[regex.Pattern[str]]:
+        if pattern not in self._compiled:
+            brackets = pattern.count("(") + pattern.count("{")
+            if len(pattern) > MAX_CHARS or brackets > MAX_BRACKETS or self._seconds > TOTAL_SECONDS:
+                raise TimeoutError
+            translated, _ = glob.translate(pattern, flags=FLAGS, limit=MAX_EXPANSIONS)
+            if sum(map(len, translated)) > MAX_TRANSLATED_CHARS:
+                raise TimeoutError
+            self._compiled[pattern] = list(map(regex.compile, translated))
+        return self._compiled[pattern]

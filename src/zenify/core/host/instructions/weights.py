@@ -1,0 +1,70 @@
+"""Where the bytes of the load set are: the rules that could wait for their paths, and the sections of the rest."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from zenify.core.host.instructions import Document, front_matter, markdown
+from zenify.core.host.instructions.load_set import Loaded
+from zenify.core.host.settings.setup import MANAGED
+
+
+class Part(NamedTuple):
+    path: Path
+    heading: str  # empty for a whole file, and for the text before its first heading
+    line: int  # in the file, from 1
+    bytes: int
+    chars: int
+
+
+def origins(files: list[Loaded]) -> list[tuple[Loaded, Loaded]]:
+    """Each file, with the one that the host found by itself and whose imports led to it."""
+    first: dict[Path | None, Loaded] = {}
+    for file in files:  # an importer comes before its imports
+        first[file.path] = first.get(file.importer, file)
+    return [(file, first[file.path]) for file in files]
+
+
+def scopable_rules(files: list[Loaded]) -> list[Part]:
+    """Largest first. What a rule imports would still load, so it does not count; nor can a user edit managed rules."""
+    rules = (file for file in files if file.reason == "rule" and file.scope != MANAGED)
+    return _largest_first(_part(file.path, "", 1, file.document.text) for file in rules)
+
+
+def heaviest_sections(files: list[Loaded]) -> list[Part]:
+    """Of each CLAUDE.md or AGENTS.md and of what it imports, largest first."""
+    own = (file for file, origin in origins(files) if origin.reason == "instructions" and origin.scope != MANAGED)
+    return _largest_first(part for file in own for part in sections(file.path, file.document))
+
+
+def sections(path: Path, document: Document) -> list[Part]:
+    """Largest first. A file is split at its highest level of heading that repeats, since a lone one is a title."""
+    _, body = front_matter.split(document.source)
+    above = document.source.count("\n", 0, len(document.source) - len(body))
+    lines, written = _lines(document.text), markdown.headings(body)
+    found = markdown.headings(document.text)
+    counts = Counter(level for _, level, _ in found)
+    deepest = min((level for level in counts if counts[level] > 1), default=max(counts, default=0))
+    # The text has lost its comments, so a heading's place in the file is that of its twin there.
+    places = written if len(written) == len(found) else found
+    starts = [(0, "", 1)]
+    for (at, level, title), (in_file, _, _) in zip(found, places, strict=True):
+        if level <= deepest:
+            starts.append((at, title, above + in_file + 1))
+    pieces = zip(starts, [*(at for at, _, _ in starts[1:]), len(lines)], strict=True)
+    parts = (_part(path, title, line, "".join(lines[at:end])) for (at, title, line), end in pieces)
+    return _largest_first(part for part in parts if part.bytes)
+
+
+def _lines(text: str) -> list[str]:
+    """With their ends, which for Markdown are only LF, CRLF and CR."""
+    return [line.decode() for line in text.encode().splitlines(keepends=True)]
+
+
+def _part(path: Path, heading: str, line: int, text: str) -> Part:
+    return Part(path, heading, line, len(text.encode()), len(text))
+
+
+def _largest_first(parts: Iterator[Part]) -> list[Part]:
+    return sorted(parts, key=lambda part: -part.bytes)
