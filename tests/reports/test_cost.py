@@ -1,14 +1,15 @@
 import csv
 import io
 import json
+import re
 import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from rich.cells import cell_len
 
 from tests.support import history, machine
 from tests.support.chat import START, Chat, bash, read
-from zenify.cli import output
 
 COUNTS = ("requests", "input", "cache_write", "cache_read", "output")
 MILLION = 1_000_000
@@ -138,6 +139,8 @@ def test_context_habits(box):
         "cache_rebuild_usd": pytest.approx(12_000 * (5 - 0.2) / MILLION),
         "task_list_requests": 1,
         "task_list_share": 0.2,
+        "folds": 0,
+        "estimated_requests": 0,
     }
 
 
@@ -189,10 +192,15 @@ def test_totals_outlive_the_transcripts_and_config_folders_do_not_mix(box):
     assert box.json("cost")["totals"]["cache_read"] == 120
 
 
-def test_a_narrow_terminal_cuts_no_label_or_digit(box, monkeypatch, capsys):
-    monkeypatch.setattr(output, "PIPED_COLUMNS", 20)
-    output.print_table(("day", ">tokens", ">cost"), [("2026-03-02", "834,105,978", "$103.54")])
-    assert capsys.readouterr().out.split()[-3:] == ["2026-03-02", "834,105,978", "$103.54"]
+@pytest.mark.parametrize("columns", [40, 60, 80])
+@pytest.mark.parametrize("by", [(), ("--by", "block"), ("--by", "session")])
+def test_tables_fit_the_columns_and_cut_no_digit(box, columns, by):
+    Chat(box, project="/work/" + "long" * 30).reply(834_105_978, read("/漢字" * 40, 2_000)).reply(7)
+    Chat(box, "s2").reply(100)
+    printed = box.zenify("cost", *by, env={"COLUMNS": str(columns)}).stdout
+    assert max(map(cell_len, printed.splitlines())) <= columns
+    figures = re.compile(r"\$[\d.,]+\d|\d[\d.,]*[%kMB]|\d+,[\d,]+\d")
+    assert sorted(figures.findall(printed)) == sorted(figures.findall(box.zenify("cost", *by).stdout))
 
 
 def test_the_current_project_is_the_whole_repository(box):

@@ -2,50 +2,79 @@
 
 import csv
 import sys
+from collections.abc import Sequence
 
 import msgspec
 
 from zenify.cli import output, reporting
 from zenify.core import text
-from zenify.reports import cost, wording
+from zenify.reports import cost, sessions, wording
 from zenify.reports.cost import Cost
 from zenify.reports.cost.carry import Carry
+from zenify.reports.cost.comparison import Comparison
 from zenify.reports.spend import Cell, Totals
 from zenify.reports.wording import Grid
 
 FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet would run such a cell
+SESSION_FIELDS = tuple(name for name in sessions.Session.__struct_fields__ if name not in ("id", "totals"))
+TOP_SESSIONS = 5
 
 
-def print_text(report: Cost, cells: list[Cell], by: str | None, top: int | None) -> None:
-    parts: list[Grid | str] = [wording.scope(report), wording.kinds(report), "\n".join(wording.pricing(report))]
+def print_text(
+    report: Cost, cells: list[Cell], by: str | None, top: int | None, earlier: Comparison | None = None
+) -> None:
+    listed = list(sessions.describe(cells).values())
+    heading = [wording.scope(report), *(map(wording.session, listed) if len(listed) == 1 else ())]
+    parts: list[Grid | str] = ["\n".join(heading), wording.kinds(report), "\n".join(wording.pricing(report))]
+    if earlier:
+        parts += [wording.comparison(report, earlier), wording.growth(earlier)]
     if by == "tool":
         parts += [wording.carry("tool", report.tools[:top], report), wording.carry_note(report)]
+    elif by == "part":
+        parts += [wording.parts(report, top), wording.carry_note(report)]
+    elif by == "session":
+        parts.append(wording.sessions(listed[:top]))
     elif by:
         parts.append(wording.groups(by, cost.breakdown(cells, by, top)))
     else:
         lists = {"tool": report.tools[: top or reporting.TOP], "file": report.files, "command": report.commands}
-        parts += [wording.habits(report), *(wording.carry(noun, rows, report) for noun, rows in lists.items())]
-        parts.append(wording.carry_note(report))
+        parts.append(wording.sessions(listed[: top or TOP_SESSIONS] if len(listed) > 1 else ()))
+        parts += [wording.habits(report), wording.parts(report, top or reporting.TOP)]
+        parts += [*(wording.carry(noun, rows, report) for noun, rows in lists.items()), wording.carry_note(report)]
     reporting.show(*parts, *wording.damage(report.damaged_lines))
 
 
-def print_json(report: Cost, cells: list[Cell], by: str, top: int | None) -> None:
-    output.print_json({**msgspec.to_builtins(report), "by": by, "rows": _rows(report, cells, by, top)})
+def print_json(
+    report: Cost,
+    cells: list[Cell],
+    by: str,
+    top: int | None,
+    earlier: Comparison | None = None,
+    folders: Sequence[str] = (),
+) -> None:
+    extra = {"previous": msgspec.to_builtins(earlier), "folders": list(folders)}
+    output.print_json({**msgspec.to_builtins(report), **extra, "by": by, "rows": _rows(report, cells, by, top)})
 
 
 def print_csv(report: Cost, cells: list[Cell], by: str, top: int | None) -> None:
-    columns = Carry.__struct_fields__[1:] if by == "tool" else Totals.__struct_fields__
+    columns = Carry.__struct_fields__[1:] if by in ("tool", "part") else Totals.__struct_fields__
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow((by, *columns))
+    writer.writerow((by, *columns, *(SESSION_FIELDS if by == "session" else ())))
     writer.writerows(map(_cell, row.values()) for row in _rows(report, cells, by, top))
-    for note in wording.damage(report.damaged_lines):
+    for note in (*wording.missing(report), *wording.damage(report.damaged_lines)):
         reporting.warn(note)
 
 
 def _rows(report: Cost, cells: list[Cell], by: str, top: int | None) -> list[dict[str, object]]:
-    if by == "tool":
-        return [msgspec.structs.asdict(tool) for tool in report.tools[:top]]
-    return [{"name": name, **msgspec.structs.asdict(totals)} for name, totals in cost.breakdown(cells, by, top).items()]
+    fields = msgspec.structs.asdict
+    if by in ("tool", "part"):
+        return [fields(one) for one in (report.tools if by == "tool" else report.parts)[:top]]
+    if by == "session":
+        return [
+            {"name": one.id, **fields(one.totals), **{name: getattr(one, name) for name in SESSION_FIELDS}}
+            for one in list(sessions.describe(cells).values())[:top]
+        ]
+    return [{"name": name, **fields(totals)} for name, totals in cost.breakdown(cells, by, top).items()]
 
 
 def _cell(value: object) -> object:

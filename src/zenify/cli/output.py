@@ -1,16 +1,21 @@
 """How commands print. Colour appears only on a terminal, and other people's text stays text."""
 
+from __future__ import annotations
+
 import json
+import os
+import shutil
 import sys
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 import click
-from rich import box
-from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
 
 from zenify.core.text import printable
+
+if TYPE_CHECKING:  # rich takes as long to import as a report takes to print as JSON
+    from rich.console import Console
+    from rich.table import Table
 
 SCHEMA = 1
 PIPED_COLUMNS = 200  # a pipe has no width, and wrapped paths cannot be searched
@@ -24,13 +29,29 @@ def print_json(report: Mapping[str, object]) -> None:
     click.echo(json.dumps({"schema": SCHEMA, **report}, indent=2))
 
 
+def has_width() -> bool:
+    """Whether lines must fit: on a terminal, or in a pipe with COLUMNS set."""
+    return sys.stdout.isatty() or bool(_columns())
+
+
+def _columns() -> int:
+    given = os.environ.get("COLUMNS", "")
+    return int(given) if given.isdecimal() and len(given) < 6 else 0
+
+
 def console() -> Console:
     """Strings are never read as markup; style with `rich.text.Text`, after `printable`."""
-    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_COLUMNS)
+    from rich.console import Console
+
+    width = _columns() or (shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_COLUMNS)
+    return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
 def table(headings: Iterable[str]) -> Table:
     """A heading that starts with `>` marks a column of numbers."""
+    from rich import box
+    from rich.table import Table
+
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in headings:
         numeric = heading.startswith(">")
@@ -39,16 +60,35 @@ def table(headings: Iterable[str]) -> Table:
 
 
 def print_table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
-    """On a narrow terminal labels fold and then lines wrap, where rich would drop columns and cut digits."""
-    grid, screen = table(headings), console()
-    for row in rows:
-        grid.add_row(*map(printable, row))
-    least = -COLUMN_GAP
-    for column in grid.columns:
-        widest = max(cell_len(line) for cell in (column.header, *column.cells) for line in str(cell).split("\n"))
-        least += COLUMN_GAP + (widest if column.no_wrap else min(widest, LABEL_COLUMNS))
-    screen.width = max(screen.width, least)
-    screen.print(grid)
+    """On a narrow screen labels fold, and then the columns that do not fit follow in a table of their own.
+
+    Left to itself, rich would drop columns and cut digits.
+    """
+    titles, screen = list(headings), console()
+    cells = [list(map(printable, row)) for row in rows]
+    cells = [row + [""] * (len(titles) - len(row)) for row in cells]
+    least = [_least_width(title, [row[place] for row in cells]) for place, title in enumerate(titles)]
+    sheets = [[0]]
+    for place in range(1, len(titles)):
+        needed = sum([least[column] + COLUMN_GAP for column in sheets[-1]]) + least[place]
+        if needed > screen.width and len(sheets[-1]) > 1:
+            sheets.append([0])
+        sheets[-1].append(place)
+    for sheet in sheets:
+        grid = table(titles[place] for place in sheet)
+        for row in cells:
+            grid.add_row(*(row[place] for place in sheet))
+        screen.width = max(screen.width, sum([least[place] + COLUMN_GAP for place in sheet]) - COLUMN_GAP)
+        if sheet is not sheets[0]:
+            screen.print()
+        screen.print(grid)
+
+
+def _least_width(heading: str, cells: list[str]) -> int:
+    from rich.cells import cell_len
+
+    widest = max(map(cell_len, [*heading.lstrip(">").split("\n"), *cells]))
+    return widest if heading.startswith(">") else min(widest, LABEL_COLUMNS)
 
 
 def say(lines: str) -> None:

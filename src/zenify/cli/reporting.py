@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
@@ -22,7 +22,8 @@ from zenify.core.host import paths, repository
 
 if TYPE_CHECKING:
     from zenify.core.config import Config
-    from zenify.history.selection import History
+    from zenify.history.selection import History, Selection
+    from zenify.history.sources import Source
     from zenify.reports.wording import Grid
 
 TOP = 10
@@ -56,23 +57,58 @@ project_option = click.option(
     flag_value=CURRENT_PROJECT,
     help="Only sessions started in or under this folder; alone, the current repository or folder.",
 )
+folder_option = click.option(
+    "--folder",
+    "folders",
+    metavar="PATH|all",
+    multiple=True,
+    help="Count this history folder too; repeat it for several. `all` adds the usual ones, such as the desktop app's.",
+)
 
 
-def load(config: Config, since: float, until: float, project: str) -> History:
+def load(config: Config, since: float, until: float, project: str, folders: Sequence[str] = ()) -> History:
     from zenify.core.prices import Prices
     from zenify.history import loader, selection
+
+    wanted, found = choose(since, until, project), find_sources(config, folders)
+    history = selection.select(list(loader.load_all(found, warn, progress)), wanted, Prices(config))
+    return history._replace(folders=[str(source.root) for source in found])
+
+
+def choose(since: float, until: float, project: str) -> Selection:
+    from zenify.history.selection import Selection
 
     if since >= until:
         raise click.UsageError("--since is later than --until.", click.get_current_context())
     if project == CURRENT_PROJECT:
         found = repository.around(Path.cwd())
-        project = str(found.checkout if found else Path.cwd())
-    transcripts = loader.load(paths.projects_folder(), warn, _progress)
-    return selection.select(transcripts, selection.Selection(since, until, os.path.expanduser(project)), Prices(config))
+        project = str(found.main if found else Path.cwd())
+    return Selection(since, until, os.path.expanduser(project))
+
+
+def find_sources(config: Config, folders: Sequence[str]) -> list[Source]:
+    """A folder in the configuration may be on a disk that is not there today, so only one in a flag is an error."""
+    from zenify.history import sources
+
+    for folder in folders:
+        if not sources.is_known(folder):
+            raise click.BadParameter(f"{folder} is not a folder.", click.get_current_context(), param_hint="--folder")
+    for folder in config.strings(sources.KEY):
+        if not sources.is_known(folder):
+            warn(f"{folder}, in {sources.KEY}, is not a folder, and is not counted")
+    return sources.chosen(config, folders)
+
+
+def mention_other_folders(found: list[Source]) -> None:
+    """Unless the user has chosen the folder, or has named others and so knows how."""
+    from zenify.history import sources
+
+    if len(found) == 1 and not os.environ.get("CLAUDE_CONFIG_DIR") and (others := sources.left_out(found)):
+        warn(f"history in {' and '.join(str(one.root) for one in others)} is not counted; add `--folder all`")
 
 
 def nothing_found(history: History) -> str:
-    folder = paths.projects_folder()
+    folder = ", ".join(history.folders) or paths.projects_folder()
     if not history.transcripts:
         return f"no transcripts in {folder}; set CLAUDE_CONFIG_DIR if Claude Code keeps them elsewhere"
     damaged = f" ({text.plural(history.damaged_lines, 'damaged line')} skipped)" if history.damaged_lines else ""
@@ -85,7 +121,7 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def _progress(total_bytes: int) -> Iterator[Callable[[int], None]]:
+def progress(total_bytes: int) -> Iterator[Callable[[int], None]]:
     hidden = total_bytes < PROGRESS_BYTES or not (sys.stdout.isatty() and sys.stderr.isatty())
     label = f"Reading {text.size(total_bytes)} of transcripts"
     with click.progressbar(length=total_bytes, label=label, file=sys.stderr, hidden=hidden) as bar:
@@ -99,6 +135,6 @@ def show(*parts: Grid | str) -> None:
         if number:
             console.print()
         if isinstance(part, str):
-            console.print("\n".join(map(text.printable, part.split("\n"))), soft_wrap=not console.is_terminal)
+            console.print("\n".join(map(text.printable, part.split("\n"))), soft_wrap=not output.has_width())
         else:
             output.print_table(*part)

@@ -1,8 +1,8 @@
-"""Every transcript of a projects folder: from the index where the file is unchanged or gone, and read again if not."""
+"""Every transcript of the history folders: from the index where its file is unchanged or gone, else read again."""
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import msgspec
 from zenify.history import index
 from zenify.history.index import Index, Row
 from zenify.history.model import Transcript
+from zenify.history.sources import Source
 
 READER_VERSION = 1  # raise it when the reader learns something new, and files that still exist are read again
 BATCH_BYTES = 250_000_000  # of transcripts between saves: the most that a killed run has to read again
@@ -21,21 +22,55 @@ Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]  # giv
 _unpack = msgspec.msgpack.Decoder(Transcript).decode
 
 
+class Packed(Sequence[Transcript]):
+    """Transcripts that are unpacked each time they are used: packed, they take a fifth of the memory."""
+
+    def __init__(self, rows: list[bytes]) -> None:
+        self.rows = rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, place: int) -> Transcript:  # type: ignore[override]
+        return _unpack(self.rows[place])
+
+    def including(self, others: Sequence[Transcript]) -> "Packed":
+        """With those of `others` that it does not hold."""
+        return Packed(self.rows + [row for row in map(msgspec.msgpack.encode, others) if row not in self.rows])
+
+
 def load(projects: Path, warn: Warn, progress: Progress) -> list[Transcript]:
-    projects = projects.absolute()
-    store = Index(index.location(projects), warn)
+    return list(load_all([Source(projects.absolute())], warn, progress))
+
+
+def load_all(sources: list[Source], warn: Warn, progress: Progress) -> Packed:
+    return Packed([packed for source in sources for packed in _rows(source, warn, progress)])
+
+
+def _rows(source: Source, warn: Warn, progress: Progress) -> list[bytes]:
+    store = Index(index.location(source.root), warn)
     rows = store.load()
-    prefix = os.path.join(projects, "")
+    prefix = os.path.join(source.root, "")
     changed = {}
-    for path, status in _files(projects, warn):
+    for path, status in _files(source.folders(), warn):
         key = os.fsencode(path.removeprefix(prefix))
         if key not in rows or rows[key].stamp != _stamp(status):
             changed[path] = key, status
     for batch in _read(changed, warn, progress) if changed else ():
+        batch |= {key: _keep_home(row, rows[key]) for key, row in batch.items() if key in rows}
         store.save(batch)
         rows.update(batch)
     store.report_losses()
-    return [_unpack(rows.pop(key).packed) for key in sorted(rows)]
+    return [rows[key].packed for key in sorted(rows)]
+
+
+def _keep_home(row: Row, earlier: Row) -> Row:
+    """Once a worktree is deleted, only the earlier row knows which repository it belonged to."""
+    before = _unpack(earlier.packed)
+    if not before.home or (now := _unpack(row.packed)).home or now.project != before.project:
+        return row
+    now.home = before.home
+    return Row(row.stamp, msgspec.msgpack.encode(now))
 
 
 def _stamp(status: os.stat_result) -> bytes:
@@ -65,9 +100,9 @@ def _read(
     yield batch
 
 
-def _files(projects: Path, warn: Warn) -> Iterator[tuple[str, os.stat_result]]:
+def _files(folders: list[Path], warn: Warn) -> Iterator[tuple[str, os.stat_result]]:
     """Linked folders are followed, each once."""
-    waiting, visited = [str(projects)], set()
+    waiting, visited = list(map(str, folders)), set()
     while waiting:
         path = waiting.pop()
         try:

@@ -1,9 +1,11 @@
-"""What the reports know of a transcript: counts, paths and command names, never content.
+"""What the reports know of a transcript: counts, names, paths and its title, but no other conversation.
 
 The index stores these as arrays, so a field keeps its place for ever, and a new one goes last with a default.
 """
 
 from msgspec import Struct
+
+FOLD, COMPACTION, HANDOFF = "fold", "compaction", "handoff"  # the kinds of `Restart`
 
 
 class Request(Struct, array_like=True, gc=False):
@@ -18,8 +20,13 @@ class Request(Struct, array_like=True, gc=False):
     output: int
     context: int  # the size of its prompt
     after_prompt: bool = False  # the first request of a turn that the user opened
-    after_compaction: bool = False
+    after_compaction: bool = False  # or after a fold
     only_task_list: bool = False
+    us_only: bool = False  # inference was kept in the United States, which costs more
+    web_searches: int = 0  # its own, and those of its WebSearch calls
+    said_chars: int = 0  # of the reply's text, without thinking and tool inputs
+    skill_chars: int = 0  # of skills' bodies that entered just before it
+    estimated: bool = False  # a gateway reported no input, so `context` is an estimate and the input is unpaid for
 
 
 class Result(Struct, array_like=True, gc=False):
@@ -35,6 +42,33 @@ class Result(Struct, array_like=True, gc=False):
     image_file_bytes: int = 0
     whole_pdf: bool = False
     tokens: int = 0  # text and media together
+    denied_image_tokens: int = 0  # where it is the guard's denial of an image: what the image would have taken
+
+
+class Part(Struct, array_like=True, gc=False):
+    """Context of one kind, other than tool results. `tokens[n]` enter at request `places[n]`, or leave if negative.
+
+    A compaction or a fold empties every part.
+    """
+
+    name: str
+    places: list[int]
+    tokens: list[int]
+
+
+class Restart(Struct, array_like=True, gc=False):
+    """A real fold or compaction, or the start of a session that was given the hand-off note."""
+
+    kind: str
+    place: int  # of the first request after it; `len(requests)` if none has followed
+    time: float
+    seconds: float | None = None  # how long it took, where the host recorded that
+    before: int | None = None  # the context; a hand-off's is in the session before
+    after: int | None = None  # the context of the request at `place`
+    own_tokens: int = 0  # zenify's digest or note, estimated
+    summary_tokens: int = 0  # the host's summary, estimated
+    manual: bool = False  # by /compact
+    previous: str = ""  # a hand-off's earlier session, or the start of its id, where the note names it
 
 
 class Thread(Struct, array_like=True, gc=False):
@@ -50,6 +84,18 @@ class Thread(Struct, array_like=True, gc=False):
     chars_per_token: float = 0
     calibration_gaps: int = 0
     error: float | None = None
+    parts: list[Part] = []
+    restarts: list[Restart] = []
+    agent: str = ""  # a subagent's id
+    delegations: list[tuple[int, str]] = []  # for each subagent started: the request's place, and its id if recorded
+    used_skills: list[str] = []
+    # What the transcript recorded of the fixed prefix: characters by name, as first recorded.
+    prefix_chars: int = 0  # the whole first request; 0 unless its system prompt and tools were recorded
+    loaded_tools: dict[str, int] = {}
+    deferred_tools: dict[str, int] = {}
+    listed_skills: dict[str, int] = {}
+    mcp_instructions: dict[str, int] = {}
+    instruction_files: dict[str, int] = {}
 
 
 class Transcript(Struct, array_like=True, gc=False):
@@ -58,3 +104,6 @@ class Transcript(Struct, array_like=True, gc=False):
     opened: float  # its first timestamp: a fork's is later than that of the session it copies
     threads: list[Thread]
     damaged_lines: int
+    title: str = ""
+    branch: str = ""
+    home: str = ""  # where `project` is in a linked worktree: the same folder of the main checkout

@@ -1,12 +1,13 @@
 """The work that a report covers: each request once, within the chosen days and project, with its prices."""
 
 import math
-import os
+from collections.abc import Iterator, Sequence
 from functools import cache
-from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from zenify.core.prices import LONG_PROMPT_TOKENS, Prices, Rates
+from zenify.history import projects
+from zenify.history.catalogue import Catalogue
 from zenify.history.model import Request, Thread, Transcript
 
 UNPRICED = Rates(0, 0, 0, 0, 0)
@@ -17,15 +18,19 @@ class Selection(NamedTuple):
     since: float = -math.inf  # seconds since the epoch
     until: float = math.inf
     project: str = ""
+    session: str = ""  # a whole id
 
 
 class Work(NamedTuple):
     """A thread, of which a report counts the requests that have rates. The others are copies, or out of range."""
 
     session: str
-    project: str
+    project: str  # a worktree's is its repository
     thread: Thread
     rates: list[Rates | None]  # beside `thread.requests`
+    title: str = ""  # the session's
+    branch: str = ""
+    unrecorded_agents: int = 0  # subagents that its counted requests started, whose usage is in no transcript
 
     def counted(self) -> list[tuple[Request, Rates]]:
         return [(request, rates) for request, rates in zip(self.thread.requests, self.rates, strict=True) if rates]
@@ -35,61 +40,49 @@ class History(NamedTuple):
     works: list[Work]
     transcripts: int  # before selection
     damaged_lines: int
+    everything: Sequence[Transcript] = ()  # before selection
+    selection: Selection = Selection()
+    folders: Sequence[str] = ()  # where the transcripts are
 
 
 def select(transcripts: list[Transcript], selection: Selection, prices: Prices) -> History:
+    catalogue = Catalogue(transcripts)
+    found = sorted(works(catalogue, selection, prices), key=lambda work: work.thread.subagent)
+    return History(found, len(transcripts), catalogue.damaged_lines, transcripts, selection)
+
+
+def works(catalogue: Catalogue, selection: Selection, prices: Prices) -> Iterator[Work]:
+    """One at a time, so that a report that keeps none needs little memory."""
+
     @cache
-    def rates(model: str, long_prompt: bool, fast: bool) -> Rates:
-        return prices.rates(model, LONG_PROMPT_TOKENS + long_prompt, fast) or UNPRICED
+    def rates(model: str, long_prompt: bool, fast: bool, us_only: bool) -> Rates:
+        return prices.rates(model, LONG_PROMPT_TOKENS + long_prompt, fast, us_only) or UNPRICED
 
-    threads = sorted(((one, thread) for one in transcripts for thread in one.threads), key=_claim)
-    originals = _originals([thread for _, thread in threads])
-    projects: dict[str, str] = {}
-    since, until, wanted = selection
-    works = []
-    for transcript, thread in threads:
-        # A subagent belongs to its session's project, wherever it ran.
-        project = projects.get(transcript.session) if thread.subagent else None
-        project = projects[transcript.session] = project or transcript.project
-        if wanted and not _is_project(project, wanted):
+    since, until = selection.since, selection.until
+    is_wanted = projects.matcher(selection.project)
+    for listing in catalogue.listings:
+        session = catalogue.sessions[listing.session]
+        if selection.session not in ("", listing.session) or listing.last < since or listing.first >= until:
             continue
-        priced = [
-            rates(request.model, request.context > LONG_PROMPT_TOKENS, request.fast)
-            if originals[request.id] is request and since <= request.time < until
-            else None
-            for request in thread.requests
-        ]
-        if any(priced):
-            works.append(Work(transcript.session, project, thread, priced))
-    return History(works, len(transcripts), sum(one.damaged_lines for one in transcripts))
-
-
-def _claim(found: tuple[Transcript, Thread]) -> tuple[bool, bool, float, float]:
-    """Forks, resumed sessions and relays copy requests. The thread that sorts first is taken to have made them."""
-    transcript, thread = found
-    return thread.subagent, thread.relayed, transcript.opened, thread.requests[-1].time
-
-
-def _originals(threads: list[Thread]) -> dict[str, Request]:
-    """The first copy of each request, given the counts of the copy with the highest output."""
-    originals: dict[str, Request] = {}
-    for thread in threads:
-        for request in thread.requests:
-            first = originals.setdefault(request.id, request)
-            if request.output > first.output:
-                for count in ("input", "write_5m", "write_1h", "cache_read", "output", "context"):
-                    setattr(first, count, getattr(request, count))
-    return originals
+        for thread, copies in catalogue.threads(listing):
+            # A subagent belongs to its session's project, wherever it ran.
+            folder = (session.folder or listing.folder) if thread.subagent else listing.folder
+            project = catalogue.home(folder)
+            if not (is_wanted(project) or is_wanted(folder)):
+                continue
+            priced = [
+                rates(request.model, request.context > LONG_PROMPT_TOKENS, request.fast, request.us_only)
+                if since <= request.time < until and request.id not in copies
+                else None
+                for request in thread.requests
+            ]
+            if any(priced):
+                unrecorded = sum([bool(priced[place]) for place in catalogue.unrecorded(listing, thread)])
+                yield Work(listing.session, project, thread, priced, session.title, session.branch, unrecorded)
 
 
 def project_name(folder: str) -> str:
-    return PureWindowsPath(folder).name or folder  # it reads both kinds of slash
-
-
-def _is_project(folder: str, wanted: str) -> bool:
-    """By name, or by a path at or above it."""
-    above = (os.path.join(path, "") for path in (wanted, os.path.abspath(wanted), os.path.realpath(wanted)))
-    return project_name(folder) == wanted or os.path.join(folder, "").startswith(tuple(above))
+    return projects.name(folder)
 
 
 def prompt_usd(request: Request, rates: Rates) -> float:

@@ -1,8 +1,9 @@
 """Exact totals: tokens by kind and dollars, in any grouping."""
 
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from datetime import date
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -10,11 +11,13 @@ from msgspec import Struct
 
 from zenify.core import prices
 from zenify.core.prices import Rates
+from zenify.history.catalogue import HOUR_SECONDS
 from zenify.history.model import Request
 from zenify.history.selection import PER_MILLION, UNPRICED, Work
 
 KINDS = ("input", "cache_write", "cache_read", "output")
 QUARTER_HOUR_SECONDS = 900  # every time zone's midnight falls on one
+BLOCK_HOURS = 5  # the plan's usage window
 
 
 class Totals(Struct, gc=False):
@@ -25,6 +28,7 @@ class Totals(Struct, gc=False):
     output: int = 0
     usd: float = 0
     unpriced_requests: int = 0
+    web_searches: int = 0  # their fees are in `usd`
 
     @property
     def tokens(self) -> int:
@@ -42,29 +46,67 @@ class Cell(NamedTuple):
     totals: Totals
     usd_by_kind: tuple[float, ...]  # beside KINDS
     uncached_usd: float
+    block: str = ""  # its local start
+    title: str = ""  # the session's
+    branch: str = ""
+    unrecorded_agents: int = 0  # a thread's, in its first cell
+
+    @property
+    def week(self) -> str:
+        """Its Monday."""
+        day = date.fromisoformat(self.day)
+        return (day - timedelta(days=day.weekday())).isoformat()
+
+    @property
+    def month(self) -> str:
+        return self.day[: len("2026-01")]
 
 
-def cells(works: list[Work]) -> list[Cell]:
-    day = cache(lambda quarter: date.fromtimestamp(quarter * QUARTER_HOUR_SECONDS).isoformat())
+def blocks(hours: Iterable[float]) -> list[float]:
+    """When each five-hour window began: at the full hour before the first request that was in no earlier one."""
+    starts: list[float] = []
+    for hour in sorted(hours):
+        if not starts or hour >= starts[-1] + BLOCK_HOURS * HOUR_SECONDS:
+            starts.append(hour)
+    return starts
+
+
+def cells(works: Iterable[Work], block_starts: Sequence[float] = ()) -> list[Cell]:
+    @cache
+    def period(quarter: float) -> tuple[str, str]:
+        moment = quarter * QUARTER_HOUR_SECONDS
+        place = bisect(block_starts, moment)
+        block = f"{datetime.fromtimestamp(block_starts[place - 1]):%Y-%m-%d %H:%M}" if place else ""
+        return date.fromtimestamp(moment).isoformat(), block
+
     canonical = cache(prices.canonical)
-    found = []
+    found: list[Cell] = []
     for work in works:
-        alike: dict[tuple[str, str, Rates], list[Request]] = defaultdict(list)
-        for request, rates in work.counted():
-            alike[day(request.time // QUARTER_HOUR_SECONDS), request.model, rates].append(request)
-        found += [_cell(work, key[0], canonical(key[1]), key[2], requests) for key, requests in alike.items()]
+        alike: dict[tuple[float, str, Rates], list[Request]] = defaultdict(list)
+        for request, rates in zip(work.thread.requests, work.rates, strict=True):
+            if rates:
+                alike[request.time // QUARTER_HOUR_SECONDS, request.model, rates].append(request)
+        merged: dict[tuple[tuple[str, str], str, Rates], list[Request]] = defaultdict(list)
+        for (quarter, model, rates), requests in alike.items():
+            merged[period(quarter), canonical(model), rates] += requests
+        own = [_cell(work, *key, requests) for key, requests in merged.items()]
+        found += [own[0]._replace(unrecorded_agents=work.unrecorded_agents), *own[1:]] if own else ()
     return found
 
 
-def _cell(work: Work, day: str, model: str, rates: Rates, requests: list[Request]) -> Cell:
-    columns = zip(*[(r.input, r.write_5m, r.write_1h, r.cache_read, r.output) for r in requests], strict=True)
-    counts = plain, write_5m, write_1h, read, output = list(map(sum, columns))
+def _cell(work: Work, period: tuple[str, str], model: str, rates: Rates, requests: list[Request]) -> Cell:
+    rows = [(r.input, r.write_5m, r.write_1h, r.cache_read, r.output, r.web_searches) for r in requests]
+    *counts, searches = map(sum, zip(*rows, strict=True))
+    plain, write_5m, write_1h, read, output = counts
     usd = [count * rate * PER_MILLION for count, rate in zip(counts, rates, strict=True)]
-    unpriced = len(requests) if rates is UNPRICED else 0
-    totals = Totals(len(requests), plain, write_5m + write_1h, read, output, sum(usd), unpriced)
-    uncached = (totals.tokens - output) * rates.input * PER_MILLION + usd[4]
+    unpriced, fees = len(requests) if rates is UNPRICED else 0, searches * prices.WEB_SEARCH_USD
+    totals = Totals(len(requests), plain, write_5m + write_1h, read, output, sum(usd) + fees, unpriced, searches)
+    uncached = (totals.tokens - output) * rates.input * PER_MILLION + usd[4] + fees
     by_kind = usd[0], usd[1] + usd[2], usd[3], usd[4]
-    return Cell(day, work.project, model, work.session, work.thread.subagent, totals, by_kind, uncached)
+    (day, block), subagent = period, work.thread.subagent
+    return Cell(
+        day, work.project, model, work.session, subagent, totals, by_kind, uncached, block, work.title, work.branch
+    )
 
 
 def total(found: Iterable[Cell]) -> Totals:

@@ -1,12 +1,19 @@
 """The cost and context reports as sentences and rows of text, the same in the terminal and on the dashboard."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from zenify.core import folders, text
-from zenify.reports.context.window import Window
+from zenify.core import folders, prices, text
+from zenify.history import projects
+from zenify.history.parts import UNEXPLAINED
+from zenify.reports.context.window import ID_CHARS, Window
 from zenify.reports.cost import Cost
 from zenify.reports.cost.carry import Carry
+from zenify.reports.cost.comparison import Comparison
+from zenify.reports.sessions import Session
 from zenify.reports.spend import KINDS, Totals
+
+TITLE_CHARS = 60
 
 
 class Grid(NamedTuple):
@@ -22,15 +29,39 @@ def share(part: float, whole: float) -> str:
     return f"{part / whole:.1%}" if whole else "-"
 
 
-def price(totals: Totals) -> str:
-    if not totals.unpriced_requests:
-        return usd(totals.usd)
-    return "unpriced" if totals.unpriced_requests == totals.requests else f"{usd(totals.usd)} + unpriced"
+def price(totals: Totals, unrecorded_agents: int = 0) -> str:
+    """What is known, and what is missing from it."""
+    missing = ["unpriced"] * bool(totals.unpriced_requests) + ["unrecorded"] * bool(unrecorded_agents)
+    known = totals.usd or totals.unpriced_requests < totals.requests or not missing
+    return " + ".join([usd(totals.usd)] * bool(known) + missing)
+
+
+def days(first: str | None, last: str | None) -> str:
+    return f"{first}" if first == last else f"{first} to {last}"
+
+
+def session(one: Session) -> str:
+    """`1284c080 "Fix the parser" · app (main) · 2026-03-02 to 2026-03-03 · $12.40`, on one printable line."""
+    name = f'{one.id[:ID_CHARS]} "{text.shorten(one.title, TITLE_CHARS)}"' if one.title else one.id[:ID_CHARS]
+    facts = name, _place(one), days(one.first_day, one.last_day), price(one.totals, one.unrecorded_agents)
+    return text.printable(" · ".join(filter(None, facts)))
+
+
+def _place(one: Session) -> str:
+    return projects.name(one.project) + (f" ({one.branch})" if one.branch else "")
+
+
+def sessions(listed: Iterable[Session]) -> Grid:
+    def row(one: Session) -> tuple[str, ...]:
+        about = text.shorten(one.title, TITLE_CHARS), _place(one), days(one.first_day, one.last_day)
+        return one.id[:ID_CHARS], *about, price(one.totals, one.unrecorded_agents)
+
+    return Grid(("session", "title", "project", "days", ">cost"), list(map(row, listed)))
 
 
 def scope(cost: Cost) -> str:
-    days = cost.first_day if cost.first_day == cost.last_day else f"{cost.first_day} to {cost.last_day}"
-    return f"{text.plural(cost.totals.requests, 'request')} in {text.plural(cost.sessions, 'session')}, {days}"
+    counts = f"{text.plural(cost.totals.requests, 'request')} in {text.plural(cost.sessions, 'session')}"
+    return f"{counts}, {days(cost.first_day, cost.last_day)}"
 
 
 def kinds(cost: Cost) -> Grid:
@@ -41,8 +72,12 @@ def kinds(cost: Cost) -> Grid:
         return name, f"{tokens:,}", share(tokens, whole.tokens), priced, share(amount, whole.usd)
 
     rows = [row(kind.replace("_", " "), getattr(whole, kind), cost.usd_by_kind[kind]) for kind in KINDS]
-    parts = {"total": whole, "  main agent": cost.main, "  subagents": cost.subagents}
-    rows += [row(name, part.tokens, part.usd, price(part)) for name, part in parts.items()]
+    if whole.web_searches:
+        fees = whole.web_searches * prices.WEB_SEARCH_USD
+        rows.append((f"web searches: {whole.web_searches:,}", "", "", usd(fees), share(fees, whole.usd)))
+    lacking = cost.unrecorded_agents
+    sums = ("total", whole, lacking), ("  main agent", cost.main, 0), ("  subagents", cost.subagents, lacking)
+    rows += [row(name, part.tokens, part.usd, price(part, unrecorded)) for name, part, unrecorded in sums]
     return Grid(("", ">tokens", ">share", ">cost", ">share"), rows)
 
 
@@ -50,7 +85,20 @@ def pricing(cost: Cost) -> list[str]:
     lines = [
         f"API list prices of {cost.prices_date}. With no cache, the same work would cost {usd(cost.uncached_usd)}."
     ]
-    return lines + unpriced(cost.unpriced_models)
+    return lines + unpriced(cost.unpriced_models) + missing(cost)
+
+
+def missing(cost: Cost) -> list[str]:
+    """Why the totals are too low, where that is known."""
+    lines = []
+    if count := cost.unrecorded_agents:
+        lines.append(f"No usage is recorded for {text.plural(count, 'subagent call')}, so the totals are too low.")
+    if count := cost.context.estimated_requests:
+        lines.append(
+            f"A gateway reported no input for {text.plural(count, 'request')}, so the totals are too low; "
+            "the context there is an estimate."
+        )
+    return lines
 
 
 def unpriced(models: list[str]) -> list[str]:
@@ -69,7 +117,7 @@ def habits(cost: Cost) -> Grid:
         ("per request", f"median {size(seen.median)}, p90 {size(seen.p90)}, p99 {size(seen.p99)}"),
         ("fixed: the first request", f"median {size(seen.first_request)}"),
         ("growth per step", f"median {seen.growth_median:,}, mean {seen.growth_mean:,}"),
-        ("compactions", f"{seen.compactions:,}"),
+        ("compactions", f"{seen.compactions:,}" + (f", of which {text.plural(seen.folds, 'fold')}" * bool(seen.folds))),
         ("cache rebuilds after idling", f"{seen.cache_rebuilds:,}{rebuilt if seen.cache_rebuilds else ''}"),
         (
             "only updated the task list",
@@ -80,21 +128,58 @@ def habits(cost: Cost) -> Grid:
 
 
 def carry(noun: str, carried: list[Carry], cost: Cost) -> Grid:
-    def row(one: Carry) -> tuple[str, ...]:
-        sizes = text.tokens(one.tokens), text.tokens(one.carried_tokens)
-        priced = usd(one.usd) if cost.totals.unpriced_requests < cost.totals.requests else "unpriced"
-        return one.name, f"{one.results:,}", *sizes, share(one.carried_tokens, cost.context.carried_tokens), priced
+    rows = [(one.name, f"{one.results:,}", text.tokens(one.tokens), *_carried(one, cost)) for one in carried]
+    return Grid((noun, ">results", ">tokens", ">carried", ">share", ">cost"), list(rows))
 
-    return Grid((noun, ">results", ">tokens", ">carried", ">share", ">cost"), list(map(row, carried)))
+
+def parts(cost: Cost, top: int | None = None) -> Grid:
+    """All of the context. Past the `top` largest, the named parts share one row."""
+    named = [one for one in cost.parts if one.name != UNEXPLAINED]
+    shown, rest = named[:top], named[top:] if top else []
+    if len(rest) > 1:
+        totals = sum([one.carried_tokens for one in rest]), sum([one.usd for one in rest])
+        rest = [Carry(f"{len(rest)} smaller parts", 0, 0, *totals)]
+    listed = [*shown, *rest, *(one for one in cost.parts if one.name == UNEXPLAINED)]
+    rows = [(one.name, *_carried(one, cost)) for one in listed]
+    return Grid(("part of the context", ">carried", ">share", ">cost"), list(rows))
+
+
+def _carried(one: Carry, cost: Cost) -> tuple[str, str, str]:
+    priced = usd(one.usd) if cost.totals.unpriced_requests < cost.totals.requests else "unpriced"
+    return text.tokens(one.carried_tokens), share(one.carried_tokens, cost.context.carried_tokens), priced
 
 
 def carry_note(cost: Cost) -> str:
     everything, results = cost.context.carried_tokens, sum(tool.carried_tokens for tool in cost.tools)
     return (
-        f"Carried is a result's tokens times the requests it stayed for, estimated. Tool results are "
-        f"{share(results, everything)} of all {text.tokens(everything)} carried tokens; the rest is the fixed part, "
-        "prompts and the model's own output."
+        f"Carried is tokens times the requests they stayed for, estimated. Tool results are "
+        f"{share(results, everything)} of all {text.tokens(everything)} carried tokens."
     )
+
+
+def comparison(cost: Cost, earlier: Comparison) -> str:
+    period = f"the period before ({days(earlier.first_day, earlier.last_day)})"
+    if not earlier.totals.requests:
+        return f"There are no requests in {period} to compare with."
+    before, after = earlier.totals, cost.totals
+    then, now = (before.usd, after.usd) if earlier.unit == "usd" else (before.tokens, after.tokens)
+    amounts = (
+        f"{usd(then)} to {usd(now)}" if earlier.unit == "usd" else f"{text.tokens(then)} to {text.tokens(now)} tokens"
+    )
+    change = f" ({now / then - 1:+.0%})" if then else ""
+    return (
+        f"Against {period}: {amounts}{change}, {before.requests:,} to {text.plural(after.requests, 'request')}, "
+        f"median context {text.tokens(earlier.median_context)} to {text.tokens(cost.context.median)}."
+    )
+
+
+def growth(earlier: Comparison) -> Grid:
+    size = usd if earlier.unit == "usd" else text.tokens
+    rows = [
+        (one.name, one.kind, size(one.before), size(one.after), f"+{size(one.after - one.before)}")
+        for one in earlier.grew
+    ]
+    return Grid(("what grew", "kind", ">before", ">now", ">change"), list(rows))
 
 
 def groups(noun: str, totals: dict[str, Totals]) -> Grid:

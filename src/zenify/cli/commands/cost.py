@@ -5,39 +5,62 @@ import click
 from zenify.cli import output, reporting
 from zenify.core import config
 
+GROUPS = ("day", "week", "month", "block", "project", "model", "session", "tool", "part")
+
 
 @click.command("cost")
 @reporting.since_option
 @reporting.until_option
 @reporting.project_option
-@click.option("--by", type=click.Choice(("day", "project", "model", "session", "tool")), help="Break the totals down.")
+@reporting.folder_option
+@click.option("--by", type=click.Choice(GROUPS), help="Break the totals down. A block is a plan's five-hour window.")
 @click.option(
     "--top", type=click.IntRange(min=1), metavar="N", help="Rows in each list. By default 10, and all of --by."
 )
 @output.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the rows of --by (days, by default) as CSV.")
 def command(
-    since: float, until: float, project: str, by: str | None, top: int | None, as_json: bool, as_csv: bool
+    since: float,
+    until: float,
+    project: str,
+    folders: tuple[str, ...],
+    by: str | None,
+    top: int | None,
+    as_json: bool,
+    as_csv: bool,
 ) -> None:
-    """Total tokens and dollars, and show what carrying each result cost.
+    """Total tokens and dollars, and show what carrying each part of the context cost.
+
+    With --since, it also names what grew since the period before.
 
     \b
     Example:
       zenify cost --since 30d --by project
     """
     from zenify.cli import cost_view
-    from zenify.reports import cost, spend
+    from zenify.core.prices import Prices
+    from zenify.history import loader
+    from zenify.history.catalogue import Catalogue
+    from zenify.history.selection import History
+    from zenify.reports import cost
+    from zenify.reports.cost import comparison
 
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.", click.get_current_context())
-    history = reporting.load(config.load_valid(os.getcwd()), since, until, project)
-    if not history.works:
-        reporting.warn(reporting.nothing_found(history))
-    cells = spend.cells(history.works)
-    report = cost.report(history, cells, top or reporting.TOP)
+    settings = config.load_valid(os.getcwd())
+    wanted, sources = reporting.choose(since, until, project), reporting.find_sources(settings, folders)
+    transcripts = loader.load_all(sources, reporting.warn, reporting.progress)
+    catalogue, prices, roots = Catalogue(transcripts), Prices(settings), [str(source.root) for source in sources]
+    report, cells = cost.measure(catalogue, wanted, prices, top or reporting.TOP)
+    earlier = None
+    if not as_csv and (period := comparison.period_before(wanted)):
+        earlier = comparison.compare(period, cost.measure(catalogue, period, prices, 0), (report, cells))
+    if not cells:
+        reporting.warn(reporting.nothing_found(History([], len(transcripts), report.damaged_lines, folders=roots)))
     if as_json:
-        cost_view.print_json(report, cells, by or "day", top)
+        cost_view.print_json(report, cells, by or "day", top, earlier, roots)
     elif as_csv:
         cost_view.print_csv(report, cells, by or "day", top)
-    elif history.works:
-        cost_view.print_text(report, cells, by, top)
+    elif cells:
+        cost_view.print_text(report, cells, by, top, earlier)
+    reporting.mention_other_folders(sources)

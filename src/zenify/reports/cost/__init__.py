@@ -1,16 +1,22 @@
 """The cost report. Its field names are the keys of `zenify cost --json`."""
 
+from collections.abc import Iterator
 from operator import attrgetter
 
 from msgspec import Struct
 
 from zenify.core import prices
-from zenify.history.selection import History
+from zenify.core.prices import Prices
+from zenify.history import selection
+from zenify.history.catalogue import Catalogue
+from zenify.history.selection import History, Selection, Work
 from zenify.reports import spend
 from zenify.reports.cost import carry, habits
 from zenify.reports.cost.carry import Carry
 from zenify.reports.cost.habits import Habits
 from zenify.reports.spend import Totals
+
+PERIODS = ("day", "week", "month", "block")
 
 
 class Cost(Struct):
@@ -29,10 +35,29 @@ class Cost(Struct):
     files: list[Carry]
     commands: list[Carry]
     damaged_lines: int
+    parts: list[Carry] = []
+    unrecorded_agents: int = 0
+
+
+def measure(catalogue: Catalogue, wanted: Selection, table: Prices, top: int) -> tuple[Cost, list[spend.Cell]]:
+    """The report and its cells, from one pass that keeps no thread."""
+    carried, seen = carry.Tally(), habits.Tally()
+
+    def tallied() -> Iterator[Work]:
+        for work in selection.works(catalogue, wanted, table):
+            carried.add(work)
+            seen.add(work)
+            yield work
+
+    cells = spend.cells(tallied(), spend.blocks(catalogue.hours))
+    return _assemble(cells, carried.finish(), seen.finish(), catalogue.damaged_lines, top), cells
 
 
 def report(history: History, cells: list[spend.Cell], top: int) -> Cost:
-    carried = carry.measure(history.works)
+    return _assemble(cells, carry.measure(history.works), habits.measure(history.works), history.damaged_lines, top)
+
+
+def _assemble(cells: list[spend.Cell], carried: carry.Carried, seen: Habits, damaged_lines: int, top: int) -> Cost:
     days = sorted({cell.day for cell in cells})
     return Cost(
         first_day=days[0] if days else None,
@@ -45,15 +70,17 @@ def report(history: History, cells: list[spend.Cell], top: int) -> Cost:
         uncached_usd=sum(cell.uncached_usd for cell in cells),
         unpriced_models=spend.unpriced_models(cells),
         prices_date=prices.DATE,
-        context=habits.measure(history.works),
+        context=seen,
         tools=carried.tools,
         files=carried.files[:top],
         commands=carried.commands[:top],
-        damaged_lines=history.damaged_lines,
+        damaged_lines=damaged_lines,
+        parts=list(carried.parts),
+        unrecorded_agents=sum(cell.unrecorded_agents for cell in cells),
     )
 
 
 def breakdown(cells: list[spend.Cell], by: str, top: int | None) -> dict[str, Totals]:
-    """The `top` dearest days, projects, models or sessions. Days are in the calendar's order."""
+    """The `top` dearest periods, projects, models or sessions. Periods are in the calendar's order."""
     dearest = list(spend.grouped(cells, attrgetter(by)).items())[:top]
-    return dict(sorted(dearest) if by == "day" else dearest)
+    return dict(sorted(dearest) if by in PERIODS else dearest)

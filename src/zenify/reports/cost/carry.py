@@ -1,12 +1,15 @@
 """Carry cost: a result's tokens times the requests that it stayed for, and its share of those requests' prompt cost."""
 
 from collections import defaultdict
-from itertools import accumulate
+from collections.abc import Sequence
+from itertools import accumulate, compress
+from operator import mul
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from zenify.core.host import calls
+from zenify.history import parts
 from zenify.history.selection import Work, prompt_usd
 
 
@@ -24,35 +27,75 @@ class Carried(NamedTuple):
     tools: list[Carry]
     files: list[Carry]
     commands: list[Carry]
+    parts: Sequence[Carry] = ()  # all of the context, with tool results by family
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.results: dict[tuple[str, str], Carry] = defaultdict(Carry)
+        self.parts: dict[str, Carry] = defaultdict(Carry)
+        self.whole = Carry()
+
+    def add(self, work: Work) -> None:
+        requests, rates = work.thread.requests, work.rates
+        usd = [prompt_usd(request, own) if own else 0 for request, own in zip(requests, rates, strict=True)]
+        contexts = [request.context for request in requests]
+        counted = list(map(bool, rates))
+        self.whole.carried_tokens += sum(compress(contexts, counted))
+        self.whole.usd += sum(usd)
+        # Running totals, so that the carry over any stretch of requests is a difference.
+        usd_before = list(accumulate([one / (size or 1) for one, size in zip(usd, contexts, strict=True)], initial=0.0))
+        requests_before = list(accumulate(counted, initial=0))
+        self._add_results(work, requests_before, usd_before)
+        self._add_parts(work, counted, requests_before, usd_before)
+
+    def _add_results(self, work: Work, requests_before: list[int], usd_before: list[float]) -> None:
+        found, rates = self.results, work.rates
+        for result in work.thread.results:
+            entered, left, tokens = result.entered, result.left, result.tokens
+            stayed = requests_before[left] - requests_before[entered]
+            made_here = entered and rates[entered - 1]
+            if stayed or made_here:
+                carry = found[result.tool, result.target]
+                carry.carried_tokens += tokens * stayed
+                carry.usd += tokens * (usd_before[left] - usd_before[entered])
+                if made_here:
+                    carry.results += 1
+                    carry.tokens += tokens
+
+    def _add_parts(self, work: Work, counted: list[bool], requests_before: list[int], usd_before: list[float]) -> None:
+        stays: list[int] = []  # for what enters at each request, until the next restart
+        prices: list[float] = []
+        for start, end in parts.stretches(work.thread):
+            stays += map(requests_before[end].__sub__, requests_before[start:end])
+            prices += map(usd_before[end].__sub__, usd_before[start:end])
+        for part in parts.of(work.thread):
+            carry = self.parts[part.name]
+            carry.carried_tokens += sum(map(mul, part.tokens, map(stays.__getitem__, part.places)))
+            carry.usd += sum(map(mul, part.tokens, map(prices.__getitem__, part.places)))
+            carry.tokens += sum(filter((0).__lt__, compress(part.tokens, map(counted.__getitem__, part.places))))
+
+    def finish(self) -> Carried:
+        found = self.results.items()
+        tools = _merged([(tool, carry) for (tool, _), carry in found])
+        named = [*self.parts.items(), *((parts.of_results(tool.name), tool) for tool in tools)]
+        rest = Carry(
+            carried_tokens=self.whole.carried_tokens - sum([one.carried_tokens for _, one in named]),
+            usd=max(self.whole.usd - sum([one.usd for _, one in named]), 0),
+        )
+        return Carried(
+            tools,
+            _merged([(path, carry) for (tool, path), carry in found if path and tool in calls.FILE_TOOLS]),
+            _merged([(name, carry) for (tool, name), carry in found if name and tool in calls.SHELL_TOOLS]),
+            [one for one in _merged([*named, (parts.UNEXPLAINED, rest)]) if one.carried_tokens],
+        )
 
 
 def measure(works: list[Work]) -> Carried:
-    found: dict[tuple[str, str], Carry] = defaultdict(Carry)
+    tally = Tally()
     for work in works:
-        _add(work, found)
-    return Carried(
-        _merged([(tool, carry) for (tool, _), carry in found.items()]),
-        _merged([(path, carry) for (tool, path), carry in found.items() if path and tool in calls.FILE_TOOLS]),
-        _merged([(name, carry) for (tool, name), carry in found.items() if name and tool in calls.SHELL_TOOLS]),
-    )
-
-
-def _add(work: Work, found: dict[tuple[str, str], Carry]) -> None:
-    priced = zip(work.thread.requests, work.rates, strict=True)
-    token_usd = [prompt_usd(request, rates) / (request.context or 1) if rates else 0 for request, rates in priced]
-    usd_before = list(accumulate(token_usd, initial=0.0))
-    requests_before = list(accumulate(map(bool, work.rates), initial=0))
-    for result in work.thread.results:
-        entered, left = result.entered, result.left
-        stayed = requests_before[left] - requests_before[entered]
-        made_here = entered and work.rates[entered - 1]
-        if stayed or made_here:
-            carry = found[result.tool, result.target]
-            carry.carried_tokens += result.tokens * stayed
-            carry.usd += result.tokens * (usd_before[left] - usd_before[entered])
-            if made_here:
-                carry.results += 1
-                carry.tokens += result.tokens
+        tally.add(work)
+    return tally.finish()
 
 
 def _merged(named: list[tuple[str, Carry]]) -> list[Carry]:

@@ -1,12 +1,14 @@
 """How large contexts get, how fast they grow, and which requests were avoidable."""
 
 import math
+from array import array
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from zenify.core.host import limits
 from zenify.core.prices import Rates
-from zenify.history.model import Request
+from zenify.history.model import FOLD, Request
 from zenify.history.selection import PER_MILLION, Work
 
 REBUILT_SHARE = 0.5  # of the context, missing from the cache; the system prompt can survive when the rest expires
@@ -28,33 +30,52 @@ class Habits(Struct):
     cache_rebuild_usd: float = 0  # above the price of reading them
     task_list_requests: int = 0
     task_list_share: float = 0
+    folds: int = 0  # among the compactions
+    estimated_requests: int = 0  # for which a gateway reported no input
 
 
-def measure(works: list[Work]) -> Habits:
-    habits = Habits()
-    contexts, firsts, steps = [], [], []
-    for work in works:
-        before = None
+class Tally:
+    def __init__(self) -> None:
+        self.habits = Habits()
+        self.contexts, self.firsts, self.steps = array("q"), array("q"), array("q")
+
+    def add(self, work: Work) -> None:
+        habits, before = self.habits, None
         for request, rates in zip(work.thread.requests, work.rates, strict=True):
             if rates:
-                contexts.append(request.context)
-                habits.task_list_requests += request.only_task_list
+                self.contexts.append(request.context)
+                if request.only_task_list:
+                    habits.task_list_requests += 1
+                if request.estimated:
+                    habits.estimated_requests += 1
                 if request.after_compaction:
                     habits.compactions += 1
                 elif before:
-                    steps.append(request.context - before.context)
+                    self.steps.append(request.context - before.context)
                     if request.time - before.time > limits.CACHE_SECONDS:
                         _add_rebuild(habits, before, request, rates)
                 elif not work.thread.subagent:
-                    firsts.append(request.context)
+                    self.firsts.append(request.context)
             before = request
         habits.compactions += work.thread.summary_tokens is not None and work.rates[-1] is not None
-    habits.carried_tokens = sum(contexts)
-    habits.median, habits.p90, habits.p99 = _percentiles(contexts, 50, 90, 99)
-    (habits.first_request,), (habits.growth_median,) = _percentiles(firsts, 50), _percentiles(steps, 50)
-    habits.growth_mean = round(sum(steps) / (len(steps) or 1))
-    habits.task_list_share = habits.task_list_requests / (len(contexts) or 1)
-    return habits
+        folds = [min(one.place, len(work.rates) - 1) for one in work.thread.restarts if one.kind == FOLD]
+        habits.folds += sum([bool(work.rates[place]) for place in folds])
+
+    def finish(self) -> Habits:
+        habits, contexts, steps = self.habits, self.contexts, self.steps
+        habits.carried_tokens = sum(contexts)
+        habits.median, habits.p90, habits.p99 = _percentiles(contexts, 50, 90, 99)
+        (habits.first_request,), (habits.growth_median,) = _percentiles(self.firsts, 50), _percentiles(steps, 50)
+        habits.growth_mean = round(sum(steps) / (len(steps) or 1))
+        habits.task_list_share = habits.task_list_requests / (len(contexts) or 1)
+        return habits
+
+
+def measure(works: list[Work]) -> Habits:
+    tally = Tally()
+    for work in works:
+        tally.add(work)
+    return tally.finish()
 
 
 def _add_rebuild(habits: Habits, before: Request, request: Request, rates: Rates) -> None:
@@ -66,7 +87,7 @@ def _add_rebuild(habits: Habits, before: Request, request: Request, rates: Rates
         habits.cache_rebuild_usd += rewritten * premium * PER_MILLION
 
 
-def _percentiles(values: list[int], *percents: int) -> list[int]:
+def _percentiles(values: Iterable[int], *percents: int) -> list[int]:
     """By nearest rank, so that each is a size that occurred."""
     ordered = sorted(values) or [0]
     return [ordered[math.ceil(len(ordered) * percent / 100) - 1] for percent in percents]

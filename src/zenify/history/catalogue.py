@@ -1,0 +1,133 @@
+"""What only all the transcripts together can tell: who made each request, and what belongs to each session."""
+
+import math
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from zenify.history import projects
+from zenify.history.model import Request, Thread, Transcript
+
+HOUR_SECONDS = 3600
+COUNTS = ("input", "write_5m", "write_1h", "cache_read", "output", "context", "web_searches")
+
+
+class Listing(NamedTuple):
+    """A transcript that holds requests."""
+
+    number: int
+    session: str
+    folder: str
+    opened: float
+    first: float  # the times of its requests
+    last: float
+
+
+class Session(Struct):
+    folder: str = ""
+    title: str = ""
+    branch: str = ""
+    agents: set[str] = set()  # the subagents whose requests are recorded
+    delegated: set[str] = set()  # the subagents that a call names
+
+
+class _Claim(NamedTuple):
+    """Forks, resumed sessions and relays copy requests. The thread that sorts first is taken to have made them."""
+
+    subagent: bool
+    relayed: bool
+    opened: float
+    last: float
+    number: int
+    place: int  # among its transcript's threads
+
+
+class Catalogue:
+    """It keeps no transcript, so `transcripts` may unpack each one anew."""
+
+    def __init__(self, transcripts: Sequence[Transcript]) -> None:
+        self.transcripts = transcripts
+        self.listings: list[Listing] = []
+        self.sessions: dict[str, Session] = defaultdict(Session)
+        self.hours: set[float] = set()  # the start of each in which there was a request
+        self.damaged_lines = 0
+        self._agents: set[str] = set()  # of all sessions: one in the background outlives /clear
+        self._homes: dict[str, str] = {}
+        self._copied: dict[str, tuple[_Claim, Request]] = {}  # the maker, and the copy with the highest output
+        self._sharing: set[int] = set()  # the transcripts that hold such requests
+        self._settle(self._survey())
+        self.listings.sort(key=lambda listing: (listing.opened, listing.last))
+
+    def threads(self, listing: Listing) -> Iterator[tuple[Thread, Container[str]]]:
+        """Each with the ids of the requests that it only copies. Those that it made get their fullest counts."""
+        for place, thread in enumerate(self.transcripts[listing.number].threads):
+            copies = set()
+            for request in thread.requests if listing.number in self._sharing else ():
+                if found := self._copied.get(request.id):
+                    maker, fullest = found
+                    if (maker.number, maker.place) != (listing.number, place):
+                        copies.add(request.id)
+                    elif fullest.output > request.output:
+                        for count in COUNTS:
+                            setattr(request, count, getattr(fullest, count))
+            yield thread, copies
+
+    def home(self, folder: str) -> str:
+        return self._homes.get(folder) or projects.home(folder) or folder
+
+    def unrecorded(self, listing: Listing, thread: Thread) -> list[int]:
+        """The places of the requests that started a subagent of which no request is recorded.
+
+        Old versions do not name it. Then it counts as recorded if the session has any subagent that no call names.
+        """
+        session = self.sessions[listing.session]
+        unnamed = {""} if session.agents - session.delegated else set()
+        return [place for place, agent in thread.delegations if agent not in self._agents and agent not in unnamed]
+
+    def _survey(self) -> set[str]:
+        """Return the ids of the requests that are in several threads."""
+        holders: dict[str, int] = {}
+        repeated: set[str] = set()
+        for number, transcript in enumerate(self.transcripts):
+            self.damaged_lines += transcript.damaged_lines
+            if transcript.threads:
+                self._list(number, transcript)
+            for thread in transcript.threads:
+                ids = dict.fromkeys([request.id for request in thread.requests], number)
+                if shared := holders.keys() & ids.keys():
+                    repeated |= shared
+                    self._sharing.update(map(holders.__getitem__, shared), (number,))
+                holders.update(ids)
+        return repeated
+
+    def _list(self, number: int, transcript: Transcript) -> None:
+        session = self.sessions[transcript.session]
+        first, last = math.inf, -math.inf
+        for thread in transcript.threads:
+            times = [request.time for request in thread.requests]
+            first, last = min(first, *times), max(last, *times)
+            self.hours.update([hour * HOUR_SECONDS for hour in {time // HOUR_SECONDS for time in times}])
+            session.delegated.update([agent for _, agent in thread.delegations])
+            if thread.agent:
+                session.agents.add(thread.agent)
+                self._agents.add(thread.agent)
+            if not thread.subagent:
+                session.folder = transcript.project or session.folder
+                session.title, session.branch = transcript.title or session.title, transcript.branch or session.branch
+        if transcript.home:
+            self._homes[transcript.project] = transcript.home
+        self.listings.append(Listing(number, transcript.session, transcript.project, transcript.opened, first, last))
+
+    def _settle(self, repeated: set[str]) -> None:
+        for number in sorted(self._sharing):
+            transcript = self.transcripts[number]
+            for place, thread in enumerate(transcript.threads):
+                ended = thread.requests[-1].time
+                claim = _Claim(thread.subagent, thread.relayed, transcript.opened, ended, number, place)
+                for request in thread.requests:
+                    if request.id in repeated:
+                        maker, fullest = self._copied.get(request.id) or (claim, request)
+                        self._copied[request.id] = min(maker, claim), max(fullest, request, key=attrgetter("output"))

@@ -1,0 +1,72 @@
+"""A period against the one of the same length before it. The field names are keys of `zenify cost --json`."""
+
+import math
+import time
+from datetime import date, datetime
+from operator import attrgetter
+
+from msgspec import Struct
+
+from zenify.history.selection import Selection
+from zenify.reports import spend
+from zenify.reports.cost import Cost
+from zenify.reports.spend import Cell, Totals
+
+PER_KIND = 3  # rows of projects, of models and so on
+LEAST_SHARE = 0.01  # of the period's total: less growth than this explains nothing
+
+
+class Growth(Struct):
+    kind: str
+    name: str
+    before: float
+    after: float
+
+
+class Comparison(Struct):
+    first_day: str
+    last_day: str
+    totals: Totals
+    median_context: int
+    unit: str  # of `grew`: "usd", or "tokens" where a model has no price
+    grew: list[Growth]
+
+
+def period_before(wanted: Selection) -> Selection | None:
+    """None for a period with no start, or in the future. Days are local, so a change of clocks adds no hour."""
+    end = min(wanted.until, time.time())
+    if wanted.session or not 0 < wanted.since < end:
+        return None
+    start = datetime.fromtimestamp(wanted.since)
+    earlier = max(start - (datetime.fromtimestamp(end) - start), datetime(1971, 1, 1))
+    return wanted._replace(since=earlier.timestamp(), until=wanted.since)
+
+
+def compare(period: Selection, earlier: tuple[Cost, list[Cell]], now: tuple[Cost, list[Cell]]) -> Comparison:
+    (then, _), (report, _) = earlier, now
+    unit = "tokens" if then.unpriced_models or report.unpriced_models else "usd"
+    before, after = _amounts(*earlier, unit), _amounts(*now, unit)
+    least = getattr(report.totals, unit) * LEAST_SHARE
+    grew = []
+    for kind, amounts in after.items():
+        if len(amounts.keys() | before[kind].keys()) > 1:  # a kind with one member only repeats the total
+            changes = [Growth(kind, name, before[kind].get(name, 0), amount) for name, amount in amounts.items()]
+            changes.sort(key=lambda one: one.before - one.after)
+            grew += [one for one in changes[:PER_KIND] if one.after - one.before > least]
+    first, last = (date.fromtimestamp(moment).isoformat() for moment in (period.since, math.ceil(period.until) - 1))
+    return Comparison(first, last, then.totals, then.context.median, unit, grew if then.totals.requests else [])
+
+
+def _amounts(report: Cost, cells: list[Cell], unit: str) -> dict[str, dict[str, float]]:
+    groups = {
+        "project": spend.grouped(cells, attrgetter("project")),
+        "model": spend.grouped(cells, attrgetter("model")),
+        "agent": spend.grouped(cells, lambda cell: "subagents" if cell.subagent else "main"),
+    }
+    amounts = {kind: {name: getattr(one, unit) for name, one in named.items()} for kind, named in groups.items()}
+    amounts["tokens"] = {
+        kind.replace("_", " "): report.usd_by_kind[kind] if unit == "usd" else getattr(report.totals, kind)
+        for kind in spend.KINDS
+    }
+    amounts["context"] = {one.name: one.usd if unit == "usd" else one.carried_tokens for one in report.parts}
+    return amounts

@@ -1,0 +1,61 @@
+"""Sessions as people recognise them, for every list of sessions. `wording.session` puts one on a line."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext
+
+from msgspec import Struct
+
+from zenify.core.config import Config
+from zenify.core.prices import Prices
+from zenify.history import loader, selection, sources
+from zenify.history.catalogue import Catalogue
+from zenify.history.model import Transcript
+from zenify.reports import spend
+from zenify.reports.spend import Cell, Totals
+
+
+class Session(Struct):
+    id: str
+    title: str  # empty where the host gave it none
+    project: str
+    branch: str
+    first_day: str
+    last_day: str
+    totals: Totals  # with its subagents
+    subagent_usd: float
+    unrecorded_agents: int
+
+
+def describe(cells: list[Cell]) -> dict[str, Session]:
+    """The sessions of a report by id, the dearest first."""
+    groups = defaultdict(list)
+    for cell in cells:
+        groups[cell.session].append(cell)
+    found = [_session(name, own) for name, own in sorted(groups.items())]
+    return {one.id: one for one in sorted(found, key=lambda one: (-one.totals.usd, -one.totals.tokens))}
+
+
+def look_up(ids: Collection[str], config: Config, also: Sequence[Transcript] = ()) -> dict[str, Session]:
+    """The sessions with these ids, as `cost` counts them, from the index and `also`. One without requests is absent."""
+    if not ids:
+        return {}
+    transcripts = loader.load_all(sources.chosen(config), lambda _: None, lambda _: nullcontext(lambda _: None))
+    catalogue = Catalogue(transcripts.including(also))
+    catalogue.listings = [listing for listing in catalogue.listings if listing.session in ids]
+    return describe(spend.cells(selection.works(catalogue, selection.Selection(), Prices(config))))
+
+
+def _session(name: str, cells: list[Cell]) -> Session:
+    main, days = min(cells, key=lambda cell: cell.subagent), [cell.day for cell in cells]
+    return Session(
+        id=name,
+        title=main.title,
+        project=main.project,
+        branch=main.branch,
+        first_day=min(days),
+        last_day=max(days),
+        totals=spend.total(cells),
+        subagent_usd=sum([cell.totals.usd for cell in cells if cell.subagent]),
+        unrecorded_agents=sum([cell.unrecorded_agents for cell in cells]),
+    )
