@@ -24,7 +24,7 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
     if source == "compact":
         yield from _compacted(event, store, speak=enabled)
     elif not enabled:
-        return
+        pass
     elif event.name == "SessionEnd":
         if event.text("reason") == "clear" and event.client:
             stored_sessions.leave_link(event.client, store)
@@ -35,6 +35,8 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
     else:
         with store:
             pass
+    if event.name == "SessionStart":
+        stored_sessions.prune()
 
 
 def _compacted(event: Event, store: Store, speak: bool) -> Iterator[Reply]:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.support import faults, history
 from tests.support.sandbox import SESSION
+from zenify.core import stored_sessions
 from zenify.core.store import Store
 
 
@@ -105,7 +106,19 @@ def test_sessions_are_pruned_after_30_days_and_survive_a_clock_set_back(box, fil
     for path in file.parent.iterdir():
         os.utime(path, (then, then))
     box.meter(session_id="another")
+    assert file.exists(), "the meter never waits for pruning"
+    box.hook("session", box.event("SessionStart", session_id="another", source="startup"))
     assert file.exists() == kept
+
+
+def test_pruning_stops_at_its_time_and_the_next_start_carries_on(box):
+    for number in range(50):
+        old = box.write(box.state / "links" / str(number), "{}")
+        os.utime(old, (0, 0))
+    stored_sessions.prune(seconds=-1)
+    assert len(os.listdir(old.parent)) == 50
+    stored_sessions.prune(seconds=60)
+    assert os.listdir(old.parent) == []
 
 
 def test_the_report_names_tools_and_agents_as_text(box):

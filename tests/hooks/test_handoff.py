@@ -169,7 +169,7 @@ def test_the_hosts_memory_and_a_deleted_scratch_file_do_not_displace_the_ledger(
     ("recorded", "words"),
     [
         ("<command-name>/plan</command-name>\n <command-args>the lexer</command-args>", "/plan the lexer"),
-        ('\n<pasted_content id="e4">\nTraceback\n</pasted_content id="e4">\n fix this', "fix this Traceback"),
+        ('\n<pasted_content id="e4">\nTraceback\n</pasted_content id="e4">\n fix this', "Traceback fix this"),
     ],
 )
 def test_a_request_is_found_in_a_built_in_command_and_beside_a_paste(box, recorded, words):

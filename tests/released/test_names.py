@@ -45,9 +45,7 @@ def test_every_form_of_import_reaches_a_moved_module(box):
         "from zenify.cli.installer import json_edit; import zenify.core.wiring; from zenify.reports.draft import Draft;"
         "print(json_edit.add('{}', ('a',), 1).split(), zenify.core.wiring.command('meter', True), Draft.__name__)"
     )
-    assert (
-        box.run(sys.executable, "-c", program).stdout == "['{', '\"a\":', '1', '}'] zenify hook meter ThreadBuilder\n"
-    )
+    assert box.run(sys.executable, "-c", program).stdout == "['{', '\"a\":', '1', '}'] zenify hook meter Draft\n"
 
 
 def test_a_module_that_never_existed_still_fails():

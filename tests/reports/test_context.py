@@ -9,7 +9,8 @@ from PIL import Image
 
 from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, read
-from zenify.core.host import calls, paths
+from zenify.core.host import paths
+from zenify.core.host.transcript import calls
 from zenify.history import reader
 from zenify.reports.context import window
 
@@ -155,7 +156,7 @@ def test_which_session(box):
         (".", "regular"),
     ):
         assert cause in box.zenify("context", name, code=1).stderr
-    assert f"no transcripts in {paths.project_folder(box.tmp)}" in box.zenify("context", cwd=box.tmp, code=1).stderr
+    assert f"no session has run in {box.tmp}" in box.zenify("context", cwd=box.tmp, code=1).stderr
 
 
 def test_the_timeline_marks_compactions(box):

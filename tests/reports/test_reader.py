@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.support import history
 from tests.support.chat import Chat, bash, read
 from zenify.core import config
-from zenify.core.host import entries
+from zenify.core.host.transcript import stream
 from zenify.core.prices import Prices
 from zenify.history import reader
 from zenify.history.selection import Selection, select
@@ -69,7 +69,7 @@ def test_the_longest_line(chat, monkeypatch, spare, requests):
     lines = chat.path.read_bytes().splitlines()
     lines[1] = lines[1].replace(b"{", b"{" + b" " * 5_000, 1)
     chat.path.write_bytes(b"\n".join(lines))
-    monkeypatch.setattr(entries, "MAX_LINE_BYTES", len(lines[1]) + spare)
+    monkeypatch.setattr(stream, "MAX_LINE_BYTES", len(lines[1]) + spare)
     found = reader.read(str(chat.path))
     assert (len(found.threads[0].requests), found.damaged_lines) == (requests, 3 - requests)
 

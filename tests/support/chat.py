@@ -14,7 +14,13 @@ class Chat:
         self.path = box.home / ".claude/projects/app" / (path or f"{name}.jsonl")
         self.fields = {"sessionId": name, "cwd": project, "version": "2.1.358", **fields}
 
+    @property
+    def last(self):
+        """The id that the next record hangs from."""
+        return f"{self.path.stem}-{self.written}" if self.written else None
+
     def add(self, record):
+        record = {"parentUuid": self.last, **record}
         self.written += 1
         self.now += timedelta(seconds=1)
         stamp = {"uuid": f"{self.path.stem}-{self.written}", "timestamp": self.now.isoformat().replace("+00:00", "Z")}
@@ -42,7 +48,7 @@ class Chat:
         return self
 
     def compact(self, summary="what happened"):
-        self.add({"type": "system", "subtype": "compact_boundary"})
+        self.add({"type": "system", "subtype": "compact_boundary", "parentUuid": None, "logicalParentUuid": self.last})
         return self.add(history.prompt(summary, isCompactSummary=True))
 
 

@@ -2,12 +2,16 @@
 
 import os
 
-from zenify.core.fields import Fields
+from zenify.core.fields import MAX_NUMBER, Fields
 
 VERSION = 1
 RECENT_CALLS = 128  # the host runs up to 30 hooks at once, and each may be installed in three scopes
 CALL_ID_CHARS = 20  # the end of an id is its random part
 LEDGER_CANDIDATES = 8  # a scratch file written after the ledger is often deleted again
+
+
+def _is_like(value: object, default: object) -> bool:
+    return type(value) is type(default) and (type(value) is not int or 0 <= value <= MAX_NUMBER)
 
 
 class Record:
@@ -16,7 +20,7 @@ class Record:
     def load(self, stored: Fields) -> bool:
         """Take every field that has the right type, and say whether all did. Unknown keys are kept."""
         own = vars(self)
-        sound = {key: value for key, value in stored.raw.items() if type(value) is type(own.get(key, value))}
+        sound = {key: value for key, value in stored.raw.items() if key not in own or _is_like(value, own[key])}
         own.update(sound)
         return len(sound) == len(stored.raw) and stored.count("version") == VERSION
 

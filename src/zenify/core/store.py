@@ -39,11 +39,7 @@ class Store:
         self._writing: Session | None = None
 
     def __enter__(self) -> Session:
-        if not os.path.isdir(self.folder):
-            from zenify.core import stored_sessions
-
-            files.make_private_folder(self.folder)
-            stored_sessions.prune()
+        files.make_private_folder(self.folder)
         self._lock.__enter__()
         self._writing = session = Session()
         try:

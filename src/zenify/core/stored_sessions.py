@@ -10,7 +10,8 @@ from zenify.core.records import Session
 from zenify.core.store import SESSION_FILE, Store, safe_name
 
 KEEP_DAYS = 30  # as long as the host keeps the transcripts
-PRUNED_FOLDERS = ("sessions", "links", "config-cache")
+PRUNE_SECONDS = 0.15  # at the start of a session; the next start carries on
+PRUNED_FOLDERS = ("links", "config-cache", "sessions")
 
 
 def recent() -> list[Session]:
@@ -53,10 +54,14 @@ def take_link(client: str) -> Store | None:
     return Store(session, link.text("workspace"), link.text("transcript")) if session else None
 
 
-def prune() -> None:
-    oldest = time.time() - KEEP_DAYS * 86_400
+def prune(seconds: float = PRUNE_SECONDS) -> None:
+    oldest, deadline = time.time() - KEEP_DAYS * 86_400, time.monotonic() + seconds
     for name in PRUNED_FOLDERS:
-        for entry in _entries(name):
+        entries = _entries(name)
+        start = os.getpid() % (len(entries) or 1)  # or a long run of recent ones could use up the time at every start
+        for entry in entries[start:] + entries[:start]:
+            if time.monotonic() > deadline:
+                return
             if _modified(entry) < oldest and _last_written(entry) < oldest:
                 _remove(entry)
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from zenify.core.host import calls
+from zenify.core.host.transcript import calls
 from zenify.history.model import Part, Thread
 
 FIXED = "fixed"  # the first request. Where the transcript records its parts they follow a colon, and this is the rest

@@ -9,7 +9,6 @@ from zenify.core.fields import Fields
 MAX_PAYLOAD_BYTES = 128_000_000  # twenty PDF pages in base64 are about 10 MB
 BLOCK_BYTES = 65_536
 CLIENT_KNOWN_SINCE = "2.1.213"  # older hosts set no CLAUDE_PID, so nothing links the two sides of a `/clear`
-UNATTENDED_ENTRYPOINT = "sdk-cli"  # `claude -p`
 
 Reply = dict[str, object]
 
@@ -27,6 +26,11 @@ def send(data: bytes) -> None:
     """Bytes, since a pipe's text encoding follows the locale."""
     sys.stdout.buffer.write(data + b"\n")
     sys.stdout.buffer.flush()
+
+
+def is_unattended(entrypoint: str) -> bool:
+    """`claude -p` and the SDKs, where nobody is there to answer a question."""
+    return entrypoint.startswith("sdk-")
 
 
 class Event(Fields):
@@ -59,7 +63,7 @@ class Event(Fields):
     def unattended(self) -> bool:
         if attended := self._inherited("CLAUDE_CODE_SESSION_ATTENDED"):
             return attended == "0"
-        return self._inherited("CLAUDE_CODE_ENTRYPOINT") == UNATTENDED_ENTRYPOINT  # all that an older host says
+        return is_unattended(self._inherited("CLAUDE_CODE_ENTRYPOINT"))  # all that an older host says
 
     def deny(self, reason: str) -> Reply:
         decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}

@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from zenify.core.host import calls
+from zenify.core.host.transcript import calls
 from zenify.history.model import Thread
 
 ID_CHARS = 8  # enough of an id to name a session

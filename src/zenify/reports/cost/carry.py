@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from zenify.core.host import calls
+from zenify.core.host.transcript import calls
 from zenify.history import parts
 from zenify.history.selection import Work, prompt_usd
 

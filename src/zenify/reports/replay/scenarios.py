@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from zenify.core import policy, tokens
 from zenify.core.config import Config
-from zenify.core.host import calls, limits, tools
+from zenify.core.host import limits, tools
+from zenify.core.host.transcript import calls
 from zenify.core.prices import Rates
 from zenify.history.model import Request, Result, Thread
 from zenify.history.selection import Work

@@ -1,4 +1,8 @@
-"""A session's transcript, as far as a hook can afford to read it: a little from either end."""
+"""A session's transcript. No field of it is read outside this package.
+
+`rules` turns entries into `events`; `tail` feeds it for hooks, and `stream` for reports. This module holds only what
+a hook can afford on every call: a few lines from either end.
+"""
 
 from __future__ import annotations
 
@@ -32,12 +36,15 @@ def lines_forward(path: str) -> Iterator[bytes]:
 
 
 def lines_backward(path: str, after: int = 0) -> Iterator[bytes]:
-    """The lines that end after the offset `after`, newest first. A line over SCAN_BYTES ends the search."""
+    """The lines that end after the offset `after`, newest first. Of one over SCAN_BYTES, only the start."""
     if not os.access(path, os.R_OK) or (start := size(path)) <= after:
         return
     with files.open_regular(path) as file:
         end, block, unfinished = start, FIRST_BLOCK_BYTES, b""
-        while start and end > after and len(unfinished) <= SCAN_BYTES:
+        while start and end > after:
+            if len(unfinished) > SCAN_BYTES:
+                end, unfinished = start, b""
+                continue
             length = min(max(block, len(unfinished)), start)
             start, block = start - length, min(block * 4, LAST_BLOCK_BYTES)
             file.seek(start)

@@ -1,8 +1,7 @@
-"""A whole transcript as typed entries, for the reports. The decoder skips every field that is not named here."""
+"""The decoder that reports use, for whole files. It skips every field that is not named here."""
 
 import codecs
 import json
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, BinaryIO
@@ -10,7 +9,10 @@ from typing import Annotated, BinaryIO
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from zenify.core import media, tokens
 from zenify.core.fields import Fields
+from zenify.core.host.transcript import plain, rules
+from zenify.core.host.transcript.events import About, Event, opened
 
 MAX_LINE_BYTES = 64_000_000  # twenty PDF pages, which the host writes twice, come to about 20 MB
 MAX_TOKENS = 10**10  # in one count of one request; the largest window is 10**6
@@ -18,7 +20,6 @@ MAX_TOKENS = 10**10  # in one count of one request; the largest window is 10**6
 Count = Annotated[int, Meta(ge=0, le=MAX_TOKENS)] | None
 
 _ABSENT = Raw(b"null")
-_SPACE = re.compile(r"[\s\ufeff]*")
 
 
 class Tiers(Struct, gc=False):
@@ -49,6 +50,7 @@ class Block(Struct, gc=False):
     tool_use_id: str | None = None
     content: "str | list[Block] | Block | None" = None
     source: Raw = _ABSENT
+    is_error: bool | None = None
 
 
 class Message(Struct, gc=False):
@@ -85,9 +87,26 @@ class Entry(Struct, gc=False, rename="camel"):
     attachment: Raw = _ABSENT
     rendered: Raw = _ABSENT
     tool_use_result: Raw = _ABSENT
+    parent_uuid: str | None = ""
+    logical_parent_uuid: str | None = None
+    git_branch: str | None = None
+    row_source: str | None = None
+    ai_title: str | None = None
+    custom_title: str | None = None
+    origin: Raw = _ABSENT
+    compact_metadata: Raw = _ABSENT
+
+
+class _Attachment(Struct, gc=False):
+    type: str = ""
 
 
 _decode = msgspec.json.Decoder(Entry, strict=False).decode
+_decode_attachment = msgspec.json.Decoder(_Attachment).decode
+
+
+def events(file: BinaryIO, about: About) -> Iterator[Event]:
+    return rules.events(read(file), about, size_attachment)
 
 
 def read(file: BinaryIO) -> Iterator[Entry | None]:
@@ -101,20 +120,17 @@ def read(file: BinaryIO) -> Iterator[Entry | None]:
             yield _decode(line)
         except (ValueError, RecursionError):
             if len(line) < MAX_LINE_BYTES:
-                yield from _salvage(line.decode(errors="replace"))
+                yield from _salvage(line)
                 continue
             while not line.endswith(b"\n"):
                 line = next(lines, b"\n")
             yield None
 
 
-def _salvage(line: str) -> Iterator[Entry | None]:
+def _salvage(line: bytes) -> Iterator[Entry | None]:
     """What the fast decoder refuses and `json` accepts: several objects on a line, or half of a surrogate pair."""
-    position = 0
     try:
-        while (space := _SPACE.match(line, position)) and space.end() < len(line):
-            value, position = json.JSONDecoder().raw_decode(line, space.end())
-            yield _entry(value)
+        yield from map(_entry, plain.objects(line))
     except (ValueError, RecursionError):
         yield None
 
@@ -130,3 +146,20 @@ def _entry(value: object) -> Entry:
         if record.text("type") == "assistant" and record.child("message").raw.pop("content", None):
             return _entry(value)
         raise
+
+
+def size_attachment(entry: Entry) -> tuple[str, int, int]:
+    try:
+        kind = _decode_attachment(entry.attachment).type
+    except (ValueError, RecursionError):
+        return "", 0, 0
+    return kind, len(entry.attachment), len(entry.rendered) if len(entry.rendered) > len(_ABSENT) else 0
+
+
+def media_tokens(block: Block, model: str) -> int:
+    """An image is priced by its pixels, and a PDF by its pages."""
+    source = opened(block.source)
+    if source.text("type") == "text":
+        return tokens.of_text(len(source.text("data")), model)
+    data = source.text("data")
+    return media.encoded_pdf_tokens(data) if block.type == "document" else media.encoded_image_tokens(data, model)

@@ -5,6 +5,7 @@ import re
 import msgspec
 
 from zenify.core.host import tools
+from zenify.core.host.transcript.events import Call
 
 TASK_LIST_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
 SHELL_TOOLS = ("Bash", "PowerShell")
@@ -54,6 +55,12 @@ def family(tool: str) -> str:
     if tool.startswith("mcp__"):
         return f"mcp:{tool.split('__')[1]}"
     return FAMILIES.get(tool, OTHER_FAMILY)
+
+
+def summarise(call: Call) -> tuple[int, str, bool]:
+    """The size of a streamed call's input, then what `describe` gives."""
+    assert isinstance(call.raw_input, msgspec.Raw)
+    return len(call.raw_input), *describe(call.tool, call.raw_input)
 
 
 def describe(tool: str, arguments: msgspec.Raw) -> tuple[str, bool]:

@@ -1,0 +1,71 @@
+"""Whose words a `user` entry holds. The host files everything that it sends the model under that role."""
+
+import re
+
+from zenify.core.fields import Fields
+
+HUMAN = "human"
+# How text that is not the user's starts, and its kind.
+OPENINGS = {
+    "<task-notification>": "notification",
+    "<teammate-message": "teammate",
+    "Another Claude session sent a message:": "teammate",
+    **dict.fromkeys(("<local-command-", "<bash-", "<system-reminder>", "<ide_", "[Request interrupted"), "other"),
+}
+COMMAND_OPENINGS = ("<command-message>", "<command-name>")  # of a skill, and of a built-in command
+PROMPTING_COMMANDS = ("/plan", "/goal")  # the built-in commands whose argument is a request
+SKILL_OPENING = "Base directory for this skill:"
+REFUSAL_OPENING = "The user doesn't want to proceed"
+REFUSAL_WORDS = "the user said:\n"
+REFUSAL_TAIL = "\n\nNote: The user's next message"
+PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
+
+_ANY_OPENING = tuple(OPENINGS)
+
+
+def users_words(parts: list[str], origin: str) -> str:
+    """Empty if there are none. An older host gives no `origin`, and then only the openings tell."""
+    if origin not in ("", HUMAN):
+        return ""
+    typed = origin == HUMAN and len(parts) == 1 and not _is_notification(parts[0])  # so any tags are the user's too
+    return "\n".join(filter(None, [_users_part(part.strip(), typed) for part in parts]))
+
+
+def _users_part(part: str, typed: bool) -> str:
+    if part.startswith(COMMAND_OPENINGS) and (name := tagged(part, "command-name")):
+        arguments = tagged(part, "command-args").strip()
+        is_request = part.startswith(COMMAND_OPENINGS[0]) or (arguments and name in PROMPTING_COMMANDS)
+        return f"{name} {arguments}".strip() if is_request else ""
+    if part.startswith(_ANY_OPENING) and not typed:
+        return ""
+    return PASTE_MARK.sub("", part).strip()
+
+
+def _is_notification(words: str) -> bool:
+    return is_agent_report(words) or (host_kind(words) == "notification" and words.endswith("</task-notification>"))
+
+
+def host_kind(words: str) -> str:
+    if is_agent_report(words):
+        return "report"
+    return next((kind for opening, kind in OPENINGS.items() if words.startswith(opening)), "other")
+
+
+def is_agent_report(words: str) -> bool:
+    """A background subagent's report arrives as a notification, not as a tool result."""
+    return words.startswith("<task-notification>") and "<result>" in words
+
+
+def answers(record: Fields) -> str:
+    """What the user chose, from the record of an AskUserQuestion call."""
+    given = record.child("answers")
+    return "\n".join([f"{question} → {given.text(question)}" for question in given.raw])
+
+
+def refusal(result: str) -> str:
+    """What the user typed on declining a call or a plan."""
+    return result.partition(REFUSAL_WORDS)[2].partition(REFUSAL_TAIL)[0].strip()
+
+
+def tagged(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]

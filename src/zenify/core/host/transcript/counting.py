@@ -1,0 +1,44 @@
+"""A request's token counts, and which of them can be trusted."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from zenify.core.host.transcript.events import Counts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from zenify.core.host.transcript.stream import Usage
+
+FULL_OUTPUT_COUNTS_SINCE = (2, 1, 90)  # before it, most are too small even on a response's last line
+
+
+def counts(usage: Usage, model: str | None) -> Counts:
+    found = Counts()
+    written = usage.cache_creation_input_tokens or 0
+    found.model, found.fast, found.output = model or "", usage.speed == "fast", usage.output_tokens or 0
+    found.input, found.cache_read = usage.input_tokens or 0, usage.cache_read_input_tokens or 0
+    found.write_1h = min(tiers.ephemeral_1h_input_tokens or 0, written) if (tiers := usage.cache_creation) else 0
+    found.write_5m = written - found.write_1h
+    several_passes = usage.iterations and len(usage.iterations) > 1
+    found.context = context_of_passes(usage) if several_passes else found.input + written + found.cache_read
+    return found
+
+
+def context_of_passes(usage: Usage) -> int:
+    """Where the server made several passes, the prompt is that of the last."""
+    last = [usage, *(one for one in usage.iterations or () if one.type == "message")][-1]
+    return (last.input_tokens or 0) + (last.cache_creation_input_tokens or 0) + (last.cache_read_input_tokens or 0)
+
+
+def advisor_passes(usage: Usage) -> list[Usage]:
+    """Passes by a second model. The host bills them, though the request's own counts leave them out."""
+    return [one for one in usage.iterations or () if one.type == "advisor_message"]
+
+
+@lru_cache(maxsize=256)
+def counts_all_output(version: str | None) -> bool:
+    parts = (version or "").split(".")[:3]
+    if not all(part.isdecimal() and len(part) < 9 for part in parts):
+        return True
+    return tuple(map(int, parts)) >= FULL_OUTPUT_COUNTS_SINCE

@@ -1,0 +1,192 @@
+"""What happened in a transcript, as plain events. Both decoders yield these, and nothing else leaves the package."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from zenify.core.fields import Fields
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from msgspec import Raw
+
+    from zenify.core.host.transcript.stream import Block
+
+LAST_SECOND = 32_503_680_000  # the year 3000; no platform's calendar fails before it
+
+Speaker = tuple[str | None, bool]  # a subagent's id, and whether it is only relayed in its parent's file
+MAIN: Speaker = (None, False)
+Stamp = tuple[str, str, Speaker]  # an entry's id, its time as written, and whose conversation it is in
+
+
+def seconds(timestamp: str | None) -> float:
+    """Since the epoch; 0 if it does not say."""
+    try:
+        moment = datetime.fromisoformat(timestamp or "").timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0
+    return moment if 0 < moment < LAST_SECOND else 0
+
+
+def opened(part: Raw | Fields) -> Fields:
+    """A part of an entry that the stream decoder leaves undecoded until someone needs it."""
+    return part if isinstance(part, Fields) else Fields.parse(bytes(part))
+
+
+class About:
+    """What a file says of itself, filled in as it is read."""
+
+    def __init__(self) -> None:
+        self.session = ""  # the last, since a resumed session starts with copies
+        self.project = ""  # the folder that it started in
+        self.folder = ""  # where the main agent last worked
+        self.branch = ""
+        self.title = ""
+        self.named = False  # the user chose the title
+        self.opened = 0.0
+        self.damaged_lines = 0
+
+
+class Event:
+    __slots__ = ("stamp",)
+    stamp: Stamp
+
+    @property
+    def id(self) -> str:
+        return self.stamp[0]
+
+    @property
+    def time(self) -> float:
+        return seconds(self.stamp[1])
+
+    @property
+    def speaker(self) -> Speaker:
+        return self.stamp[2]
+
+
+class Prompt(Event):
+    """The user's own words. `kind` is `typed`, `queued` (mid-turn), `answer` (to a call) or `brief` (a subagent's)."""
+
+    __slots__ = ("chars", "kind", "text", "unattended")
+
+    def __init__(self, stamp: Stamp, kind: str, text: str, chars: int, unattended: bool = False) -> None:
+        self.stamp, self.kind, self.text, self.unattended = stamp, kind, text, unattended
+        self.chars = chars  # that it added to the context, with the host's wording; an answer's are its result's
+
+
+class Counts:
+    """The tokens of one request."""
+
+    __slots__ = ("cache_read", "context", "fast", "input", "model", "output", "write_1h", "write_5m")
+    model: str
+    fast: bool
+    input: int
+    write_5m: int
+    write_1h: int
+    cache_read: int
+    output: int
+    context: int  # the size of its prompt
+
+
+class Reply(Event):
+    """One response is written as several of these, with one `key`. Its calls follow it."""
+
+    __slots__ = ("advice", "counts", "key", "output_counted", "text", "thinking_chars")
+
+    def __init__(self, stamp: Stamp, key: str, counts: Counts | None, output_counted: bool) -> None:
+        self.stamp, self.key, self.counts, self.output_counted = stamp, key, counts, output_counted
+        self.text, self.thinking_chars = "", 0
+        self.advice: tuple[Counts, ...] = ()  # passes by a second model, which are billed on top
+
+
+class Call(Event):
+    __slots__ = ("call_id", "raw_input", "tool")
+
+    def __init__(self, stamp: Stamp, call_id: str, tool: str, raw_input: Raw | Fields) -> None:
+        self.stamp, self.call_id, self.tool, self.raw_input = stamp, call_id, tool, raw_input
+
+    @property
+    def input(self) -> Fields:
+        return opened(self.raw_input)
+
+
+class Result(Event):
+    """A fold writes the results that it keeps a second time."""
+
+    __slots__ = ("_record", "call_id", "failed", "media", "text")
+
+    def __init__(self, stamp: Stamp, call_id: str, text: str, failed: bool, record: Raw | Fields) -> None:
+        self.stamp, self.call_id, self.text, self.failed, self._record = stamp, call_id, text, failed, record
+        self.media: list[Block] | None = None  # images and PDFs
+
+    @property
+    def record(self) -> Fields:
+        """The tool's own account, as a PostToolUse hook gets it."""
+        return opened(self._record)
+
+    @property
+    def image_file_bytes(self) -> int:
+        """The size on disk of the image that a Read returned, which the host may have scaled down."""
+        read = self.record
+        return read.child("file").count("originalSize") if read.text("type") == "image" else 0
+
+
+class HostText(Event):
+    """Whatever else the model was sent.
+
+    `kind` is `skill`, `report` (a background subagent's), `notification`, `teammate`, `summary`, `mod`, `media`,
+    `other`, or an attachment's type.
+    """
+
+    __slots__ = ("_text", "call_id", "chars", "kind")
+
+    def __init__(self, stamp: Stamp, kind: str, text: str, call_id: str = "") -> None:
+        self.stamp, self.kind, self._text, self.chars = stamp, kind, text, len(text)
+        self.call_id = call_id  # the call that brought it, if one did
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+
+class Attachment(HostText):
+    """Text that the host made from data. `chars` is 0 if the model was not shown it."""
+
+    __slots__ = ("_data", "_rendered")
+
+    def __init__(self, stamp: Stamp, kind: str, chars: int, data: Raw | Fields, rendered: Raw | Fields) -> None:
+        self.stamp, self.kind, self.chars, self._data, self._rendered = stamp, kind, chars, data, rendered
+        self.call_id = ""
+
+    @property
+    def text(self) -> str:
+        """Empty on older hosts, which do not record it."""
+        part = self._rendered
+        listed = part if isinstance(part, Fields) else Fields.parse(b'{"items":%b}' % bytes(part))
+        return "\n".join([shown.text("content") for shown in listed.children("items")])
+
+    @property
+    def plan_path(self) -> str:
+        return opened(self._data).text("planFilePath")
+
+    @property
+    def skills(self) -> list[str]:
+        """The texts of the skills that the host restored after its summary."""
+        return [skill.text("content") for skill in opened(self._data).children("skills")]
+
+
+class Compaction(Event):
+    __slots__ = ("after_tokens", "before_tokens", "seconds", "trigger")
+
+    def __init__(self, stamp: Stamp, about: Fields) -> None:
+        self.stamp, self.trigger, self.seconds = stamp, about.text("trigger"), about.count("durationMs") / 1000
+        self.before_tokens, self.after_tokens = about.count("preTokens"), about.count("postTokens")
+
+
+class Rewind(Event):
+    """The user took back `prompts`, and so all that followed the first of them."""
+
+    __slots__ = ("prompts",)
+
+    def __init__(self, stamp: Stamp, prompts: list[Prompt]) -> None:
+        self.stamp, self.prompts = stamp, prompts

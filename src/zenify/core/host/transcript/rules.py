@@ -1,0 +1,239 @@
+"""What entries mean: the one place where they become events, whichever decoder made them."""
+
+from __future__ import annotations
+
+from zenify.core.host import events as hook_events
+from zenify.core.host.transcript import SYNTHETIC_MODEL, authorship, counting
+from zenify.core.host.transcript.events import (
+    MAIN,
+    Attachment,
+    Call,
+    Compaction,
+    HostText,
+    Prompt,
+    Reply,
+    Result,
+    Rewind,
+    opened,
+    seconds,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    from zenify.core.host.transcript.events import About, Event, Speaker, Stamp
+    from zenify.core.host.transcript.stream import Block, Entry
+
+    # Given an attachment, its type and the sizes of its data and of what the model was shown.
+    Sizer = Callable[[Entry], tuple[str, int, int]]
+
+MEDIA = ("image", "document")
+QUESTION_TOOL = "AskUserQuestion"
+
+# Older hosts do not record how an attachment was shown. These are the kinds that reached the model.
+SHOWN_ATTACHMENTS = {
+    "agent_listing_delta",
+    "deferred_tools_delta",
+    "diagnostics",
+    "directory",
+    "edited_text_file",
+    "file",
+    "hook_additional_context",
+    "invoked_skills",
+    "mcp_instructions_delta",
+    "nested_memory",
+    "queued_command",
+    "skill_listing",
+    "task_reminder",
+    "todo_reminder",
+}
+
+
+def events(entries: Iterable[Entry | None], about: About, sizer: Sizer) -> Iterator[Event]:
+    """None stands for a damaged line."""
+    main = Conversation(MAIN, sizer)
+    others: dict[Speaker, Conversation] = {}
+
+    def subagent(speaker: Speaker) -> Conversation:
+        return others.get(speaker) or others.setdefault(speaker, Conversation(speaker, sizer))
+
+    for entry in entries:
+        if entry is None:
+            about.damaged_lines += 1
+            continue
+        if not about.project:
+            about.project, about.opened = entry.cwd or "", about.opened or seconds(entry.timestamp)
+        if handle := HANDLERS.get(entry.type):
+            about.session = entry.session_id or about.session
+            if entry.is_sidechain:
+                yield from handle(subagent((entry.agent_id or "", False)), entry)
+            else:
+                about.folder, about.branch = entry.cwd or about.folder, entry.git_branch or about.branch
+                yield from handle(main, entry)
+        elif entry.custom_title or entry.ai_title:
+            about.named = about.named or bool(entry.custom_title)
+            about.title = entry.custom_title or (about.title if about.named else entry.ai_title) or ""
+        elif (data := entry.data) and not isinstance(data, str) and not isinstance(inner := data.message, str | None):
+            inner.version, inner.timestamp = entry.version, inner.timestamp or entry.timestamp
+            if handle := HANDLERS.get(inner.type):
+                yield from handle(subagent((data.agent_id or "", True)), inner)
+
+
+def standing(happened: Iterable[Event]) -> list[Event]:
+    """One conversation without what the user rewound."""
+    kept: list[Event] = []
+    for event in happened:
+        if type(event) is Rewind:
+            while kept and kept.pop() is not event.prompts[0]:
+                pass
+        else:
+            kept.append(event)
+    return kept
+
+
+class Conversation:
+    """One agent's entries. Forks and relays repeat them, and a rewind leaves the withdrawn ones in the file."""
+
+    def __init__(self, speaker: Speaker, sizer: Sizer) -> None:
+        self.speaker, self.sizer = speaker, sizer
+        self.seen: set[str] = set()
+        self.tools: dict[str, str] = {}  # by call id
+        self.prompts: dict[str | None, Prompt] = {}  # those that stand, in order, by the entry that each hangs from
+        self.after_command = False
+
+    def reply(self, entry: Entry) -> list[Event]:
+        message = entry.message
+        if message is None or isinstance(message, str) or message.model == SYNTHETIC_MODEL:
+            return []
+        stamp, usage = self._stamp(entry), message.usage
+        key = message.id or entry.request_id or entry.uuid or ""
+        counts = counting.counts(usage, message.model) if usage else None
+        reply = Reply(stamp, key, counts, counting.counts_all_output(entry.version))
+        if usage and usage.iterations and len(usage.iterations) > 1:
+            reply.advice = tuple([counting.counts(one, one.model) for one in counting.advisor_passes(usage)])
+        found: list[Event] = [reply]
+        if self._is_repeat(entry):  # its counts may still be the fuller ones
+            return found
+        for block in self._blocks(message.content, reply):
+            if block.type != "tool_use":
+                reply.text += block.text or ""
+                reply.thinking_chars += len(block.thinking) if block.type == "thinking" else 0
+            else:
+                self.tools[block.id or ""] = block.name or ""
+                found.append(Call(stamp, block.id or "", block.name or "", block.input))
+        return found
+
+    @staticmethod
+    def _blocks(content: str | list[Block] | None, reply: Reply) -> list[Block]:
+        if isinstance(content, str):
+            reply.text = content
+        return content if isinstance(content, list) else []
+
+    def input(self, entry: Entry) -> list[Event]:
+        message = entry.message
+        if message is None or isinstance(message, str) or self._is_repeat(entry):
+            return []
+        stamp, content = self._stamp(entry), message.content
+        if not isinstance(content, list):
+            return self._words(entry, stamp, [content or ""], [])
+        found: list[Event] = []
+        for block in content:
+            if block.type == "tool_result":
+                found += self._result(entry, stamp, block)
+        if found:
+            return found + [HostText(stamp, "other", block.text) for block in content if block.text]
+        media = [block.type or "" for block in content if block.type in MEDIA]
+        return self._words(entry, stamp, [block.text for block in content if block.text], media)
+
+    def _result(self, entry: Entry, stamp: Stamp, block: Block) -> list[Event]:
+        content, call_id = block.content, block.tool_use_id or ""
+        result = Result(stamp, call_id, "", bool(block.is_error), entry.tool_use_result)
+        if isinstance(content, str):
+            result.text = content
+        elif isinstance(content, list):
+            result.text = "".join([part.text or "" for part in content])
+            result.media = [part for part in content if part.type in MEDIA]
+        tool, said = self.tools.get(call_id, "mcp__"), ""
+        if result.failed and result.text.startswith(authorship.REFUSAL_OPENING) and not tool.startswith("mcp__"):
+            said = authorship.refusal(result.text)  # a server's error could say the same
+        elif tool == QUESTION_TOOL:
+            said = authorship.answers(result.record)
+        return [result, Prompt(stamp, "answer", said, 0)] if said else [result]
+
+    def _words(self, entry: Entry, stamp: Stamp, parts: list[str], media: list[str]) -> list[Event]:
+        whole = "".join(parts)
+        found: list[Event] = [*self._rewind(entry, entry.parent_uuid), *(HostText(stamp, "media", "") for _ in media)]
+        kind, self.after_command = self._kind(entry, whole), whole.startswith(authorship.COMMAND_OPENINGS[0])
+        words = "" if kind else authorship.users_words(parts, opened(entry.origin).text("kind"))
+        if not words and (kind or parts or not media):
+            return [*found, HostText(stamp, kind or authorship.host_kind(whole), whole, entry.source_call or "")]
+        words = "\n".join(filter(None, [*(f"[{one}]" for one in media), words]))
+        unattended = hook_events.is_unattended(entry.entrypoint or "")
+        prompt = Prompt(stamp, "typed" if self.speaker == MAIN else "brief", words, len(whole), unattended)
+        if self._is_chained(entry, entry.parent_uuid):
+            self.prompts[entry.parent_uuid] = prompt
+        return [*found, prompt]
+
+    def _kind(self, entry: Entry, words: str) -> str:
+        """Of host text that the entry's own marks give away."""
+        if entry.is_compact_summary:
+            return "summary"
+        if entry.source_call or (entry.is_meta and (self.after_command or words.startswith(authorship.SKILL_OPENING))):
+            return "skill"
+        if entry.row_source == "hook":
+            return "mod"
+        return authorship.host_kind(words) if entry.is_meta else ""
+
+    def attachment(self, entry: Entry) -> list[Event]:
+        if self._is_repeat(entry):
+            return []
+        stamp, (kind, data_chars, shown_chars) = self._stamp(entry), self.sizer(entry)
+        chars = shown_chars or (data_chars if kind in SHOWN_ATTACHMENTS else 0)
+        if kind != "queued_command":
+            return [Attachment(stamp, kind, chars, entry.attachment, entry.rendered)]
+        queued = opened(entry.attachment)
+        parts = list(filter(None, [queued.text("prompt"), *(one.text("text") for one in queued.children("prompt"))]))
+        is_prompt = queued.text("commandMode") == "prompt" and not queued.flag("isMeta")
+        if is_prompt and (words := authorship.users_words(parts, queued.child("origin").text("kind"))):
+            return [Prompt(stamp, "queued", words, chars)]
+        delivered = HostText(stamp, authorship.host_kind("".join(parts)), "".join(parts))
+        delivered.chars = delivered.chars if delivered.kind == "report" else chars
+        return [delivered]
+
+    def notice(self, entry: Entry) -> list[Event]:
+        if entry.subtype == "local_command" and not self._is_repeat(entry):
+            return self._rewind(entry, entry.parent_uuid)
+        if entry.subtype != "compact_boundary" or self._is_repeat(entry):
+            return []
+        rewind = self._rewind(entry, entry.logical_parent_uuid) if entry.logical_parent_uuid else []
+        self.prompts.pop(None, None)  # the chain starts again here, and that takes nothing back
+        return [*rewind, Compaction(self._stamp(entry), opened(entry.compact_metadata))]
+
+    def _rewind(self, entry: Entry, parent: str | None) -> list[Event]:
+        """The host writes nothing at a rewind. What is typed next has the withdrawn prompt's parent."""
+        if parent not in self.prompts or not self._is_chained(entry, parent):
+            return []
+        withdrawn = list(self.prompts)[list(self.prompts).index(parent) :]
+        return [Rewind(self._stamp(entry), [self.prompts.pop(key) for key in withdrawn])]
+
+    def _is_chained(self, entry: Entry, parent: str | None) -> bool:
+        """The first entry's parent is null; one that is absent says nothing."""
+        return self.speaker == MAIN and bool(entry.uuid) and parent != ""
+
+    def _stamp(self, entry: Entry) -> Stamp:
+        return entry.uuid or "", entry.timestamp or "", self.speaker
+
+    def _is_repeat(self, entry: Entry) -> bool:
+        repeat = entry.uuid in self.seen
+        if entry.uuid:
+            self.seen.add(entry.uuid)
+        return repeat
+
+
+HANDLERS: dict[str | None, Callable[[Conversation, Entry], list[Event]]] = {
+    "assistant": Conversation.reply,
+    "user": Conversation.input,
+    "attachment": Conversation.attachment,
+    "system": Conversation.notice,
+}

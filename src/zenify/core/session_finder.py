@@ -1,0 +1,109 @@
+"""The one way that commands find a session: by id, prefix or file, the current one, or a folder's latest."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from zenify.core import files, stored_sessions
+from zenify.core.errors import ZenifyError
+from zenify.core.host import paths, transcript
+from zenify.core.store import Store
+
+
+class Found(NamedTuple):
+    id: str
+    transcript: str  # need not exist: the host writes it at the first prompt, and deletes it in time
+    workspace: str
+
+    @property
+    def store(self) -> Store:
+        return Store(self.id, self.workspace, self.transcript)
+
+    def existing_transcript(self) -> Path:
+        if not os.path.exists(self.transcript):
+            raise ZenifyError(f"session {self.id} has no transcript; Claude Code has deleted it, or not yet written it")
+        return Path(self.transcript)
+
+
+def find(name: str | None = None) -> Found:
+    """Without a name, the session that this runs in if it has begun, or else the latest here that has."""
+    if name:
+        return named(name)
+    first = None
+    for found in nearby():
+        if transcript.first_reply(found.transcript).raw:
+            return found
+        first = first or found
+    if first is None:
+        raise ZenifyError(f"no session has run in {Path.cwd()}; name a session or a transcript file")
+    return first
+
+
+def named(name: str) -> Found:
+    if os.path.isfile(name) or name.endswith((".jsonl", ".")) or os.sep in name:
+        files.open_regular(name).close()
+        return of_file(Path(name).absolute())
+    ids = {path.stem for path in _transcripts() if path.stem.startswith(name)}
+    ids |= {session.id for session in stored_sessions.recent() if session.id.startswith(name)}
+    if name not in ids and len(ids) > 1:
+        raise ZenifyError(f"{len(ids)} sessions start with {name}; give more of the id")
+    if not ids:
+        raise ZenifyError(f"{name} is neither a file nor a session in {paths.projects_folder()}")
+    return of_id(name if name in ids else ids.pop())
+
+
+def of_file(path: Path) -> Found:
+    return Found(path.stem, str(path), transcript.workspace(str(path)))
+
+
+def of_id(session_id: str) -> Found:
+    """Entering a worktree moves the transcript to another project's folder, so the stored path can be stale."""
+    stored = Store(session_id).session()
+    path = stored.transcript
+    if not os.path.isfile(path):
+        path = str(max((one for one in _transcripts() if one.stem == session_id), key=_modified, default=path))
+    return Found(session_id, path, stored.workspace or transcript.workspace(path))
+
+
+def current() -> Found | None:
+    if not paths.current_session():
+        return None
+    found = of_id(paths.current_session())
+    return found._replace(workspace=found.workspace or str(Path.cwd()))
+
+
+def nearby() -> Iterator[Found]:
+    """The current session, then those of the nearest folder from here up that has any, the latest first."""
+    if running := current():
+        yield running
+    stored = [session for session in stored_sessions.recent() if session.workspace]
+    written = [(_modified(path), path) for path in _transcripts()]
+    started_in = cache(lambda path: _canonical(transcript.workspace(str(path))))
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        here, own = _canonical(str(folder)), paths.project_folder(folder)
+        is_shared = own == paths.project_folder(folder / "other")
+        found = [(float(one.updated), one.id) for one in stored if _canonical(one.workspace) == here]
+        found += [
+            (time, path.stem)
+            for time, path in written
+            if (path.parent == own and not is_shared) or started_in(path) == here
+        ]
+        for session_id in dict.fromkeys(session_id for _, session_id in sorted(found, reverse=True)):
+            one = of_id(session_id)
+            yield one._replace(workspace=one.workspace or str(folder))
+        if found:
+            return
+
+
+def _transcripts() -> list[Path]:
+    return [path for path in paths.projects_folder().glob("*/*.jsonl") if not path.name.startswith("agent-")]
+
+
+def _modified(path: Path) -> float:
+    return path.stat().st_mtime if path.is_file() else 0
+
+
+def _canonical(folder: str) -> str:
+    return folder and os.path.normcase(paths.as_host_spells(os.path.realpath(folder)))
