@@ -5,18 +5,26 @@ The guard runs before the user's permission prompt, so a denial gives sizes and 
 
 import os
 import shlex
+import sys
 
 from zenify import wiring
-from zenify.core import media, programs, text, tokens
+from zenify.core import folders, media, policy, programs, text, tokens
 from zenify.core.config import Config
 from zenify.core.host import tools
 from zenify.core.host.events import Event
 from zenify.hooks import line_slices
 
 OFFERED_PAGES = 5
+GET_POPPLER = {"darwin": "brew install poppler", "win32": "winget install oschwartz10612.Poppler"}
 
 
-def of_text(path: str, selection: line_slices.Selection, event: Event, config: Config) -> str:
+class Denial(str):
+    """The agent's line. Where each step in it needs a tool besides Read, which the agent may lack, the user has one."""
+
+    for_user = ""
+
+
+def of_text(path: str, selection: line_slices.Selection, event: Event, config: Config) -> Denial:
     limit = config.number("guard.text_bytes")
     size = ("" if selection.exact else "about ") + text.size(selection.size)
     cost = text.tokens(tokens.of_text(selection.size, event.model))
@@ -24,8 +32,7 @@ def of_text(path: str, selection: line_slices.Selection, event: Event, config: C
     # No token is shorter than a byte, so this many bytes fit the host's cap whatever they hold.
     lines = line_slices.lines_within(path, selection, min(tools.read_cap_tokens(), limit))
     if not lines:
-        step = f"run `{_peek(path)}` (add --find TERMS to search it)"
-        return _line(f"{facts}, and line {selection.first_line} alone is too long for Read", [step])
+        return _of_long_line(path, selection.first_line, facts, config)
     steps = [
         f"retry with offset={selection.first_line} limit={lines}",
         f"run `{_peek(path)}` for an outline (--find TERMS to search)",
@@ -33,34 +40,70 @@ def of_text(path: str, selection: line_slices.Selection, event: Event, config: C
     return _line(facts, steps + _delegate(event, "summarise it"))
 
 
-def of_pdf(path: str, size: int, event: Event) -> str | None:
+def _of_long_line(path: str, line: int, facts: str, config: Config) -> Denial:
+    peek = f"run `{_peek(path)}` (add --find TERMS to search it)"
+    size = line_slices.select(path, line, 1).size
+    if not policy.denies_text(size, config):  # it may still be over the host's own cap, which that flag lifts
+        retry = f"retry with offset={line} limit=1 (and allow_large, if Read has it and asks for it)"
+        return _line(f"{facts}, and line {line} alone is {text.size(size)}", [peek, retry])
+    denial = _line(f"{facts}, and line {line} alone is too long for Read", [peek])
+    return _or_ask(denial, path, "Bash", "raise guard.text_bytes", _raising("guard.text_bytes", size, config))
+
+
+def of_pdf(path: str, size: int, event: Event) -> Denial | None:
+    from zenify.core import pdf_facts
+
     with open(path, "rb") as file:
         if b"%PDF-" not in file.read(1024):
             return None
-        pages = media.pdf_pages(file)
-    if pages:
+        found = pdf_facts.of(file)
+    if pages := found.pages:
         cost = f"{text.plural(pages, 'page')}, ~{text.tokens(pages * tokens.PDF_PAGE_TOKENS)} tokens"
     else:
         cost = f"page count unknown, ~{text.tokens(tokens.PDF_PAGE_TOKENS)} tokens a page"
     facts = f"this PDF is {text.size(size)} ({cost})"
+    if found.locked:
+        return _line(f"{facts}, and needs a password, which Read cannot give", ["ask the user for a copy without one"])
     last = min(pages or OFFERED_PAGES, OFFERED_PAGES)
     span = f"1-{last}" if last > 1 else "1"
     peek = f"run `{_peek(path)} --pages {span}` for the text (--find TERMS to search)"
     if programs.find("pdftoppm"):
         return _line(facts, [f'retry with pages="{span}"', peek, *_delegate(event, "summarise it")])
-    if pages and pages > tools.WHOLE_PDF_PAGES:
-        return _line(f"{facts}, and Read cannot take part of it without pdftoppm", [peek])
-    return None
+    from zenify.hooks import whole_pdfs
+
+    if not (obstacle := whole_pdfs.admit(found, size, event)):
+        return None
+    denial = _line(f"{facts}; there is no pdftoppm, and {obstacle}", [peek])
+    install = GET_POPPLER.get(sys.platform, "apt install poppler-utils")
+    return _or_ask(denial, path, "Bash, or for scanned pages", "install poppler", f"install poppler (`{install}`)")
 
 
-def of_image(path: str, size: int, event: Event, config: Config) -> str:
+def of_image(path: str, size: int, event: Event, config: Config) -> Denial:
     with open(path, "rb") as file:
         dimensions = media.image_dimensions(file)
     shape = "{}x{}, ".format(*dimensions) if dimensions else "up to "
-    cost = f"{shape}~{text.tokens(tokens.of_image(dimensions, event.model))} tokens"
-    facts = f"this image is {text.size(size)} ({cost}), over the {text.size(config.number('guard.image_bytes'))} limit"
+    cost = tokens.of_image(dimensions, event.model)
+    limit = text.size(config.number("guard.image_bytes"))
+    facts = f"this image is {text.size(size)} ({shape}~{text.tokens(cost)} tokens), over the {limit} limit"
     steps = [*_delegate(event, "read it and return a verdict"), f"run `{_peek(path)}` for a smaller copy"]
-    return _line(facts, steps)
+    setting = _raising("guard.image_bytes", size, config)
+    return _or_ask(_line(facts, steps), path, "those tools", "raise guard.image_bytes", setting)
+
+
+def _raising(key: str, least: int, config: Config) -> str:
+    """How to raise a limit in the place that decides it."""
+    value, source = -(-least // 10_000) * 10_000, config.sources[key]
+    if source in ("default", folders.config_file()):
+        return f"run `{wiring.program()} config set {key} {value}`"
+    return f"set {key} to {value} in {source}" if os.path.isfile(source) else f"set {source}={value}"
+
+
+def _or_ask(line: Denial, path: str, lacking: str, request: str, remedy: str) -> Denial:
+    """Only the user is given the command: the limit is theirs to lift."""
+    denial = Denial(f"{line} Without {lacking}, ask the user to {request}.")
+    name = text.shorten(os.path.basename(path), 60)
+    denial.for_user = text.printable(f"znf read-guard: denied {name}. To let Read take it, {remedy}.")
+    return denial
 
 
 def _peek(path: str) -> str:
@@ -74,6 +117,6 @@ def _delegate(event: Event, task: str) -> list[str]:
     return [] if event.agent_id else [f"have a subagent {task}"]
 
 
-def _line(facts: str, steps: list[str]) -> str:
+def _line(facts: str, steps: list[str]) -> Denial:
     choices = ", or ".join(steps)
-    return text.printable(f"znf read-guard: {facts}. {choices[0].upper()}{choices[1:]}.")
+    return Denial(text.printable(f"znf read-guard: {facts}. {choices[0].upper()}{choices[1:]}."))

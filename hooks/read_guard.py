@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from zenify.core.config import Config
     from zenify.core.host.events import Event, Reply
+    from zenify.hooks.denials import Denial
 
 
 def handle(event: Event, config: Config) -> Iterator[Reply]:
@@ -21,12 +22,12 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
         return
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return
-    if reason := _objection(path, event, config):
-        yield event.deny(reason)
+    if denial := _objection(path, event, config):
+        yield event.deny(denial) | ({"systemMessage": denial.for_user} if denial.for_user else {})
         _count_denial(event)
 
 
-def _objection(path: str, event: Event, config: Config) -> str | None:
+def _objection(path: str, event: Event, config: Config) -> Denial | None:
     kind, size = tools.read_kind(path), os.path.getsize(path)
     if kind == "text" and policy.denies_text(size, config):
         from zenify.hooks import line_slices
@@ -40,11 +41,23 @@ def _objection(path: str, event: Event, config: Config) -> str | None:
         from zenify.hooks import denials
 
         return denials.of_pdf(path, size, event)
-    elif kind == "image" and policy.denies_image(size, bool(event.agent_id), config):
+    elif kind == "image" and _denies_image(path, size, event, config):
         from zenify.hooks import denials
 
         return denials.of_image(path, size, event, config)
     return None
+
+
+def _denies_image(path: str, size: int, event: Event, config: Config) -> bool:
+    """The file is opened only if its cost can change the answer."""
+    in_subagent = bool(event.agent_id)
+    if not policy.denies_image(size, in_subagent, config):
+        return False
+    from zenify.core import image_header, tokens
+
+    with open(path, "rb") as file:
+        dimensions = image_header.dimensions(file)
+    return policy.denies_image(size, in_subagent, config, tokens.of_image(dimensions, event.model) if dimensions else 0)
 
 
 def _count_denial(event: Event) -> None:

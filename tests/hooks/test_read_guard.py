@@ -1,15 +1,22 @@
+import io
 import os
 import re
 import resource
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from tests.support import guarded_files, path_variants
 from tests.support.sandbox import SYSTEM_PATH, ZENIFY
+from zenify import wiring
+from zenify.core import image_header
 from zenify.hooks import line_slices
 
 
@@ -99,10 +106,9 @@ def test_a_pdf_needs_pages(box, poppler, pages, retry):
     assert box.guard(path, env=poppler, pages="1") is None
 
 
-def test_without_pdftoppm_only_a_long_pdf_is_denied(box):
+def test_without_pdftoppm_a_short_pdf_passes_and_a_long_one_is_denied(box):
     env = {"PATH": str(box.tmp)}
     assert box.guard(guarded_files.pdf(box.workspace / "a.pdf", 10), env=env) is None
-    assert box.guard(box.write("damaged.pdf", b"%PDF-1.4 junk"), env=env) is None
     reason = box.guard(guarded_files.pdf(box.workspace / "b.pdf", 11), env=env)
     assert " peek " in reason
     assert "pages=" not in reason
@@ -192,3 +198,107 @@ def test_a_name_in_another_script_is_found_in_an_ascii_locale(box):
     event = box.tool_event("PreToolUse", "Read", {"file_path": str(guarded_files.log(box.workspace / "журнал.log"))})
     env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert "deny" in box.zenify("hook", "read-guard", stdin=event, env=env).stdout
+
+
+@pytest.fixture
+def no_poppler(box):
+    return {"PATH": str(box.tmp)}
+
+
+def test_without_pdftoppm_what_the_api_would_refuse_is_denied(box, no_poppler):
+    refused = {
+        "needs a password": guarded_files.pdf(box.workspace / "locked.pdf", 2, "secret"),
+        "encrypted": guarded_files.pdf(box.workspace / "restricted.pdf", 2, ""),
+        "damaged": box.write("damaged.pdf", b"%PDF-1.4 junk"),
+        "limit on a request": guarded_files.pdf(box.workspace / "scan.pdf", 2, padding=14_000_000),
+    }
+    for said, path in refused.items():
+        assert said in box.guard(path, env=no_poppler)
+
+
+@pytest.mark.parametrize(("pages", "padding", "passing"), [(2, 5_000_000, 2), (10, 0, 10)])
+def test_without_pdftoppm_the_pdfs_of_one_agent_add_up(box, no_poppler, pages, padding, passing):
+    path = guarded_files.pdf(box.workspace / "a.pdf", pages, padding=padding)
+    event = box.tool_event("PreToolUse", "Read", {"file_path": str(path)})
+    assert [box.hook("read-guard", event, env=no_poppler) for _ in range(2)] == [None] * 2  # installed in two scopes
+    assert [box.guard(path, env=no_poppler) for _ in range(passing - 1)] == [None] * (passing - 1)
+    assert "with the PDFs already read" in box.guard(path, env=no_poppler)
+    assert box.guard(path, env=no_poppler, agent_id="a1") is None
+
+
+def test_a_locked_pdf_is_not_offered_pages_that_would_fail(box, poppler):
+    reason = box.guard(guarded_files.pdf(box.workspace / "a.pdf", 2, "secret"), env=poppler)
+    assert reason.endswith("Ask the user for a copy without one.")
+
+
+def told_to_user(box, path, **options):
+    event = box.tool_event("PreToolUse", "Read", {"file_path": str(path)})
+    return box.hook("read-guard", event, **options).get("systemMessage")
+
+
+@pytest.mark.parametrize("name", ["a.png", "one-line.json"])
+def test_where_read_alone_has_no_step_the_user_is_shown_a_command_that_works(box, name):
+    path = box.write(name, b"x" * 412_345)
+    assert "ask the user to raise guard." in box.guard(path)
+    assert "config set" not in box.guard(path)
+    assert box.run("sh", "-c", re.search("`(.+)`", told_to_user(box, path))[1]).returncode == 0
+    assert box.guard(path) is None
+
+
+def test_the_user_is_sent_to_where_the_limit_is_set_and_only_when_needed(box, log, no_poppler):
+    image, own = box.write("a.png", b"x" * 412_345), box.write(".zenify.toml", "guard.image_bytes = 9")
+    assert told_to_user(box, image).endswith(f"set guard.image_bytes to 420000 in {own}.")
+    assert told_to_user(box, image, env={"ZENIFY_GUARD_IMAGE_BYTES": "9"}).endswith("IMAGE_BYTES=420000.")
+    assert "install poppler" in told_to_user(box, guarded_files.pdf(box.workspace / "a.pdf", 11), env=no_poppler)
+    assert told_to_user(box, log) is None
+
+
+def test_a_long_line_within_the_limit_is_offered_alone(box):
+    path = box.write("rows.jsonl", ("x" * 30_000 + "\n") * 10)
+    assert "retry with offset=2 limit=1 " in box.guard(path, offset=2)
+    assert box.guard(path, offset=2, limit=1) is None
+
+
+@pytest.mark.parametrize(("allowed", "denied"), [(0, True), (599, True), (600, False)])
+def test_a_cheap_image_passes_at_any_file_size(box, allowed, denied):
+    path = guarded_files.noise(box.workspace / "a.png", 840, 560)
+    assert bool(box.guard(path, env={"ZENIFY_GUARD_IMAGE_TOKENS": str(allowed)})) == denied
+
+
+def test_an_image_of_unknown_cost_is_not_cheap(box):
+    assert box.guard(box.write("a.png", b"x" * 400_000), env={"ZENIFY_GUARD_IMAGE_TOKENS": "9999"})
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "options"),
+    [
+        ("PNG", "RGB", {}),
+        ("GIF", "P", {}),
+        ("JPEG", "CMYK", {"progressive": True}),
+        ("JPEG", "RGB", {"icc_profile": b"\xff\xc0\x00\x11\x08\x00\x01\x00\x01" * 20_000}),
+        ("WEBP", "RGB", {}),
+        ("WEBP", "RGB", {"lossless": True}),
+        ("WEBP", "RGBA", {}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "-".join(value),
+)
+def test_a_header_gives_the_size_or_none(kind, mode, options):
+    Image.new(mode, (1301, 258)).save(saved := io.BytesIO(), kind, **options)
+    assert image_header.dimensions(saved) == (1301, 258)
+    cut_short = {image_header.dimensions(io.BytesIO(saved.getvalue()[:end])) for end in range(400)}
+    assert cut_short <= {None, (1301, 258)}
+
+
+def test_the_guard_needs_no_library(box, no_poppler):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", box.root / "bare"], check=True)
+    shutil.copytree(Path(wiring.fast_program()[-1]).parent, box.root / "plugin" / "zenify")
+    program = [box.root / "bare/bin/python", "-I", "-S", box.root / "plugin/zenify/launch.py", "hook", "read-guard"]
+
+    def judged(path):
+        event = box.tool_event("PreToolUse", "Read", {"file_path": str(path)})
+        return box.run(*program, stdin=event, env=no_poppler).stdout
+
+    assert "840x560, ~600 tokens" in judged(guarded_files.noise(box.workspace / "a.png", 840, 560))
+    assert "(11 pages" in judged(guarded_files.pdf(box.workspace / "long.pdf", 11))
+    assert "encrypted" in judged(guarded_files.pdf(box.workspace / "locked.pdf", 1, "secret"))
+    assert judged(guarded_files.pdf(box.workspace / "short.pdf", 10)) == ""

@@ -1,10 +1,13 @@
 """Images: the copy shows what the original shows, passes the guard, and is private."""
 
 import io
+import os
 import random
 import resource
+import shutil
 import stat
 import struct
+import time
 import zlib
 from pathlib import Path
 
@@ -12,6 +15,7 @@ import pytest
 from PIL import Image
 
 from tests.support import machine, peeking
+from zenify.peek import copies
 
 RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
 
@@ -114,10 +118,33 @@ def test_a_write_that_fails_leaves_nothing(box):
 
     done = box.zenify("peek", box.write("a.png", peeking.noise_png()), preexec_fn=fill_disk, code=1)
     assert "File too large" in done.stderr
-    assert not list(box.tmp.iterdir())
+    assert not list(box.tmp.glob("*/*"))
 
 
 def test_real_images(box):
     paths = [path for path in (machine.corpus() / "media").iterdir() if path.suffix != ".pdf"]
     assert paths
     assert all(box.guard(copy_of(box, path)[0]) is None for path in paths)
+
+
+def test_copies_share_one_private_folder_that_is_cleaned(box, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(box.tmp))
+    path = box.write("a.png", peeking.noise_png())
+    first, part = copy_of(box, path)[0], copy_of(box, path, "--crop", "0,0,9,9")[0]
+    assert (first.parent, first.exists(), first.parent.stat().st_mode & 0o777) == (part.parent, True, 0o700)
+    os.utime(part, (0, time.time() - 25 * 3600))
+    assert copy_of(box, path)[0] == first
+    assert list(first.parent.iterdir()) == [first]
+    for number in range(copies.KEPT + 5):
+        latest = copies.save(b"%d" % number, "png")
+    assert (len(os.listdir(first.parent)), os.path.exists(latest)) == (copies.KEPT, True)
+
+
+def test_a_folder_of_that_name_that_is_not_ours_alone_is_left_alone(box):
+    path = box.write("a.png", peeking.noise_png())
+    usual, kept = copy_of(box, path)[0].parent, box.write("elsewhere/copy-old.png", "")
+    os.utime(kept, (0, 0))
+    shutil.rmtree(usual)
+    usual.symlink_to(kept.parent)
+    assert copy_of(box, path)[0].parent != usual
+    assert list(kept.parent.iterdir()) == [kept]

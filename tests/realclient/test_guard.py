@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import pytest
@@ -119,3 +120,37 @@ def test_the_tool_runs_when_zenify_is_gone(box, host):
     run = host.run([script.read(box.write("a.txt", "hello"))])
     assert "hello" in text_of(run.results[0])
     assert "launch.py" not in run.seen
+
+
+def test_without_pdftoppm_no_request_holds_a_pdf_that_the_api_would_refuse(box, host):
+    host.env["PATH"] = path_variants.without_pdftoppm(box)
+    locked = guarded_files.pdf(box.workspace / "locked.pdf", 2, "secret")
+    heavy = [guarded_files.pdf(box.workspace / f"{n}.pdf", 2, padding=7_000_000) for n in range(3)]
+    run = host.run([script.read(locked), [call for path in heavy for call in script.read(path)]])
+    assert run.seen.count('"type": "document"') == 1
+    assert sum("znf read-guard" in text_of(result) for result in run.results) == 3
+
+
+@pytest.mark.since("2.1.358")
+def test_for_an_agent_with_only_read_the_user_sees_what_to_set(box, host):
+    image, line = guarded_files.noise(box.workspace / "shot.png"), box.write("one.json", "word " * 42_000)
+    turns = [script.read(image), script.read(line, allow_large=True)]
+    with host.terminal(allow="Read") as terminal:
+        terminal.send("look", [*turns, "I cannot"])
+        for setting in ("guard.image_bytes 770000", "guard.text_bytes 210000"):
+            terminal.wait(lambda setting=setting: setting in " ".join(terminal.screen().split()))
+            box.zenify("config", "set", *setting.split())
+    seen, read = host.run(turns, allow="Read").results
+    assert (kinds(seen), text_of(read).count("word")) == (["image"], 42_000)
+
+
+def test_one_rule_for_peeks_folder_serves_every_copy(box, host):
+    images = [guarded_files.noise(box.workspace / f"{side}.png", side) for side in (640, 650)]
+    folder = os.path.dirname(box.zenify("peek", images[0]).stdout.split("\n")[2])
+
+    def read_the_copy(request):
+        return script.read(text_of(script.last_result(request)).split("\n")[2])
+
+    turns = [script.read(images[1]), run_the_peek, read_the_copy]
+    run = host.run(turns, "--permission-mode", "default", allow=f"Bash,Read(/{folder}/**)")
+    assert kinds(run.results[2]) == ["image"]

@@ -13,7 +13,7 @@ def log(path, lines=10_000):
     return path
 
 
-def pdf(path, pages, password=None):
+def pdf(path, pages, password=None, padding=0):
     writer = PdfWriter()
     font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
     for number in range(1, pages + 1):
@@ -21,8 +21,10 @@ def pdf(path, pages, password=None):
         content.set_data(b"BT /F1 12 Tf 72 720 Td (Page %d of the paper) Tj ET" % number)
         page.replace_contents(content)
         page.update(_pdf_object({"/Resources": {"/Font": {"/F1": font}}}))
-    if password:
-        writer.encrypt(password, algorithm="RC4-128")
+    if padding:
+        writer.add_attachment("padding", bytes(padding))
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm="RC4-128")
     writer.write(path)
     return path
 

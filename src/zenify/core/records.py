@@ -31,6 +31,7 @@ class Tally(Record):
     def __init__(self) -> None:
         self.tools: dict[str, dict[str, int]] = {}  # name to `calls` and `bytes`
         self.recent_calls = ""
+        self.whole_pdfs: dict[str, list[int]] = {}  # call id to pages and bytes, of PDFs in this agent's context
 
     def load(self, stored: Fields) -> bool:
         sound = super().load(stored)

@@ -2,14 +2,14 @@
 
 import io
 import os
-import tempfile
 import warnings
 from typing import BinaryIO, NamedTuple
 
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
-from zenify.core import files, text, tokens
+from zenify.core import text, tokens
 from zenify.core.errors import ZenifyError
+from zenify.peek import copies
 
 MAX_PIXELS = 100_000_000  # a few kilobytes of PNG can ask for gigabytes of memory
 MAX_JPEG_PIXELS = 250_000_000  # phones take photographs of 200 million
@@ -32,13 +32,13 @@ class Picture(NamedTuple):
 
 def view(file: BinaryIO, title: str, crop: Box | None, limit_bytes: int) -> list[str]:
     picture = _load(file, crop)
-    png_bytes = 0 if picture.format in PHOTOGRAPHS else min(limit_bytes, os.path.getsize(file.name))
+    png_bytes = 0 if picture.format in PHOTOGRAPHS else min(limit_bytes, file.seek(0, os.SEEK_END))
     data, suffix, size = _encode(picture.pixels, limit_bytes, png_bytes)
     frames = f", {picture.frames:,} frames" if picture.frames > 1 else ""
     return [
         f"{title}, {picture.format}, {_measures(picture.size)}{frames}",
         f"Read this copy ({', '.join([text.size(len(data)), _measures(size), *picture.notes])}):",
-        text.printable(_save(data, suffix)),
+        text.printable(copies.save(data, suffix)),
         "For detail, add --crop LEFT,TOP,WIDTH,HEIGHT in the original's pixels.",
     ]
 
@@ -116,14 +116,3 @@ def _encode(pixels: Image.Image, limit_bytes: int, png_bytes: int) -> tuple[byte
 def _encoded(pixels: Image.Image, format_name: str) -> bytes:
     pixels.save(buffer := io.BytesIO(), format_name, quality=JPEG_QUALITY)
     return buffer.getvalue()
-
-
-def _save(data: bytes, suffix: str) -> str:
-    folder = tempfile.mkdtemp(prefix="zenify-peek-")
-    path = os.path.join(folder, f"copy.{suffix}")
-    try:
-        files.write_atomic(path, data)
-    except OSError:
-        os.rmdir(folder)
-        raise
-    return path
