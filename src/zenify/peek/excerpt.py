@@ -115,6 +115,11 @@ def alternate(*sequences: Iterable[T]) -> Iterator[T]:
     return (item for item in chain.from_iterable(zip_longest(*sequences)) if item is not None)
 
 
+def from_both_ends(items: Sequence[T]) -> Iterator[T]:
+    """A log's latest lines matter as much as its first."""
+    return islice(alternate(items, reversed(items)), len(items))
+
+
 def spread(items: Sequence[T]) -> list[T]:
     """The same items, in an order whose every beginning covers the whole: both ends, the middle, the quarters."""
     order, spans = [0, len(items) - 1][: len(items)], [(0, len(items) - 1)]

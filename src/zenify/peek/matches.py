@@ -8,7 +8,7 @@ from itertools import groupby, islice, product
 from typing import NamedTuple
 from unicodedata import normalize
 
-from zenify.peek.excerpt import alternate
+from zenify.peek.excerpt import alternate, from_both_ends
 from zenify.peek.source import Source, last_line
 from zenify.peek.terms import Query
 
@@ -81,7 +81,7 @@ def _ranked(kept: dict[Class, list[Match]], counts: Counter[str]) -> list[Match]
     keys = sorted(kept, key=lambda key: (key[0], -counts[key[1]]), reverse=True)
     ranked: list[Match] = []
     for _, equals in groupby(keys, key=lambda key: key[0]):
-        ranked += alternate(*(_from_both_ends(kept[key]) for key in equals))
+        ranked += alternate(*(from_both_ends(kept[key]) for key in equals))
     best_of_each_term = {term: kept[quality, term][0] for quality, term in reversed(keys)}
     return list(dict.fromkeys([*ranked[:1], *best_of_each_term.values(), *ranked]))
 
@@ -138,8 +138,3 @@ def _quality(block: bytes, offset: int, needle: Needle, here: list[Needle], quer
     whole_word = not (_WORD.match(before[-1:]) or _WORD.match(after))
     declared = whole_word and bool(_declaration(needle.text).match(block, offset))
     return Quality(query.phrase in terms, len(terms), declared, whole_word)
-
-
-def _from_both_ends(matches: list[Match]) -> Iterator[Match]:
-    """A log's latest matches matter as much as its first."""
-    return islice(alternate(matches, reversed(matches)), len(matches))

@@ -1,12 +1,13 @@
 """The view of a PDF: its outline, the text of some pages, or the pages that match."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from zenify.core import text
 from zenify.core.errors import ZenifyError
-from zenify.peek import outline
+from zenify.peek import outline, patterns
 from zenify.peek.budget import characters
 from zenify.peek.excerpt import alternate, spread
 from zenify.peek.pdf_file import Pdf
@@ -84,15 +85,17 @@ def _cut(lines: list[str], notice: str, budget: int) -> list[str]:
 
 def _matching(pdf: Pdf, numbers: list[int], query: Query, budget: int) -> list[str]:
     """The pages that match, and from the best of them first, the lines that do."""
-    needles = {term.lower() for term in (*query.terms, query.phrase)}
+    terms = {term.lower() for term in (*query.terms, query.phrase)}
+    needles = [query.pattern] if query.pattern else [re.compile(re.escape(term), re.IGNORECASE) for term in terms]
     hits: dict[int, list[tuple[int, str]]] = {}
     scores: dict[int, tuple[int, int]] = {}
     has_text, searched = False, 0
     for number, page in _pages(pdf, numbers):
         has_text, searched = has_text or bool(page), searched + 1
-        content = " ".join(page).lower()
-        if counts := [count for needle in needles if (count := content.count(needle))]:
-            scores[number], hits[number] = (len(counts), sum(counts)), _snippets(page, needles)
+        texts = page if query.pattern else [" ".join(page)]  # a phrase may run over the end of a line
+        with patterns.time_limit(needles[0]):
+            if counts := [count for needle in needles if (count := sum(len(needle.findall(one)) for one in texts))]:
+                scores[number], hits[number] = (len(counts), sum(counts)), _snippets(page, needles)
     if not has_text:
         return [_without_text(pdf)]
 
@@ -113,11 +116,11 @@ def _matching(pdf: Pdf, numbers: list[int], query: Query, budget: int) -> list[s
     return lines + [line for _, _, line in sorted(chosen)]
 
 
-def _snippets(page: list[str], needles: set[str]) -> list[tuple[int, str]]:
+def _snippets(page: list[str], needles: list[re.Pattern[str]]) -> list[tuple[int, str]]:
     """The matching lines with their indexes, those with the most terms first."""
     found = []
     for index, line in enumerate(page):
-        if offsets := [offset for needle in needles if (offset := line.lower().find(needle)) >= 0]:
+        if offsets := [match.start() for needle in needles if (match := needle.search(line))]:
             start = max(min(offsets) - SNIPPET_CHARS // 2, 0) if len(line) > SNIPPET_CHARS else 0
             found.append((-len(offsets), index, text.shorten("…" * bool(start) + line[start:], SNIPPET_CHARS)))
     return [(index, snippet) for _, index, snippet in sorted(found)]

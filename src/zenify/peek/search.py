@@ -4,25 +4,27 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from zenify.core import text
-from zenify.peek import matches, overview, terms
+from zenify.peek import logs, matches, overview, patterns, terms
 from zenify.peek.document import Document
-from zenify.peek.excerpt import Excerpt, Region, alternate, spread
+from zenify.peek.excerpt import ALL, Excerpt, Region, alternate, spread
 from zenify.peek.source import Row
 from zenify.peek.structure import Definition
 
 HEAD_LINES = 12  # enough for a signature and what the body sets out to do
 CONTEXT_LINES = 2  # on each side of a mention
 CONTEXT_PIECES = 6  # on each side of a match in a long line
+WHOLE_ENTRIES = 2  # of a log's matches, the best get their whole entry before the rest get a line
 MATCH_CHARS = 20  # about the least a match takes to print, which bounds how many are worth keeping
 NAMED, SIMILAR, MENTIONED = range(3)
 
 
 def view(document: Document, title: str, query: terms.Query, budget: int) -> list[str]:
     most = budget // MATCH_CHARS + 1
-    found = matches.search(document.source, query, most)
-    fits = terms.fits(document.definitions, query)
+    source = document.source
+    found = patterns.search(source, query.pattern, most) if query.pattern else matches.search(source, query, most)
+    fits = {} if query.pattern else terms.fits(document.definitions, query)
     if not found.matches and not fits:
-        notice = f"No match for {text.shorten(query.phrase, 60)}"
+        notice = f"No match for {text.shorten(query.phrase, 60)}{_caveat(document, query)}"
         return [notice, *overview.view(document, title, min(budget - len(notice) - 1, budget // 4))]
 
     heading = text.shorten(_heading(title, found), budget // 5 + 1)
@@ -36,10 +38,29 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
     answered = any(fit.named and fit.major for fit, _ in fits.values())
     headers = {definition.first for definition in regions if document.row(definition.first).whole}
     others = [match for match in found.matches if match.line not in headers]
-    mentions = [_mention(document, match, widen=not answered) for match in others[:most]]
-    excerpt = Excerpt(document.source.size, budget - len(heading) - 1, document.place)
+    in_log = document.reads_as_log
+    mentions = [_mention(document, match, not answered, in_log) for match in others[:most]]
+    excerpt = Excerpt(source.size, budget - len(heading) - 1, document.place)
+    if in_log and not leaders:
+        excerpt.grow(mentions[: len(query.terms) + 1], rows=1, share=1 / 2)
+        _take_entries(excerpt, document, others[:WHOLE_ENTRIES])
     _share_out(excerpt, leaders, list(regions.values()), mentions, len(query.terms))
     return [heading, *excerpt.lines()]
+
+
+def _caveat(document: Document, query: terms.Query) -> str:
+    """Why there may be a match all the same."""
+    if document.foreign_line:
+        return f", but part of the file is not UTF-8 (first in line {document.foreign_line:,}); convert it with iconv"
+    looks_like_pattern = any(sign in query.phrase for sign in (".*", ".+", "\\", "[", "^", "$"))
+    return ". For a pattern, use --regex" if looks_like_pattern and not query.pattern else ""
+
+
+def _take_entries(excerpt: Excerpt, document: Document, best: list[matches.Match]) -> None:
+    """One whole traceback tells more than the first lines of fifty."""
+    for match in best:
+        if (row := document.source.row(match.line, match.offset)).whole:
+            excerpt.grow([Region(logs.entry(document.source, row, document.stamped), MENTIONED)], share=1 / 2)
 
 
 def _heading(title: str, found: matches.Found) -> str:
@@ -87,8 +108,11 @@ def _definition_rows(document: Document, definition: Definition) -> Iterator[Row
         yield from islice(document.source.pieces_after(row), 2 * CONTEXT_PIECES)
 
 
-def _mention(document: Document, match: matches.Match, widen: bool) -> Region:
-    """The match and its surroundings; with `widen`, outwards to the ends of the definition around it."""
+def _mention(document: Document, match: matches.Match, widen: bool, in_log: bool) -> Region:
+    """The match and its surroundings; with `widen`, outwards to the ends of the definition around it.
+
+    In a log, what follows a line is its consequence, and goes on for as long as there is room.
+    """
     source = document.source
     row = source.row(match.line, match.offset)
     if not row.whole:
@@ -97,5 +121,6 @@ def _mention(document: Document, match: matches.Match, widen: bool) -> Region:
     below = above = CONTEXT_LINES
     if widen and (around := document.around(match.line)):
         below, above = max(around.last - match.line, below), max(match.line - around.first, above)
+    below = ALL if in_log else below
     context = alternate(islice(source.lines_after(row), below), islice(source.lines_before(row), above))
     return Region(chain([row], context), MENTIONED)

@@ -1,6 +1,7 @@
 """A text file of any size, read a row at a time. Only LF ends a line, as in the host's Read."""
 
 import codecs
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
@@ -13,6 +14,7 @@ STEP_BYTES = 16_000  # what a search for a line's end reads at once; most end in
 WHOLE_LINE_BYTES = 2_000  # a longer line is data or minified code, and is shown in pieces
 PIECE_BYTES = 120
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+_NULS = re.compile("\0{8,}")
 
 
 class Row(NamedTuple):
@@ -77,11 +79,20 @@ class Source:
 
     def pieces_after(self, row: Row) -> Iterator[Row]:
         while not row.closes:
-            yield (row := self.row(row.line, row.end))
+            yield (row := self.row(row.line, self.past_nuls(row.end) if self._is_hole(row) else row.end))
 
     def pieces_before(self, row: Row) -> Iterator[Row]:
-        while not row.opens:
+        while not row.opens and not self._is_hole(row):
             yield (row := self.row(row.line, row.start - 1))
+
+    def _is_hole(self, row: Row) -> bool:
+        return not self.read(row.start, row.end).strip(b"\0")
+
+    def past_nuls(self, offset: int) -> int:
+        """The first byte from `offset` on that is not a NUL, or else the last."""
+        while (block := self.read(offset, offset + STEP_BYTES)) and block == bytes(len(block)):
+            offset += len(block)
+        return min(offset + len(block) - len(block.lstrip(b"\0")), self.size - 1)
 
     def lines_after(self, row: Row) -> Iterator[Row]:
         """The first row of each later line."""
@@ -115,7 +126,8 @@ def last_line(line: int, block: bytes) -> int:
 def _shown(data: bytes, start: int) -> str:
     if not start:
         data = data.removeprefix(codecs.BOM_UTF8)
-    return visible(data.decode(errors="replace").removesuffix("\n").removesuffix("\r"))
+    line = data.decode(errors="replace").removesuffix("\n").removesuffix("\r")
+    return visible(_NULS.sub(lambda run: f"[{len(run[0])} NULs]", line))
 
 
 def visible(line: str) -> str:

@@ -12,6 +12,7 @@ _QUALIFIER = re.compile(r"\.|::?|#|->")
 class Query(NamedTuple):
     phrase: str
     terms: list[str]
+    pattern: re.Pattern[str] | None = None  # with `--regex`, which takes the phrase whole
 
 
 class Fit(NamedTuple):
@@ -28,6 +29,10 @@ def parse(phrase: str) -> Query:
     words = re.findall(r"[^\s,|]+", phrase) or phrase.split()
     terms = (word.removesuffix("()") or word for word in words)
     return Query(" ".join(phrase.split()), list({term.lower(): term for term in terms}.values()))
+
+
+def of_pattern(expression: str) -> Query:
+    return Query(expression, [expression], re.compile(expression, re.IGNORECASE))
 
 
 def fits(definitions: list[Definition], query: Query) -> dict[Definition, tuple[Fit, set[str]]]:

@@ -1,15 +1,15 @@
+import io
 import os
 import re
 import sys
-from typing import BinaryIO
+import warnings
 
 import click
 
-from zenify.core import config, files, text
-from zenify.core.host import tools
+from zenify.core import config
 from zenify.peek import budget as budgets
+from zenify.peek import terms
 
-NAME_CHARS = 60
 _NUMBER = r"\s*([0-9]{1,9})\s*"
 
 
@@ -35,8 +35,15 @@ def _crop(ctx: click.Context, param: click.Parameter, value: str | None) -> tupl
 
 
 @click.command("peek")
-@click.argument("file", type=click.Path(readable=False))
+@click.argument("file", required=False, type=click.Path(readable=False))
 @click.option("--find", multiple=True, metavar="TERMS", help="Show what matches these names or words (text, PDF).")
+@click.option(
+    "--regex",
+    is_flag=False,
+    flag_value="",
+    metavar="[PATTERN]",
+    help="Show the lines that match a regular expression: this one, or else that given to --find.",
+)
 @click.option("--pages", callback=_pages, metavar="1-5", help="Show, or search, these pages (PDF).")
 @click.option("--crop", callback=_crop, metavar="LEFT,TOP,WIDTH,HEIGHT", help="Copy only this part (image).")
 @click.option(
@@ -48,28 +55,36 @@ def _crop(ctx: click.Context, param: click.Parameter, value: str | None) -> tupl
     help="Print at most this many characters.",
 )
 def command(
-    file: str, find: tuple[str, ...], pages: list[range] | None, crop: tuple[int, int, int, int] | None, budget: int
+    file: str | None,
+    find: tuple[str, ...],
+    pages: list[range] | None,
+    crop: tuple[int, int, int, int] | None,
+    budget: int,
+    regex: str | None = None,
 ) -> None:
     """Show a large text file, PDF or image within a budget.
 
-    Text gives an outline with line ranges, a PDF its bookmarks, and an image the path of a smaller copy.
+    Text gives an outline with line ranges, a PDF its bookmarks, and an image the path of a smaller copy. FILE may be
+    packed with gzip. Without it, or with -, standard input is read.
 
     \b
     Example:
       zenify peek src/server.py --find "Session.close retry"
+      git diff | zenify peek
     """
-    from zenify.peek import terms
+    from zenify.peek import inputs
 
-    query = terms.parse(" ".join(find)) if find else None
-    if query and not 0 < len(query.terms) <= terms.MAX_TERMS:
-        raise click.UsageError(f"--find takes from 1 to {terms.MAX_TERMS} terms.")
-    path = tools.read_target(file)
-    with files.open_regular(path if os.path.exists(path) else file) as opened:
-        kind = _kind(opened)
-        for flag, given, kinds in (("find", find, "text PDF"), ("pages", pages, "PDF"), ("crop", crop, "image")):
+    if file is None and find and regex:  # `--find PATTERN --regex FILE`
+        file, regex = regex, ""
+    if file is None and (sys.stdin is None or sys.stdin.isatty() or not _has_input()):
+        raise click.UsageError("Name a FILE, or pipe something in.")
+    query = _query(find, regex)
+    path = "-" if file is None else file
+    with inputs.opened(path) as (opened, title, kind):
+        search = "find" if regex is None else "regex"
+        for flag, given, kinds in ((search, query, "text PDF"), ("pages", pages, "PDF"), ("crop", crop, "image")):
             if given and kind not in kinds.split():
                 raise click.UsageError(f"--{flag} does not apply to {kind} files.")
-        title = f"{text.shorten(os.path.basename(path), NAME_CHARS)}: {text.size(os.path.getsize(path))}"
         if kind == "image":
             from zenify.peek import image
 
@@ -86,10 +101,23 @@ def command(
     sys.stdout.buffer.write(budgets.printed(lines, budget).encode())
 
 
-def _kind(file: BinaryIO) -> str:
-    is_pdf = file.read(5) == b"%PDF-"
-    file.seek(0)
-    return "PDF" if is_pdf else {"pdf": "PDF", "image": "image"}.get(tools.read_kind(file.name), "text")
+def _has_input() -> bool:
+    return isinstance(sys.stdin.buffer, io.BufferedReader) and bool(sys.stdin.buffer.peek(1))
+
+
+def _query(find: tuple[str, ...], regex: str | None) -> terms.Query | None:
+    if regex is None:
+        query = terms.parse(" ".join(find)) if find else None
+        if query and not 0 < len(query.terms) <= terms.MAX_TERMS:
+            raise click.UsageError(f"--find takes from 1 to {terms.MAX_TERMS} terms.")
+        return query
+    if not (expression := "|".join(filter(None, [regex, *find]))):
+        raise click.UsageError("--regex needs a pattern.")
+    try:
+        with warnings.catch_warnings(action="error"):  # such as for grep's [[:digit:]], which would silently not match
+            return terms.of_pattern(expression)
+    except (re.error, Warning, OverflowError, RecursionError) as error:
+        raise click.UsageError(f"--regex takes Python's syntax: {error}.") from None
 
 
 def _image_limit(path: str) -> int:

@@ -36,12 +36,15 @@ def read_target(path: str) -> str:
     return f"{stem[:-3]}\u202f{stem[-2:]}{suffix}" if stem.endswith((" AM", " PM")) else path
 
 
+def is_image(head: bytes) -> bool:
+    return head.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")) or head[:4] + head[8:12] == b"RIFFWEBP"
+
+
 def read_kind(path: str) -> str:
     """How Read treats a file: as a `notebook`, `pdf`, `image` or `text`."""
     suffix = os.path.splitext(path)[1].lower()
     if not suffix:
         with open(path, "rb") as file:
-            head = file.read(12)
-        if head.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")) or head[:4] + head[8:] == b"RIFFWEBP":
-            return "image"
+            if is_image(file.read(12)):
+                return "image"
     return "image" if suffix in IMAGE_SUFFIXES else {NOTEBOOK_SUFFIX: "notebook", ".pdf": "pdf"}.get(suffix, "text")

@@ -1,0 +1,45 @@
+"""Whether a file is text, and where it stops being UTF-8. A search cannot see into such a part, so the view says so."""
+
+import codecs
+import re
+
+from zenify.peek.source import Source
+
+SNIFFED_BYTES = 8_000
+BINARY_SHARE = 0.05  # of control bytes: packed data and machine code have twice that, and text next to none
+_CONTROLS = bytes(code for code in range(1, 32) if code not in b"\a\b\t\n\v\f\r\x1b")
+_UNMARKED_UTF16 = re.compile(rb"(?:[^\0]\0){4}")
+_UTF16_RUN = re.compile(rb"\0(?:[^\0]\0){3}")
+_UTF8_LINE = re.compile(rb"\n(?<=[ -~\r]{12}\n)")  # in UTF-16, a NUL stands beside each of these characters
+
+
+def is_binary(source: Source) -> bool:
+    """NULs alone prove nothing: a log that was truncated under its writer starts with them, and a crash leaves more."""
+    start = source.past_nuls(0)
+    head = source.read(start, start + SNIFFED_BYTES)
+    if b"\0" not in head:
+        return False
+    rest = head.replace(b"\0", b"")
+    controls = len(rest) - len(rest.translate(None, _CONTROLS))
+    return not rest or controls > len(rest) * BINARY_SHARE or (start < 2 and bool(_UNMARKED_UTF16.match(head)))
+
+
+def first_foreign_line(source: Source) -> int:
+    """The first line with bytes that are invalid, or are UTF-16; 0 if there is none."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    for start, line, block in source.blocks():
+        offsets = []
+        if b"\0" in block and block.count(0) < len(block) and (run := _UTF16_RUN.search(block)):
+            offsets.append(run.start())
+        try:
+            decoder.decode(block, final=start + len(block) == source.size)
+        except UnicodeDecodeError as error:
+            offsets.append(error.start)
+        if offsets:
+            return line + block.count(b"\n", 0, min(offsets))
+    return 0
+
+
+def holds_single_byte_lines(source: Source) -> bool:
+    """For a file that is marked as UTF-16, to which another program has appended."""
+    return any(_UTF8_LINE.search(block) for _, _, block in source.blocks())

@@ -1,0 +1,109 @@
+"""What is particular to logs: an entry can run over many lines, and the lines that matter are the rare ones."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, takewhile
+
+from zenify.peek.excerpt import alternate, from_both_ends
+from zenify.peek.source import Row, Source
+
+STAMP = re.compile(r"(?!\s).{0,40}?(?:\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d)|\[ *\d+\.\d+\]")  # the time that starts an entry
+ENTRY_LINES = 200  # on either side of a line; a longer run without a time is a dump, not a traceback
+LEVEL_BYTES = 300  # a line gives its level before this
+FORM_WORDS = 5  # lines that agree in this many words after their level, numbers aside, are one message
+MAX_FORMS = 20_000  # of each level; past this, messages do not repeat, and none is rare
+EXAMINED_LINES = 500_000  # of each level, about two seconds; after that each block is only sampled
+SAMPLED_LINES = 50
+# The worst first. A level counts in capitals, in brackets, or as the value of a field, and not as a word in a message.
+LEVELS = {"FATAL": (b"fatal", b"crit", b"panic", b"emerg"), "ERROR": (b"error", b"severe")}
+_WORD = re.compile(rb"(?<![\w./=:@-])[A-Za-z][A-Za-z_]*+(?![\w./@-]\w)")
+
+
+def _level_pattern(words: tuple[bytes, ...]) -> re.Pattern[bytes]:
+    word = b"(?:" + b"|".join(words) + b")(?:ical|ency)?"
+    field = rb"""(?:level|lvl|severity|levelname)["']?\s?[=:]\s?["']?|\[(?:\w+:)?"""
+    return re.compile(rb"\b%b\b|(?i:(?:%b)%b\b|^%b:)" % (word.upper(), field, word, word))
+
+
+_PATTERNS = {level: _level_pattern(words) for level, words in LEVELS.items()}
+
+
+@dataclass(slots=True)
+class Form:
+    """One message, however often it was logged."""
+
+    line: int  # where it first was
+    offset: int
+    count: int = 0
+
+
+class Alerts:
+    """The FATAL and ERROR lines of the blocks that it is given."""
+
+    def __init__(self) -> None:
+        self.forms: dict[str, dict[bytes, Form]] = {level: {} for level in LEVELS}
+        self.counts: Counter[str] = Counter()
+        self.examined: Counter[str] = Counter()
+
+    def add(self, start: int, first_line: int, block: bytes) -> None:
+        folded = block.lower()
+        for level, words in LEVELS.items():
+            most = SAMPLED_LINES if self.examined[level] > EXAMINED_LINES else None
+            offsets = sorted({offset for word in words for offset in islice(_lines_holding(folded, word), most)})
+            self.examined[level] += len(offsets)
+            forms, line, counted = self.forms[level], first_line, 0
+            for offset in offsets:
+                content = block[offset : offset + LEVEL_BYTES].partition(b"\n")[0]
+                if not (found := _PATTERNS[level].search(content)):
+                    continue
+                self.counts[level] += 1
+                key = b" ".join(_WORD.findall(content, found.end())[:FORM_WORDS])
+                if key not in forms and len(forms) < MAX_FORMS:
+                    line, counted = line + block.count(b"\n", counted, offset), offset
+                    forms[key] = Form(line, start + offset)
+                if key in forms:
+                    forms[key].count += 1
+
+    def rows(self, source: Source) -> Iterator[Row]:
+        """Each message's first line: the rarest first, and among equals the earliest and the latest in turn."""
+        in_turn = (from_both_ends(list(forms.values())) for forms in self.forms.values())
+        by_level = [sorted(forms, key=lambda form: form.count) for forms in in_turn]
+        return (source.row(form.line, form.offset) for form in alternate(*by_level))
+
+    def caption(self) -> list[str]:
+        counts = [
+            f"{'over ' if self.examined[level] > EXAMINED_LINES else ''}{self.counts[level]:,} {level}"
+            for level in LEVELS
+            if self.counts[level]
+        ]
+        return [f"Lines by level: {', '.join(counts)}. The rarest messages are shown, each once."] if counts else []
+
+
+def _lines_holding(block: bytes, word: bytes) -> Iterator[int]:
+    offset = 0
+    while (found := block.find(word, offset)) >= 0:
+        yield block.rfind(b"\n", 0, found) + 1
+        offset = block.find(b"\n", found) + 1 or len(block)
+
+
+def is_stamped(head: str) -> bool:
+    """Whether a good part of these lines start with a time. The rest may be tracebacks."""
+    lines = head.split("\n")
+    return sum(bool(STAMP.match(line)) for line in lines) > len(lines) / 4
+
+
+def entry(source: Source, row: Row, stamped: bool) -> Iterator[Row]:
+    """The entry that `row` is in, outwards from it. Without times, an entry is a line and the indented ones below."""
+
+    def continues(other: Row) -> bool:
+        return not STAMP.match(other.text) if stamped else other.text.startswith((" ", "\t", "Traceback", "Caused by"))
+
+    below = takewhile(continues, islice(source.lines_after(row), ENTRY_LINES))
+    above: list[Row] = []
+    for earlier in islice(source.lines_before(row), ENTRY_LINES):
+        if not continues(above[-1] if above else row) and (above or stamped or not continues(earlier)):
+            break
+        above.append(earlier)
+    return chain([row], alternate(below, above))
