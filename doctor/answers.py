@@ -19,11 +19,16 @@ class Entry(NamedTuple):
     command: wiring.Ours
 
 
-def install_command(layer: Layer | None = None) -> str:
-    """What to type so that this installation, and not an older one on PATH, wires itself into that file."""
+def own_program() -> str:
+    """What to type to run this installation, and not an older one on PATH."""
     own = shlex.split(wiring.absolute_program())
     on_path = len(own) == 1 and os.path.realpath(programs.find("zenify") or "") == os.path.realpath(own[0])
-    line = f"{'zenify' if on_path else shlex.join(own)} install"
+    return "zenify" if on_path else shlex.join(own)
+
+
+def install_command(layer: Layer | None = None) -> str:
+    """What to type so that this installation wires itself into that file."""
+    line = f"{own_program()} install"
     if layer is None or layer.scope in ("user", MANAGED):
         return line
     folder = str(layer.path.parent.parent)
@@ -34,7 +39,7 @@ def problems(entries: list[Entry]) -> list[Finding]:
     """One finding for each program of each file that is not seen to work."""
     findings, runnable = [], []
     for entry in entries:
-        program = [os.path.expanduser(os.path.expandvars(word)) for word in entry.command.program]
+        program = list(entry.command.expanded) or entry.command.program
         if finding := _absent(program, entry.layer) or _untrusted(program, entry.layer):
             findings.append(finding)
         else:

@@ -53,7 +53,7 @@ def context(status: Event, config: Config) -> Pieces:
     else:
         of_wrong_window = 0 < status.window_tokens < used
         pieces = [(f"ctx {int(percent)}%", PLAIN if of_wrong_window else _percent_band(percent, config))]
-    budget = auto_state.budget_tokens() or policy.context_budget(status.window_tokens, config, used)
+    budget = auto_state.budget_tokens(status, used) or policy.context_budget(status.window_tokens, config, used)
     if used and budget:
         pieces += [(f"{text.tokens(used)}/{text.tokens(budget)}", _band(used, budget * BUDGET_YELLOW_SHARE, budget))]
     elif used:
@@ -62,7 +62,7 @@ def context(status: Event, config: Config) -> Pieces:
 
 
 def folds(status: Event, _config: Config) -> Pieces:
-    if not auto_state.budget_tokens():
+    if not auto_state.budget_tokens(status):
         return []
     return [(text.plural(Store(status.session_id).session().folds, "fold"), PLAIN)]
 

@@ -1,4 +1,3 @@
-import json
 import os
 import time
 
@@ -6,7 +5,6 @@ import pytest
 
 from tests.support import history
 from tests.support.sandbox import SESSION
-from zenify.core import auto_state
 from zenify.core.store import Store
 from zenify.statusline import cells
 
@@ -191,7 +189,7 @@ def test_a_suggestion_that_cannot_be_stored_loses_no_segment(box):
 
 
 def test_with_auto_on_its_budget_and_the_folds_are_shown(box):
-    box.write(auto_state.path(), json.dumps({"version": 1, "budget": 120_000}))
+    box.zenify("auto", "on", "--summary")
     assert line(box, status(20, 41_000), "--segment") == "ctx 20% 41k/120k · 0 folds"
     with Store(SESSION) as session:
         session.folds = 2

@@ -6,6 +6,7 @@ CHECKS = {
     "memory-index": "How near MEMORY.md is to the point where Claude Code cuts it",
     "shadow": "Rules that load twice, by name or by content",
     "wiring": "Whether zenify's hooks and statusline are installed, enabled and answering",
+    "auto": "Whether auto's budget is the one in force, and its mod answers",
     "overhead": "Task-list tools, unused MCP servers, skill and agent descriptions, auto-compact",
     "sessions": "This workspace's recent sessions: heavy ones, denials and questions",
 }

@@ -12,11 +12,13 @@ from pathlib import Path
 from zenify import wiring
 from zenify.core import config, error_log, folders, programs, text
 from zenify.core.host import instructions
-from zenify.core.host.settings.setup import MANAGED, Layer, Setup
+from zenify.core.host.settings.setup import Layer, Setup
+from zenify.core.host.transcript import recent
 from zenify.doctor import answers, obstacles
 from zenify.doctor.answers import Entry
 from zenify.doctor.findings import Finding, Result
 from zenify.doctor.workspace import DAY_SECONDS, Workspace
+from zenify.wiring import blockers
 
 SHOWN_ERRORS = 3
 _SEGMENT_CALL = re.compile(rb"observe\W{1,8}statusline\W{1,8}segment")
@@ -30,7 +32,7 @@ def check(workspace: Workspace) -> Result:
     if statusline := wiring.recognise(status_layer.values.child("statusLine")):
         entries.append(Entry(status_layer, statusline))
 
-    findings = [*_ignored_files(setup), *_switches(setup, entries), *_configuration(workspace)]
+    findings = [*_blockers(setup, bool(entries)), *_configuration(workspace)]
     if entries:
         findings += _missing_hooks([wired for _, wired in hooks], entries[0].layer)
         findings += [] if statusline else _other_statusline(status_layer, entries[0].layer)
@@ -45,24 +47,12 @@ def check(workspace: Workspace) -> Result:
     return Result(f"{state}; {last_run}", findings)
 
 
-def _ignored_files(setup: Setup) -> Iterator[Finding]:
+def _blockers(setup: Setup, is_wired: bool) -> Iterator[Finding]:
+    version = recent.host_version()
     for layer in setup.layers:
-        if layer.problem:
-            yield Finding("fail", layer.problem, layer.path, "Fix the file: until then none of its settings apply.")
-
-
-def _switches(setup: Setup, entries: list[Entry]) -> Iterator[Finding]:
-    """Managed hooks run in spite of both, unless the managed settings disable them too."""
-    for key in ("disableAllHooks", "allowManagedHooksOnly"):
-        layer = setup.deciding(key)
-        if not layer.values.flag(key) or (key == "allowManagedHooksOnly" and layer.scope != MANAGED):
-            continue
-        spared = any(entry.layer.scope == MANAGED for entry in entries)
-        if spared and (key, layer.scope) != ("disableAllHooks", MANAGED):
-            continue
-        remedy = "Ask your administrator." if layer.scope == MANAGED else "Remove that key."
-        message = f"sets {key}, which silences the hooks and the statusline"
-        yield Finding("fail" if entries else "warn", message, layer.path, remedy)
+        yield from (Finding(*problem) for problem in blockers.of_file(layer, version))
+    for problem in blockers.of_hooks(setup):
+        yield Finding(*problem)._replace(level="fail" if is_wired else "warn")
 
 
 def _configuration(workspace: Workspace) -> Iterator[Finding]:
@@ -140,10 +130,10 @@ def _history(workspace: Workspace) -> tuple[str, list[Finding]]:
 
 
 def _errors(workspace: Workspace) -> Iterator[Finding]:
-    recent = [entry for entry in reversed(error_log.entries()) if workspace.is_recent(entry.count("time"))]
-    said = [f"{entry.text('source')}: {entry.text('error')}" for entry in recent]
+    logged = [entry for entry in reversed(error_log.entries()) if workspace.is_recent(entry.count("time"))]
+    said = [f"{entry.text('source')}: {entry.text('error')}" for entry in logged]
     for error, count in list(Counter(said).items())[:SHOWN_ERRORS]:
-        when = _ago(recent[said.index(error)].count("time"))
+        when = _ago(logged[said.index(error)].count("time"))
         message = f"has {text.plural(count, 'hook error')}, the latest {when}: {error}"
         remedy = "The tool ran regardless. Once the cause is fixed, delete this log."
         yield Finding("warn", message, Path(error_log.path()), remedy, count, 0, "errors")

@@ -15,6 +15,7 @@ from tests.support.workspaces import build, check, loaded_by_host, problems
 from zenify import wiring
 from zenify.core.host.settings import setup
 from zenify.core.store import SESSION_FILE, Store
+from zenify.doctor.checks import CHECKS
 from zenify.doctor.checks import wiring as wiring_check
 from zenify.doctor.workspace import Workspace
 
@@ -154,7 +155,7 @@ def test_a_bad_configuration_is_a_finding(box):
     wire(box)
     build(box, {".zenify.toml": '[doctor]\ntotal_bytes = "big"'})
     assert only(box, "fail", "doctor.total_bytes must be")["path"] == str(box.workspace / ".zenify.toml")
-    assert len(box.json("doctor", code=1)["checks"]) == 7
+    assert len(box.json("doctor", code=1)["checks"]) == len(CHECKS)
 
 
 def test_a_hook_switched_off_and_a_missing_pdftoppm(box):
@@ -200,3 +201,15 @@ def test_an_install_from_before_precompact_is_a_warning_whose_remedy_adds_it(box
     )
     follow(box, only(box, "warn", "lacks session on PreCompact"))
     assert problems(box, "wiring") == []
+
+
+@pytest.mark.parametrize(
+    "spelling", ["$HOME/bin", '"${HOME}/bin"', "~/bin", "'{root}/$HOME'", '"{root}/\\$HOME"', "'$HOME/bin'", '"~/bin"']
+)
+def test_a_variable_in_our_command_is_expanded_only_where_a_shell_would(box, spelling):
+    for folder in (box.home / "bin", box.root / "$HOME"):
+        box.write(folder / "zenify", f'#!/bin/sh\nexec {ZENIFY} "$@"\n').chmod(0o755)
+    program = spelling.replace("{root}", str(box.root)) + "/zenify"
+    wire(box, old='"zenify ', new=json.dumps(f"{program} ")[:-1], plain=True)
+    runs = box.run("sh", "-c", f"{program} --version").returncode == 0
+    assert check(box, "wiring")["status"] == ("ok" if runs else "fail")

@@ -1,13 +1,69 @@
 """What `zenify auto on` has set, where the meter and the statusline can afford to look."""
 
+from __future__ import annotations
+
+import os
+
 from zenify.core import files, folders
 from zenify.core.fields import Fields
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from zenify.core.host.events import Event
+
+_PRIME = 2**64 - 59  # a remainder by it tells paths apart, and hashlib is a slow import
+
+
+def _config_folder() -> str:
+    return os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+
 
 def path() -> str:
-    return folders.state("auto.json")
+    """Each of the host's config folders has its own settings, and so its own file here."""
+    name = int.from_bytes(os.fsencode(os.path.realpath(_config_folder()))) % _PRIME
+    return folders.state("auto", f"{name:016x}.json")
 
 
-def budget_tokens() -> int:
-    """The context size at which the session restarts by itself; 0 while auto is off."""
-    return Fields.parse(files.read_if_present(path()) or b"{}").count("budget")
+def stored() -> Fields:
+    return _read(path())
+
+
+def budget_tokens(event: Event | None = None, context_tokens: int = 0) -> int:
+    """The context size at which this session restarts by itself; 0 while auto is off, or will not act in time.
+
+    Managed settings, `--autocompact` and a session older than the setting are out of sight. They show once
+    `context_tokens` has passed the whole window.
+    """
+    if not (budget := stored().count("budget")):
+        return 0
+    from zenify.core.host import compaction, limits
+
+    if context_tokens > budget + limits.COMPACT_MARGIN_TOKENS:
+        return 0
+    workspace = event.workspace if event else os.environ.get("CLAUDE_PROJECT_DIR", "")
+    model = event.model or event.child("model").text("id") if event else ""
+    tokens = compaction.trigger(_settings(workspace), lambda name: (os.environ.get(name, ""), ""), model).tokens
+    if event and event.window_tokens > max(context_tokens, limits.COMPACT_MARGIN_TOKENS):
+        tokens = min(tokens, event.window_tokens - limits.COMPACT_MARGIN_TOKENS)
+    return tokens if tokens <= budget else 0
+
+
+def _settings(workspace: str) -> list[tuple[str, Fields]]:
+    names = [os.path.join(_config_folder(), "settings.json")]
+    if workspace:
+        names += [os.path.join(workspace, ".claude", name) for name in ("settings.json", "settings.local.json")]
+    # The host's own state can be megabytes, too much to parse for one switch.
+    state = os.path.join(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~"), ".claude.json")
+    switch = Fields({"autoCompactEnabled": b'"autoCompactEnabled": false' not in _bytes(state)})
+    return [(state, switch), *[(name, _read(name)) for name in names]]
+
+
+def _read(file: str) -> Fields:
+    return Fields.parse(_bytes(file) or b"{}")
+
+
+def _bytes(file: str) -> bytes:
+    try:
+        return files.read_if_present(file) or b""
+    except (OSError, ValueError):  # the host does without a file that it cannot read, too
+        return b""

@@ -16,6 +16,7 @@ import zenify
 from zenify.core import programs
 from zenify.core.fields import Fields
 from zenify.core.hook_table import HOOKS
+from zenify.wiring import shell_words
 
 STATUSLINE = "statusline"
 HOOK_TIMEOUT_SECONDS = 10  # the host's default would let a stuck hook hold a tool for minutes
@@ -31,6 +32,7 @@ class Ours(NamedTuple):
     name: str  # a hook's name, or STATUSLINE
     program: list[str]  # `zenify`, or an interpreter, its flags and the launcher
     wrapped: str  # the user's own statusline command, if ours runs one
+    expanded: tuple[str, ...] = ()  # the program, if a shell would expand a variable or `~` in it
 
     @property
     def argv(self) -> list[str]:
@@ -102,16 +104,18 @@ def recognise(entry: Fields) -> Ours | None:
         program = words[:1]
     else:
         return None
+    run = program if entry.items("args") else shell_words.expanded(entry.text("command"))[: len(program)]
+    expanded = () if run == program else tuple(run)
     match words[len(program) :]:
         case ["hook", name, *rest] if name in HOOKS and rest in ([], ["2>/dev/null", "||", "true"]):
-            return Ours(name, program, "")
+            return Ours(name, program, "", expanded)
         case ["observe", "statusline"] | ["observe", "statusline", "2>/dev/null", "||", "true"]:
-            return Ours(STATUSLINE, program, "")
+            return Ours(STATUSLINE, program, "", expanded)
         case ["observe", "statusline", "--wrap", wrapped, *rest] if rest in (
             [],
             ["2>/dev/null", "||", "eval", wrapped],
         ):
-            return Ours(STATUSLINE, program, wrapped)
+            return Ours(STATUSLINE, program, wrapped, expanded)
     return None
 
 

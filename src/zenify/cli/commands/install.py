@@ -9,19 +9,22 @@ from pathlib import Path
 import click
 
 from zenify import wiring
-from zenify.cli import install_options, output
+from zenify.cli import auto_view, install_options, output
 from zenify.core import files, programs
 from zenify.core.errors import ZenifyError
 from zenify.core.host import events
-from zenify.core.host.settings.setup import Setup
-from zenify.wiring import apply, merge, plan, skill, smoke_test
+from zenify.core.host.settings.setup import MANAGED, Setup, layer_of
+from zenify.core.host.transcript import recent
+from zenify.wiring import apply, auto, blockers, merge, mod, plan, skill, smoke_test
 
 
 @click.command("install")
 @install_options.scope
 @install_options.dry_run
 @click.option("--wrap-statusline", is_flag=True, help="Run your own statusline, and append zenify's segments.")
-def command(scope: str, dry_run: bool, wrap_statusline: bool) -> None:
+@click.option("--auto", "with_auto", is_flag=True, help="Also run `zenify auto on`.")
+@install_options.budget
+def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, budget: int | None) -> None:
     """Wire the hooks and the statusline into Claude Code's settings.
 
     Run it again after an upgrade or a move, to repair them.
@@ -30,8 +33,14 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool) -> None:
     Example:
       zenify install --scope local --dry-run
     """
-    workspace = Path.cwd()
+    if budget is not None and not with_auto:
+        raise click.UsageError("--budget goes with --auto.")
+    workspace, earlier = Path.cwd(), auto.chosen()
     change = plan.install(scope, workspace, wrap_statusline)
+    _check_file(change, scope)
+    choice = auto.Choice(auto.budget_or_usual(budget), earlier.fold if earlier else True)
+    if with_auto:
+        auto.plan_on(choice.budget)  # to refuse before anything is written
     if dry_run:
         output.say(apply.diff(change) or f"{change.path} is up to date.")
     else:
@@ -39,10 +48,45 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool) -> None:
     _add_skills(scope, workspace, dry_run)
     if change.kept_statusline:
         _explain_statusline(change, scope)
-    if not dry_run:
+    silenced = _silenced(workspace)
+    if not dry_run and not silenced:
         _try_out(change, scope)
-    if (layer := Setup(workspace).deciding("disableAllHooks")).values.flag("disableAllHooks"):
-        output.say(f"\n{layer.path} sets disableAllHooks, so none of this runs until you remove that key.")
+    if with_auto:
+        output.say("")
+        auto_view.turn_on(choice, dry_run)
+    elif earlier and earlier.fold:
+        _refresh_mod(dry_run)
+    elif not earlier and not dry_run and not silenced:
+        output.say(f"\nTo keep the context under budget without being asked, run `{wiring.program()} auto on`.")
+    if silenced:
+        output.say(f"\n{silenced}")
+
+
+def _check_file(change: plan.Change, scope: str) -> None:
+    """Hooks are no use in a file that the host ignores."""
+    for problem in blockers.of_file(layer_of(scope, change.path, change.new), recent.host_version()):
+        if problem.level == "fail":
+            raise ZenifyError(f"{problem.path} {problem.message}. Correct that, and run this again")
+        output.say(str(problem))
+
+
+def _silenced(workspace: Path) -> str:
+    """The user's own switch is a note. Anything else that silences the hooks is a failure."""
+    setup = Setup(workspace)
+    problems = list(blockers.of_hooks(setup))
+    own_files = [layer.path for layer in setup.layers if layer.scope != MANAGED]
+    for problem in problems:
+        if problem.path not in own_files:
+            raise ZenifyError(f"no hook will run: {problem}")
+    return f"No hook runs yet: {problems[0]}" if problems else ""
+
+
+def _refresh_mod(dry_run: bool) -> None:
+    """It names this installation's files, and holds this version's relay."""
+    if auto_view.mod_change(wanted=True):
+        if not dry_run:
+            mod.write()
+        output.say(f"\n{'Would update' if dry_run else 'Updated'} the mod that folds, {mod.folder()}")
 
 
 def _write(change: plan.Change, scope: str, planner: Callable[[], plan.Change]) -> plan.Change:

@@ -6,7 +6,7 @@ import click
 from zenify.cli import install_options, output
 from zenify.core.errors import ZenifyError
 from zenify.core.host import paths
-from zenify.wiring import apply, merge, plan, skill
+from zenify.wiring import apply, auto, merge, plan, skill
 
 
 @click.command("uninstall")
@@ -23,22 +23,30 @@ def command(scope: str, dry_run: bool) -> None:
     """
     workspace = Path.cwd()
     change = plan.uninstall(scope, workspace)
+    ends_auto = scope == "user" and auto.has_traces()
     if dry_run:
         output.say(apply.diff(change) or f"zenify is not in {change.path}")
+        if ends_auto:
+            output.say("Would turn auto off.")
     else:
         with apply.tidying(change.path):
+            if ends_auto:
+                auto.turn_off()
+                output.say("Turned auto off.")
             _write(change, lambda: plan.uninstall(scope, workspace))
             if failed := skill.follow_settings(scope, workspace):
                 output.say(install_options.failed_skills("remove", failed))
     for other in paths.SCOPES:
         if paths.settings_file(other, workspace) != change.path and merge.has_ours(plan.settings_of(other, workspace)):
             output.say(f"It is still in the {other} settings: `zenify uninstall --scope {other}` removes it there.")
+    if scope != "user" and auto.chosen():
+        output.say("Auto is still on, for every folder: `zenify auto off` ends that.")
 
 
 def _write(change: plan.Change, planner: Callable[[], plan.Change]) -> None:
     try:
-        change, _ = apply.carry_out(planner)
+        done, _ = apply.carry_out(planner)
     except OSError as error:
         output.say(apply.diff(change))
         raise ZenifyError(f"{error.filename}: {error.strerror}. Make the change above by hand") from error
-    output.say(f"zenify is not in {change.path}" if change.new == change.old else f"Removed zenify from {change.path}")
+    output.say(f"zenify is not in {change.path}" if done.new == change.old else f"Removed zenify from {change.path}")

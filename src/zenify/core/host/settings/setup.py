@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from zenify.core.fields import Fields
 from zenify.core.host import paths, repository, settings
+from zenify.core.host.settings import hook_shapes
 
 MANAGED = "managed"
 MANAGED_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
+REMOTE_FILE = "remote-settings.json"  # the host's copy of the settings that an organisation manages on the server
+PROVIDER_VARIABLES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 
 # One value of the wrong type makes the host ignore the whole file. These are the keys people edit by hand.
 KEY_TYPES: dict[str, tuple[type, str]] = {
@@ -44,6 +47,9 @@ class Setup:
         self.repository = repository.around(folder)
         self.project = self.repository.main if self.repository else folder  # worktrees share its memory and approvals
         self.layers = [read_layer(scope, path) for path, scope in self._files().items()]  # the strongest is last
+        remote = read_layer(MANAGED, paths.config_folder() / REMOTE_FILE)
+        if remote.values.raw and self._uses_anthropics_api():  # it takes the place of the managed files
+            self.layers = [*(layer for layer in self.layers if layer.scope != MANAGED), remote]
         self.state = read_layer("user", state_file())
         self.project_state = self.state.values.child("projects").child(paths.as_host_spells(self.project.as_posix()))
 
@@ -53,6 +59,10 @@ class Setup:
         for scope, folder in (("project", self.folder), ("local", self.folder), ("local", self.project)):
             found.setdefault(paths.settings_file(scope, folder), scope)
         return found | dict.fromkeys([managed[0], *sorted(managed[1:])], MANAGED)
+
+    def _uses_anthropics_api(self) -> bool:
+        url = self.variable("ANTHROPIC_BASE_URL")[0]
+        return (not url or "//api.anthropic.com" in url) and not any(map(self.is_on, PROVIDER_VARIABLES))
 
     def deciding(self, key: str) -> Layer:
         """The strongest layer that sets `key`; the user's if none does."""
@@ -78,12 +88,20 @@ class Setup:
 
 def read_layer(scope: str, path: Path) -> Layer:
     try:
-        values = settings.read(path)
+        return layer_of(scope, path, None if paths.is_masked(path) else settings.read_text(path))
     except settings.UnusableError as error:
         return Layer(scope, path, Fields(None), error.problem)
-    for key, (kind, description) in KEY_TYPES.items():
-        if key in values.raw and not isinstance(values.raw[key], kind):
-            return Layer(
-                scope, path, Fields(None), f"has a `{key}` that is not {description}, so Claude Code ignores it"
-            )
-    return Layer(scope, path, values)
+
+
+def layer_of(scope: str, path: Path, text: str | None) -> Layer:
+    """What the host would make of `text`, if it were in `path`."""
+    values = settings.parse(text, path)
+    problems = [
+        f"has a `{key}` that is not {description}, so Claude Code ignores it"
+        for key, (kind, description) in KEY_TYPES.items()
+        if key in values.raw and not isinstance(values.raw[key], kind)
+    ]
+    if scope != MANAGED and path != state_file():  # of a managed file the host drops only the entry
+        stopping = (fault for fault in hook_shapes.faults(values) if fault.stops_file)
+        problems += (f"has a malformed hook, so Claude Code ignores the whole file: {fault}" for fault in stopping)
+    return Layer(scope, path, Fields(None), problems[0]) if problems else Layer(scope, path, values)

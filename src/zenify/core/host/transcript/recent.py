@@ -1,0 +1,67 @@
+"""What the user's latest sessions say of their Claude Code: its version, its model, and how large a session starts."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from statistics import median_high
+from typing import NamedTuple
+
+from zenify.core.fields import Fields
+from zenify.core.host import paths, transcript
+
+SESSIONS = 10  # enough that one long first prompt does not move the median
+
+
+class Recent(NamedTuple):
+    version: tuple[int, ...]  # empty with no session
+    model: str
+    prefix_tokens: int  # the usual first request, here or anywhere, whichever is larger; 0 if there has been none
+
+    @property
+    def version_text(self) -> str:
+        return ".".join(map(str, self.version))
+
+
+def sessions(workspace: Path) -> Recent:
+    everywhere, here = _latest_anywhere(), _latest(paths.project_folder(workspace).glob("*.jsonl"))
+    replies = filter(None, map(transcript.latest_reply, here + everywhere))
+    return Recent(
+        _newest_version(everywhere),
+        next(filter(None, (reply.text("model") for reply in replies)), ""),
+        max(_prefix_tokens(here), _prefix_tokens(everywhere)),
+    )
+
+
+def host_version() -> tuple[int, ...]:
+    return _newest_version(_latest_anywhere())
+
+
+def _newest_version(files: list[str]) -> tuple[int, ...]:
+    return next(filter(None, map(_version, files)), ())
+
+
+def _latest_anywhere() -> list[str]:
+    return _latest(paths.projects_folder().glob("*/*.jsonl"))
+
+
+def _latest(found: Iterable[Path]) -> list[str]:
+    times = {}
+    for path in found:
+        with suppress(OSError):  # the host deletes old ones
+            if not path.name.startswith("agent-"):
+                times[str(path)] = os.path.getmtime(path)
+    return sorted(times, key=times.__getitem__, reverse=True)[:SESSIONS]
+
+
+def _version(path: str) -> tuple[int, ...]:
+    """From the end, since a resumed session goes on in the same file."""
+    versions = (Fields.parse(line).text("version") for line in transcript.lines_backward(path) if b'"version"' in line)
+    return tuple(map(int, islice(re.findall(r"\d{1,9}", next(filter(None, versions), "")), 3)))
+
+
+def _prefix_tokens(files: list[str]) -> int:
+    sizes = (transcript.context_tokens(transcript.first_reply(path).child("usage")) for path in files)
+    return median_high(list(filter(None, sizes)) or [0])

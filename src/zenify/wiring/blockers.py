@@ -1,0 +1,106 @@
+"""What keeps the host from running hooks and mods that are in place."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from zenify import wiring
+from zenify.core.host.settings import hook_shapes
+from zenify.core.host.settings.setup import MANAGED, Layer, Setup
+
+BARE_VARIABLES = ("CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE")
+PLUGINS_ONLY = "strictPluginOnlyCustomization"
+SKILLS_FOLDER = "skills-dir"  # the marketplace that a plugin in the skills folder counts as coming from
+ASK = "Ask your administrator."
+
+
+class Problem(NamedTuple):
+    level: Literal["info", "warn", "fail"]
+    message: str  # it reads on from the path
+    path: Path | None
+    remedy: str
+
+    def __str__(self) -> str:
+        return f"{self.path or ''} {self.message}. {self.remedy}".strip()
+
+
+def hooks_run(setup: Setup) -> bool:
+    """Whether some settings file wires zenify's hooks, and nothing silences them."""
+    return bool(_wired_scopes(setup)) and not any(of_hooks(setup))
+
+
+def _wired_scopes(setup: Setup) -> set[str]:
+    return {layer.scope for layer in setup.layers if any(wiring.wired_hooks(layer.values))}
+
+
+def of_hooks(setup: Setup) -> Iterator[Problem]:
+    """Hooks in managed settings run in spite of any key, unless those settings disable them too."""
+    yield from _bare_mode()
+    for layer, key, silenced in _switches(setup):
+        if MANAGED not in _wired_scopes(setup) or (key, layer.scope) == ("disableAllHooks", MANAGED):
+            yield _sets(layer, key, f"silences {silenced}")
+
+
+def of_mod(setup: Setup, name: str) -> Iterator[Problem]:
+    """For a plugin in the user's skills folder."""
+    yield from _bare_mode()
+    stops = f"keeps the mod {name} from loading"
+    layers = {key: layer for layer, key, _ in _switches(setup)}
+    policy = _managed(setup, PLUGINS_ONLY)
+    if "skills" in policy.values.items(PLUGINS_ONLY):
+        layers[PLUGINS_ONLY] = policy
+    for key, stops_if_listed in (("blockedMarketplaces", True), ("strictKnownMarketplaces", False)):
+        policy = _managed(setup, key)
+        is_listed = any(source.text("source") == SKILLS_FOLDER for source in policy.values.children(key))
+        if key in policy.values.raw and is_listed == stops_if_listed:
+            layers[key] = policy
+    yield from (_sets(layer, key, stops) for key, layer in layers.items())
+    plugin = f"{name}@{SKILLS_FOLDER}"
+    choices = [layer for layer in setup.layers if plugin in layer.values.child("enabledPlugins").raw]
+    if choices and choices[-1].values.child("enabledPlugins").raw[plugin] is False:
+        yield _sets(choices[-1], f"enabledPlugins.{plugin}", stops)
+
+
+def _bare_mode() -> Iterator[Problem]:
+    for name in BARE_VARIABLES:
+        if os.environ.get(name, "").strip().lower() in ("1", "true", "yes", "on"):
+            yield Problem("fail", f"your environment sets {name}, which turns off hooks and mods", None, "Unset it.")
+
+
+def _switches(setup: Setup) -> Iterator[tuple[Layer, str, str]]:
+    """Each key that silences hooks, with where it is set and what it silences."""
+    for key, layer in (
+        ("disableAllHooks", setup.deciding("disableAllHooks")),
+        ("allowManagedHooksOnly", _managed(setup, "allowManagedHooksOnly")),
+    ):
+        if layer.values.flag(key):
+            yield layer, key, "the hooks and the statusline"
+    layer = _managed(setup, PLUGINS_ONLY)
+    if layer.values.flag(PLUGINS_ONLY) or "hooks" in layer.values.items(PLUGINS_ONLY):
+        yield layer, PLUGINS_ONLY, "hooks in settings files"
+
+
+def _managed(setup: Setup, key: str) -> Layer:
+    """The managed layer that decides a key which counts nowhere else; one without the key if none does."""
+    managed = [layer for layer in setup.layers if layer.scope == MANAGED]
+    return next((layer for layer in reversed(managed) if key in layer.values.raw), managed[0])
+
+
+def _sets(layer: Layer, key: str, effect: str) -> Problem:
+    remedy = ASK if layer.scope == MANAGED else "Remove that key."
+    return Problem("fail", f"sets {key}, which {effect}", layer.path, remedy)
+
+
+def of_file(layer: Layer, host_version: tuple[int, ...]) -> Iterator[Problem]:
+    """Why the host ignores a settings file, or a hook in it. An unknown version is `()`."""
+    if layer.problem:
+        yield Problem("fail", layer.problem, layer.path, "Fix the file: until then none of its settings apply.")
+    strict = ".".join(map(str, hook_shapes.STRICT_UNTIL))
+    for fault in hook_shapes.faults(layer.values):
+        if layer.scope != MANAGED and () < host_version <= hook_shapes.STRICT_UNTIL:
+            message = f"has a malformed hook, so your version of Claude Code ignores the whole file: {fault}"
+            yield Problem("fail", message, layer.path, "Correct or remove that entry.")
+        else:
+            remedy = f"Correct or remove it: Claude Code {strict} ignores the whole file for it."
+            yield Problem("warn", f"has a malformed hook, which does not run: {fault}", layer.path, remedy)

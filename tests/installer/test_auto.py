@@ -1,0 +1,191 @@
+"""`zenify auto`: the window that it sets, and what it says is in force. test_mod.py has the fold's mod."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from tests.support import faults, history, realhost, script
+from tests.support.workspaces import build, check
+from zenify.core import auto_state
+from zenify.core.host.events import Event
+
+ORIGINAL = '{\r\n\t"autoCompactWindow" : 3e5,\r\n\t"model": "opus"\r\n}'
+MODEL = "claude-opus-5-6"
+
+
+def on(box, *options, **more):
+    return box.zenify("auto", "on", "--summary", *options, **more)
+
+
+def window(box):
+    return json.loads(box.settings.read_text()).get("autoCompactWindow")
+
+
+def sessions(box, *first_requests, version="2.1.358", project="p"):
+    for number, tokens in enumerate(first_requests):
+        path = box.home / ".claude/projects" / project / f"{number}.jsonl"
+        history.append(path, history.reply(tokens), history.reply(tokens + 50_000) | {"version": version})
+
+
+def test_on_says_what_changed_and_off_restores_every_byte(box):
+    box.write(box.settings, ORIGINAL)
+    said = on(box).stdout
+    assert f"Set autoCompactWindow to 153,000 in {box.settings} (it was 300,000)" in said
+    assert "next start of Claude Code" in said
+    assert (window(box), auto_state.budget_tokens()) == (153_000, 120_000)
+    on(box, "--budget", "200k")
+    assert "Nothing needed changing" in on(box).stdout, "the budget that is set stays"
+    assert (window(box), auto_state.budget_tokens()) == (233_000, 200_000)
+    assert "off: Claude Code writes its summary at 267k" in box.zenify("auto", "off").stdout
+    assert (box.settings.read_bytes().decode(), auto_state.budget_tokens()) == (ORIGINAL, 0)
+    assert "Nothing needed changing" in box.zenify("auto", "off").stdout
+
+
+def test_install_only_mentions_it_and_uninstall_ends_it(box):
+    assert "auto on`" in box.zenify("install").stdout
+    assert (window(box), box.json("auto")["on"]) == (None, False)
+    on(box)
+    assert "Auto is still on" in box.zenify("uninstall", "--scope", "local").stdout
+    assert "Turned auto off" in box.zenify("uninstall").stdout
+    assert (box.settings.parent.exists(), box.json("auto")["on"]) == (False, False)
+
+
+def test_looking_and_dry_runs_change_nothing(box):
+    box.write(box.settings, ORIGINAL)
+    assert "`zenify auto on` keeps the context under 120k" in box.zenify("auto").stdout
+    assert '"autoCompactWindow" : 153000' in on(box, "--dry-run").stdout
+    change = box.json("auto", "on", "--dry-run")["change"]
+    assert [change[key] for key in ("window_before", "window_after", "mod")] == [300_000, 153_000, "write"]
+    assert "Would write the mod" in box.zenify("install", "--auto", "--dry-run").stdout
+    assert [path for path in box.home.rglob("*") if path.is_file()] == [box.settings]
+
+
+@pytest.mark.parametrize(
+    ("first_requests", "smallest", "cause"),
+    [((), 67_000, "would ignore"), ((70_000, 70_000, 400_000), 108_000, "your sessions start at 70,000")],
+)
+def test_a_budget_too_small_is_refused_with_the_smallest_that_works(box, first_requests, smallest, cause):
+    sessions(box, *first_requests)
+    for command in (("auto", "on"), ("install", "--auto")):
+        (error,) = box.zenify(*command, "--budget", smallest - 1, code=1).stderr.splitlines()
+        assert cause in error
+        assert error.endswith(f"--budget {smallest}")
+    assert not box.settings.exists()
+    on(box, "--budget", smallest)
+
+
+def test_the_doctor_notices_when_the_prefix_outgrows_the_budget(box):
+    box.zenify("install")
+    on(box)
+    assert check(box, "auto")["status"] == "ok"
+    sessions(box, 100_000)
+    assert "auto on --summary --budget 138000`" in check(box, "auto")["findings"][0]["remedy"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [("on --budget 0", 1), ("on --budget 968k", 1), ("on --budget lots", 2), ("--budget 90k", 2), ("off --summary", 2)],
+)
+def test_bad_arguments_get_one_line(box, arguments, code):
+    assert len(box.zenify("auto", *arguments.split(), code=code).stderr.splitlines()) == 1
+    assert not box.settings.exists()
+
+
+@pytest.mark.parametrize("content", ['{"a": 1,}', '{"env": []}', '{"hooks": {"PreToolUse": [1]}}'])
+def test_a_file_that_the_host_ignores_is_refused(box, content):
+    box.write(box.settings, content)
+    assert "Claude Code ignores" in on(box, code=1).stderr
+    assert (box.settings.read_text(), auto_state.budget_tokens()) == (content, 0)
+
+
+def per_model(name, value):
+    return {"modelSettings": {name: {"autoCompactWindow": value}}}
+
+
+USER, PROJECT = "~/.claude/settings.json", ".claude/settings.json"
+OVERRIDES = {
+    "none": ({}, {}, 120_000, "autoCompactWindow"),
+    "project": ({PROJECT: {"autoCompactWindow": 300_000}}, {}, 267_000, "autoCompactWindow"),
+    "too small to count": ({PROJECT: {"autoCompactWindow": 50_000}}, {}, 120_000, "autoCompactWindow"),
+    "variable": ({}, {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "300000"}, 267_000, "CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
+    "small variable": ({}, {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "50000"}, 67_000, "CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
+    "percent": ({}, {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "50"}, 66_500, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
+    "disabled": ({}, {"DISABLE_AUTO_COMPACT": "1"}, None, "DISABLE_AUTO_COMPACT"),
+    "switched off": ({"~/.claude.json": '{"autoCompactEnabled": false}'}, {}, None, "autoCompactEnabled"),
+    "model": ({USER: per_model(MODEL, 300_000)}, {}, 267_000, f"modelSettings.{MODEL}.autoCompactWindow"),
+    "alias": ({USER: per_model("opus", "auto")}, {}, None, "modelSettings.opus.autoCompactWindow"),
+    "other model": ({USER: per_model("claude-opus-5", 300_000)}, {}, 120_000, "autoCompactWindow"),
+}
+
+
+def compacts_at(box, host, tokens):
+    marker = box.root / "compacted"
+    marker.unlink(missing_ok=True)
+    hook = {"type": "command", "command": f"touch {marker}"}
+    build(box, {".claude/settings.local.json": {"hooks": {"PreCompact": [{"hooks": [hook]}]}}})
+    large = script.context_of(host, tokens, script.bash("echo 2"))
+    host.run([script.bash("echo 1"), large, script.context_of(host, None, "<summary>s</summary>")])
+    return marker.exists()
+
+
+@pytest.mark.parametrize("case", OVERRIDES)
+def test_what_is_said_to_be_in_force_is_where_the_host_compacts(box, host, monkeypatch, case):
+    files, variables, tokens, key = OVERRIDES[case]
+    if USER in files and not realhost.is_at_least("2.1.358"):
+        pytest.skip("older hosts have no window for each model")
+    build(box, files)
+    on(box)
+    host.env |= variables
+    assert not compacts_at(box, host, (tokens or 200_000) - 2_000)
+    assert not tokens or compacts_at(box, host, tokens + 2_000)
+
+    status = box.json("auto", env=variables)
+    assert (status["in_force"]["tokens"], status["in_force"]["key"]) == (tokens, key)
+    warned = any(key in finding["message"] for finding in check(box, "auto", env=variables)["findings"])
+    assert warned == (tokens != 120_000)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    event = Event({"cwd": str(box.workspace), "model": MODEL})
+    assert auto_state.budget_tokens(event) == (tokens if tokens and tokens <= 120_000 else 0)
+
+
+def test_the_meter_is_told_off_where_auto_plainly_does_not_act(box, monkeypatch):
+    on(box)
+    assert auto_state.budget_tokens(context_tokens=153_000) == 120_000
+    assert auto_state.budget_tokens(context_tokens=153_001) == 0
+    monkeypatch.setenv(
+        "CLAUDE_CONFIG_DIR", str(box.write(box.root / "work/settings.json", box.settings.read_text()).parent)
+    )
+    assert auto_state.budget_tokens() == 0
+
+
+def test_a_window_changed_by_hand_is_reported_and_kept(box):
+    on(box)
+    box.write(box.settings, '{"autoCompactWindow": 250000}')
+    said = box.zenify("auto").stdout
+    assert "on at 120k, but Claude Code writes its summary at 217k" in said
+    assert "no longer has the autoCompactWindow" in said
+    box.zenify("auto", "off")
+    assert window(box) == 250_000
+
+
+def test_off_removes_the_window_without_its_record(box):
+    on(box)
+    shutil.rmtree(box.state / "installs")
+    box.zenify("auto", "off")
+    assert window(box) is None
+
+
+def test_off_restores_the_settings_after_a_kill_at_any_step(box):
+    box.write(box.settings, ORIGINAL)
+    for _ in faults.killed_at_each_step(box, "auto", "on", "--summary"):
+        box.zenify("auto", "off")
+        assert (box.settings.read_bytes().decode(), os.listdir(box.settings.parent)) == (ORIGINAL, ["settings.json"])
+
+
+def test_a_mod_that_cannot_be_written_leaves_the_summary_on(box):
+    box.write(box.settings.parent / "skills", "a file")
+    assert "the mod for the fold could not be written" in box.zenify("auto", "on", code=1).stderr
+    assert [box.json("auto")[key] for key in ("budget", "mode")] == [120_000, "summary"]
