@@ -1,11 +1,14 @@
 import errno
 import json
 import os
+import re
 import subprocess
 
 import click
 import pytest
 
+from tests.support import history
+from tests.support.client import Client
 from tests.support.sandbox import SESSION, ZENIFY
 from zenify import __version__
 from zenify.cli import app
@@ -100,3 +103,12 @@ def test_a_stored_time_that_is_none_is_shown_as_unknown(box, updated):
     stored = box.state / "sessions" / SESSION / "session.jsonl"
     stored.write_text(json.dumps(json.loads(stored.read_text().splitlines()[-1]) | {"updated": updated}))
     assert "unknown" in box.zenify("observe", "report").stdout
+
+
+def test_the_report_names_a_session_as_people_know_it(box):
+    client = Client(box)
+    history.append(client.transcript, history.prompt("Fix it"), history.reply(20_000))
+    client.write("a.py")
+    box.meter()
+    assert re.search(rf"^{client.session} · .* · \$\d", box.zenify("observe", "report").stdout, re.MULTILINE)
+    assert (box.report(client.session)["history"]["totals"]["requests"], box.report()["history"]) == (1, None)

@@ -2,11 +2,13 @@ import os
 import time
 
 import click
+import msgspec
 
 from zenify.cli import output
-from zenify.core import stored_sessions, text
+from zenify.core import config, stored_sessions, text
 from zenify.core.records import Session
 from zenify.core.store import Store
+from zenify.reports import sessions, wording
 from zenify.statusline import run_statusline
 
 LISTED_SESSIONS = 20
@@ -47,14 +49,24 @@ def report(session: str | None, as_json: bool) -> None:
     """
     found = [stored_sessions.named(session)] if session else stored_sessions.recent()
     if as_json:
-        output.print_json({"sessions": list(map(_facts, found))})
+        known = _known(found)
+        facts = [_facts(one) | {"history": msgspec.to_builtins(known.get(one.id))} for one in found]
+        output.print_json({"sessions": facts})
     elif not found:
         output.say("No sessions yet. The hooks record one as soon as Claude Code runs with zenify installed.")
     else:
         _print_sessions(found[:LISTED_SESSIONS])
+        if known := _known(found[:LISTED_SESSIONS]):
+            output.say("")
+            output.say("\n".join(wording.session(known[one.id]) for one in found if one.id in known))
         _print_tools(found[0])
         if len(found) > LISTED_SESSIONS:
             output.say(f"\n{text.plural(len(found) - LISTED_SESSIONS, 'older session')} not shown; --json has all.")
+
+
+def _known(found: list[Session]) -> dict[str, sessions.Session]:
+    """Title, project and cost, for those whose transcripts hold a request."""
+    return sessions.look_up({session.id for session in found}, config.load(os.getcwd()))
 
 
 def _facts(session: Session) -> dict[str, object]:
