@@ -56,11 +56,10 @@ def _blockers(setup: Setup, is_wired: bool) -> Iterator[Finding]:
 
 
 def _configuration(workspace: Workspace) -> Iterator[Finding]:
-    known = (folders.config_file(), config.workspace_file(str(workspace.folder)))
-    for problem in workspace.config.problems:
-        file = next((path for path in known if path and problem.startswith(path)), "")
+    for source, message in workspace.config.faults:
         remedy = "Correct it: until then hooks use the default. `zenify config` shows every value."
-        yield Finding("fail", problem.removeprefix(file).lstrip(": "), Path(file) if file else None, remedy)
+        in_file = not source.startswith(config.VARIABLE_PREFIX)
+        yield Finding("fail", message if in_file else f"{source}: {message}", Path(source) if in_file else None, remedy)
     for key, source in workspace.config.sources.items():
         if key.endswith(".enabled") and not workspace.config.flag(key):
             yield Finding("warn", f"{key} is false in {source}", None, "Remove it to turn that hook back on.")

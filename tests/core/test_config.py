@@ -88,3 +88,8 @@ def test_every_key_is_in_the_reference():
 def test_dots_in_strings_and_comments_are_no_key(box):
     box.write(".zenify.toml", f"# {'a.' * 50}\nworkspace.docs = ['{'a.' * 50}']\n")
     assert resolved(box, "workspace.docs")[0] == ["a." * 50]
+
+
+def test_every_key_has_its_variable(box):
+    env = {"ZENIFY_" + key.replace(".", "_").upper(): "1" for key in config_keys.DEFAULTS}
+    assert [found["source"] for found in box.json("config", env=env)["values"].values()] == list(env)

@@ -1,7 +1,5 @@
 """The configuration: defaults, then the user's file, then the workspace's, then the environment."""
 
-from __future__ import annotations
-
 import os
 
 from zenify.core import config_keys, folders
@@ -9,16 +7,21 @@ from zenify.core.config_keys import DEFAULTS, PRICE_FIELDS
 from zenify.core.fields import Fields
 
 WORKSPACE_FILE = ".zenify.toml"
+VARIABLE_PREFIX = "ZENIFY_"
 
 
 class Config:
-    """Resolved values. A bad one is skipped and listed in `problems`, so that hooks can always go on."""
+    """Resolved values. A bad one is skipped and listed in `faults`, so that hooks can always go on."""
 
     def __init__(self) -> None:
         self.values: dict[str, object] = dict(DEFAULTS)
         self.sources = dict.fromkeys(DEFAULTS, "default")
         self.prices: dict[str, dict[str, float]] = {}
-        self.problems: list[str] = []
+        self.faults: list[tuple[str, str]] = []  # the file or variable, and what is wrong in it
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"{source}: {message}" for source, message in self.faults]
 
     def number(self, key: str) -> int:
         value = self.values[key]
@@ -35,11 +38,11 @@ class Config:
 
     def set(self, key: str, value: object, source: str, trusted: bool = True) -> None:
         if key not in DEFAULTS:
-            self.problems.append(f"{source}: {key} is not a key; `zenify config` lists them")
+            self.faults.append((source, f"{key} is not a key; `zenify config` lists them"))
         elif not trusted and not config_keys.workspace_may_set(key):
-            self.problems.append(f"{source}: a workspace cannot set {key}; move it to {folders.config_file()}")
+            self.faults.append((source, f"a workspace cannot set {key}; move it to {folders.config_file()}"))
         elif expected := config_keys.expectation(key, value):
-            self.problems.append(f"{source}: {key} must be {expected}, not {value!r:.60}")
+            self.faults.append((source, f"{key} must be {expected}, not {value!r:.60}"))
         else:
             self.values[key], self.sources[key] = value, source
 
@@ -52,10 +55,11 @@ def load(folder: str, cached: bool = False) -> Config:
             from zenify.core import config_file
 
             _apply_file(config, config_file.parse_cached(path) if cached else config_file.parse(path), path, trusted)
-    for key, default in DEFAULTS.items():
-        variable = "ZENIFY_" + key.replace(".", "_").upper()
-        if text := os.environ.get(variable, "").strip():
-            config.set(key, from_text(text, default), variable)
+    # One pass over the names: asking for each absent variable raises inside `os.environ`, which costs more.
+    for variable in sorted([name for name in os.environ if name.startswith(VARIABLE_PREFIX)]):
+        key = variable.removeprefix(VARIABLE_PREFIX).lower().replace("_", ".", 1)
+        if key in DEFAULTS and variable.isupper() and (text := os.environ[variable].strip()):
+            config.set(key, from_text(text, DEFAULTS[key]), variable)
     return config
 
 
@@ -82,7 +86,7 @@ def workspace_file(folder: str) -> str | None:
 
 def _apply_file(config: Config, parsed: Fields, path: str, trusted: bool) -> None:
     if problem := parsed.text("problem"):
-        config.problems.append(f"{path} {problem}")
+        config.faults.append((path, problem))
     for section, table in parsed.child("values").raw.items():
         if not isinstance(table, dict):
             config.set(section, table, path, trusted)
@@ -92,7 +96,7 @@ def _apply_file(config: Config, parsed: Fields, path: str, trusted: bool) -> Non
         elif trusted:
             _apply_prices(config, Fields(table), path)
         else:
-            config.problems.append(f"{path}: a workspace cannot set prices; move them to {folders.config_file()}")
+            config.faults.append((path, f"a workspace cannot set prices; move them to {folders.config_file()}"))
 
 
 def _apply_prices(config: Config, table: Fields, path: str) -> None:
@@ -102,7 +106,7 @@ def _apply_prices(config: Config, table: Fields, path: str) -> None:
         if rates and len(rates) == len(given.raw):
             config.prices[model] = rates
         elif table.raw[model] != {}:  # `config unset` leaves a heading that has comments under it
-            config.problems.append(f"{path}: prices.{model} takes {', '.join(PRICE_FIELDS)}, each a number, 0 or more")
+            config.faults.append((path, f"prices.{model} takes {', '.join(PRICE_FIELDS)}, each a number, 0 or more"))
 
 
 def from_text(text: str, default: config_keys.Value) -> object:
