@@ -189,3 +189,12 @@ def test_a_mod_that_cannot_be_written_leaves_the_summary_on(box):
     box.write(box.settings.parent / "skills", "a file")
     assert "the mod for the fold could not be written" in box.zenify("auto", "on", code=1).stderr
     assert [box.json("auto")[key] for key in ("budget", "mode")] == [120_000, "summary"]
+
+
+def test_a_read_only_file_is_edited_by_hand_and_then_accepted(box):
+    box.write(box.settings, "{}").chmod(0o444)
+    assert "set autoCompactWindow to 153000 in" in on(box, code=1).stderr
+    box.settings.unlink()
+    box.write(box.settings, '{"autoCompactWindow": 153000}').chmod(0o444)
+    on(box)
+    assert auto_state.budget_tokens() == 120_000

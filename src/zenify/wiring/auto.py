@@ -88,7 +88,13 @@ def _plan_window(budget: int) -> plan.Change:
 def turn_on(budget: int, fold: bool = True) -> plan.Change:
     """It is on with the host's summary before the mod is written, so a failure there leaves a state that works."""
     check_budget(budget)
-    change, _ = apply.carry_out(lambda: _plan_window(budget))
+    try:
+        change, _ = apply.carry_out(lambda: _plan_window(budget))
+    except OSError as error:
+        raise ZenifyError(
+            f"{error.filename}: {error.strerror}. Nothing was changed; set {compaction.WINDOW_KEY} to "
+            f"{_window(budget).value} in {settings_file()} yourself, and run this again"
+        ) from error
     _remember(Choice(budget, mod.is_installed()))
     try:
         mod.write() if fold else mod.remove()
