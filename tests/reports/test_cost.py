@@ -170,7 +170,7 @@ def test_a_locale_that_is_not_utf8(box):
     Chat(box, project="/проект").reply(1_000, read("/файл.py", 2_000)).reply(2_000)
     latin = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     for arguments in (["cost"], ["cost", "--csv", "--by", "project"], ["context", "s1"]):
-        assert box.zenify(*arguments, env=latin).stdout.isascii()
+        assert "проект" in box.zenify(*arguments, env=latin).stdout
     assert box.json("cost", env=latin)["files"][0]["name"] == "/файл.py"
 
 

@@ -1,21 +1,26 @@
 """Sessions' windows as text and JSON."""
 
 import math
+import os
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from zenify.cli import output, reporting
-from zenify.core import text
+from zenify.core import config, text
 from zenify.core.errors import ZenifyError
 from zenify.history import reader
-from zenify.reports import wording
+from zenify.history.parts import UNEXPLAINED
+from zenify.reports import sessions, wording
 from zenify.reports.context import window
 from zenify.reports.context.window import Window
+from zenify.reports.sessions import Session
 from zenify.reports.wording import Grid
 
-LABEL_COLUMNS, SESSION_COLUMNS = 26, 17
+LEAST_SHARE = 0.005  # of the context, for a part to get a row within its group
 CHART_ROWS = 5
 CHART_COLUMNS = 64
 AXIS_COLUMNS = 7
@@ -26,6 +31,7 @@ class Found(NamedTuple):
     path: Path
     window: Window
     damaged_lines: int
+    session: Session | None = None
 
 
 def read(path: Path, top: int) -> Found:
@@ -41,20 +47,28 @@ def read(path: Path, top: int) -> Found:
     return Found(path.absolute(), found, transcript.damaged_lines)
 
 
+def with_sessions(found: list[Found]) -> list[Found]:
+    """Each with its title, dates and dollars, which take its subagents' files and the rest of the history."""
+    ids, paths = {one.window.id for one in found}, [one.path for one in found]
+    known = sessions.look_up(ids, config.load_valid(os.getcwd()), paths, reporting.warn, reporting.progress)
+    return [one._replace(session=known.get(one.window.id)) for one in found]
+
+
 def print_json(found: list[Found]) -> None:
-    sessions = [
-        {**msgspec.to_builtins(one.window), "path": str(one.path), "damaged_lines": one.damaged_lines} for one in found
-    ]
-    output.print_json({"sessions": sessions})
+    def listed(one: Found) -> dict[str, object]:
+        facts = {**msgspec.to_builtins(one.session or {}), **msgspec.to_builtins(one.window)}
+        return {**facts, "path": str(one.path), "damaged_lines": one.damaged_lines}
+
+    output.print_json({"sessions": list(map(listed, found))})
 
 
 def print_text(found: list[Found]) -> None:
-    windows, across = [one.window for one in found], max((output.console().width - LABEL_COLUMNS) // SESSION_COLUMNS, 1)
-    parts: list[Grid | str] = [_side_by_side(windows[n : n + across]) for n in range(0, len(windows), across)]
-    for _, one, damaged_lines in found:
-        facts = [f"{one.id}: {one.model} in {one.project}", wording.accuracy(one), *wording.damage(damaged_lines)]
+    parts: list[Grid | str] = [_side_by_side([one.window for one in found])]
+    for _, one, damaged_lines, session in found:
+        facts = [wording.session(session) if session else one.id, f"{one.model} in {one.project}"]
+        facts += [wording.accuracy(one), *wording.damage(damaged_lines)]
         if one.final_context_estimated:
-            facts.append("It ends in a compaction, so the final context is an estimate.")
+            facts.append("No request has measured the final context, so it is an estimate.")
         rows = [(result.tool, result.target, f"{result.tokens:,}", str(result.request)) for result in one.largest]
         largest = Grid(("largest results", "", ">tokens", ">since request"), list(rows))
         parts += ["\n".join(map(text.printable, facts)), _chart(one), largest]
@@ -66,18 +80,39 @@ def _side_by_side(windows: list[Window]) -> Grid:
         pairs = zip(sizes, windows, strict=True)
         return name, *(f"{size:,} {wording.share(size, one.final_context):>6}" for size, one in pairs)
 
-    names = sorted({name for one in windows for name in one.families})
-    families = {name: [one.families.get(name, 0) for one in windows] for name in names}
-    rows = [row(name, sizes) for name, sizes in sorted(families.items(), key=lambda item: -sum(item[1])) if any(sizes)]
+    rows = [
+        row(label, [sum([one.parts.get(name, 0) for name in names]) for one in windows])
+        for label, names in _outline(windows)
+    ]
     rows += [
-        row("base", [one.base for one in windows]),
-        row("  fixed: the first request", [one.fixed for one in windows]),
-        row("  prompts and replies", [one.base - one.fixed for one in windows]),
         row("final context", [one.final_context for one in windows]),
         ("requests", *(f"{len(one.timeline):,}" for one in windows)),
-        ("compactions", *(f"{one.compactions:,}" for one in windows)),
+        ("compactions", *(f"{one.compactions - one.folds:,}" for one in windows)),
     ]
+    if any(one.folds for one in windows):
+        rows.append(("folds", *(f"{one.folds:,}" for one in windows)))
     return Grid(("tokens", *(f">{text.printable(one.id[: window.ID_CHARS])}" for one in windows)), rows)
+
+
+def _outline(windows: list[Window]) -> Iterator[tuple[str, list[str]]]:
+    """Each row's label and the parts that it sums: a group such as `results`, and under it its larger members."""
+    shares: dict[str, float] = defaultdict(float)
+    for one in windows:
+        for name, size in one.parts.items():
+            shares[name] += size / (one.final_context or 1)
+    groups = defaultdict(list)
+    for name in sorted(shares, key=lambda name: -shares[name]):
+        groups[name.partition(": ")[0]].append(name)
+    for group in sorted(groups, key=lambda name: (name == UNEXPLAINED, -sum(map(shares.__getitem__, groups[name])))):
+        members = groups[group]
+        if len(members) == 1:
+            yield members[0], members
+            continue
+        yield group, members
+        named = [name for name in members if name != group and shares[name] >= LEAST_SHARE]
+        yield from ((f"  {name.partition(': ')[2]}", [name]) for name in named)
+        if named and (rest := [name for name in members if name not in named]):
+            yield "  the rest", rest
 
 
 def _chart(one: Window) -> str:

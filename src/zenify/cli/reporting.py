@@ -113,7 +113,8 @@ def nothing_found(history: History) -> str:
         return f"no transcripts in {folder}; set CLAUDE_CONFIG_DIR if Claude Code keeps them elsewhere"
     damaged = f" ({text.plural(history.damaged_lines, 'damaged line')} skipped)" if history.damaged_lines else ""
     searched = text.plural(history.transcripts, "transcript")
-    return f"no requests for these dates and projects in the {searched} of {folder}{damaged}"
+    session = f"of session {history.selection.session} " * bool(history.selection.session)
+    return f"no requests {session}for these dates and projects in the {searched} of {folder}{damaged}"
 
 
 def warn(message: str) -> None:

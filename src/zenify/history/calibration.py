@@ -30,6 +30,10 @@ class Gap(Struct, gc=False):
     has_media: bool = False
     prompt: bool = False
     compaction: bool = False
+    output: dict[str, int] = {}  # `reply_chars` by part
+    others: dict[str, int] = {}  # `other_chars` by part
+    pasted_tokens: int = 0  # images and PDFs in prompts
+    kept_chars: int = 0  # of the last round, which a restart kept
 
 
 class Sample(Struct, gc=False):
@@ -38,6 +42,21 @@ class Sample(Struct, gc=False):
     tokens: int
     ratio: float
     single: bool
+
+
+def estimate_unreported(thread: Thread, gaps: list[Gap]) -> None:
+    """Where a gateway reported no input, the context is the one before and what was added to it."""
+    requests = thread.requests
+    added = [gap.other_chars + (gap.kept_chars if gap.compaction else gap.reply_chars) for gap in gaps]
+    media = [gap.pasted_tokens for gap in gaps]
+    for result in thread.results:
+        if not gaps[result.entered].compaction:
+            added[result.entered] += result.chars
+            media[result.entered] += result.media_tokens
+    for place, request in enumerate(requests):
+        if request.estimated:
+            before = requests[0 if request.after_compaction else place - 1].context if place else 0
+            request.context = before + tokens.of_text(added[place], request.model) + media[place]
 
 
 def measure(thread: Thread, gaps: list[Gap]) -> None:
@@ -73,7 +92,7 @@ def _samples(thread: Thread, gaps: list[Gap]) -> list[Sample]:
 
 
 def _sample(place: int, gap: Gap, before: Request, after: Request) -> Sample | None:
-    if gap.compaction or gap.has_media or before.model != after.model:
+    if gap.compaction or gap.has_media or before.model != after.model or before.estimated or after.estimated:
         return None
     chars, added = gap.result_chars + gap.other_chars, after.context - before.context
     if gap.output_counted and gap.reply_chars <= before.output * MOST_CHARS_PER_OUTPUT_TOKEN:

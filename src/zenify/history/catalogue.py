@@ -45,6 +45,14 @@ class _Claim(NamedTuple):
     place: int  # among its transcript's threads
 
 
+_Identity = tuple[str, int]
+
+
+def _identity(request: Request) -> _Identity:
+    """Copies have one prompt. A relay that gives every reply the same id does so across sessions too."""
+    return request.id, request.input + request.write_5m + request.write_1h + request.cache_read
+
+
 class Catalogue:
     """It keeps no transcript, so `transcripts` may unpack each one anew."""
 
@@ -53,10 +61,10 @@ class Catalogue:
         self.listings: list[Listing] = []
         self.sessions: dict[str, Session] = defaultdict(Session)
         self.hours: set[float] = set()  # the start of each in which there was a request
-        self.damaged_lines = 0
+        self.damaged_lines = self.uncounted_replies = 0
         self._agents: set[str] = set()  # of all sessions: one in the background outlives /clear
         self._homes: dict[str, str] = {}
-        self._copied: dict[str, tuple[_Claim, Request]] = {}  # the maker, and the copy with the highest output
+        self._copied: dict[_Identity, tuple[_Claim, Request]] = {}  # the maker, and the copy with the highest output
         self._sharing: set[int] = set()  # the transcripts that hold such requests
         self._settle(self._survey())
         self.listings.sort(key=lambda listing: (listing.opened, listing.last))
@@ -66,7 +74,7 @@ class Catalogue:
         for place, thread in enumerate(self.transcripts[listing.number].threads):
             copies = set()
             for request in thread.requests if listing.number in self._sharing else ():
-                if found := self._copied.get(request.id):
+                if found := self._copied.get(_identity(request)):
                     maker, fullest = found
                     if (maker.number, maker.place) != (listing.number, place):
                         copies.add(request.id)
@@ -93,6 +101,7 @@ class Catalogue:
         repeated: set[str] = set()
         for number, transcript in enumerate(self.transcripts):
             self.damaged_lines += transcript.damaged_lines
+            self.uncounted_replies += transcript.uncounted_replies
             if transcript.threads:
                 self._list(number, transcript)
             for thread in transcript.threads:
@@ -129,5 +138,5 @@ class Catalogue:
                 claim = _Claim(thread.subagent, thread.relayed, transcript.opened, ended, number, place)
                 for request in thread.requests:
                     if request.id in repeated:
-                        maker, fullest = self._copied.get(request.id) or (claim, request)
-                        self._copied[request.id] = min(maker, claim), max(fullest, request, key=attrgetter("output"))
+                        maker, fullest = self._copied.get(key := _identity(request)) or (claim, request)
+                        self._copied[key] = min(maker, claim), max(fullest, request, key=attrgetter("output"))

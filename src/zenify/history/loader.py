@@ -13,7 +13,7 @@ from zenify.history.index import Index, Row
 from zenify.history.model import Transcript
 from zenify.history.sources import Source
 
-READER_VERSION = 1  # raise it when the reader learns something new, and files that still exist are read again
+READER_VERSION = 2  # raise it when the reader learns something new, and files that still exist are read again
 BATCH_BYTES = 250_000_000  # of transcripts between saves: the most that a killed run has to read again
 
 Warn = Callable[[str], None]
@@ -35,8 +35,7 @@ class Packed(Sequence[Transcript]):
         return _unpack(self.rows[place])
 
     def including(self, others: Sequence[Transcript]) -> "Packed":
-        """With those of `others` that it does not hold."""
-        return Packed(self.rows + [row for row in map(msgspec.msgpack.encode, others) if row not in self.rows])
+        return Packed([*self.rows, *map(msgspec.msgpack.encode, others)])
 
 
 def load(projects: Path, warn: Warn, progress: Progress) -> list[Transcript]:
@@ -45,6 +44,18 @@ def load(projects: Path, warn: Warn, progress: Progress) -> list[Transcript]:
 
 def load_all(sources: list[Source], warn: Warn, progress: Progress) -> Packed:
     return Packed([packed for source in sources for packed in _rows(source, warn, progress)])
+
+
+def read_outside(path: Path, sources: list[Source], warn: Warn) -> list[Transcript]:
+    """A session's file and its subagents', unless the history folders hold them. They do not enter the index."""
+    from zenify.history import reader
+
+    if any(path.resolve().is_relative_to(source.root.resolve()) for source in sources):
+        return []
+    return [
+        reader.read(str(path)),
+        *(reader.read(one) for one, _ in _files([path.with_suffix("") / "subagents"], warn)),
+    ]
 
 
 def _rows(source: Source, warn: Warn, progress: Progress) -> list[bytes]:

@@ -107,3 +107,4 @@ class Transcript(Struct, array_like=True, gc=False):
     title: str = ""
     branch: str = ""
     home: str = ""  # where `project` is in a linked worktree: the same folder of the main checkout
+    uncounted_replies: int = 0  # for which a gateway reported no tokens at all

@@ -1,13 +1,41 @@
 """All of a thread's context, by name."""
 
+from functools import cache
 from itertools import pairwise
 
 from zenify.core.host.transcript import calls
 from zenify.history.model import Part, Thread
 
-FIXED = "fixed"  # the first request. Where the transcript records its parts they follow a colon, and this is the rest
-SKILLS = "skills"
+FIXED = "fixed"  # the first request, less what the transcript names of it
+SYSTEM_PROMPT, TOOLS = "fixed: system prompt", "fixed: tools"
+THINKING, REPLIES, PROMPTS, PASTED = "thinking", "replies", "prompts", "pasted images"
+SKILLS, HOOKS, OWN = "skills", "other hooks", "zenify"
+SUMMARY, KEPT_ROUND = "summary", "round kept by a restart"
 UNEXPLAINED = "unexplained"
+
+HOST_TEXTS = {  # by `HostText.kind`
+    "skill_listing": "fixed: skill listing",
+    "agent_listing_delta": "fixed: agent listing",
+    "deferred_tools_delta": "fixed: deferred tools",
+    "mcp_instructions_delta": "fixed: MCP instructions",
+    "instructions": "fixed: instruction files",
+    "skill": SKILLS,
+    "invoked_skills": SKILLS,
+    "summary": SUMMARY,
+    "mod": HOOKS,
+    "teammate": "teammates",
+    "notification": "host: notifications",
+    "other": "host: other",
+}
+
+
+def of_host_text(kind: str) -> str:
+    return HOST_TEXTS.get(kind) or (HOOKS if kind.startswith("hook_") else f"host: {kind}")
+
+
+@cache
+def of_inputs(tool: str) -> str:
+    return f"inputs: {calls.family(tool) if tool.startswith('mcp__') else tool}"
 
 
 def of_results(tool: str) -> str:

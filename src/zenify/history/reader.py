@@ -7,10 +7,14 @@ from pathlib import Path
 from zenify.core import files
 from zenify.core.host.transcript import stream
 from zenify.core.host.transcript.events import LAST_SECOND, MAIN, About
+from zenify.history import projects
 from zenify.history.model import Transcript
+from zenify.history.request_list import UNKNOWN
 from zenify.history.thread_builder import ThreadBuilder
 
 BUFFER_BYTES = 262_144  # the default takes a third longer to read and decode
+TITLE_CHARS = 200  # the host's own are a few words
+DETACHED = "HEAD"  # the host's name for no branch
 
 
 def read(path: str) -> Transcript:
@@ -21,8 +25,18 @@ def read(path: str) -> Transcript:
         for event in stream.events(file, about):
             speaker = event.stamp[2]
             if speaker not in builders:
-                builders[speaker] = ThreadBuilder(True, speaker[1], modified)
+                builders[speaker] = ThreadBuilder(True, speaker[1], modified, speaker[0] or UNKNOWN)
             ThreadBuilder.HANDLERS[type(event)](builders[speaker], event)
     threads = [thread for builder in builders.values() for thread in builder.finish()]
     name = Path(path).stem.encode(errors="replace").decode()
-    return Transcript(about.session or name, about.project, about.opened, threads, about.damaged_lines)
+    return Transcript(
+        session=about.session or name,
+        project=about.project,
+        opened=about.opened,
+        threads=threads,
+        damaged_lines=about.damaged_lines,
+        title=about.title[:TITLE_CHARS],
+        branch="" if about.branch == DETACHED else about.branch,
+        home=projects.home(about.project),
+        uncounted_replies=sum([builder.requests.uncounted_replies() for builder in builders.values()]),
+    )

@@ -6,87 +6,131 @@ from typing import Any, ClassVar
 
 from zenify.core import tokens
 from zenify.core.host import tools
-from zenify.core.host.transcript import calls, events, stream
-from zenify.history import calibration, residency
+from zenify.core.host.transcript import calls, events, prefix, stream
+from zenify.history import apportion, calibration, own_text, parts, residency
 from zenify.history.calibration import Gap
-from zenify.history.model import Request, Result, Thread
+from zenify.history.model import COMPACTION, FOLD, HANDOFF, Restart, Result, Thread
+from zenify.history.request_list import UNKNOWN, RequestList
 
-UNKNOWN = "unknown"
+ASKED_TOOLS = (*tools.AGENT_TOOLS, "WebSearch")  # their results say more than their text
+LISTINGS = {  # by attachment: the thread's field, and what fills it
+    "deferred_tools_delta": (attrgetter("deferred_tools"), prefix.deferred_tools),
+    "skill_listing": (attrgetter("listed_skills"), prefix.listed_skills),
+    "mcp_instructions_delta": (attrgetter("mcp_instructions"), prefix.mcp_instructions),
+    "instructions": (attrgetter("instruction_files"), prefix.instruction_files),
+}
 
 
 class ThreadBuilder:
-    def __init__(self, subagent: bool, relayed: bool, undated: float) -> None:
-        self.thread = Thread(subagent, relayed, [], [])
-        self.undated = undated
-        self.places: dict[str, int] = {}  # of requests, by id
+    def __init__(self, subagent: bool, relayed: bool, undated: float, agent: str = "") -> None:
+        self.requests = RequestList(undated)
+        self.thread = Thread(subagent, relayed, self.requests.requests, [], agent=agent)
         self.place: int | None = None  # of the request whose calls come next
         self.gaps = [Gap()]  # one before each request, and one after the last
         self.calls: dict[str, tuple[int, str, str, bool]] = {}  # the request's place, and `calls.describe`
         self.results: dict[object, Result] = {}
-        self.advice: dict[str, Request] = {}
+        self.asked: list[events.Result] = []  # of ASKED_TOOLS, or of a call that is still to come
         self.opened: dict[events.Prompt, Gap] = {}  # where each prompt opened a turn
         self.unattended: set[bool] = set()
+        self.shape: events.Shape | None = None  # of the first request
+        self.typed = ""  # the latest prompt
 
     def on_reply(self, reply: events.Reply) -> None:
-        """One response is written as several entries. It counts once, at its highest output."""
-        self.place, counts, requests = None, reply.counts, self.thread.requests
-        if counts is None:
-            return
-        key = reply.key or f"{reply.stamp[1]} {self.undated} {len(requests)}"
-        place = self.places.get(key)
+        place = self.place = self.requests.add(reply)
         if place is None:
-            if not (counts.context or counts.output):
-                return
-            place = self.places[key] = len(requests)
-            requests.append(_request(key, reply.time or (requests[-1].time if requests else self.undated), counts))
-            self.gaps.append(Gap(output_counted=reply.output_counted))
-        elif counts.output > requests[place].output:
-            requests[place] = _request(key, requests[place].time, counts)
-        for number, advice in enumerate(reply.advice):
-            self.advice[f"{key}/{number}"] = _request(f"{key}/{number}", requests[place].time, advice)
-        self.place = place
-        self.gaps[place + 1].reply_chars += len(reply.text) + reply.thinking_chars
+            return
+        if place + 1 == len(self.gaps):
+            self.gaps.append(Gap(reply.output_counted))
+        if reply.text:
+            self._add_output(place, parts.REPLIES, len(reply.text))
+        if reply.thinking_chars:
+            self._add_output(place, parts.THINKING, reply.thinking_chars)
 
     def on_call(self, call: events.Call) -> None:
-        if self.place is not None and call.call_id not in self.calls:
-            gap, (chars, target, whole_pdf) = self.gaps[self.place + 1], calls.summarise(call)
-            self.calls[call.call_id] = (self.place, call.tool or UNKNOWN, target, whole_pdf)
-            gap.reply_chars += chars
-            gap.only_task_list = gap.only_task_list is not False and call.tool in calls.TASK_LIST_TOOLS
+        if self.place is not None:
+            tool, (chars, target, whole_pdf) = call.tool or UNKNOWN, calls.summarise(call)
+            self.calls[call.call_id] = (self.place, tool, target, whole_pdf)
+            gap = self._add_output(self.place, parts.of_inputs(tool), chars)
+            gap.only_task_list = gap.only_task_list is not False and tool in calls.TASK_LIST_TOOLS
+            if tool == "Skill":
+                self._use_skills([prefix.called_skill(call)])
 
     def on_result(self, event: events.Result) -> None:
+        self.requests.answered = len(self.thread.requests)
         result = self._result(event.text)
         if event.media:
-            model = self.thread.requests[-1].model if self.thread.requests else ""
-            result.media_tokens = sum([stream.media_tokens(block, model) for block in event.media])
+            result.media_tokens = sum([stream.media_tokens(block, self._model()) for block in event.media])
             result.image_file_bytes = event.image_file_bytes
-        self.results.setdefault(event.call_id or object(), result)
+        if self.results.setdefault(event.call_id or object(), result) is not result:  # a fold writes it again
+            self.gaps[-1].kept_chars += result.chars
+        elif event.failed:
+            result.denied_image_tokens = own_text.denied_image_tokens(event.text, self._model())
+        elif (call := self.calls.get(event.call_id)) is None or call[1] in ASKED_TOOLS:
+            self.asked.append(event)
 
     def on_prompt(self, prompt: events.Prompt) -> None:
-        gap = self.gaps[-1]
-        gap.other_chars += prompt.chars
+        gap, self.typed = self._add_other(parts.PROMPTS, prompt.chars), prompt.text
+        if prompt.kind in ("typed", "brief"):
+            self.requests.prompt = prompt
         if prompt.kind == "typed":
             gap.prompt, self.opened[prompt] = True, gap
             self.unattended.add(prompt.unattended)
 
     def on_rewind(self, rewind: events.Rewind) -> None:
         for prompt in rewind.prompts:
-            self.opened.pop(prompt).prompt = False
+            if gap := self.opened.pop(prompt, None):
+                gap.prompt = False
+
+    def on_media(self, media: events.Media) -> None:
+        self.gaps[-1].has_media = True
+        self.gaps[-1].pasted_tokens += stream.media_tokens(media.block, self._model())
 
     def on_host_text(self, text: events.HostText) -> None:
-        if text.kind == "media":
-            self.gaps[-1].has_media = True
-        elif text.call_id and (called := self.results.get(text.call_id)):
+        if text.call_id and (called := self.results.get(text.call_id)):
             called.chars += text.chars  # not its bytes, which are those that the meter sees
         elif text.kind == "report":
+            self.requests.answered = len(self.thread.requests)
             report = self.results[object()] = self._result(text.text)
             report.tool = tools.AGENT_TOOLS[0]
+        elif text.kind == "mod" and text.text.startswith(own_text.MARK):
+            self._add_other(parts.OWN, text.chars)
+            if self.gaps[-1].compaction and text.text.startswith(own_text.DIGEST):
+                self.thread.restarts[-1].kind = FOLD
         else:
-            self.gaps[-1].other_chars += text.chars
+            self._add_other(parts.of_host_text(text.kind), text.chars)
+            if text.kind == "skill" and self.typed.startswith("/"):
+                self._use_skills([self.typed.split()[0][1:]])
+                self.typed = ""
 
-    def on_compaction(self, _compaction: events.Compaction) -> None:
-        self.thread.compactions += 1
-        self.gaps[-1].compaction, self.gaps[-1].other_chars = True, 0
+    def on_attachment(self, attachment: events.Attachment) -> None:
+        kind, chars = attachment.kind, attachment.chars
+        if kind == "hook_additional_context":
+            chars -= self._add_own_notes(attachment)
+        elif kind == "invoked_skills":
+            self._use_skills(prefix.restored_skills(attachment))
+        elif kind in LISTINGS:
+            field, measure = LISTINGS[kind]
+            sizes = measure(attachment)
+            field(self.thread).update(sizes | field(self.thread))
+            chars = chars if attachment.is_rendered else sum(sizes.values()) or chars  # its data has each name twice
+        if chars:
+            self._add_other(parts.of_host_text(kind), chars)
+
+    def on_shape(self, shape: events.Shape) -> None:
+        if not self.thread.requests:
+            self.shape = shape
+
+    def on_compaction(self, compaction: events.Compaction) -> None:
+        thread, gap = self.thread, self.gaps[-1]
+        place = len(thread.requests)
+        thread.compactions += 1
+        gap.compaction, gap.other_chars, gap.others, gap.pasted_tokens, gap.kept_chars = True, 0, {}, 0, 0
+        if compaction.keeps_last_round:
+            gap.kept_chars = gap.reply_chars + sum([one.chars for one in self.results.values() if one.entered == place])
+        before = compaction.before_tokens or (thread.requests[-1].context if place else None)
+        restart = Restart(COMPACTION, place, self._time(compaction), compaction.seconds or None, before)
+        restart.manual = compaction.trigger == "manual"
+        thread.restarts.append(restart)
 
     HANDLERS: ClassVar[dict[type[events.Event], Callable[["ThreadBuilder", Any], None]]] = {
         events.Reply: on_reply,
@@ -94,10 +138,48 @@ class ThreadBuilder:
         events.Result: on_result,
         events.Prompt: on_prompt,
         events.Rewind: on_rewind,
+        events.Media: on_media,
         events.HostText: on_host_text,
-        events.Attachment: on_host_text,
+        events.Attachment: on_attachment,
+        events.Shape: on_shape,
         events.Compaction: on_compaction,
     }
+
+    def _add_output(self, place: int, part: str, chars: int) -> Gap:
+        gap = self.gaps[place + 1]
+        gap.reply_chars += chars
+        gap.output[part] = gap.output.get(part, 0) + chars
+        return gap
+
+    def _add_other(self, part: str, chars: int) -> Gap:
+        gap = self.gaps[-1]
+        gap.other_chars += chars
+        gap.others[part] = gap.others.get(part, 0) + chars
+        return gap
+
+    def _add_own_notes(self, attachment: events.Attachment) -> int:
+        """Several hooks' texts share an attachment. Return our share of its characters."""
+        texts = prefix.hook_texts(attachment)
+        own = [words for words in texts if words.startswith(own_text.MARK)]
+        if not own:
+            return 0
+        chars = attachment.chars * sum(map(len, own)) // sum(map(len, texts))
+        self._add_other(parts.OWN, chars)
+        for note in own:
+            if note.startswith(own_text.HANDOFF_NOTE) and not (self.thread.requests or self.thread.restarts):
+                self.thread.restarts.append(
+                    Restart(HANDOFF, 0, self._time(attachment), previous=own_text.earlier_session(note))
+                )
+        return chars
+
+    def _use_skills(self, names: list[str]) -> None:
+        self.thread.used_skills += [name for name in names if name and name not in self.thread.used_skills]
+
+    def _model(self) -> str:
+        return self.thread.requests[-1].model if self.thread.requests else ""
+
+    def _time(self, event: events.Event) -> float:
+        return event.time or (self.thread.requests[-1].time if self.thread.requests else self.requests.undated)
 
     def _result(self, words: str) -> Result:
         place = len(self.thread.requests)
@@ -108,23 +190,58 @@ class ThreadBuilder:
         thread, last = self.thread, self.gaps[-1]
         if not thread.requests:
             return []
+        advice = self.requests.finish()
+        self._mark_requests()
+        self._match_results()
+        thread.unattended = self.unattended == {True}
+        if last.compaction:
+            thread.summary_tokens = tokens.of_text(last.other_chars + last.kept_chars, self._model())
+        if any(map(attrgetter("estimated"), thread.requests)):
+            calibration.estimate_unreported(thread, self.gaps)
+        calibration.measure(thread, self.gaps)
+        residency.follow(thread)
+        self._add_shape()
+        thread.parts = apportion.split(thread, self.gaps)
+        for restart in thread.restarts:
+            self._measure(restart)
+        return [thread, *(Thread(True, thread.relayed, [request], []) for request in advice)]
+
+    def _mark_requests(self) -> None:
+        for request, before, after in zip(self.thread.requests, self.gaps, self.gaps[1:], strict=False):
+            request.after_prompt, request.after_compaction = before.prompt, before.compaction
+            request.only_task_list = after.only_task_list is True
+            request.said_chars = after.output.get(parts.REPLIES, 0)
+            request.skill_chars = before.others.get(parts.SKILLS, 0)
+
+    def _match_results(self) -> None:
+        thread = self.thread
         for key, result in self.results.items():
             if type(key) is str and (call := self.calls.get(key)):
                 place, result.tool, result.target, result.whole_pdf = call
                 if result.entered <= place:
                     result.entered = place + 1
+                if result.tool == "Skill" and result.entered < len(thread.requests):
+                    thread.requests[result.entered].skill_chars += max(result.chars - result.text_bytes, 0)
         thread.results = sorted(self.results.values(), key=attrgetter("entered"))
-        for request, before, after in zip(thread.requests, self.gaps, self.gaps[1:], strict=False):
-            request.after_prompt, request.after_compaction = before.prompt, before.compaction
-            request.only_task_list = after.only_task_list is True
-        thread.unattended = self.unattended == {True}
-        if last.compaction:
-            thread.summary_tokens = tokens.of_text(last.other_chars, thread.requests[-1].model)
-        calibration.measure(thread, self.gaps)
-        residency.follow(thread)
-        return [thread, *(Thread(True, thread.relayed, [request], []) for request in self.advice.values())]
+        for event in self.asked:
+            place, tool, _, _ = self.calls.get(event.call_id, (0, "", "", False))
+            if tool in tools.AGENT_TOOLS:
+                thread.delegations.append((place, event.agent_id))
+            elif tool == "WebSearch":
+                thread.requests[place].web_searches += event.web_searches
 
+    def _add_shape(self) -> None:
+        if self.shape:
+            thread, first = self.thread, self.gaps[0]
+            system_chars, thread.loaded_tools = prefix.shape(self.shape)
+            first.others |= {parts.SYSTEM_PROMPT: system_chars, parts.TOOLS: sum(thread.loaded_tools.values())}
+            thread.prefix_chars = sum(first.others.values())
 
-def _request(key: str, time: float, counts: events.Counts) -> Request:
-    prompt = counts.input, counts.write_5m, counts.write_1h, counts.cache_read
-    return Request(key, time, counts.model or UNKNOWN, counts.fast, *prompt, counts.output, counts.context)
+    def _measure(self, restart: Restart) -> None:
+        thread, place = self.thread, restart.place
+        if place < len(thread.requests):
+            restart.after = thread.requests[place].context
+            sizes = {part.name: part.tokens[part.places.index(place)] for part in thread.parts if place in part.places}
+        else:
+            sizes = {name: tokens.of_text(chars, self._model()) for name, chars in self.gaps[-1].others.items()}
+        restart.own_tokens, restart.summary_tokens = sizes.get(parts.OWN, 0), sizes.get(parts.SUMMARY, 0)

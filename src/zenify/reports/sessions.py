@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -10,7 +11,6 @@ from zenify.core.config import Config
 from zenify.core.prices import Prices
 from zenify.history import loader, selection, sources
 from zenify.history.catalogue import Catalogue
-from zenify.history.model import Transcript
 from zenify.reports import spend
 from zenify.reports.spend import Cell, Totals
 
@@ -36,12 +36,19 @@ def describe(cells: list[Cell]) -> dict[str, Session]:
     return {one.id: one for one in sorted(found, key=lambda one: (-one.totals.usd, -one.totals.tokens))}
 
 
-def look_up(ids: Collection[str], config: Config, also: Sequence[Transcript] = ()) -> dict[str, Session]:
-    """The sessions with these ids, as `cost` counts them, from the index and `also`. One without requests is absent."""
+def look_up(
+    ids: Collection[str],
+    config: Config,
+    files: Sequence[Path] = (),
+    warn: loader.Warn = lambda _: None,
+    progress: loader.Progress = lambda _: nullcontext(lambda _: None),
+) -> dict[str, Session]:
+    """The sessions with these ids, as `cost` counts them, from the index and `files`. One with no request is absent."""
     if not ids:
         return {}
-    transcripts = loader.load_all(sources.chosen(config), lambda _: None, lambda _: nullcontext(lambda _: None))
-    catalogue = Catalogue(transcripts.including(also))
+    chosen = sources.chosen(config)
+    outside = [transcript for path in files for transcript in loader.read_outside(path, chosen, warn)]
+    catalogue = Catalogue(loader.load_all(chosen, warn, progress).including(outside))
     catalogue.listings = [listing for listing in catalogue.listings if listing.session in ids]
     return describe(spend.cells(selection.works(catalogue, selection.Selection(), Prices(config))))
 

@@ -98,6 +98,10 @@ def missing(cost: Cost) -> list[str]:
             f"A gateway reported no input for {text.plural(count, 'request')}, so the totals are too low; "
             "the context there is an estimate."
         )
+    if count := cost.uncounted_replies:
+        lines.append(
+            f"A gateway reported no tokens at all for {text.plural(count, 'response')}, which no total counts."
+        )
     return lines
 
 

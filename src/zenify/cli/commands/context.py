@@ -20,5 +20,5 @@ def command(sessions: tuple[str, ...], top: int, as_json: bool) -> None:
     from zenify.cli import context_view
 
     chosen = [session_finder.find(name).existing_transcript() for name in sessions or [""]]
-    found = [context_view.read(path, top) for path in chosen]
+    found = context_view.with_sessions([context_view.read(path, top) for path in chosen])
     (context_view.print_json if as_json else context_view.print_text)(found)

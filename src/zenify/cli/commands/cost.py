@@ -1,9 +1,12 @@
 import os
+from collections.abc import Collection
+from pathlib import Path
 
 import click
 
 from zenify.cli import output, reporting
 from zenify.core import config
+from zenify.core.errors import ZenifyError
 
 GROUPS = ("day", "week", "month", "block", "project", "model", "session", "tool", "part")
 
@@ -12,6 +15,13 @@ GROUPS = ("day", "week", "month", "block", "project", "model", "session", "tool"
 @reporting.since_option
 @reporting.until_option
 @reporting.project_option
+@click.option(
+    "--session",
+    metavar="[SESSION|FILE]",
+    is_flag=False,
+    flag_value="",
+    help="Only this session and its subagents, by its id or the start of it; alone, the current or latest one.",
+)
 @reporting.folder_option
 @click.option("--by", type=click.Choice(GROUPS), help="Break the totals down. A block is a plan's five-hour window.")
 @click.option(
@@ -23,6 +33,7 @@ def command(
     since: float,
     until: float,
     project: str,
+    session: str | None,
     folders: tuple[str, ...],
     by: str | None,
     top: int | None,
@@ -42,7 +53,7 @@ def command(
     from zenify.history import loader
     from zenify.history.catalogue import Catalogue
     from zenify.history.selection import History
-    from zenify.reports import cost
+    from zenify.reports import cost, wording
     from zenify.reports.cost import comparison
 
     if as_json and as_csv:
@@ -50,13 +61,19 @@ def command(
     settings = config.load_valid(os.getcwd())
     wanted, sources = reporting.choose(since, until, project), reporting.find_sources(settings, folders)
     transcripts = loader.load_all(sources, reporting.warn, reporting.progress)
+    if session is not None and (os.path.isfile(session) or session.endswith(".jsonl")):
+        transcripts = transcripts.including(loader.read_outside(Path(session), sources, reporting.warn))
     catalogue, prices, roots = Catalogue(transcripts), Prices(settings), [str(source.root) for source in sources]
+    if session is not None:
+        wanted = wanted._replace(session=_session_id(session, catalogue.sessions))
     report, cells = cost.measure(catalogue, wanted, prices, top or reporting.TOP)
     earlier = None
     if not as_csv and (period := comparison.period_before(wanted)):
         earlier = comparison.compare(period, cost.measure(catalogue, period, prices, 0), (report, cells))
     if not cells:
-        reporting.warn(reporting.nothing_found(History([], len(transcripts), report.damaged_lines, folders=roots)))
+        reporting.warn(reporting.nothing_found(History([], len(transcripts), report.damaged_lines, (), wanted, roots)))
+        for line in wording.missing(report):
+            reporting.warn(line)
     if as_json:
         cost_view.print_json(report, cells, by or "day", top, earlier, roots)
     elif as_csv:
@@ -64,3 +81,17 @@ def command(
     elif cells:
         cost_view.print_text(report, cells, by, top, earlier)
     reporting.mention_other_folders(sources)
+
+
+def _session_id(name: str, indexed: Collection[str]) -> str:
+    """The index also knows sessions whose files are gone, or are in other history folders."""
+    from zenify.core import session_finder
+    from zenify.history import reader
+
+    matches = [one for one in indexed if one == name] or [one for one in indexed if name and one.startswith(name)]
+    if len(matches) > 1:
+        raise ZenifyError(f"{len(matches)} sessions start with {name}; give more of the id")
+    if matches:
+        return matches[0]
+    found = session_finder.find(name)
+    return found.id if found.id in indexed else reader.read(str(found.existing_transcript())).session

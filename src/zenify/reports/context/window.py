@@ -1,11 +1,13 @@
 """What occupies the window at the end of a session. The field names are the keys of `zenify context --json`."""
 
+from bisect import bisect_left
 from collections import Counter
 
 from msgspec import Struct
 
 from zenify.core.host.transcript import calls
-from zenify.history.model import Thread
+from zenify.history import parts
+from zenify.history.model import FOLD, Result, Thread
 
 ID_CHARS = 8  # enough of an id to name a session
 USUAL_FAMILIES = (*dict.fromkeys(calls.FAMILIES.values()), calls.OTHER_FAMILY)
@@ -23,7 +25,7 @@ class Window(Struct):
     project: str
     model: str
     final_context: int
-    final_context_estimated: bool  # the session ends in a compaction, which no request has measured
+    final_context_estimated: bool  # it ends in a compaction, or a gateway reported no input
     fixed: int
     base: int
     families: dict[str, int]
@@ -34,6 +36,8 @@ class Window(Struct):
     timeline: list[int]
     compacted_before: list[int]  # requests, counted from 1
     largest: list[Resident]
+    parts: dict[str, int] = {}  # all of the final context, the largest first
+    folds: int = 0  # among the compactions
 
 
 def at_end(session: str, project: str, thread: Thread, top: int) -> Window:
@@ -53,7 +57,7 @@ def at_end(session: str, project: str, thread: Thread, top: int) -> Window:
         project=project,
         model=requests[-1].model,
         final_context=final,
-        final_context_estimated=thread.summary_tokens is not None,
+        final_context_estimated=thread.summary_tokens is not None or requests[-1].estimated,
         fixed=min(requests[0].context, base),
         base=base,
         families=dict(families),
@@ -64,7 +68,24 @@ def at_end(session: str, project: str, thread: Thread, top: int) -> Window:
         timeline=[request.context for request in requests],
         compacted_before=[number for number, request in enumerate(requests, 1) if request.after_compaction],
         largest=[Resident(result.tool, result.target, result.tokens, result.entered + 1) for result in largest],
+        parts=_parts(thread, resident, final),
+        folds=sum([restart.kind == FOLD for restart in thread.restarts]),
     )
+
+
+def _parts(thread: Thread, resident: list[Result], final: int) -> dict[str, int]:
+    sizes: Counter[str] = Counter()
+    if thread.summary_tokens is None:
+        start, _ = parts.stretches(thread)[-1]
+        for part in parts.of(thread):
+            sizes[part.name] = sum(part.tokens[bisect_left(part.places, start) :])
+        for result in resident:
+            sizes[parts.of_results(result.tool)] += result.tokens
+    else:
+        own = min(thread.restarts[-1].own_tokens if thread.restarts else 0, thread.summary_tokens)
+        summary = min(thread.restarts[-1].summary_tokens, thread.summary_tokens - own) if thread.restarts else 0
+        sizes.update({parts.FIXED: thread.requests[0].context, parts.OWN: own, parts.SUMMARY: summary})
+    return {**dict((+sizes).most_common()), parts.UNEXPLAINED: final - sizes.total()}
 
 
 def peaks(timeline: list[int], count: int) -> list[int]:

@@ -37,6 +37,7 @@ class Cost(Struct):
     damaged_lines: int
     parts: list[Carry] = []
     unrecorded_agents: int = 0
+    uncounted_replies: int = 0
 
 
 def measure(catalogue: Catalogue, wanted: Selection, table: Prices, top: int) -> tuple[Cost, list[spend.Cell]]:
@@ -50,14 +51,19 @@ def measure(catalogue: Catalogue, wanted: Selection, table: Prices, top: int) ->
             yield work
 
     cells = spend.cells(tallied(), spend.blocks(catalogue.hours))
-    return _assemble(cells, carried.finish(), seen.finish(), catalogue.damaged_lines, top), cells
+    found = _assemble(cells, carried.finish(), seen.finish(), top)
+    found.damaged_lines, found.uncounted_replies = catalogue.damaged_lines, catalogue.uncounted_replies
+    return found, cells
 
 
 def report(history: History, cells: list[spend.Cell], top: int) -> Cost:
-    return _assemble(cells, carry.measure(history.works), habits.measure(history.works), history.damaged_lines, top)
+    found = _assemble(cells, carry.measure(history.works), habits.measure(history.works), top)
+    found.damaged_lines = history.damaged_lines
+    found.uncounted_replies = sum([transcript.uncounted_replies for transcript in history.everything])
+    return found
 
 
-def _assemble(cells: list[spend.Cell], carried: carry.Carried, seen: Habits, damaged_lines: int, top: int) -> Cost:
+def _assemble(cells: list[spend.Cell], carried: carry.Carried, seen: Habits, top: int) -> Cost:
     days = sorted({cell.day for cell in cells})
     return Cost(
         first_day=days[0] if days else None,
@@ -74,7 +80,7 @@ def _assemble(cells: list[spend.Cell], carried: carry.Carried, seen: Habits, dam
         tools=carried.tools,
         files=carried.files[:top],
         commands=carried.commands[:top],
-        damaged_lines=damaged_lines,
+        damaged_lines=0,
         parts=list(carried.parts),
         unrecorded_agents=sum(cell.unrecorded_agents for cell in cells),
     )

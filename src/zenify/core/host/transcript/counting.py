@@ -22,6 +22,8 @@ def counts(usage: Usage, model: str | None) -> Counts:
     found.write_5m = written - found.write_1h
     several_passes = usage.iterations and len(usage.iterations) > 1
     found.context = context_of_passes(usage) if several_passes else found.input + written + found.cache_read
+    found.us_only = usage.inference_geo == "us"
+    found.web_searches = (served.web_search_requests or 0) if (served := usage.server_tool_use) else 0
     return found
 
 

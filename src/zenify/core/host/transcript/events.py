@@ -77,7 +77,18 @@ class Prompt(Event):
 class Counts:
     """The tokens of one request."""
 
-    __slots__ = ("cache_read", "context", "fast", "input", "model", "output", "write_1h", "write_5m")
+    __slots__ = (
+        "cache_read",
+        "context",
+        "fast",
+        "input",
+        "model",
+        "output",
+        "us_only",
+        "web_searches",
+        "write_1h",
+        "write_5m",
+    )
     model: str
     fast: bool
     input: int
@@ -86,16 +97,19 @@ class Counts:
     cache_read: int
     output: int
     context: int  # the size of its prompt
+    us_only: bool
+    web_searches: int
 
 
 class Reply(Event):
     """One response is written as several of these, with one `key`. Its calls follow it."""
 
-    __slots__ = ("advice", "counts", "key", "output_counted", "text", "thinking_chars")
+    __slots__ = ("advice", "counts", "key", "output_counted", "request_id", "text", "thinking_chars")
 
     def __init__(self, stamp: Stamp, key: str, counts: Counts | None, output_counted: bool) -> None:
         self.stamp, self.key, self.counts, self.output_counted = stamp, key, counts, output_counted
-        self.text, self.thinking_chars = "", 0
+        self.text, self.thinking_chars = "", 0  # a thinking block whose text is withheld counts as 1 or more
+        self.request_id = ""  # it tells responses apart where a relay gives them all one `key`
         self.advice: tuple[Counts, ...] = ()  # passes by a second model, which are billed on top
 
 
@@ -130,6 +144,16 @@ class Result(Event):
         read = self.record
         return read.child("file").count("originalSize") if read.text("type") == "image" else 0
 
+    @property
+    def agent_id(self) -> str:
+        """The subagent that an Agent call started; old hosts do not say."""
+        return self.record.text("agentId")
+
+    @property
+    def web_searches(self) -> int:
+        """Those of a WebSearch call. The host makes them in a request that it does not record."""
+        return self.record.count("searchCount")
+
 
 class HostText(Event):
     """Whatever else the model was sent.
@@ -149,6 +173,16 @@ class HostText(Event):
         return self._text
 
 
+class Media(HostText):
+    """An image or a PDF in a prompt."""
+
+    __slots__ = ("block",)
+
+    def __init__(self, stamp: Stamp, block: Block) -> None:
+        super().__init__(stamp, "media", "")
+        self.block = block
+
+
 class Attachment(HostText):
     """Text that the host made from data. `chars` is 0 if the model was not shown it."""
 
@@ -166,6 +200,12 @@ class Attachment(HostText):
         return "\n".join([shown.text("content") for shown in listed.children("items")])
 
     @property
+    def is_rendered(self) -> bool:
+        """If not, `chars` is the size of its data."""
+        part = self._rendered
+        return bool(part.items("items")) if isinstance(part, Fields) else len(part) > len("null")
+
+    @property
     def plan_path(self) -> str:
         return opened(self._data).text("planFilePath")
 
@@ -174,13 +214,28 @@ class Attachment(HostText):
         """The texts of the skills that the host restored after its summary."""
         return [skill.text("content") for skill in opened(self._data).children("skills")]
 
+    @property
+    def data(self) -> Fields:
+        """For this package's other modules."""
+        return opened(self._data)
+
+
+class Shape(Event):
+    """The system prompt and the tools of the next request. `prefix` sizes them."""
+
+    __slots__ = ("data",)
+
+    def __init__(self, stamp: Stamp, data: Raw | Fields) -> None:
+        self.stamp, self.data = stamp, data
+
 
 class Compaction(Event):
-    __slots__ = ("after_tokens", "before_tokens", "seconds", "trigger")
+    __slots__ = ("after_tokens", "before_tokens", "keeps_last_round", "seconds", "trigger")
 
     def __init__(self, stamp: Stamp, about: Fields) -> None:
         self.stamp, self.trigger, self.seconds = stamp, about.text("trigger"), about.count("durationMs") / 1000
         self.before_tokens, self.after_tokens = about.count("preTokens"), about.count("postTokens")
+        self.keeps_last_round = bool(about.child("preservedSegment").raw)
 
 
 class Rewind(Event):

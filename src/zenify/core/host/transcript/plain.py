@@ -21,7 +21,9 @@ class Usage:
         self.cache_creation_input_tokens = raw.count("cache_creation_input_tokens")
         self.cache_read_input_tokens = raw.count("cache_read_input_tokens")
         self.ephemeral_1h_input_tokens = raw.child("cache_creation").count("ephemeral_1h_input_tokens")
-        self.cache_creation = self
+        self.web_search_requests = raw.child("server_tool_use").count("web_search_requests")
+        self.cache_creation = self.server_tool_use = self
+        self.inference_geo = raw.text("inference_geo")
         self.speed, self.type, self.model = raw.text("speed"), raw.text("type"), raw.text("model")
         self.iterations = list(map(Usage, raw.children("iterations")))
 
@@ -31,6 +33,7 @@ class Block:
         self.type, self.text, self.thinking = raw.text("type"), raw.text("text"), raw.text("thinking")
         self.id, self.name, self.input = raw.text("id"), raw.text("name"), raw.child("input")
         self.tool_use_id, self.is_error, self.content = raw.text("tool_use_id"), raw.flag("is_error"), _content(raw)
+        self.source = raw.child("source")
 
 
 class Message:
@@ -60,7 +63,7 @@ class Entry:
         self.data = Progress(data) if (data := child("data")).child("message").raw else None
         self.origin, self.compact_metadata = child("origin"), child("compactMetadata")
         self.attachment, self.rendered = child("attachment"), Fields({"items": raw.items("rendered")})
-        self.tool_use_result = child("toolUseResult")
+        self.tool_use_result, self.request_ref, self.shape = child("toolUseResult"), text("requestRef"), child("shape")
 
 
 def _content(raw: Fields) -> str | list[Block]:

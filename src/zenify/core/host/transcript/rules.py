@@ -10,10 +10,12 @@ from zenify.core.host.transcript.events import (
     Call,
     Compaction,
     HostText,
+    Media,
     Prompt,
     Reply,
     Result,
     Rewind,
+    Shape,
     opened,
     seconds,
 )
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     Sizer = Callable[[Entry], tuple[str, int, int]]
 
 MEDIA = ("image", "document")
+THINKING = ("thinking", "redacted_thinking")
+SHAPE = "api-request-shape"
 QUESTION_TOOL = "AskUserQuestion"
 
 # Older hosts do not record how an attachment was shown. These are the kinds that reached the model.
@@ -66,7 +70,7 @@ def events(entries: Iterable[Entry | None], about: About, sizer: Sizer) -> Itera
             about.project, about.opened = entry.cwd or "", about.opened or seconds(entry.timestamp)
         if handle := HANDLERS.get(entry.type):
             about.session = entry.session_id or about.session
-            if entry.is_sidechain:
+            if entry.is_sidechain or (entry.agent_id and entry.type == SHAPE):
                 yield from handle(subagent((entry.agent_id or "", False)), entry)
             else:
                 about.folder, about.branch = entry.cwd or about.folder, entry.git_branch or about.branch
@@ -110,6 +114,7 @@ class Conversation:
         key = message.id or entry.request_id or entry.uuid or ""
         counts = counting.counts(usage, message.model) if usage else None
         reply = Reply(stamp, key, counts, counting.counts_all_output(entry.version))
+        reply.request_id = entry.request_ref or entry.request_id or ""
         if usage and usage.iterations and len(usage.iterations) > 1:
             reply.advice = tuple([counting.counts(one, one.model) for one in counting.advisor_passes(usage)])
         found: list[Event] = [reply]
@@ -118,7 +123,7 @@ class Conversation:
         for block in self._blocks(message.content, reply):
             if block.type != "tool_use":
                 reply.text += block.text or ""
-                reply.thinking_chars += len(block.thinking) if block.type == "thinking" else 0
+                reply.thinking_chars += (len(block.thinking) or 1) if block.type in THINKING else 0
             else:
                 self.tools[block.id or ""] = block.name or ""
                 found.append(Call(stamp, block.id or "", block.name or "", block.input))
@@ -143,7 +148,7 @@ class Conversation:
                 found += self._result(entry, stamp, block)
         if found:
             return found + [HostText(stamp, "other", block.text) for block in content if block.text]
-        media = [block.type or "" for block in content if block.type in MEDIA]
+        media = [block for block in content if block.type in MEDIA]
         return self._words(entry, stamp, [block.text for block in content if block.text], media)
 
     def _result(self, entry: Entry, stamp: Stamp, block: Block) -> list[Event]:
@@ -161,14 +166,14 @@ class Conversation:
             said = authorship.answers(result.record)
         return [result, Prompt(stamp, "answer", said, 0)] if said else [result]
 
-    def _words(self, entry: Entry, stamp: Stamp, parts: list[str], media: list[str]) -> list[Event]:
+    def _words(self, entry: Entry, stamp: Stamp, parts: list[str], media: list[Block]) -> list[Event]:
         whole = "".join(parts)
-        found: list[Event] = [*self._rewind(entry, entry.parent_uuid), *(HostText(stamp, "media", "") for _ in media)]
+        found: list[Event] = [*self._rewind(entry, entry.parent_uuid), *(Media(stamp, one) for one in media)]
         kind, self.after_command = self._kind(entry, whole), whole.startswith(authorship.COMMAND_OPENINGS[0])
         words = "" if kind else authorship.users_words(parts, opened(entry.origin).text("kind"))
         if not words and (kind or parts or not media):
             return [*found, HostText(stamp, kind or authorship.host_kind(whole), whole, entry.source_call or "")]
-        words = "\n".join(filter(None, [*(f"[{one}]" for one in media), words]))
+        words = "\n".join(filter(None, [*(f"[{one.type}]" for one in media), words]))
         unattended = hook_events.is_unattended(entry.entrypoint or "")
         prompt = Prompt(stamp, "typed" if self.speaker == MAIN else "brief", words, len(whole), unattended)
         if self._is_chained(entry, entry.parent_uuid):
@@ -210,6 +215,9 @@ class Conversation:
         self.prompts.pop(None, None)  # the chain starts again here, and that takes nothing back
         return [*rewind, Compaction(self._stamp(entry), opened(entry.compact_metadata))]
 
+    def shape(self, entry: Entry) -> list[Event]:
+        return [Shape(self._stamp(entry), entry.shape)]
+
     def _rewind(self, entry: Entry, parent: str | None) -> list[Event]:
         """The host writes nothing at a rewind. What is typed next has the withdrawn prompt's parent."""
         if parent not in self.prompts or not self._is_chained(entry, parent):
@@ -236,4 +244,5 @@ HANDLERS: dict[str | None, Callable[[Conversation, Entry], list[Event]]] = {
     "user": Conversation.input,
     "attachment": Conversation.attachment,
     "system": Conversation.notice,
+    SHAPE: Conversation.shape,
 }

@@ -26,6 +26,10 @@ class Tiers(Struct, gc=False):
     ephemeral_1h_input_tokens: Count = 0
 
 
+class ServerTools(Struct, gc=False):
+    web_search_requests: Count = 0
+
+
 class Usage(Struct, gc=False):
     """A request's counts, or those of one of the passes that the server made for it."""
 
@@ -38,6 +42,8 @@ class Usage(Struct, gc=False):
     iterations: "list[Usage] | None" = None
     type: str | None = None
     model: str | None = None
+    inference_geo: str | None = None
+    server_tool_use: ServerTools | None = None
 
 
 class Block(Struct, gc=False):
@@ -95,6 +101,8 @@ class Entry(Struct, gc=False, rename="camel"):
     custom_title: str | None = None
     origin: Raw = _ABSENT
     compact_metadata: Raw = _ABSENT
+    request_ref: str | None = None
+    shape: Raw = _ABSENT
 
 
 class _Attachment(Struct, gc=False):

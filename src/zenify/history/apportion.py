@@ -1,0 +1,125 @@
+"""How many tokens each part of the context took, apart from tool results.
+
+A reply's size is the API's count of its output. Other text is estimated from its characters, and never above what the
+context grew by. Nothing is stretched to fill that growth: what is left over is unexplained.
+"""
+
+from zenify.history import parts
+from zenify.history.calibration import MOST_CHARS_PER_OUTPUT_TOKEN, Gap
+from zenify.history.model import Part, Request, Thread
+from zenify.history.residency import MOST_CHARS_PER_TOKEN, SHORTFALL_TOKENS
+
+LASTING = (parts.FIXED, parts.SYSTEM_PROMPT, parts.TOOLS)  # a restart sends the rest of the fixed part anew
+CALL_CHARS = 60  # a call's name and wrapping, beside its input
+
+Sizes = dict[str, int]
+
+
+def split(thread: Thread, gaps: list[Gap]) -> list[Part]:
+    """Call it once the results have their tokens and their stay. With them, the parts never exceed a context."""
+    requests, ratio = thread.requests, thread.chars_per_token
+    arriving = [0] * (len(requests) + 1)
+    for result in thread.results:
+        arriving[result.entered] += result.tokens
+        arriving[result.left] -= result.tokens
+    ledger = _Ledger()
+    lasting: Sizes = {}
+    resident = room = 0
+    for place, (request, gap) in enumerate(zip(requests, gaps, strict=False)):
+        resident += arriving[place]
+        room, before = request.context - resident, room
+        if not place:
+            first = _first(gap, room, ratio, bool(thread.prefix_chars))
+            lasting = {name: size for name, size in first.items() if name in LASTING}
+            ledger.restart(place, first)
+        elif request.after_compaction:
+            ledger.restart(place, _restarted(gap, room, ratio, lasting))
+        else:
+            ledger.add(place, _step(gap, requests[place - 1], room - before, ratio, ledger.held))
+            if ledger.total > room:  # the host dropped something, or the user rewound
+                ledger.add(place, _shortfall(ledger.held, ledger.total - room))
+    return list(ledger.parts.values())
+
+
+class _Ledger:
+    def __init__(self) -> None:
+        self.parts: dict[str, Part] = {}
+        self.held: Sizes = {}
+        self.total = 0
+
+    def restart(self, place: int, sizes: Sizes) -> None:
+        self.held, self.total = {}, 0
+        self.add(place, sizes)
+
+    def add(self, place: int, sizes: Sizes) -> None:
+        for name, size in sizes.items():
+            if size:
+                part = self.parts.get(name) or self.parts.setdefault(name, Part(name, [], []))
+                part.places.append(place)
+                part.tokens.append(size)
+                self.held[name] = self.held.get(name, 0) + size
+                self.total += size
+
+
+def _first(gap: Gap, room: int, ratio: float, all_recorded: bool) -> Sizes:
+    """Where all of the first request is recorded, it gives its own characters per token."""
+    pasted = min(gap.pasted_tokens, room)
+    room -= pasted
+    named = _scaled(gap.others, room) if all_recorded else _within(_estimated(gap.others, ratio), room)
+    rest = parts.SYSTEM_PROMPT if all_recorded else parts.FIXED
+    return {**named, parts.PASTED: pasted, rest: named.get(rest, 0) + room - sum(named.values())}
+
+
+def _restarted(gap: Gap, room: int, ratio: float, lasting: Sizes) -> Sizes:
+    kept = _within(lasting, room)
+    sent = {**_estimated({**gap.others, parts.KEPT_ROUND: gap.kept_chars}, ratio), parts.PASTED: gap.pasted_tokens}
+    return kept | _within(sent, room - sum(kept.values()))
+
+
+def _step(gap: Gap, before: Request, growth: int, ratio: float, held: Sizes) -> Sizes:
+    """What one reply and the text after it added."""
+    sizes = _output(gap, before.output, ratio)
+    if gap.others or gap.pasted_tokens:
+        spare = growth - sum(sizes.values())
+        others = {**_estimated(gap.others, ratio), parts.PASTED: gap.pasted_tokens}
+        sizes |= _within(others, max(spare, gap.other_chars // MOST_CHARS_PER_TOKEN))
+    if gap.prompt and (excess := sum(sizes.values()) - growth) > SHORTFALL_TOKENS:
+        # Older models drop the thinking of earlier turns.
+        thought = sizes.get(parts.THINKING, 0)
+        sizes[parts.THINKING] = thought - min(excess, thought + held.get(parts.THINKING, 0))
+    return sizes
+
+
+def _output(gap: Gap, counted: int, ratio: float) -> Sizes:
+    """Recent models withhold the text of their thinking, which is then the output that nothing else accounts for."""
+    chars = gap.output
+    if not gap.output_counted or gap.reply_chars > counted * MOST_CHARS_PER_OUTPUT_TOKEN:
+        return _estimated(chars, ratio)
+    if parts.THINKING not in chars:
+        return dict.fromkeys(chars, counted) if len(chars) == 1 else _scaled(chars, counted)
+    shown = {name: size if name == parts.REPLIES else size + CALL_CHARS for name, size in chars.items()}
+    del shown[parts.THINKING]
+    sizes = _within(_estimated(shown, ratio), counted)
+    sizes[parts.THINKING] = counted - sum(sizes.values())
+    return sizes
+
+
+def _shortfall(held: Sizes, tokens: int) -> Sizes:
+    """Take `tokens` from every part alike, and from the fixed ones only if the others do not hold as much."""
+    loose = {name: size for name, size in held.items() if not name.startswith(parts.FIXED)}
+    giving = loose if sum(loose.values()) >= tokens else held
+    left = _scaled(giving, sum(giving.values()) - tokens)
+    return {name: left[name] - size for name, size in giving.items()}
+
+
+def _estimated(chars: Sizes, ratio: float) -> Sizes:
+    return {name: round(size / ratio) for name, size in chars.items()}
+
+
+def _within(sizes: Sizes, most: int) -> Sizes:
+    return sizes if sum(sizes.values()) <= most else _scaled(sizes, most)
+
+
+def _scaled(sizes: Sizes, total: int) -> Sizes:
+    whole = sum(sizes.values()) or 1
+    return {name: size * total // whole for name, size in sizes.items()}

@@ -1,0 +1,28 @@
+"""zenify's own text, as it comes back in transcripts. Those of every release stay there, so wordings are only added."""
+
+import re
+
+from zenify.core import tokens
+
+MARK = "znf "
+DIGEST = "znf fold:"
+HANDOFF_NOTE = "znf session: background from before /clear"
+IMAGE_DENIAL = "znf read-guard: this image is "
+HEAD_CHARS = 600  # the host puts a little of its own before ours, and a note names its session early
+
+_SESSION = re.compile(r"\bsession ([\da-f][\da-f-]{7,35})\b")
+_PIXELS = re.compile(r"\((\d{1,6})x(\d{1,6}),")
+
+
+def earlier_session(note: str) -> str:
+    found = _SESSION.search(note, 0, HEAD_CHARS)
+    return found[1] if found else ""
+
+
+def denied_image_tokens(result: str, model: str) -> int:
+    """What the image would have taken, if `result` is the guard's denial of one."""
+    _, denied, facts = result[:HEAD_CHARS].partition(IMAGE_DENIAL)
+    if not denied:
+        return 0
+    found = _PIXELS.search(facts.partition("tokens")[0])
+    return tokens.of_image((int(found[1]), int(found[2])) if found else None, model)
