@@ -212,3 +212,10 @@ def test_a_child_that_holds_the_pipe_is_neither_awaited_nor_ended(box):
 
 def test_a_wrapped_command_that_floods_is_cut_short(box):
     assert line(box, status(), "--wrap", "yes") == "y\n" * 31_999 + "y · ctx 47% 186k/150k"
+
+
+def test_real_client_shows_our_segments_beside_a_line_that_hangs(box, host):
+    host.write_settings({"statusLine": {"type": "command", "command": "echo 模型; sleep 500"}})
+    box.zenify("install", "--wrap-statusline")
+    with host.terminal() as terminal:
+        terminal.wait(lambda: "模型 · ctx --" in terminal.screen())

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from zenify.peek.source import Source
+from zenify.peek.source import BLOCK_BYTES, Source
 
 SNIFFED_BYTES = 8_000
 BINARY_SHARE = 0.05  # of control bytes: packed data and machine code have twice that, and text next to none
@@ -26,18 +26,32 @@ def is_binary(source: Source) -> bool:
 
 def first_foreign_line(source: Source) -> int:
     """The first line with bytes that are invalid, or are UTF-16; 0 if there is none."""
+    offset = _first_foreign_byte(source)
+    if offset is None:
+        return 0
+    lines = (
+        line + block.count(b"\n", 0, offset - start)
+        for start, line, block in source.blocks()
+        if offset < start + len(block)
+    )
+    return next(lines)
+
+
+def _first_foreign_byte(source: Source) -> int | None:
+    """Most files are clean, so this pass counts no lines."""
     decoder = codecs.getincrementaldecoder("utf-8")()
-    for start, line, block in source.blocks():
-        offsets = []
-        if b"\0" in block and block.count(0) < len(block) and (run := _UTF16_RUN.search(block)):
+    for start in range(0, source.size, BLOCK_BYTES):
+        block, offsets = source.read(start, start + BLOCK_BYTES), []
+        if b"\0" in block and block != bytes(len(block)) and (run := _UTF16_RUN.search(block)):
             offsets.append(run.start())
+        pending = len(decoder.getstate()[0])  # the start of a character that the last block cut
         try:
             decoder.decode(block, final=start + len(block) == source.size)
         except UnicodeDecodeError as error:
-            offsets.append(error.start)
+            offsets.append(error.start - pending)
         if offsets:
-            return line + block.count(b"\n", 0, min(offsets))
-    return 0
+            return start + min(offsets)
+    return None
 
 
 def holds_single_byte_lines(source: Source) -> bool:
