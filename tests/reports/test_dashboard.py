@@ -41,7 +41,7 @@ def test_in_a_browser(box, page, width):
     dumped = browser.chromium(box, frame, "--allow-file-access-from-files", "--dump-dom")
     seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dumped)[1]))
     assert (seen["title"], seen["active"], seen["overflow"]) == ("zenify: where the context went", 0, 0)
-    assert {ODD, LONG, "150k *", "off"} <= set(seen["cells"])
+    assert {ODD, LONG, "question 150k", "question off"} <= set(seen["cells"])
     assert any(heading.startswith(ODD.replace("/", "")) for heading in seen["headings"])
     assert seen["drawn"] == {".bar": 2, ".context": 1, ".compaction": 1, ".budget": 1, ".stack i": 3}
 

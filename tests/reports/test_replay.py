@@ -7,12 +7,11 @@ from PIL import Image
 
 from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, edit, read
-from zenify.core import policy
 from zenify.core.host import limits
 
 READ, WRITE, OUTPUT = 0.2e-6, 5e-6, 20e-6
 PREFIX = 20_000
-HANDED_OVER = round(policy.NOTE_CHARS / 2.2) + 1_500  # the longest note, and the ledger
+HANDED_OVER = round(8_000 / 2.2) + 1_500  # the longest note, and the ledger
 
 
 def added(figures):
@@ -161,7 +160,7 @@ def test_the_hosts_caps(box):
         assert (cap["cuts"], cap["carried_tokens"]["after"]) == (1, PREFIX + retry + 2 * (retry + 100))
 
 
-def test_the_host_wins_in_one_long_turn(box):
+def test_the_host_compacts_within_one_long_turn(box):
     chat = Chat(box).prompt().reply(PREFIX)
     for _ in range(100):
         chat.reply(160_000, bash())
@@ -171,32 +170,28 @@ def test_the_host_wins_in_one_long_turn(box):
     assert compact["usd"]["after"] == pytest.approx(
         compact["carried_tokens"]["after"] * READ + fresh * (WRITE - READ) + 5_100 * OUTPUT
     )
-    assert "the host's own setting wins, auto-compact at 100k" in box.zenify("replay").stdout
-    assert json.loads("".join(report["recommendation"]["lines"])) == {"autoCompactWindow": 133_000}
     assert not box.settings.exists()
-    box.write(box.settings, "".join(report["recommendation"]["lines"]))
-    assert "Recommendation: keep auto-compact at 100k" in box.zenify("replay").stdout
 
 
-def test_the_recommended_budget_can_be_pasted(box):
-    chat = heavy(box, 120_000).wait(hours=2).prompt().reply(0, write=120_000)
-    for _ in range(9):
-        chat.wait(hours=2).reply(0, write=120_000)
-    chat.path.write_text(chat.path.read_text().replace(":20000,", ":76000,"))  # too large a prefix to compact at 100k
-    advice = box.json("replay")["recommendation"]
-    assert (advice["file"], box.config.exists()) == (str(box.config), False)
-    from_variable = box.json("replay", env={"ZENIFY_METER_CONTEXT_TOKENS": "150000"})["recommendation"]
-    assert from_variable["lines"] == ["export ZENIFY_METER_CONTEXT_TOKENS=100000"]
-    box.write(box.config, "\n".join(advice["lines"]))
-    assert "Recommendation: keep a budget of 100k" in box.zenify("replay").stdout
+def test_sdk_runs_are_not_asked(box):
+    heavy(box, entrypoint="sdk-py").prompt().reply(160_000, bash()).prompt().reply(160_000)
+    report = box.json("replay")
+    assert (report["questions"], report["clears"], report["unattended_sessions"]) == (0, 0, 1)
+    assert added(report["usd"]) == 0
+
+
+def test_until_charges_only_what_is_in_range(box):
+    chat = heavy(box)
+    asked = box.json("replay")
+    chat.wait(days=2).prompt().reply(160_000)
+    report = box.json("replay", "--until", "2026-03-03")
+    assert (report["clears"], report["carried_tokens"]) == (0, asked["carried_tokens"])
 
 
 def test_when_nothing_helps(box):
     Chat(box).reply(PREFIX, model="new-model")
     printed = box.zenify("replay").stdout
     assert all(words in printed for words in ("change nothing", "every question is answered yes", "Unpriced"))
-    heavy(box, name="s2")
-    assert box.json("replay")["recommendation"]["lines"] == ["[meter]", "context_tokens = 200000"]
 
 
 def test_with_no_transcripts_it_says_where_it_looked(box):

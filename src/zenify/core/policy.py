@@ -10,6 +10,8 @@ AUTO_BUDGET_TOKENS = 120_000
 COLD_FOLD_TOKENS = 80_000  # below this, a fold leaves nearly as much to write to the cache
 FOLD_SPACING_REQUESTS = 10  # sooner than this, the digest has not made enough room
 FOLD_SAID_CHARS = 500  # an agent that changed nothing and said less has its findings only in results
+KEPT_ROUND_CHARS = 24_000  # of the last round's results, after a fold
+SUMMARY_NOTE_CHARS = 6_000  # the note after the host's summary, which has the narrative already
 
 
 def denies_text(selected_bytes: int, config: Config) -> bool:

@@ -1,4 +1,3 @@
-import math
 import os
 
 import click
@@ -9,9 +8,11 @@ from zenify.core import config
 
 @click.command("replay")
 @reporting.since_option
+@reporting.until_option
 @reporting.project_option
+@reporting.folder_option
 @output.json_option
-def command(since: float, project: str, as_json: bool) -> None:
+def command(since: float, until: float, project: str, folders: tuple[str, ...], as_json: bool) -> None:
     """Estimate what zenify would have saved on your own history. It changes no setting.
 
     \b
@@ -24,12 +25,12 @@ def command(since: float, project: str, as_json: bool) -> None:
     from zenify.reports.replay import wording as words
 
     settings = config.load_valid(os.getcwd())
-    history = reporting.load(settings, since, math.inf, project)
+    history = reporting.load(settings, since, until, project, folders)
     if not history.works:
         reporting.warn(reporting.nothing_found(history))
     report = replay.report(history, spend.cells(history.works), settings)
     if as_json:
-        output.print_json({**msgspec.to_builtins(report), "assumptions": words.ASSUMPTIONS})
+        output.print_json({**msgspec.to_builtins(report), "assumptions": [*words.ASSUMPTIONS, words.FOLD_NOTE]})
     elif history.works:
         reporting.show(
             words.scope(report),
@@ -37,7 +38,10 @@ def command(since: float, project: str, as_json: bool) -> None:
             "\n".join(words.notes(report)),
             "\n- ".join(["Assumptions", *words.ASSUMPTIONS]),
             words.sweep(report),
+            words.FOLD_NOTE,
             words.caps(report),
             words.recommendation(report),
-            "\n".join(report.recommendation.lines),
         )
+        if report.recommendation.command:
+            output.say(f"\n  {report.recommendation.command}")  # never wrapped, so that it can be pasted
+        output.say("\n`zenify tune` ranks every change that is open to you, and applies them.")

@@ -6,7 +6,7 @@ import click
 from zenify.cli import install_options, output
 from zenify.core.errors import ZenifyError
 from zenify.core.host import paths
-from zenify.wiring import apply, auto, merge, plan, skill
+from zenify.wiring import apply, auto, merge, plan, skill, tuned
 
 
 @click.command("uninstall")
@@ -36,6 +36,8 @@ def command(scope: str, dry_run: bool) -> None:
             _write(change, lambda: plan.uninstall(scope, workspace))
             if failed := skill.follow_settings(scope, workspace):
                 output.say(install_options.failed_skills("remove", failed))
+    for line in tuned.restore_config(dry_run) if scope == "user" else ():
+        output.say(line)
     for other in paths.SCOPES:
         if paths.settings_file(other, workspace) != change.path and merge.has_ours(plan.settings_of(other, workspace)):
             output.say(f"It is still in the {other} settings: `zenify uninstall --scope {other}` removes it there.")

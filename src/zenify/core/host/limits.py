@@ -5,6 +5,9 @@ from zenify.core.host.tools import READ_CAP_VARIABLE
 COMPACT_MARGIN_TOKENS = 33_000  # the host compacts this far below `autoCompactWindow`
 SUMMARY_TOKENS = 5_000  # the median of real compactions' summaries
 CACHE_SECONDS = 300  # the shorter of the two cache lifetimes
+LONG_CACHE_SECONDS = 3_600
+RESTORED_SKILL_CHARS = 20_000  # of each invoked skill, sent again after a compaction
+RESTORED_SKILLS_CHARS = 100_000  # of all of them
 
 
 def compact_at(context_tokens: int) -> dict[str, object]:

@@ -17,8 +17,10 @@ class Change(Struct, gc=False):
     usd: float = 0
     extra_requests: int = 0
     questions: int = 0
-    restarts: int = 0  # clears, or compactions
+    restarts: int = 0  # clears, compactions or folds
     cuts: int = 0  # denials, or results over a cap
+    summaries: int = 0  # restarts that took a request for the host's summary
+    cold_folds: int = 0  # restarts while the session was idle
 
 
 class Replica:

@@ -2,21 +2,31 @@
 
 from zenify.core import policy, text
 from zenify.core.host import limits
-from zenify.reports import replay, wording
-from zenify.reports.replay import AUTO_COMPACT, BASH_CAP, BUDGET, READ_CAP, BeforeAfter, Option, Replay, scenarios
+from zenify.reports import wording
+from zenify.reports.replay import Replay, restarts
+from zenify.reports.replay.sweep import AUTO_COMPACT, BASH_CAP, BUDGET, FOLD, READ_CAP, BeforeAfter, Option
 from zenify.reports.wording import Grid
 
 CAVEAT = "This is an estimate, and it assumes that every question is answered yes."
+FOLD_NOTE = (
+    "A fold (`zenify auto`) replaces the conversation with a digest of it, in place of the host's summary. At one "
+    "size it saves only a little more than the host's compaction. Its gains are that there is no wait for a summary, "
+    "that it keeps your words and the names in use verbatim, and that it spares rewriting a cold cache. "
+    "No real model has been run on a fold."
+)
 ASSUMPTIONS = [
     "Every question is answered yes: a clear happens at the first user prompt after it, and the new session can be "
-    "asked again. The work then takes the same steps as it really did.",
-    f"A question costs two requests: a ledger of {scenarios.LEDGER_TOKENS:,} tokens, and the question itself.",
-    "A clear writes the session's first request, the hand-off and the ledger to the cache again, and spends a "
-    "request on reading back in: the earlier-read files that it goes on to edit, "
-    f"and at least {policy.WARM_UP_TOKENS:,} tokens.",
+    "asked again. After any restart, the work takes the same steps as it really did.",
+    f"A question costs two requests: a ledger of {restarts.LEDGER_TOKENS:,} tokens, and the question itself.",
+    "Every restart writes the session's first request to the cache again, and spends a request on reading back in: "
+    f"the earlier-read files that it goes on to edit, and at least {policy.WARM_UP_TOKENS:,} tokens. "
+    "A clear also writes the hand-off and the ledger.",
     "A denial costs a retry. A text then arrives as the slice that was offered; an image or a PDF arrives whole.",
     f"Auto-compact fires at the same size, even in mid-turn or in a subagent. It pays for a summary of "
-    f"{limits.SUMMARY_TOKENS:,} tokens and the same reading back in. What a summary forgets is not priced.",
+    f"{limits.SUMMARY_TOKENS:,} tokens, the last round and invoked skills. What a summary forgets is not priced.",
+    "A fold fires there too, and while a large session idles until its cache is cold. It pays for a full digest, the "
+    "last round and invoked skills, or for a summary wherever zenify would fall back to one. "
+    "What a digest leaves out is not priced.",
     "A result over one of the host's caps keeps the cap's worth, and costs one more request.",
     f"Transcripts do not record the window, so a budget is not lowered to {policy.WINDOW_SHARE:.0%} of a small one.",
 ]
@@ -55,39 +65,44 @@ def outcome(report: Replay) -> Grid:
 
 def notes(report: Replay) -> list[str]:
     unasked = f"Not asked, since meter.ask_unattended is off: {text.plural(report.unattended_sessions, 'session')}"
-    unattended = [f"{unasked} run with -p."] if report.unattended_sessions else []
+    unattended = [f"{unasked} run with -p or the SDK."] if report.unattended_sessions else []
     return [CAVEAT, *unattended, *wording.unpriced(report.unpriced_models), *wording.damage(report.damaged_lines)]
 
 
 def sweep(report: Replay) -> Grid:
-    """Each budget beside the host's auto-compact at the same size."""
+    """Each policy at each size."""
+    policies = {FOLD: "fold", AUTO_COMPACT: "host's summary", BUDGET: "question"}
 
-    def cells(option: Option | None) -> tuple[str, ...]:
-        return (change(option.carried_tokens), change(option.usd), f"{option.restarts:,}") if option else ("",) * 3
+    def row(one: Option) -> tuple[str, ...]:
+        label = f"{policies[one.kind]} {_budget(one.size)}{' *' * (one is report.in_force)}"
+        return label, change(one.carried_tokens), change(one.usd), happened(one)
 
-    compact = {option.size: option for option in report.sweep if option.kind == AUTO_COMPACT}
-    rows = [
-        (_budget(one.size) + (" *" if one.size == report.budget else ""), *cells(one), *cells(compact.get(one.size)))
-        for one in report.sweep
-        if one.kind == BUDGET
-    ]
-    ours, hosts = (">zenify:\ncarried", ">\ncost", ">\nclears"), (">auto-compact:\ncarried", ">\ncost", ">\ntimes")
-    return Grid(("size\n* yours", *ours, *hosts), rows)
+    rows = [row(one) for kind in policies for one in report.sweep if one.kind == kind]
+    return Grid(("policy" + " (* yours)" * bool(report.in_force), ">carried", ">cost", "restarts"), rows)
+
+
+def happened(option: Option) -> str:
+    if option.kind != FOLD:
+        return text.plural(option.restarts, "clear" if option.kind == BUDGET else "compaction")
+    folds = text.plural(option.restarts - option.summaries, "fold")
+    cold = f" ({option.cold_folds:,} while idle)" * bool(option.cold_folds)
+    return folds + cold + f", {text.plural(option.summaries, 'fall-back')}" * bool(option.summaries)
 
 
 def caps(report: Replay) -> Grid:
     rows = [
-        (_name(option), change(option.carried_tokens), change(option.usd), f"{option.cuts:,}")
+        (name(option), change(option.carried_tokens), change(option.usd), f"{option.cuts:,}")
         for option in report.sweep
         if option.kind in (BASH_CAP, READ_CAP)
     ]
     return Grid(("the host's output caps", ">carried", ">cost", ">results cut"), list(rows))
 
 
-def _name(option: Option) -> str:
+def name(option: Option) -> str:
     size = text.tokens(option.size)
     return {
-        BUDGET: f"a budget of {size}" if option.size else "no token budget",
+        BUDGET: f"the question at {size}" if option.size else "no token budget",
+        FOLD: f"auto at {size}",
         AUTO_COMPACT: f"auto-compact at {size}",
         BASH_CAP: f"bashOutputMaxChars at {option.size:,}",
         READ_CAP: f"a Read cap of {size} tokens",
@@ -95,24 +110,8 @@ def _name(option: Option) -> str:
 
 
 def recommendation(report: Replay) -> str:
-    best, file = report.recommendation.option, report.recommendation.file
-    if best is None:
-        return f"Recommendation: change nothing. No setting saves {replay.NEGLIGIBLE_SHARE:.0%} on this history."
-    if file is None:
-        return f"Recommendation: keep {_name(best)} ({_effect(best)}). No other setting does clearly better."
-    if best.kind == BUDGET:
-        return (
-            f"Recommendation: {_name(best)} ({_effect(best)}). No setting was changed; to use it, set this in {file}:"
-        )
-    ours = max((option for option in report.sweep if option.kind == BUDGET), key=replay.saving)
-    margin = f" (the host compacts {text.tokens(limits.COMPACT_MARGIN_TOKENS)} early)" * (best.kind == AUTO_COMPACT)
-    return (
-        f"Recommendation: the host's own setting wins, {_name(best)} ({_effect(best)}). zenify's best is {_name(ours)} "
-        f"({_effect(ours)}). No setting was changed; to use it, add this to {file}{margin}:"
-    )
+    return headed(report.recommendation.text)
 
 
-def _effect(option: Option) -> str:
-    figures = f"cost {change(option.usd)}" if option.usd.before else f"carried tokens {change(option.carried_tokens)}"
-    noun = {BUDGET: "clear", AUTO_COMPACT: "unasked compaction"}.get(option.kind)
-    return f"{figures}, {text.plural(option.restarts, noun) if noun else text.plural(option.cuts, 'cut')}"
+def headed(recommended: str) -> str:
+    return f"Recommendation: {recommended[:1].lower()}{recommended[1:]}"

@@ -1,0 +1,127 @@
+from __future__ import annotations
+
+import math
+import os
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from zenify.cli import install_options, output, reporting
+from zenify.core import config
+
+if TYPE_CHECKING:
+    from zenify.reports.tune import Tune
+    from zenify.reports.tune.proposals import Proposal
+
+NAMES = ("auto", "prefix", "guard")
+
+
+@click.command("tune", options_metavar="[OPTIONS]")
+@click.option("--apply", "wanted", metavar="NAME...", multiple=True, help=f"Make these changes: {', '.join(NAMES)}.")
+@click.argument("more", nargs=-1, metavar="")
+@click.option("--undo", is_flag=True, help="Take back every change that tune has made.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before making the changes of --apply.")
+@install_options.dry_run
+@reporting.since_option
+@output.json_option
+def command(
+    wanted: tuple[str, ...], more: tuple[str, ...], undo: bool, yes: bool, dry_run: bool, since: float, as_json: bool
+) -> None:
+    """Rank the changes open to you by what each would have saved on your own history, and apply them.
+
+    On a terminal it offers them one by one. Elsewhere it changes nothing without --apply and --yes.
+
+    \b
+    Example:
+      zenify tune --since 30d
+      zenify tune --apply auto prefix --yes
+    """
+    names = _names(wanted, more)
+    if undo and names:
+        raise click.UsageError("--undo takes back every change, so it does not go with --apply.")
+    if undo:
+        return _undo(dry_run, as_json)
+    import msgspec
+
+    from zenify.cli import tune_view
+
+    report = _report(since)
+    can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (as_json or yes or dry_run)
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        if not (names or as_json):
+            tune_view.show(report)
+        if names or dry_run or can_ask:
+            applied = _apply(_chosen(report, names), bool(names), yes, can_ask, dry_run)
+        else:
+            applied = []
+            if report.changes and not as_json:
+                every = " ".join(one.name for one in report.changes)
+                output.say(f"\nNothing was changed. `zenify tune --apply {every} --yes` applies what is listed.")
+    if as_json:
+        output.print_json({**msgspec.to_builtins(report), "applied": applied, "dry_run": dry_run})
+    return None
+
+
+def _names(wanted: tuple[str, ...], more: tuple[str, ...]) -> list[str]:
+    names = [name.strip() for word in (*wanted, *more) for name in word.split(",")]
+    if unknown := [name for name in names if name not in NAMES]:
+        raise click.UsageError(f"{unknown[0]!r} is not a change; they are {', '.join(NAMES)}.")
+    if more and not wanted:
+        raise click.UsageError(f"To make that change, run `zenify tune --apply {' '.join(names)}`.")
+    return list(dict.fromkeys(names))
+
+
+def _report(since: float) -> Tune:
+    from zenify.reports import tune
+    from zenify.reports.tune.tuner import Tuner
+
+    settings = config.load_valid(os.getcwd())
+    history = reporting.load(settings, since, math.inf, "")
+    if not history.works:
+        reporting.warn(reporting.nothing_found(history))
+    return tune.report(Tuner(history, settings, Path.cwd()))
+
+
+def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
+    offered = [one.name for one in report.changes]
+    if missing := [name for name in names if name not in offered]:
+        output.say(f"There is nothing to apply for {' or '.join(missing)}: no such change would have saved anything.")
+        for note in report.notes:
+            output.say(note)
+    return [one for one in report.changes if one.name in names or not names]
+
+
+def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry_run: bool) -> list[str]:
+    from zenify.cli import tune_view
+
+    applied = []
+    for number, one in enumerate(chosen):
+        if number or not describe:
+            output.say("")
+        if describe:
+            reporting.show(tune_view.describe(one))
+        if not one.applicable:
+            output.say(f"No setting of tune's makes this change. Run it yourself:\n  {one.command}")
+        elif dry_run:
+            tune_view.carry_out(one, dry_run=True)
+        elif yes or (can_ask and click.confirm(f"Apply {one.name} ({one.change})?")):
+            tune_view.carry_out(one, dry_run=False)
+            applied.append(one.name)
+    if applied:
+        output.say("\n`zenify tune --undo` takes it back.")
+    elif chosen:
+        output.say("\nNothing was changed." + " Add --yes to apply it." * (not (yes or can_ask or dry_run)))
+    return applied
+
+
+def _undo(dry_run: bool, as_json: bool) -> None:
+    from zenify.wiring import tuned
+
+    done = tuned.undo(dry_run)
+    if as_json:
+        output.print_json({"undone": done, "dry_run": dry_run})
+    else:
+        output.say("\n".join(done) or "There is nothing to undo: no change of tune's is in force.")

@@ -1,0 +1,38 @@
+"""A thread laid out for replay: each request with what reached the context just before it."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from msgspec import Struct
+
+from zenify.core import tokens
+from zenify.core.prices import Rates
+from zenify.history.model import Request, Result
+from zenify.history.selection import Work
+
+
+class Step(Struct, gc=False):
+    """A request, with the results that reached the context just before it."""
+
+    request: Request
+    rates: Rates | None
+    results: Sequence[Result] = ()
+    result_bytes: int = 0  # as the meter counts them
+
+
+class Course(Struct):
+    work: Work
+    steps: list[Step]
+    peak_tokens: int
+
+
+def course(work: Work) -> Course:
+    steps = list(map(Step, work.thread.requests, work.rates))
+    for place, arrived in groupby(work.thread.results, attrgetter("entered")):
+        if 0 < place < len(steps):
+            step = steps[place]
+            step.results = list(arrived)
+            for result in step.results:
+                step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
+    return Course(work, steps, max([request.context for request in work.thread.requests]))

@@ -1,0 +1,153 @@
+"""The three ways of starting a context again: our question and a clear, the host's summary, and a fold.
+
+Each is given a thread's steps one at a time, just before the request is sent, and acts on its replica.
+"""
+
+from collections.abc import Callable, Iterator
+
+from zenify.core import policy, tokens
+from zenify.core.config import Config
+from zenify.core.host import limits, tools
+from zenify.history import model
+from zenify.history.model import Request, Thread
+from zenify.reports.replay.course import Course, Step
+from zenify.reports.replay.replica import Replica
+
+HOOK_LINE_TOKENS = 200  # the meter's question, or a denial
+LEDGER_TOKENS = 1_500  # two pages of Markdown
+UNKNOWN_WINDOW = 0  # transcripts do not record it
+
+Steps = Iterator[tuple[Step, int]]  # with the bytes that were cut from each
+Restarts = Callable[[Course, Replica, Steps], None]
+
+
+def may_be_asked(thread: Thread, config: Config) -> bool:
+    return policy.may_ask(thread.subagent, thread.unattended, config)
+
+
+def asking(config: Config) -> Restarts:
+    handed_over_tokens = tokens.of_text(config.number("session.note_chars")) + LEDGER_TOKENS
+
+    def play(one: Course, replica: Replica, steps: Steps) -> None:
+        asked, tool_bytes, calling_context = False, 0, 0
+        for step, cut_bytes in steps if may_be_asked(one.work.thread, config) else ():
+            tool_bytes += step.result_bytes - cut_bytes
+            # The meter runs after a tool, and knows the context of the request that called it.
+            listening = not asked and step.results
+            if listening and (asked := policy.is_heavy(tool_bytes, calling_context, UNKNOWN_WINDOW, config)):
+                _ask(replica)
+            if asked and step.request.after_prompt:
+                replica.restart(handed_over_tokens + max(replica.growth, 0))  # the growth holds the prompt
+                asked, tool_bytes = False, 0
+            calling_context = replica.context
+
+    return play
+
+
+def _ask(replica: Replica) -> None:
+    replica.change.questions += bool(replica.rates)
+    replica.grow(HOOK_LINE_TOKENS)
+    replica.add_request(LEDGER_TOKENS)
+    replica.add_request()
+
+
+class Progress:
+    """What a compaction finds in a thread."""
+
+    def __init__(self, thread: Thread) -> None:
+        self.real_folds = {restart.place for restart in thread.restarts if restart.kind == model.FOLD}
+        self.place = -1
+        self.requests = thread.requests
+        self.skill_chars = 0  # of invoked skills, as they are restored
+        self.restarted(by_fold=False)
+
+    @property
+    def previous(self) -> Request:
+        return self.requests[max(self.place - 1, 0)]
+
+    def restarted(self, by_fold: bool) -> None:
+        self.changed_files, self.said_chars = False, 0
+        self.requests_since_fold = 0 if by_fold else None
+
+    def follow(self, step: Step) -> None:
+        request = step.request
+        self.place += 1
+        if request.after_compaction:
+            self.skill_chars = 0  # those that it restored are counted again below
+            self.restarted(by_fold=self.place in self.real_folds)
+        elif self.place:
+            self.said_chars += self.requests[self.place - 1].said_chars
+            self.changed_files = self.changed_files or any(result.tool in tools.EDIT_TOOLS for result in step.results)
+            if self.requests_since_fold is not None:
+                self.requests_since_fold += 1
+        if request.skill_chars:
+            most = limits.RESTORED_SKILLS_CHARS if request.after_compaction else limits.RESTORED_SKILL_CHARS
+            self.skill_chars = min(self.skill_chars + min(request.skill_chars, most), limits.RESTORED_SKILLS_CHARS)
+
+    def prefers_summary(self) -> bool:
+        return bool(policy.prefers_summary(False, self.changed_files, self.said_chars, self.requests_since_fold))
+
+    def round_tokens(self, step: Step) -> int:
+        return self.previous.output + sum([result.tokens for result in step.results])
+
+
+def compacting(size_tokens: int) -> Restarts:
+    def play(one: Course, replica: Replica, steps: Steps) -> None:
+        if size_tokens < one.peak_tokens and _has_room(replica, limits.SUMMARY_TOKENS, size_tokens):
+            progress = Progress(one.work.thread)
+            for step, _ in steps:
+                progress.follow(step)
+                if replica.context > size_tokens:
+                    _summarise(replica, progress.round_tokens(step) + tokens.of_text(progress.skill_chars))
+
+    return play
+
+
+def folding(size_tokens: int, config: Config) -> Restarts:
+    digest_tokens = tokens.of_text(config.number("fold.digest_chars"))
+
+    def play(one: Course, replica: Replica, steps: Steps) -> None:
+        thread = one.work.thread
+        can_idle = not (thread.subagent or thread.unattended) and policy.folds_when_cold(one.peak_tokens, config)
+        at_size = size_tokens < one.peak_tokens and _has_room(replica, digest_tokens, size_tokens)
+        progress = Progress(thread)
+        for step, _ in steps if at_size or can_idle else ():
+            progress.follow(step)
+            full = at_size and replica.context > size_tokens
+            cold = can_idle and step.request.after_prompt and _went_cold(progress, replica, digest_tokens, config)
+            if (full or cold) and not progress.prefers_summary():
+                # A fold while idle comes before the prompt, which is in the growth with the last reply.
+                kept = min(progress.round_tokens(step), tokens.of_text(policy.KEPT_ROUND_CHARS))
+                kept = max(replica.growth, 0) if cold else kept
+                replica.restart(digest_tokens + kept + tokens.of_text(progress.skill_chars))
+                replica.change.cold_folds += cold and bool(replica.rates)
+                progress.restarted(by_fold=True)
+            elif full:
+                restored = tokens.of_text(progress.skill_chars + policy.SUMMARY_NOTE_CHARS)
+                _summarise(replica, progress.round_tokens(step) + restored)
+                progress.restarted(by_fold=False)
+
+    return play
+
+
+def _summarise(replica: Replica, kept_tokens: int) -> None:
+    replica.change.summaries += bool(replica.rates)
+    replica.summarise(limits.SUMMARY_TOKENS)
+    replica.restart(limits.SUMMARY_TOKENS + kept_tokens)
+
+
+def _has_room(replica: Replica, record_tokens: int, size_tokens: int) -> bool:
+    """A resumed session's first request can hold a whole conversation, of which the fixed part is unknown."""
+    return replica.prefix_tokens + record_tokens + policy.WARM_UP_TOKENS < size_tokens
+
+
+def _went_cold(progress: Progress, replica: Replica, digest_tokens: int, config: Config) -> bool:
+    """Whether the session was due a fold while it waited for this prompt."""
+    lifetime = limits.LONG_CACHE_SECONDS if replica.caches_for_an_hour else limits.CACHE_SECONDS
+    idle_tokens = replica.context - replica.growth
+    return (
+        replica.request.time - progress.previous.time > lifetime
+        and not replica.request.after_compaction
+        and policy.folds_when_cold(idle_tokens, config)
+        and _has_room(replica, digest_tokens, idle_tokens)
+    )

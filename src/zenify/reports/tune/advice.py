@@ -1,0 +1,97 @@
+"""What only the user can change, each with the most that it could have saved."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from zenify.core import text
+from zenify.core.host.instructions import load_set, weights
+from zenify.core.host.settings.setup import Setup
+from zenify.history.selection import PER_MILLION, Work, prompt_usd
+from zenify.reports.cost import habits
+from zenify.reports.tune import prefix
+
+LISTED = 3  # of the rules, and of the sections
+LEAST_CHARS = 1_000  # a shorter part is not worth anyone's editing
+
+
+class Advice(Struct):
+    name: str
+    subject: str
+    tokens: int  # carried; for idle rebuilds, written again
+    usd: float
+    remedy: str
+
+
+def find(works: list[Work], setup: Setup, in_plugins: list[prefix.Unused]) -> list[Advice]:
+    found = [*_instructions(works, setup), *_plugins(works, in_plugins), *_idling(works), *_task_list(works)]
+    return [advice for advice in found if advice.tokens]
+
+
+def _carried(works: list[Work], chars: Callable[[Work], int]) -> tuple[int, float]:
+    """The tokens and dollars of so many characters in each thread's prefix."""
+    tokens, usd = 0, 0.0
+    for work in works:
+        if size := prefix.as_tokens(chars(work), work.thread):
+            for request, rates in work.counted():
+                uncached = prompt_usd(request, rates) / (request.context or 1)
+                tokens += size
+                usd += size * (rates.cache_read * PER_MILLION if request.cache_read else uncached)
+    return tokens, usd
+
+
+def _instructions(works: list[Work], setup: Setup) -> Iterator[Advice]:
+    files = load_set.find(setup).files
+    personal = {file.path for file in files if file.scope == "user"}
+
+    def figures(parts: list[weights.Part]) -> tuple[int, float]:
+        def chars(work: Work) -> int:
+            """Where the host did not record what it loaded, this folder's sessions loaded what it would today."""
+            if recorded := work.thread.instruction_files:
+                return sum(min(part.chars, recorded.get(str(part.path), 0)) for part in parts)
+            is_here = Path(work.project).is_relative_to(setup.folder) or Path(work.project) == setup.project
+            return sum(part.chars for part in parts if is_here or part.path in personal)
+
+        return _carried(works, chars)
+
+    rules = weights.scopable_rules(files)
+    if sum(rule.chars for rule in rules) >= LEAST_CHARS:
+        largest = ", ".join(_shown(rule.path, setup) for rule in rules[:LISTED]) + ", …" * (len(rules) > LISTED)
+        size = text.size(sum(rule.bytes for rule in rules))
+        subject = f"{text.plural(len(rules), 'always-loaded rule')} ({size}): {largest}"
+        yield Advice("rules", subject, *figures(rules), "Give each rule `paths:`, and it loads only with those files.")
+    for part in weights.heaviest_sections(files)[:LISTED]:
+        if part.chars >= LEAST_CHARS:
+            heading = f' "{text.shorten(part.heading, 40)}"' * bool(part.heading)
+            subject = f"{_shown(part.path, setup)}:{part.line}{heading} ({text.size(part.bytes)})"
+            remedy = "Move a section that few sessions need into a skill, or a file that is read when needed."
+            yield Advice("section", subject, *figures([part]), remedy)
+
+
+def _shown(path: Path, setup: Setup) -> str:
+    return str(path.relative_to(setup.folder) if path.is_relative_to(setup.folder) else path)
+
+
+def _plugins(works: list[Work], skills: list[prefix.Unused]) -> Iterator[Advice]:
+    if skills:
+        plugins = ", ".join(sorted({skill.name.partition(":")[0] for skill in skills}))
+        figures = _carried(works, lambda work: prefix.saved_chars(work.thread, skills))
+        remedy = "No setting hides one skill of a plugin; `/plugin` disables a whole one."
+        yield Advice("plugin_skills", f"{text.plural(len(skills), 'unused skill')} of {plugins}", *figures, remedy)
+
+
+def _idling(works: list[Work]) -> Iterator[Advice]:
+    seen = habits.measure(works)
+    subject = f"{text.plural(seen.cache_rebuilds, 'cache rebuild')} after idling"
+    remedy = "Clear before a long break. With auto on, a large session is folded once its cache is cold."
+    yield Advice("idle_rebuilds", subject, seen.cache_rebuild_tokens, seen.cache_rebuild_usd, remedy)
+
+
+def _task_list(works: list[Work]) -> Iterator[Advice]:
+    """What such a request wrote to the cache, the next one would have written instead."""
+    lone = [(request, rates) for work in works for request, rates in work.counted() if request.only_task_list]
+    usd = sum(request.context * rates.cache_read for request, rates in lone) * PER_MILLION
+    subject = f"{text.plural(len(lone), 'request')} that only updated the task list"
+    remedy = "Ask in CLAUDE.md for task-list updates to be sent together with other calls."
+    yield Advice("task_list", subject, sum(request.context for request, _ in lone), usd, remedy)

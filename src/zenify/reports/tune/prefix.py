@@ -1,0 +1,200 @@
+"""What the fixed prefix holds that this user never uses, and the history as it would have been without it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct, structs
+
+from zenify.core import text, tokens
+from zenify.core.host import prefix
+from zenify.core.host.instructions import extensions, mentions, skill_listing
+from zenify.core.host.settings.edits import Edit
+from zenify.core.host.settings.setup import MANAGED, Setup
+from zenify.history.model import Request, Thread
+from zenify.history.selection import History, Work
+
+MIN_SESSIONS = 20  # in which a thing was loaded, before its disuse says anything
+CHARS_PER_TOKEN_RANGE = (2, 5)  # outside it, the first request held more than was recorded, as after a resume
+
+TOOL, SKILL, SERVER = "tool", "skill", "mcp_server"
+NOUNS = {TOOL: "built-in tool", SKILL: "skill", SERVER: "MCP server"}
+
+Key = tuple[str, str]  # a kind and a name; a server's name is the start of its tools' names
+
+
+class Unused(Struct):
+    kind: str
+    name: str
+    sessions: int  # that loaded it
+    chars: int  # in the latest of them
+    server: str = ""  # its name in the host's settings, where a transcript gave that
+
+
+class Findings(NamedTuple):
+    unused: list[Unused]  # which a setting of the user's can turn off
+    in_plugins: list[Unused]  # skills that go only with their whole plugin
+    notes: list[str]
+
+
+def find(history: History, setup: Setup) -> Findings:
+    sessions = main_sessions(history.works)
+    if len(sessions) < MIN_SESSIONS:
+        have = text.plural(len(sessions), "session")
+        return Findings([], [], [f"Too little history to call anything unused: {have}, and it takes {MIN_SESSIONS}."])
+    needed = _with_features(_used(history) | prefix.EVERYDAY)
+    idle = [one for one in _loaded(sessions) if one.name not in needed and not _is_off(one, setup)]
+    if prefix.RESOURCE_TOOL in _used(history):
+        idle = [one for one in idle if one.kind != SERVER]
+    named = _with_features(_named(idle, setup, {work.project for work in sessions})) if idle else set()
+    idle = [one for one in idle if one.name not in named]
+    notes = [*_unrecorded(sessions), *sorted({why for one in idle if (why := _overridden(one, setup))})]
+    in_plugins = [one for one in idle if one.kind == SKILL and prefix.is_plugins(one.name)]
+    unused = [one for one in idle if one not in in_plugins and not _overridden(one, setup)]
+    if prefix.WORKFLOW_TOOL not in {*(one.name for one in unused), *_denied(setup)}:
+        unused = [one for one in unused if one.name != prefix.WORKFLOW_SKILL]
+    return Findings(unused, in_plugins, notes)
+
+
+def main_sessions(works: list[Work]) -> list[Work]:
+    """One main thread for each session, the latest last."""
+    main = sorted((work for work in works if not work.thread.subagent), key=lambda work: work.thread.requests[0].time)
+    return list({work.session: work for work in main}.values())
+
+
+def _sizes(thread: Thread) -> dict[Key, int]:
+    """Characters. A built-in tool that is deferred takes only its name, and is left alone."""
+    sizes: dict[Key, int] = defaultdict(int)
+    for name, chars in thread.loaded_tools.items():
+        sizes[SERVER if name.startswith(prefix.MCP) else TOOL, prefix.server_of(name)] += chars
+    for name, chars in thread.deferred_tools.items():
+        if name.startswith(prefix.MCP):
+            sizes[SERVER, prefix.server_of(name)] += chars
+    for server, chars in thread.mcp_instructions.items():
+        sizes[SERVER, _server_key(server)] += chars
+    return sizes | {(SKILL, name): chars for name, chars in thread.listed_skills.items()}
+
+
+def _server_key(server: str) -> str:
+    return prefix.server_of(extensions.tool_prefix(server))
+
+
+def _loaded(sessions: list[Work]) -> list[Unused]:
+    """What enough sessions loaded and still do: it was in the latest session of a project that was lately in use."""
+    found: dict[Key, Unused] = {}
+    for work in sessions:
+        for key, chars in _sizes(work.thread).items():
+            one = found.setdefault(key, Unused(*key, 0, 0))
+            one.sessions, one.chars = one.sessions + 1, chars
+        for server in work.thread.mcp_instructions:
+            found[SERVER, _server_key(server)].server = server
+    latest = {work.project: work.thread for work in sessions[-MIN_SESSIONS:]}
+    current = {key for thread in latest.values() for key in _sizes(thread)}
+    often = (one for key, one in found.items() if key in current and one.sessions >= MIN_SESSIONS)
+    return sorted(often, key=lambda one: -one.chars)
+
+
+def _used(history: History) -> set[str]:
+    """In any project and at any date, whatever the report covers: the settings apply to them all."""
+    names: set[str] = set()
+    for transcript in history.everything:
+        for thread in transcript.threads:
+            names.update([result.tool for result in thread.results], thread.used_skills)
+    return set(map(prefix.server_of, names))
+
+
+def _with_features(names: set[str]) -> set[str]:
+    return names.union(*(feature for feature in prefix.FEATURES if feature & names))
+
+
+def _named(idle: list[Unused], setup: Setup, projects: Iterable[str]) -> set[str]:
+    wanted = {one.name + "__" * (one.kind == SERVER): one.name for one in idle}
+    wanted |= {name: name for feature in prefix.FEATURES for name in feature}
+    folders = [Path(project) for project in projects if Path(project).is_absolute() and os.path.isdir(project)]
+    setups = [setup, *(Setup(folder) for folder in folders if folder != setup.folder)]
+    return {wanted[name] for one in setups for name in mentions.named(one, wanted)}
+
+
+def _denied(setup: Setup) -> list[object]:
+    group, key = prefix.DENIED_TOOLS_KEY
+    return [rule for layer in setup.layers for rule in layer.values.child(group).items(key)]
+
+
+def _is_off(one: Unused, setup: Setup) -> bool:
+    if one.kind == SKILL:  # or on, because the user said so
+        return one.name in _own_overrides(setup) or skill_listing.overrides(setup).get(one.name, "on") != "on"
+    servers = [entry for layer in setup.layers for entry in layer.values.children(prefix.DENIED_SERVERS_KEY)]
+    return one.name in _denied(setup) or one.name in [_server_key(entry.text("serverName")) for entry in servers]
+
+
+def _own_overrides(setup: Setup) -> dict[str, object]:
+    return setup.layers[0].values.child(prefix.SKILLS_KEY).raw
+
+
+def _overridden(one: Unused, setup: Setup) -> str:
+    """Why the user's settings cannot turn it off; empty if they can."""
+    if one.kind == SKILL and _own_overrides(setup).keys() - skill_listing.overrides(setup).keys():
+        return f"No skill is turned off: an unknown value in {setup.layers[0].path} voids its {prefix.SKILLS_KEY}."
+    for layer in reversed(setup.layers[1:]):
+        if one.kind == SKILL and one.name in layer.values.child(prefix.SKILLS_KEY).raw:
+            return f"The skill {one.name} is left alone: {layer.path} sets it, which overrides your settings."
+        if one.kind != SKILL and layer.scope == MANAGED and layer.values.flag(prefix.MANAGED_RULES_ONLY_KEY):
+            return (
+                f"No tool or MCP server is turned off: {layer.path} sets {prefix.MANAGED_RULES_ONLY_KEY}, "
+                "so a deny rule of yours would be ignored."
+            )
+    return ""
+
+
+def _unrecorded(sessions: list[Work]) -> list[str]:
+    recorded = sum(bool(work.thread.loaded_tools) for work in sessions)
+    if recorded >= MIN_SESSIONS:
+        return []
+    where = f"only {recorded} of these {len(sessions)} sessions" if recorded else "none of these sessions"
+    return [
+        f"Claude Code recorded the sizes of its tools in {where}, so no built-in tool is judged. "
+        f"It takes {MIN_SESSIONS} on a version that records them, such as {prefix.SIZES_RECORDED_BY}."
+    ]
+
+
+def edits(unused: list[Unused]) -> list[Edit]:
+    skills = [Edit((prefix.SKILLS_KEY, one.name), prefix.UNLISTED) for one in unused if one.kind == SKILL]
+    rules = [Edit(prefix.DENIED_TOOLS_KEY, one.name, is_entry=True) for one in unused if one.kind != SKILL]
+    servers = [Edit((prefix.DENIED_SERVERS_KEY,), {"serverName": one.server}, True) for one in unused if one.server]
+    return [*rules, *servers, *skills]
+
+
+def saved_chars(thread: Thread, unused: Sequence[Unused]) -> int:
+    """In a listing that was at its cap, skills that stay get their descriptions back: this is then the least saved."""
+    sizes, keys = _sizes(thread), {(one.kind, one.name) for one in unused}
+    skills = sum(sizes.get(key, 0) for key in keys if key[0] == SKILL)
+    bare = sum(prefix.is_bare(*listed) and (SKILL, listed[0]) not in keys for listed in thread.listed_skills.items())
+    others = sum(sizes.get(key, 0) for key in keys if key[0] != SKILL)
+    return others + max(skills - bare * skill_listing.MAX_DESCRIPTION_CHARS, 0)
+
+
+def as_tokens(chars: int, thread: Thread) -> int:
+    """At the ratio of this thread's own first request, where the host recorded all of it."""
+    first, (least, most) = thread.requests[0], CHARS_PER_TOKEN_RANGE
+    if first.context and least <= (ratio := thread.prefix_chars / first.context) <= most:
+        return round(chars / ratio)
+    return tokens.of_text(chars, first.model)
+
+
+def without(work: Work, unused: Sequence[Unused]) -> Work:
+    by_tokens = as_tokens(saved_chars(work.thread, unused), work.thread)
+    if not by_tokens:
+        return work
+    requests = [_shorter(request, by_tokens) for request in work.thread.requests]
+    return work._replace(thread=structs.replace(work.thread, requests=requests))
+
+
+def _shorter(request: Request, by_tokens: int) -> Request:
+    """The prefix comes first in a prompt, so it is the part that was read from the cache, if any was."""
+    counts = {"context": max(request.context - by_tokens, 0)}
+    for kind in ("cache_read", "write_1h", "write_5m", "input"):
+        taken = min(getattr(request, kind), by_tokens)
+        counts[kind], by_tokens = getattr(request, kind) - taken, by_tokens - taken
+    return structs.replace(request, **counts)

@@ -1,0 +1,74 @@
+"""How this user is set up: what restarts a context today, and what could."""
+
+import copy
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from zenify.core import policy
+from zenify.core.config import Config
+from zenify.core.fields import Fields
+from zenify.core.host import limits
+from zenify.core.host.settings.setup import Setup
+from zenify.reports.replay.sweep import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD
+from zenify.wiring import auto, auto_status, blockers, mod
+
+Row = tuple[str, int]  # of the sweep: a kind and a size
+
+
+class Standing(NamedTuple):
+    hooks_run: bool
+    silenced: str  # what keeps hooks from running, installed or not
+    auto: auto.Choice | None
+    automatic: Row | None  # the compaction that a setting has brought forward
+    question: Row | None  # while the meter asks
+    no_fold: str  # why `zenify auto on` would bring the host's summary
+    wants_mod: bool  # else it is given --summary
+    overridden: str  # what would keep its budget from applying
+    smallest_budget: int
+
+    @property
+    def auto_kind(self) -> str:
+        return AUTO_COMPACT if self.no_fold else FOLD
+
+
+def find(setup: Setup, config: Config) -> Standing:
+    status, hooks_run = auto_status.find(setup), blockers.hooks_run(setup)
+    wants_mod = not any(blockers.of_mod(setup, mod.NAME)) and (not status.chosen or status.chosen.fold)
+    asks = hooks_run and config.flag("meter.enabled") and not status.chosen
+    return Standing(
+        hooks_run=hooks_run,
+        silenced=_first(blockers.of_hooks(setup)),
+        auto=status.chosen,
+        automatic=(FOLD if status.folds else AUTO_COMPACT, status.trigger.tokens) if status.trigger.tokens else None,
+        question=(BUDGET, config.number(BUDGET_KEY)) if asks else None,
+        no_fold=_no_fold(setup, status),
+        wants_mod=wants_mod,
+        overridden=_overridden(setup),
+        smallest_budget=auto.smallest_budget(status.host.prefix_tokens, config),
+    )
+
+
+def _first(problems: Iterator[blockers.Problem]) -> str:
+    return next((f"{one.path or ''} {one.message}".strip() for one in problems), "")
+
+
+def _no_fold(setup: Setup, status: auto_status.Status) -> str:
+    if status.chosen and not status.chosen.fold:
+        return "you chose --summary"
+    if () < status.host.version < mod.SINCE:
+        return f"your latest session ran {status.host.version_text}, which cannot fold"
+    return _first(blockers.of_mod(setup, mod.NAME))
+
+
+def _overridden(setup: Setup) -> str:
+    """By trying it: the user's settings are given the window, and the host's rules say whose is in force."""
+    own, trial = setup.layers[0], copy.copy(setup)
+    if own.problem:
+        return f"{own.path} {own.problem}"
+    window = limits.compact_at(policy.AUTO_BUDGET_TOKENS)
+    trial.layers = [own._replace(values=Fields(own.values.raw | window)), *setup.layers[1:]]
+    trigger = auto_status.find(trial).trigger
+    if trigger.key in window and trigger.path == str(own.path):
+        return ""
+    effect = "overrides the budget" if trigger.enabled else "turns automatic compaction off"
+    return f"{trigger.path or 'your environment'} sets {trigger.key}, which {effect}"

@@ -1,0 +1,126 @@
+"""Making `zenify tune`'s changes, and taking them back.
+
+Edits to the host's settings have their own records. This one holds the rest: our configuration, and auto's state.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from zenify.core import config_edit, files, folders
+from zenify.core.errors import ZenifyError
+from zenify.core.host.settings import setup
+from zenify.core.host.settings.edits import Edit
+from zenify.wiring import apply, auto, plan, record
+
+OWNER = "tune-prefix"
+VERSION = 1
+
+
+class Record(msgspec.Struct):
+    version: int = VERSION
+    config: list[config_edit.Edit] = []  # the earliest first
+    auto_before: auto.Choice | None = None
+    auto_after: auto.Choice | None = None  # None unless tune has set auto
+
+
+def _path() -> Path:
+    return Path(folders.state("tune.json"))
+
+
+def _load() -> Record:
+    try:
+        saved = msgspec.json.decode(files.read_if_present(str(_path())) or b"{}", type=Record)
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
+        saved = Record(version=0)
+    if saved.version != VERSION:
+        raise ZenifyError(
+            f"{_path()} is damaged or from a newer zenify; check `zenify config` and `zenify auto`, then delete it"
+        )
+    return saved
+
+
+def _save(saved: Record) -> None:
+    if saved == Record():
+        _path().unlink(missing_ok=True)
+    else:
+        files.make_private_folder(folders.state())
+        files.write_atomic(str(_path()), msgspec.json.encode(saved), files.PRIVATE_FILE)
+
+
+def plan_settings(edits: Iterable[Edit]) -> plan.Change:
+    change = plan.edit(auto.settings_file(), OWNER, edits)
+    if problem := setup.layer_of("user", change.path, change.new).problem:
+        raise ZenifyError(f"{change.path} {problem}")
+    return change
+
+
+def set_config(key: str, value: int) -> None:
+    """The record is written first, so that a killed run leaves no change that cannot be undone."""
+    saved = _load()
+    _save(msgspec.structs.replace(saved, config=[*saved.config, config_edit.plan(key, value)]))
+    try:
+        config_edit.put(key, value)
+    except (ZenifyError, OSError):
+        _save(saved)
+        raise
+
+
+def note_auto(choice: auto.Choice) -> None:
+    """Call it before turning auto on. What the user had chosen survives any number of changes by tune."""
+    saved, now = _load(), auto.chosen()
+    if not saved.auto_after or saved.auto_after != now:
+        saved.auto_before = now
+    saved.auto_after = choice
+    _save(saved)
+
+
+def undo(dry_run: bool) -> list[str]:
+    """Returns what was done, or would be."""
+    return [*_restore_settings(dry_run), *_restore_auto(dry_run), *restore_config(dry_run)]
+
+
+def _restore_settings(dry_run: bool) -> list[str]:
+    path = auto.settings_file()
+    if not record.load(path, OWNER):
+        return []
+    if dry_run:
+        return [apply.diff(plan.undo(path, OWNER)) or f"{path} no longer has anything that tune turned off."]
+    with apply.tidying(path):
+        apply.carry_out(lambda: plan.undo(path, OWNER))
+    return [f"Turned the tools, skills and servers back on in {path}, from the next start of Claude Code."]
+
+
+def _restore_auto(dry_run: bool) -> list[str]:
+    saved = _load()
+    before, now = saved.auto_before, auto.chosen()
+    if not saved.auto_after:
+        return []
+    state = f"back to {before.budget:,} tokens" if before else "off"
+    if now != saved.auto_after:
+        lines = ["Kept auto as it is, since you have changed it."] * (now != before)
+    elif dry_run:
+        lines = [f"Would turn auto {state}."]
+    else:
+        auto.turn_on(*before) if before else auto.turn_off()
+        lines = [f"Turned auto {state}, from the next start of Claude Code."]
+    if not dry_run:
+        _save(Record(config=saved.config))
+    return lines
+
+
+def restore_config(dry_run: bool) -> list[str]:
+    """It ends the record: `uninstall` calls this once auto is off."""
+    saved, lines = _load(), {}
+    for edit in reversed(saved.config):
+        old = "its default" if edit.old is None else edit.old
+        if dry_run:
+            lines[edit.key] = f"Would put {edit.key} back to {old}, unless you have changed it."
+        elif config_edit.undo(edit):
+            lines[edit.key] = f"Put {edit.key} back to {old} in {folders.config_file()}"
+        else:
+            lines.setdefault(edit.key, f"Kept {edit.key} as it is, since you have changed it.")
+    if not dry_run:
+        _save(Record())
+    return list(lines.values())
