@@ -198,3 +198,11 @@ def test_a_read_only_file_is_edited_by_hand_and_then_accepted(box):
     box.write(box.settings, '{"autoCompactWindow": 153000}').chmod(0o444)
     on(box)
     assert auto_state.budget_tokens() == 120_000
+
+
+def test_a_mod_that_cannot_be_removed_does_not_stop_the_uninstall(box):
+    box.zenify("install")
+    on(box)
+    (box.settings.parent / "skills/zenify-fold/hooks/register.js").mkdir(parents=True)
+    assert "Could not turn auto off" in box.zenify("uninstall").stdout
+    assert (box.settings.exists(), auto_state.budget_tokens()) == (False, 0)

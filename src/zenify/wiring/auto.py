@@ -118,8 +118,8 @@ def plan_off() -> plan.Change:
 def turn_off() -> plan.Change:
     with apply.tidying(settings_file()):
         change, _ = apply.carry_out(plan_off)
-        mod.remove()
         Path(auto_state.path()).unlink(missing_ok=True)
+        mod.remove()
     return change
 
 

@@ -84,7 +84,8 @@ def _override(setup: Setup, chosen: auto.Choice, trigger: compaction.Trigger) ->
 
 def _against_mod(setup: Setup, host: recent.Recent) -> Iterator[Problem]:
     """Warnings at most, since the host's summary takes the fold's place."""
-    yield from (problem._replace(level="warn") for problem in blockers.of_mod(setup, mod.NAME))
+    for problem in blockers.of_mod(setup, mod.NAME):
+        yield problem._replace(level="warn") if problem.level == "fail" else problem
     if () < host.version < mod.SINCE:
         message = f"your latest session ran Claude Code {host.version_text}, which cannot fold and writes its summary"
         yield Problem("info", message, None, f"The fold starts with version {'.'.join(map(str, mod.SINCE))}.")

@@ -12,6 +12,8 @@ from zenify.core.host.settings.setup import MANAGED, Layer, Setup
 BARE_VARIABLES = ("CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE")
 PLUGINS_ONLY = "strictPluginOnlyCustomization"
 SKILLS_FOLDER = "skills-dir"  # the marketplace that a plugin in the skills folder counts as coming from
+POLICY_GUARD = "sec-default@builtin"  # the host's own mod, which keeps compaction from any mod that a user installs
+GUARDED_ORGANISATIONS = ("claude_team", "claude_enterprise")
 ASK = "Ask your administrator."
 
 
@@ -60,6 +62,20 @@ def of_mod(setup: Setup, name: str) -> Iterator[Problem]:
     choices = [layer for layer in setup.layers if plugin in layer.values.child("enabledPlugins").raw]
     if choices and choices[-1].values.child("enabledPlugins").raw[plugin] is False:
         yield _sets(choices[-1], f"enabledPlugins.{plugin}", stops)
+    if not any(layer.scope == MANAGED for layer in layers.values()):
+        yield from _policy_guard(setup)
+
+
+def _policy_guard(setup: Setup) -> Iterator[Problem]:
+    """It loads under any managed settings or organisation's login, unless `prependPlugins` there leaves it out."""
+    first = _managed(setup, "prependPlugins").values
+    if "prependPlugins" in first.raw and POLICY_GUARD not in str(first.items("prependPlugins")):
+        return
+    effect, remedy = "Claude Code lets no mod of yours fold", "Only your administrator can change that."
+    if managed := [layer for layer in setup.layers if layer.scope == MANAGED and layer.values.raw]:
+        yield Problem("info", f"holds managed settings, and with any of those {effect}", managed[0].path, remedy)
+    elif setup.state.values.child("oauthAccount").text("organizationType") in GUARDED_ORGANISATIONS:
+        yield Problem("info", f"with your Team or Enterprise login, {effect}", None, remedy)
 
 
 def _bare_mode() -> Iterator[Problem]:

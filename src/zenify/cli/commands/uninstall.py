@@ -31,8 +31,7 @@ def command(scope: str, dry_run: bool) -> None:
     else:
         with apply.tidying(change.path):
             if ends_auto:
-                auto.turn_off()
-                output.say("Turned auto off.")
+                _end_auto()
             _write(change, lambda: plan.uninstall(scope, workspace))
             if failed := skill.follow_settings(scope, workspace):
                 output.say(install_options.failed_skills("remove", failed))
@@ -43,6 +42,15 @@ def command(scope: str, dry_run: bool) -> None:
             output.say(f"It is still in the {other} settings: `zenify uninstall --scope {other}` removes it there.")
     if scope != "user" and auto.chosen():
         output.say("Auto is still on, for every folder: `zenify auto off` ends that.")
+
+
+def _end_auto() -> None:
+    try:
+        auto.turn_off()
+    except OSError as error:  # the rest can still be removed
+        output.say(f"Could not turn auto off ({error.filename}: {error.strerror}); put that right, and run this again.")
+    else:
+        output.say("Turned auto off.")
 
 
 def _write(change: plan.Change, planner: Callable[[], plan.Change]) -> None:
