@@ -1,6 +1,7 @@
 """What only all the transcripts together can tell: who made each request, and what belongs to each session."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from operator import attrgetter
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from zenify.history import projects
+from zenify.history.loader import Packed
 from zenify.history.model import Request, Thread, Transcript
 
 HOUR_SECONDS = 3600
@@ -43,6 +45,16 @@ class _Claim(NamedTuple):
     last: float
     number: int
     place: int  # among its transcript's threads
+
+
+def spans(times: list[float], seconds: int) -> Iterator[tuple[float, slice]]:
+    """Cut sorted times at every multiple of `seconds`: each span's start, and its share of `times`."""
+    place = 0
+    while place < len(times):
+        start = times[place] // seconds * seconds
+        end = bisect_left(times, start + seconds, place)
+        yield start, slice(place, end)
+        place = end
 
 
 _Identity = tuple[str, int]
@@ -99,13 +111,14 @@ class Catalogue:
         """Return the ids of the requests that are in several threads."""
         holders: dict[str, int] = {}
         repeated: set[str] = set()
-        for number, transcript in enumerate(self.transcripts):
+        known = self.transcripts
+        for number, transcript in enumerate(known.outlines() if isinstance(known, Packed) else known):
             self.damaged_lines += transcript.damaged_lines
             self.uncounted_replies += transcript.uncounted_replies
             if transcript.threads:
                 self._list(number, transcript)
             for thread in transcript.threads:
-                ids = dict.fromkeys([request.id for request in thread.requests], number)
+                ids = dict.fromkeys(map(attrgetter("id"), thread.requests), number)
                 if shared := holders.keys() & ids.keys():
                     repeated |= shared
                     self._sharing.update(map(holders.__getitem__, shared), (number,))
@@ -116,9 +129,9 @@ class Catalogue:
         session = self.sessions[transcript.session]
         first, last = math.inf, -math.inf
         for thread in transcript.threads:
-            times = [request.time for request in thread.requests]
-            first, last = min(first, *times), max(last, *times)
-            self.hours.update([hour * HOUR_SECONDS for hour in {time // HOUR_SECONDS for time in times}])
+            times = sorted(map(attrgetter("time"), thread.requests))
+            first, last = min(first, times[0]), max(last, times[-1])
+            self.hours.update(start for start, _ in spans(times, HOUR_SECONDS))
             session.delegated.update([agent for _, agent in thread.delegations])
             if thread.agent:
                 session.agents.add(thread.agent)

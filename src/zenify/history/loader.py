@@ -10,7 +10,7 @@ import msgspec
 
 from zenify.history import index
 from zenify.history.index import Index, Row
-from zenify.history.model import Transcript
+from zenify.history.model import Outline, Transcript
 from zenify.history.sources import Source
 
 READER_VERSION = 2  # raise it when the reader learns something new, and files that still exist are read again
@@ -20,6 +20,7 @@ Warn = Callable[[str], None]
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]  # given the bytes to read; told of each file
 
 _unpack = msgspec.msgpack.Decoder(Transcript).decode
+_unpack_outline = msgspec.msgpack.Decoder(Outline).decode
 
 
 class Packed(Sequence[Transcript]):
@@ -33,6 +34,9 @@ class Packed(Sequence[Transcript]):
 
     def __getitem__(self, place: int) -> Transcript:  # type: ignore[override]
         return _unpack(self.rows[place])
+
+    def outlines(self) -> Iterator[Outline]:
+        return map(_unpack_outline, self.rows)
 
     def including(self, others: Sequence[Transcript]) -> "Packed":
         return Packed([*self.rows, *map(msgspec.msgpack.encode, others)])

@@ -3,7 +3,7 @@
 The index stores these as arrays, so a field keeps its place for ever, and a new one goes last with a default.
 """
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 FOLD, COMPACTION, HANDOFF = "fold", "compaction", "handoff"  # the kinds of `Restart`
 
@@ -108,3 +108,31 @@ class Transcript(Struct, array_like=True, gc=False):
     branch: str = ""
     home: str = ""  # where `project` is in a linked worktree: the same folder of the main checkout
     uncounted_replies: int = 0  # for which a gateway reported no tokens at all
+
+
+class RequestOutline(Struct, array_like=True, gc=False):
+    id: str
+    time: float
+
+
+class ThreadOutline(Struct, array_like=True, gc=False):
+    subagent: bool
+    relayed: bool
+    requests: list[RequestOutline]
+    results: Raw
+    unattended: bool = False
+    compactions: int = 0
+    summary_tokens: int | None = None
+    chars_per_token: float = 0
+    calibration_gaps: int = 0
+    error: float | None = None
+    parts: Raw = Raw()
+    restarts: Raw = Raw()
+    agent: str = ""
+    delegations: list[tuple[int, str]] = []
+
+
+class Outline(Transcript):
+    """A stored `Transcript`, unpacked only as far as the catalogue needs."""
+
+    threads: list[ThreadOutline]  # type: ignore[assignment]

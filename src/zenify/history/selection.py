@@ -70,12 +70,13 @@ def works(catalogue: Catalogue, selection: Selection, prices: Prices) -> Iterato
             project = catalogue.home(folder)
             if not (is_wanted(project) or is_wanted(folder)):
                 continue
-            priced = [
+            priced: list[Rates | None] = [
                 rates(request.model, request.context > LONG_PROMPT_TOKENS, request.fast, request.us_only)
-                if since <= request.time < until and request.id not in copies
-                else None
                 for request in thread.requests
             ]
+            if copies or listing.first < since or listing.last >= until:
+                pairs = zip(thread.requests, priced, strict=True)
+                priced = [own if since <= one.time < until and one.id not in copies else None for one, own in pairs]
             if any(priced):
                 unrecorded = sum([bool(priced[place]) for place in catalogue.unrecorded(listing, thread)])
                 yield Work(listing.session, project, thread, priced, session.title, session.branch, unrecorded)
@@ -86,5 +87,6 @@ def project_name(folder: str) -> str:
 
 
 def prompt_usd(request: Request, rates: Rates) -> float:
-    written = request.write_5m * rates.write_5m + request.write_1h * rates.write_1h
-    return (request.input * rates.input + written + request.cache_read * rates.cache_read) * PER_MILLION
+    plain, write_5m, write_1h, read, _ = rates
+    written = write_5m * request.write_5m + write_1h * request.write_1h
+    return (plain * request.input + written + read * request.cache_read) * PER_MILLION

@@ -2,22 +2,27 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from zenify.core import prices
 from zenify.core.prices import Rates
-from zenify.history.catalogue import HOUR_SECONDS
+from zenify.history.catalogue import HOUR_SECONDS, spans
 from zenify.history.model import Request
 from zenify.history.selection import PER_MILLION, UNPRICED, Work
 
 KINDS = ("input", "cache_write", "cache_read", "output")
 QUARTER_HOUR_SECONDS = 900  # every time zone's midnight falls on one
 BLOCK_HOURS = 5  # the plan's usage window
+
+_time = attrgetter("time")
 
 
 class Totals(Struct, gc=False):
@@ -73,8 +78,7 @@ def blocks(hours: Iterable[float]) -> list[float]:
 
 def cells(works: Iterable[Work], block_starts: Sequence[float] = ()) -> list[Cell]:
     @cache
-    def period(quarter: float) -> tuple[str, str]:
-        moment = quarter * QUARTER_HOUR_SECONDS
+    def period(moment: float) -> tuple[str, str]:
         place = bisect(block_starts, moment)
         block = f"{datetime.fromtimestamp(block_starts[place - 1]):%Y-%m-%d %H:%M}" if place else ""
         return date.fromtimestamp(moment).isoformat(), block
@@ -82,16 +86,22 @@ def cells(works: Iterable[Work], block_starts: Sequence[float] = ()) -> list[Cel
     canonical = cache(prices.canonical)
     found: list[Cell] = []
     for work in works:
-        alike: dict[tuple[float, str, Rates], list[Request]] = defaultdict(list)
-        for request, rates in zip(work.thread.requests, work.rates, strict=True):
-            if rates:
-                alike[request.time // QUARTER_HOUR_SECONDS, request.model, rates].append(request)
-        merged: dict[tuple[tuple[str, str], str, Rates], list[Request]] = defaultdict(list)
-        for (quarter, model, rates), requests in alike.items():
-            merged[period(quarter), canonical(model), rates] += requests
-        own = [_cell(work, *key, requests) for key, requests in merged.items()]
+        alike: dict[tuple[tuple[str, str], str, Rates], list[Request]] = defaultdict(list)
+        for rates, model, requests in _runs(work):
+            for start, span in spans(list(map(_time, requests)), QUARTER_HOUR_SECONDS):
+                alike[period(start), canonical(model), rates] += requests[span]
+        own = [_cell(work, *key, requests) for key, requests in alike.items()]
         found += [own[0]._replace(unrecorded_agents=work.unrecorded_agents), *own[1:]] if own else ()
     return found
+
+
+def _runs(work: Work) -> Iterator[tuple[Rates, str, list[Request]]]:
+    """The counted requests, in runs with one model and one price, each in order of time."""
+    requests, place = work.thread.requests, 0
+    for (rates, model), run in groupby(zip(work.rates, map(attrgetter("model"), requests), strict=True)):
+        start, place = place, place + len(list(run))
+        if rates:
+            yield rates, model, sorted(requests[start:place], key=_time)
 
 
 def _cell(work: Work, period: tuple[str, str], model: str, rates: Rates, requests: list[Request]) -> Cell:
@@ -110,8 +120,7 @@ def _cell(work: Work, period: tuple[str, str], model: str, rates: Rates, request
 
 
 def total(found: Iterable[Cell]) -> Totals:
-    parts = [cell.totals for cell in found]
-    return Totals(*(sum([getattr(part, name) for part in parts]) for name in Totals.__struct_fields__))
+    return Totals(*map(sum, zip(*[astuple(cell.totals) for cell in found], strict=True)))
 
 
 def unpriced_models(found: list[Cell]) -> list[str]:

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, compress
-from operator import mul
+from itertools import accumulate, compress, repeat
+from operator import itemgetter, mul, sub
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -67,13 +67,14 @@ class Tally:
         stays: list[int] = []  # for what enters at each request, until the next restart
         prices: list[float] = []
         for start, end in parts.stretches(work.thread):
-            stays += map(requests_before[end].__sub__, requests_before[start:end])
-            prices += map(usd_before[end].__sub__, usd_before[start:end])
+            stays += map(sub, repeat(requests_before[end]), requests_before[start:end])
+            prices += map(sub, repeat(usd_before[end]), usd_before[start:end])
         for part in parts.of(work.thread):
-            carry = self.parts[part.name]
-            carry.carried_tokens += sum(map(mul, part.tokens, map(stays.__getitem__, part.places)))
-            carry.usd += sum(map(mul, part.tokens, map(prices.__getitem__, part.places)))
-            carry.tokens += sum(filter((0).__lt__, compress(part.tokens, map(counted.__getitem__, part.places))))
+            carry, tokens = self.parts[part.name], part.tokens
+            at_places = itemgetter(*part.places, 0)  # with only one place it would give no tuple
+            carry.carried_tokens += sum(map(mul, tokens, at_places(stays)))
+            carry.usd += sum(map(mul, at_places(prices), tokens))
+            carry.tokens += sum(compress(tokens, at_places(counted)))
 
     def finish(self) -> Carried:
         found = self.results.items()

@@ -1,8 +1,8 @@
 """How large contexts get, how fast they grow, and which requests were avoidable."""
 
 import math
-from array import array
-from collections.abc import Iterable
+from itertools import compress
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -37,26 +37,25 @@ class Habits(Struct):
 class Tally:
     def __init__(self) -> None:
         self.habits = Habits()
-        self.contexts, self.firsts, self.steps = array("q"), array("q"), array("q")
+        self.contexts: list[int] = []
+        self.firsts: list[int] = []
+        self.steps: list[int] = []
 
     def add(self, work: Work) -> None:
-        habits, before = self.habits, None
-        for request, rates in zip(work.thread.requests, work.rates, strict=True):
-            if rates:
-                self.contexts.append(request.context)
-                if request.only_task_list:
-                    habits.task_list_requests += 1
-                if request.estimated:
-                    habits.estimated_requests += 1
-                if request.after_compaction:
-                    habits.compactions += 1
-                elif before:
-                    self.steps.append(request.context - before.context)
-                    if request.time - before.time > limits.CACHE_SECONDS:
-                        _add_rebuild(habits, before, request, rates)
-                elif not work.thread.subagent:
-                    self.firsts.append(request.context)
-            before = request
+        habits, requests = self.habits, work.thread.requests
+        counted = list(compress(requests, work.rates))
+        self.contexts += [request.context for request in counted]
+        habits.task_list_requests += sum(map(attrgetter("only_task_list"), counted))
+        habits.estimated_requests += sum(map(attrgetter("estimated"), counted))
+        habits.compactions += sum(map(attrgetter("after_compaction"), counted))
+        if work.rates[0] and not (work.thread.subagent or requests[0].after_compaction):
+            self.firsts.append(requests[0].context)
+        steps, idle = self.steps, float(limits.CACHE_SECONDS)
+        for before, request, rates in zip(requests, requests[1:], work.rates[1:], strict=False):
+            if rates and not request.after_compaction:
+                steps.append(request.context - before.context)
+                if request.time - before.time > idle:
+                    _add_rebuild(habits, before, request, rates)
         habits.compactions += work.thread.summary_tokens is not None and work.rates[-1] is not None
         folds = [min(one.place, len(work.rates) - 1) for one in work.thread.restarts if one.kind == FOLD]
         habits.folds += sum([bool(work.rates[place]) for place in folds])
@@ -87,7 +86,7 @@ def _add_rebuild(habits: Habits, before: Request, request: Request, rates: Rates
         habits.cache_rebuild_usd += rewritten * premium * PER_MILLION
 
 
-def _percentiles(values: Iterable[int], *percents: int) -> list[int]:
+def _percentiles(values: list[int], *percents: int) -> list[int]:
     """By nearest rank, so that each is a size that occurred."""
     ordered = sorted(values) or [0]
     return [ordered[math.ceil(len(ordered) * percent / 100) - 1] for percent in percents]
