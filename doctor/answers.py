@@ -1,7 +1,6 @@
 """Whether a wired command works. Only zenify's own are run, and never a command that one of them wraps."""
 
 import os
-import shlex
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from zenify import wiring
 from zenify.core import programs
 from zenify.core.errors import ZenifyError
+from zenify.core.host import shell
 from zenify.core.host.settings.setup import MANAGED, Layer
 from zenify.doctor.findings import Finding, Level
 from zenify.wiring import smoke_test
@@ -21,9 +21,9 @@ class Entry(NamedTuple):
 
 def own_program() -> str:
     """What to type to run this installation, and not an older one on PATH."""
-    own = shlex.split(wiring.absolute_program())
+    own = wiring.own_words()
     on_path = len(own) == 1 and os.path.realpath(programs.find("zenify") or "") == os.path.realpath(own[0])
-    return "zenify" if on_path else shlex.join(own)
+    return "zenify" if on_path else shell.join(own)
 
 
 def install_command(layer: Layer | None = None) -> str:
@@ -32,7 +32,8 @@ def install_command(layer: Layer | None = None) -> str:
     if layer is None or layer.scope in ("user", MANAGED):
         return line
     folder = str(layer.path.parent.parent)
-    return f"{'' if folder == os.getcwd() else f'cd {shlex.quote(folder)} && '}{line} --scope {layer.scope}"
+    move = f"cd {shell.quote(folder)}{';' if shell.ON_WINDOWS else ' &&'} "  # Windows PowerShell has no `&&`
+    return f"{'' if folder == os.getcwd() else move}{line} --scope {layer.scope}"
 
 
 def problems(entries: list[Entry]) -> list[Finding]:
@@ -44,13 +45,15 @@ def problems(entries: list[Entry]) -> list[Finding]:
             findings.append(finding)
         else:
             runnable.append(Entry(entry.layer, entry.command._replace(program=program)))
-    trials = list({(entry.command.name, tuple(entry.command.argv)) for entry in runnable})
+    if runnable and not smoke_test.has_shell():
+        findings.append(Finding("warn", smoke_test.NO_SHELL, None, "Install Git for Windows, or PowerShell 7."))
+    trials = list(dict.fromkeys(map(_trial, runnable)))
     with ThreadPoolExecutor() as pool:
-        complaints = dict(zip(trials, pool.map(lambda pair: _complaint(*pair), trials), strict=True))
+        complaints = dict(zip(trials, pool.map(lambda trial: _complaint(*trial), trials), strict=True))
     silent: dict[Layer, dict[str, None]] = defaultdict(dict)
-    for layer, command in runnable:
-        if complaint := complaints[command.name, tuple(command.argv)]:
-            silent[layer][complaint] = None
+    for entry in runnable:
+        if complaint := complaints[_trial(entry)]:
+            silent[entry.layer][complaint] = None
     findings += [_repair("fail", "has broken hooks: " + "; ".join(said), layer) for layer, said in silent.items()]
     return list(dict.fromkeys(findings))
 
@@ -61,8 +64,10 @@ def _repair(level: Level, message: str, layer: Layer) -> Finding:
 
 def _absent(program: list[str], layer: Layer) -> Finding | None:
     if program == ["zenify"] and not programs.find("zenify"):
-        folder = os.path.dirname(shlex.split(wiring.absolute_program())[0])
-        remedy = f'Run `export PATH={shlex.quote(folder)}:"$PATH"`, and add that line to your shell\'s profile.'
+        folder = os.path.dirname(wiring.own_words()[0])
+        remedy = f'Run `export PATH={shell.quote(folder)}:"$PATH"`, and add that line to your shell\'s profile.'
+        if shell.ON_WINDOWS:
+            remedy = f'Add {os.path.normpath(folder)} to Path, under "Edit environment variables for your account".'
         return Finding("fail", "runs `zenify`, which is not on PATH", layer.path, remedy)
     if not programs.find(os.path.abspath(program[0]) if os.path.dirname(program[0]) else program[0]):
         return _repair("fail", f"runs {program[0]}, which is gone or cannot be run", layer)
@@ -73,16 +78,26 @@ def _absent(program: list[str], layer: Layer) -> Finding | None:
 
 def _untrusted(program: list[str], layer: Layer) -> Finding | None:
     """A cloned repository can hold a command that only looks like ours, or the file that a relative path names."""
-    if program in (["zenify"], wiring.fast_program(), shlex.split(wiring.absolute_program())):
+    if program in (["zenify"], wiring.fast_program(), wiring.own_words()):
         return None
     if layer.scope in ("user", MANAGED) and os.path.isabs(program[0]) and os.path.isabs(program[-1]):
         return None
-    return _repair("warn", f"runs `{shlex.join(program)}`, which is not this installation and was not tried", layer)
+    return _repair("warn", f"runs `{shell.join(program)}`, which is not this installation and was not tried", layer)
 
 
-def _complaint(name: str, argv: tuple[str, ...]) -> str:
+def _trial(entry: Entry) -> tuple[str, str, tuple[str, ...]]:
+    """A name, the line for the host's shell, and the same without one. An entry with `args` has no line."""
+    layer, command = entry
+    line = wiring.harmless_line(command, as_written=layer.scope in ("user", MANAGED)) if command.written else ""
+    return command.name, line, tuple(command.argv)
+
+
+def _complaint(name: str, line: str, argv: tuple[str, ...]) -> str:
     try:
-        smoke_test.answer(name, list(argv))
+        if line:
+            smoke_test.answer_in_shell(name, line, list(argv))
+        else:
+            smoke_test.answer(name, list(argv))
     except ZenifyError as error:
         return str(error)
     return ""

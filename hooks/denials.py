@@ -4,13 +4,12 @@ The guard runs before the user's permission prompt, so a denial gives sizes and 
 """
 
 import os
-import shlex
 import sys
 
 from zenify import wiring
 from zenify.core import folders, media, policy, programs, text, tokens
 from zenify.core.config import Config
-from zenify.core.host import tools
+from zenify.core.host import shell, tools
 from zenify.core.host.events import Event
 from zenify.hooks import line_slices
 
@@ -94,7 +93,7 @@ def _raising(key: str, least: int, config: Config) -> str:
     """How to raise a limit in the place that decides it."""
     value, source = -(-least // 10_000) * 10_000, config.sources[key]
     if source in ("default", folders.config_file()):
-        return f"run `{wiring.program()} config set {key} {value}`"
+        return f"run `{wiring.command_line('config', 'set', key, str(value))}`"
     return f"set {key} to {value} in {source}" if os.path.isfile(source) else f"set {source}={value}"
 
 
@@ -107,10 +106,10 @@ def _or_ask(line: Denial, path: str, lacking: str, request: str, remedy: str) ->
 
 
 def _peek(path: str) -> str:
-    quoted = shlex.quote(path)
-    if text.printable(path) != path:  # the line can hold only escapes, which this form of quoting undoes
-        quoted = "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(path)) + "'"
-    return f"{wiring.program()} peek {quoted}"
+    if text.printable(path) == path or shell.ON_WINDOWS:
+        return wiring.command_line("peek", path)
+    # The line can hold only escapes, which this form of quoting undoes.
+    return wiring.command_line("peek") + " $'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(path)) + "'"
 
 
 def _delegate(event: Event, task: str) -> list[str]:

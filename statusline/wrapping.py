@@ -8,8 +8,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from zenify.core.host import shell
 from zenify.statusline import cells
-from zenify.wiring import SHELL
 
 RUN_SECONDS = 3  # a line that starts Node and reads transcripts takes one or two
 DRAIN_SECONDS = 0.25  # for the pipe to close once the command has ended; a child that it left may hold it for ever
@@ -21,7 +21,7 @@ def run(command: str, payload: bytes) -> bytes:
     """What the command printed before it ended or ran out of time. A child that it leaves running is its own affair."""
     try:
         process = subprocess.Popen(
-            [SHELL, "-c", command],
+            shell.argv(command),
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from zenify.core import text, tokens
+from zenify.core import auto_state, text, tokens
 from zenify.core.host import limits
 from zenify.core.host.instructions import extensions
 from zenify.core.host.settings.setup import Setup
@@ -30,7 +30,9 @@ def check(workspace: Workspace) -> Result:
         findings += over(
             size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
         )
-    findings += [*_crowded_out(listed), *_auto_compact(workspace.setup), *_compacts_first(workspace)]
+    findings += _crowded_out(listed)
+    if not auto_state.budget_tokens():  # or the `auto` check has it
+        findings += [*_auto_compact(workspace.setup), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
     return Result(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)
 

@@ -17,9 +17,10 @@ def main() -> None:
         os._exit(0)
 
     from zenify.cli.app import run
-    from zenify.core import programs
+    from zenify.core import folders, programs
 
     programs.ignore_current_folder()
+    folders.ask_platformdirs()
     sys.exit(run(arguments))
 
 

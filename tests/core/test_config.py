@@ -1,10 +1,9 @@
 import os
 
 import pytest
-from platformdirs import macos, unix
 
 from tests.support import machine
-from zenify.core import config_keys, folders
+from zenify.core import config_keys
 
 
 def resolved(box, key, **options):
@@ -66,18 +65,6 @@ def test_hooks_see_an_edit_at_once_and_outlive_a_damaged_cache(box):
     (cache,) = (box.state / "config-cache").iterdir()
     cache.write_text("{")
     assert box.guard(box.write("a.txt", "word\n" * 20))
-
-
-@pytest.mark.parametrize("system", ["linux", "darwin"])
-@pytest.mark.parametrize("chosen", [True, False])
-def test_the_folders_are_those_of_platformdirs(monkeypatch, system, chosen):
-    monkeypatch.setattr("sys.platform", system)
-    if not chosen:
-        monkeypatch.delenv("XDG_STATE_HOME")
-        monkeypatch.delenv("XDG_CONFIG_HOME")
-    expected = {"linux": unix.Unix, "darwin": macos.MacOS}[system]("zenify")
-    assert folders.state() == expected.user_state_dir
-    assert folders.config_file() == os.path.join(expected.user_config_dir, "config.toml")
 
 
 def test_every_key_is_in_the_reference():

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 LOCK_WAIT_SECONDS = 3  # a holder needs under a millisecond; past this it is stopped, and the tool must not wait
+REPLACE_WAIT_SECONDS = 0.5  # for a reader to finish; well inside the wait of those who want the lock
+RETRY_SECONDS = 0.002
 
 
 def open_regular(path: str | os.PathLike[str]) -> BufferedReader:
@@ -67,15 +69,27 @@ def write_atomic(path: str, data: bytes, mode: int | None = None, last_check: Ca
                 os.fsync(file.fileno())
                 _keep_owner(path, temporary)
                 os.chmod(temporary, mode)
-        if last_check:
-            last_check()
-        os.replace(temporary, path)
+        _replace(temporary, path, last_check)
     except BaseException as error:
         if os.path.exists(temporary):
             os.unlink(temporary)
         if isinstance(error, OSError):
             error.filename = path
         raise
+
+
+def _replace(temporary: str, path: str, last_check: Callable[[], None] | None) -> None:
+    """Windows refuses while anyone, a virus scanner too, has the file open."""
+    deadline = time.monotonic() + (REPLACE_WAIT_SECONDS if sys.platform == "win32" else 0)
+    while True:
+        if last_check:
+            last_check()
+        try:
+            return os.replace(temporary, path)
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(RETRY_SECONDS)
 
 
 def remove_leftovers(path: str) -> None:
@@ -119,7 +133,7 @@ class Lock:
             if time.monotonic() > deadline:
                 os.close(self.descriptor)
                 raise TimeoutError(0, "Locked by another process", self.path)
-            time.sleep(0.002)
+            time.sleep(RETRY_SECONDS)
 
     def __exit__(self, *_: object) -> None:
         os.close(self.descriptor)
@@ -132,6 +146,8 @@ class Lock:
                 msvcrt.locking(self.descriptor, msvcrt.LK_NBLCK, 1)
             else:
                 os.lockf(self.descriptor, os.F_TLOCK, 0)
-        except (BlockingIOError, PermissionError):
-            return False
+        except OSError as error:
+            if isinstance(error, BlockingIOError | PermissionError) or not error.errno:  # Wine sets no number
+                return False
+            raise
         return True

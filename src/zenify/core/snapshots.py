@@ -22,7 +22,11 @@ def latest(path: str) -> Fields | None:
 
 def save(path: str, snapshot: dict[str, object]) -> None:
     """The caller holds the lock. The file never exists without a whole line."""
-    if os.path.exists(path) and os.path.getsize(path) < RESTART_BYTES:
-        files.append(path, b"\n" + fastjson.dumps(snapshot))
-    else:
-        files.write_atomic(path, fastjson.dumps(snapshot))
+    line = fastjson.dumps(snapshot)
+    if not os.path.exists(path) or os.path.getsize(path) >= RESTART_BYTES:
+        try:
+            return files.write_atomic(path, line)
+        except PermissionError:  # on Windows a file that a reader holds cannot be replaced, but can grow
+            if not os.path.exists(path):
+                raise
+    return files.append(path, b"\n" + line)

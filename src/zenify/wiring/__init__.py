@@ -16,14 +16,20 @@ import zenify
 from zenify.core import programs
 from zenify.core.fields import Fields
 from zenify.core.hook_table import HOOKS
+from zenify.core.host import shell
 from zenify.wiring import shell_words
 
 STATUSLINE = "statusline"
 HOOK_TIMEOUT_SECONDS = 10  # the host's default would let a stuck hook hold a tool for minutes
 FAST_FLAGS = ["-I", "-S"]
-SHELL = (sys.platform == "win32" and programs.find("sh")) or "/bin/sh"  # the one the host runs commands in
+QUIET_IN_SH, QUIET_IN_BOTH = "2>/dev/null || true", "; exit 0"  # the second is for Git Bash and PowerShell alike
 WIRED = [name for name, hook in HOOKS.items() if hook.wired]
 PLACES = [(name, event, matcher) for name in WIRED for event, matcher in HOOKS[name].events.items()]
+
+# Windows PowerShell drops the double quotes in a program's arguments, so a wrapped command travels in a variable.
+_VARIABLE = "$env:WRAPPED_STATUSLINE"
+_EVALUATE = f"Invoke-Expression {_VARIABLE}"
+_WRAP_START, _WRAP_END = f"{_VARIABLE} = ", f" --wrap '{_EVALUATE}'; if (-not $?) {{ {_EVALUATE} }}"
 
 
 class Ours(NamedTuple):
@@ -33,6 +39,7 @@ class Ours(NamedTuple):
     program: list[str]  # `zenify`, or an interpreter, its flags and the launcher
     wrapped: str  # the user's own statusline command, if ours runs one
     expanded: tuple[str, ...] = ()  # the program, if a shell would expand a variable or `~` in it
+    written: str = ""  # the whole line, if a shell runs it
 
     @property
     def argv(self) -> list[str]:
@@ -64,12 +71,26 @@ def fast_program() -> list[str]:
 
 def command(name: str, plain: bool, wrapped: str = "") -> str:
     """The shell command for a hook or the statusline. A plain one holds no path of this user's."""
-    arguments = [*_arguments(name), *(["--wrap", wrapped] if wrapped else [])]
-    line = shlex.join([*(["zenify"] if plain else fast_program()), *arguments])
-    if plain and not wrapped:
-        return line
+    words = [*(["zenify"] if plain else fast_program()), *_arguments(name)]
+    if wrapped:
+        return _wrapping(words, wrapped, shell.is_powershell())
     # Python exits 2 when its script is gone, and 2 would block the tool.
-    return f"{line} 2>/dev/null || {shlex.join(['eval', wrapped]) if wrapped else 'true'}"
+    return shell.join(words) + ("" if plain else f" {QUIET_IN_BOTH if shell.ON_WINDOWS else QUIET_IN_SH}")
+
+
+def _wrapping(words: list[str], wrapped: str, for_powershell: bool) -> str:
+    """The user's line still shows when zenify is gone."""
+    if for_powershell:
+        return f"{_WRAP_START}{shell.powershell_string(wrapped)}; {shell.join(words)}{_WRAP_END}"
+    return f"{shlex.join([*words, '--wrap', wrapped])} 2>/dev/null || {shlex.join(['eval', wrapped])}"
+
+
+def harmless_line(ours: Ours, as_written: bool) -> str:
+    """A line in the form of `ours` that runs nothing else. Only a trusted one may be taken `as_written`."""
+    if ours.wrapped:
+        return _wrapping(ours.argv, "exit 0", ours.written.startswith(_WRAP_START))
+    known = (f"{shlex.join(ours.argv)} {QUIET_IN_SH}", f"{shell.join(ours.argv)} {QUIET_IN_BOTH}")
+    return ours.written if as_written or ours.written in known else shell.join(ours.argv)
 
 
 def _arguments(name: str) -> list[str]:
@@ -92,30 +113,41 @@ def settings(plain: bool) -> dict[str, object]:
 
 def recognise(entry: Fields) -> Ours | None:
     """A hook or `statusLine` entry, if it is ours from any install. A user's command that also calls us is theirs."""
+    written = entry.text("command")
+    if entry.items("args"):
+        return _from_words([written, *map(str, entry.items("args"))])
+    line, wrapped = written, ""
+    if written.startswith(_WRAP_START) and written.endswith(_WRAP_END):
+        wrapped, rest = shell.after_powershell_string(written.removeprefix(_WRAP_START).removesuffix(_WRAP_END))
+        line = rest.removeprefix("; ")
     try:
-        words = shlex.split(entry.text("command"))
+        ours = _from_words(shlex.split(line))
     except ValueError:
         return None
-    if entry.items("args"):
-        words = [entry.text("command"), *map(str, entry.items("args"))]
+    if not ours or (wrapped and ours.name != STATUSLINE):
+        return None
+    run = shell_words.expanded(line)[: len(ours.program)]
+    return Ours(ours.name, ours.program, wrapped or ours.wrapped, () if run == ours.program else tuple(run), written)
+
+
+def _from_words(words: list[str]) -> Ours | None:
     if words[1:3] == FAST_FLAGS and "".join(words[3:4]).endswith("/zenify/launch.py"):
         program = words[:4]
     elif words and re.fullmatch(r"([^=;&|]*[/\\])?zenify(\.exe)?", words[0]):
         program = words[:1]
     else:
         return None
-    run = program if entry.items("args") else shell_words.expanded(entry.text("command"))[: len(program)]
-    expanded = () if run == program else tuple(run)
+    endings: tuple[list[str], ...] = ([], QUIET_IN_SH.split(), QUIET_IN_BOTH.split())
     match words[len(program) :]:
-        case ["hook", name, *rest] if name in HOOKS and rest in ([], ["2>/dev/null", "||", "true"]):
-            return Ours(name, program, "", expanded)
-        case ["observe", "statusline"] | ["observe", "statusline", "2>/dev/null", "||", "true"]:
-            return Ours(STATUSLINE, program, "", expanded)
+        case ["hook", name, *rest] if name in HOOKS and rest in endings:
+            return Ours(name, program, "")
+        case ["observe", "statusline", *rest] if rest in endings:
+            return Ours(STATUSLINE, program, "")
         case ["observe", "statusline", "--wrap", wrapped, *rest] if rest in (
             [],
             ["2>/dev/null", "||", "eval", wrapped],
         ):
-            return Ours(STATUSLINE, program, wrapped, expanded)
+            return Ours(STATUSLINE, program, wrapped)
     return None
 
 
@@ -128,12 +160,22 @@ def wired_hooks(file: Fields) -> Iterator[Wired]:
                     yield Wired(event, index, position, group.text("matcher"), ours)
 
 
+def own_words() -> list[str]:
+    """What starts this installation's `zenify`."""
+    script = programs.find("zenify", [os.path.dirname(sys.executable)])
+    return [Path(script).as_posix()] if script else [_interpreter(), "-P", "-m", "zenify"]
+
+
 def absolute_program() -> str:
     """This installation's `zenify`, for a shell."""
-    script = programs.find("zenify", [os.path.dirname(sys.executable)])
-    return shlex.join([Path(script).as_posix()] if script else [_interpreter(), "-P", "-m", "zenify"])
+    return shell.join(own_words())
+
+
+def command_line(*arguments: str) -> str:
+    """A zenify command for the agent or the user to run, in whichever shell they have, with this PATH."""
+    return shell.join([*(["zenify"] if programs.find("zenify") else own_words()), *arguments])
 
 
 def program() -> str:
-    """How a shell with this PATH runs zenify."""
-    return "zenify" if programs.find("zenify") else absolute_program()
+    """The start of such a line, for text that goes on with a pattern or with fixed words."""
+    return command_line()

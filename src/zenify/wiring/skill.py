@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from zenify import wiring
 from zenify.core import files
-from zenify.core.host import paths
+from zenify.core.host import paths, shell
 from zenify.wiring import merge, plan, record
 
 
@@ -52,8 +52,12 @@ def text(name: str, program: str) -> str:
     skill, permission, run = SKILLS[name], "", ""
     if skill.arguments:
         command = f"{program} {skill.arguments}"
-        rule = f"Bash({re.sub('[()]', '*', command)})"  # a rule cannot hold a parenthesis, even an escaped one
-        permission, run = f"allowed-tools: [{json.dumps(rule, ensure_ascii=False)}]\n", f"!`{command}`\n\n"
+        pattern = re.sub("[()]", "*", command)  # a rule cannot hold a parenthesis, even an escaped one
+        shells = (
+            ("Bash", "PowerShell") if shell.ON_WINDOWS or program == "zenify" else ("Bash",)
+        )  # a plain one is shared
+        rules = json.dumps([f"{tool}({pattern})" for tool in shells], ensure_ascii=False)
+        permission, run = f"allowed-tools: {rules}\n", f"!`{command}`\n\n"
     front = f"description: {skill.description}\ndisable-model-invocation: true\n{permission}"
     return _signed(f"{front}---\n{run}{skill.request}\n")
 

@@ -4,16 +4,19 @@ import json
 import os
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from zenify.core import programs
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.hook_table import HOOKS, SAMPLE_LOG, Hook
+from zenify.core.host import shell
 from zenify.wiring import STATUSLINE
 
 TIMEOUT_SECONDS = 20
 SESSION = "zenify-trial"
+NO_SHELL = "Claude Code needs Git Bash or PowerShell to run the hooks, and neither answers here"
 
 _STATUSLINE = Hook(
     "Show the context",
@@ -27,7 +30,7 @@ _STATUSLINE = Hook(
 )
 
 
-def answer(name: str, argv: list[str]) -> str:
+def answer(name: str, argv: list[str], first_on_path: str = "") -> str:
     """What the hook or statusline `name` says when `argv` runs it. A ZenifyError says why it did not answer."""
     hook = _STATUSLINE if name == STATUSLINE else HOOKS[name]
     if not (program := programs.find(argv[0])):
@@ -35,6 +38,8 @@ def answer(name: str, argv: list[str]) -> str:
     with tempfile.TemporaryDirectory(prefix="zenify-") as scratch:
         environment = {key: value for key, value in os.environ.items() if not key.startswith(("ZENIFY_", "CLAUDE"))}
         environment |= {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch, "NO_COLOR": "1"}
+        if first_on_path:
+            environment["PATH"] = os.pathsep.join([first_on_path, *os.get_exec_path()])
         payload = _payload(hook, Path(scratch))
         try:
             done = subprocess.run(
@@ -57,6 +62,29 @@ def answer(name: str, argv: list[str]) -> str:
         complaint = done.stderr.decode(errors="replace").strip().splitlines()
         raise ZenifyError(f"{name} did not answer" + (f": {complaint[-1]}" if complaint else ""))
     return said
+
+
+def answer_in_shell(name: str, line: str, argv: list[str], first_on_path: str = "") -> str:
+    """Run `line` as the host would. `argv` is the same program, which shows an error that the line would hide."""
+    if not has_shell():
+        return answer(name, argv)
+    try:
+        return answer(name, shell.argv(line), first_on_path)
+    except ZenifyError as error:
+        answer(name, argv)
+        raise ZenifyError(f"{name} does not answer through {shell.name()}, where Claude Code runs it") from error
+
+
+@cache
+def has_shell() -> bool:
+    """On Windows, Git Bash may be absent and PowerShell barred."""
+    if not shell.ON_WINDOWS:
+        return True
+    try:
+        done = subprocess.run(shell.argv("echo ok"), input=b"", capture_output=True, timeout=TIMEOUT_SECONDS)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return b"ok" in done.stdout.split()
 
 
 def _payload(hook: Hook, scratch: Path) -> bytes:

@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +11,7 @@ from zenify import wiring
 from zenify.cli import auto_view, install_options, output
 from zenify.core import files, programs
 from zenify.core.errors import ZenifyError
-from zenify.core.host import events
+from zenify.core.host import events, shell
 from zenify.core.host.settings.setup import MANAGED, Setup, layer_of
 from zenify.core.host.transcript import recent
 from zenify.wiring import apply, auto, blockers, merge, mod, plan, skill, smoke_test
@@ -57,7 +56,9 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
     elif earlier and earlier.fold:
         _refresh_mod(dry_run)
     elif not earlier and not dry_run and not silenced:
-        output.say(f"\nTo keep the context under budget without being asked, run `{wiring.program()} auto on`.")
+        output.say(
+            f"\nTo keep the context under budget without being asked, run `{wiring.command_line('auto', 'on')}`."
+        )
     if silenced:
         output.say(f"\n{silenced}")
 
@@ -124,24 +125,30 @@ def _explain_statusline(change: plan.Change, scope: str) -> None:
         output.say("Kept your statusline, which already shows zenify's segments.")
         return
     personal = plan.is_plain(scope) and "statusLine" not in merge.parsed(change.new).raw
-    wrap = f"{wiring.program()} install --scope {'local' if personal else scope} --wrap-statusline"
+    wrap = wiring.command_line("install", "--scope", "local" if personal else scope, "--wrap-statusline")
+    give = "$json" if shell.is_powershell() else 'printf %s "$input"'
     output.say(
         "Kept your statusline. To add zenify's segments, give the same input to this in your script:\n"
-        f'  printf %s "$input" | {wiring.program()} {plan.SEGMENT_COMMAND}\n'
+        f"  {give} | {wiring.program()} {plan.SEGMENT_COMMAND}\n"
         f"or let zenify run yours and append them:\n  {wrap}"
     )
 
 
 def _try_out(change: plan.Change, scope: str) -> None:
-    setup = ""
-    if plan.is_plain(scope):
+    plain = plan.is_plain(scope)
+    if plain:
         missing = "" if programs.find("zenify") else " It is not on yours yet."
         output.say(f"Everyone who opens this project needs `zenify` on their PATH.{missing}")
-        setup = f'PATH={shlex.quote(os.path.dirname(sys.executable))}:"$PATH"; '
-    commands = {name: wiring.command(name, plan.is_plain(scope)) for name in (*wiring.WIRED, wiring.STATUSLINE)}
+    lines = {name: wiring.command(name, plain) for name in (*wiring.WIRED, wiring.STATUSLINE)}
     if not change.kept_statusline:
-        commands[wiring.STATUSLINE] = merge.parsed(change.new).child("statusLine").text("command")
-    answers = {name: smoke_test.answer(name, [wiring.SHELL, "-c", setup + line]) for name, line in commands.items()}
+        lines[wiring.STATUSLINE] = merge.parsed(change.new).child("statusLine").text("command")
+    folder, answers = os.path.dirname(sys.executable) if plain else "", {}
+    for name, line in lines.items():
+        answers[name] = smoke_test.answer_in_shell(
+            name, line, wiring.Ours(name, wiring.fast_program(), "").argv, folder
+        )
+    if not smoke_test.has_shell():
+        output.say(f"\n{smoke_test.NO_SHELL}, so they were tried without a shell.")
     output.say(
         f"\nEvery hook answered. A denial looks like this:\n  {answers['read-guard']}\n"
         f"and the statusline like this:\n  {click.unstyle(answers[wiring.STATUSLINE])}\n"
