@@ -90,6 +90,9 @@ def test_any_linked_worktree_belongs_to_its_repository(box):
     Chat(box, "a", str(box.workspace)).reply(1)
     Chat(box, "b", str(linked)).reply(20)
     assert rows(box, "project", "--project", cwd=linked) == {str(box.workspace): 21}
+    box.git("worktree", "remove", linked)
+    Chat(box, "b", str(linked)).reply(300, id="later")
+    assert rows(box, "project") == {str(box.workspace): 321}
 
 
 @pytest.mark.parametrize(
@@ -106,3 +109,36 @@ def test_any_linked_worktree_belongs_to_its_repository(box):
 def test_a_project_ignores_case_where_the_system_does(monkeypatch, folder, wanted, case_blind, matches):
     monkeypatch.setattr(projects, "CASE_BLIND", case_blind)
     assert projects.matcher(wanted)(folder) is matches
+
+
+def test_one_session_with_its_subagents_however_it_is_named(box):
+    chat = Chat(box, "abc-1", str(box.workspace)).reply(1)
+    Chat(box, "abc-1", path="abc-1/subagents/agent-a.jsonl", isSidechain=True, agentId="a").reply(20)
+    Chat(box, "abc-2").reply(300)
+    for name in (["abc-1"], [chat.path], []):
+        assert rows(box, "session", "--session", *name) == {"abc-1": 21}
+    assert rows(box, "session", "--session", env={"CLAUDE_CODE_SESSION_ID": "abc-2"}) == {"abc-2": 300}
+    assert "2 sessions start with abc" in box.zenify("cost", "--session", "abc", code=1).stderr
+    assert "xyz is neither a file nor a session" in box.zenify("cost", "--session", "xyz", code=1).stderr
+    assert "No such file" in box.zenify("cost", "--session", "xyz.jsonl", code=1).stderr
+    assert "no requests of session abc-2" in box.zenify("cost", "--session", "abc-2", "--since", "1h").stderr
+
+    moved = chat.path.parent.rename(box.root / "moved")
+    assert rows(box, "session", "--session", "abc-1") == {"abc-1": 21}, "the index alone knows it"
+    shutil.rmtree(box.state)
+    assert rows(box, "session", "--session", moved / "abc-1.jsonl") == {"abc-1": 21}
+    assert rows(box, "session") == {}
+
+
+def test_a_session_is_listed_as_people_know_it(box):
+    chat = Chat(box, "1284c080-full", gitBranch="fix").reply(5 * MILLION).add({"type": "ai-title", "aiTitle": "Old"})
+    chat.wait(days=1).reply(5 * MILLION).add({"type": "ai-title", "aiTitle": "Fix\x1b the\nparser"})
+    Chat(box, chat.name, "/tmp", path="x/subagents/agent-a.jsonl", isSidechain=True, agentId="a").reply(15 * MILLION)
+    line = '1284c080 "Fix\\x1b the parser" · app (fix) · 2026-03-02 to 2026-03-03 · $5.00'
+    assert line in box.zenify("cost", "--session", "1284").stdout
+    assert line in box.zenify("context", "1284").stdout
+    expected = {"project": "/work/app", "branch": "fix", "last_day": "2026-03-03", "subagent_usd": 3}
+    assert box.json("cost", "--by", "session")["rows"][0].items() >= expected.items()
+    assert box.json("context", "1284")["sessions"][0].items() >= expected.items()
+    chat.add({"type": "custom-title", "customTitle": "=Mine"}).add({"type": "ai-title", "aiTitle": "Newer"})
+    assert ",'=Mine,/work/app,fix," in box.zenify("cost", "--by", "session", "--csv").stdout

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from tests.support import faults
@@ -22,7 +23,7 @@ from zenify.cli import reporting
 from zenify.core.host import paths
 from zenify.history import index, loader, reader, workers
 
-RELEASED = Path(__file__).parents[1] / "stored" / "v1" / "index.sql"
+STORED = Path(__file__).parents[1] / "stored"
 
 # SQLite writes from C, out of sight of `faults`. A limit on file size, with its signal left fatal, kills it mid-write.
 KILLED_AT_SIZE = """
@@ -92,10 +93,13 @@ def test_a_moved_or_linked_folder_counts_once(box, archived):
 
 def test_it_is_private_and_holds_no_content(box):
     calls = bash("KEY=SECRET curl SECRET"), ("Grep", {"pattern": "SECRET"}, "SECRET"), read("/kept/path.py", 5)
-    Chat(box).prompt("SECRET").reply(100, *calls, ("Write", {"file_path": "/b", "content": "SECRET"}, "")).reply(200)
+    notes = {"type": "hook_additional_context", "content": ["znf session: SECRET"]}
+    chat = Chat(box).add({"type": "attachment", "attachment": notes}).add({"type": "ai-title", "aiTitle": "Its title"})
+    chat.prompt("SECRET").reply(100, *calls, ("Write", {"file_path": "/b", "content": "SECRET"}, "")).reply(200)
     load()
     stored = index_file().read_bytes()
     assert (b"SECRET" in stored, b"/kept/path.py" in stored, b"curl" in stored) == (False, True, True)
+    assert b"Its title" in stored
     assert [stat.S_IMODE(path.stat().st_mode) for path in (index_file(), index_file().parent)] == [0o600, 0o700]
 
 
@@ -232,15 +236,46 @@ def test_the_notice_of_a_loss_ends_when_the_damaged_file_is_deleted(long_archive
     assert load() == 0
 
 
-def test_the_first_releases_index_opens_and_answers(box):
+def restore(version):
     index_file().parent.mkdir(parents=True)
     with closing(sqlite3.connect(index_file())) as database:
-        database.executescript(RELEASED.read_text())
+        database.executescript((STORED / version / "index.sql").read_text())
+
+
+def test_the_first_releases_index_opens_and_answers(box):
+    restore("v1")
     report = box.json("cost")
     assert (report["main"]["cache_read"], report["subagents"]["cache_read"]) == (531_005, 5_000)
     assert report["totals"]["usd"] == pytest.approx((536_005 * 0.2 + 2_000 * 5 + 5 * 20) / 1e6)
     assert [(one["name"], one["carried_tokens"]) for one in report["files"]] == [("/work/app/main.py", 3_000)]
     assert (report["commands"][0]["name"], report["context"]["compactions"]) == ("git diff", 1)
+    assert {one["name"] for one in report["parts"]} == {"fixed", "results: Read", "results: Bash", "unexplained"}
+
+
+def test_a_row_of_the_first_release_is_read_again_where_its_file_exists(box, monkeypatch):
+    restore("v1")
+    Chat(box, "new").reply(20).add({"type": "ai-title", "aiTitle": "Read again"})
+    with monkeypatch.context() as earlier:
+        earlier.setattr(loader, "READER_VERSION", 1)
+        read_now = reader.read
+        earlier.setattr(reader, "read", lambda path: msgspec.structs.replace(read_now(path), title=""))
+        assert load() == 536_025
+    assert {row["name"]: row["title"] for row in box.json("cost", "--by", "session")["rows"]} == {
+        "s1": "",
+        "new": "Read again",
+    }
+
+
+def test_the_second_index_opens_and_answers(box):
+    restore("index-v2")
+    box.write(index_file().with_name("old.damaged-1"), "")
+    done = box.zenify("cost", "--by", "session", "--json")
+    report = json.loads(done.stdout)
+    (row,) = report["rows"]
+    assert (row["title"], row["project"], row["branch"], row["unrecorded_agents"]) == ("Fix it", "/work/app", "fix", 1)
+    assert row["usd"] == pytest.approx((152_103 * 0.2 + 10_000 * 0.2 * 0.1 + 100 * 20 * 1.1) / 1e6 + 0.02)
+    assert {one["name"]: one["carried_tokens"] for one in report["parts"]}["zenify"] == 1_000
+    assert (report["context"]["folds"], "lost 1 deleted transcript" in done.stderr) == (1, True)
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -80,6 +81,8 @@ ADVISED = [
         ("claude-opus-5-6", {"speed": "fast"}),
         ("claude-haiku-5-5", {}),
         ("claude-sonnet-4-6", {"iterations": ADVISED}),
+        ("claude-opus-4-6", {"inference_geo": "us", "speed": "fast", "server_tool_use": {"web_search_requests": 5}}),
+        ("claude-opus-4-6", {"inference_geo": "global"}),
         ("claude-mythos-5-2", {"speed": "fast"}),
         ("claude-mythos-5-1", {}),
         ("claude-mythos-5", {}),
@@ -96,3 +99,51 @@ def test_dollars_equal_the_hosts_own(box, host, model, usage):
     report = box.json("cost")
     assert report["totals"]["usd"] == pytest.approx(json.loads(run.process.stdout)["total_cost_usd"])
     assert (report["main"]["requests"], report["damaged_lines"]) == (3, 0)
+
+
+@pytest.mark.since(realhost.PINNED)
+def test_a_relay_that_gives_every_reply_one_id(box, host, monkeypatch):
+    answer = realhost.Api.answer
+
+    def relayed(api, request):
+        body, kind = answer(api, request)
+        return re.sub(r"msg_\w+", "relay", body), kind
+
+    monkeypatch.setattr(realhost.Api, "answer", relayed)
+    host.usage = TIERED
+    runs = [host.run([script.bash("echo 1") + script.bash("echo 2"), script.bash("echo 3"), "done"]) for _ in range(2)]
+    totals = box.json("cost")["totals"]
+    assert totals["requests"] == 6
+    assert totals["usd"] == pytest.approx(sum(json.loads(run.process.stdout)["total_cost_usd"] for run in runs))
+
+
+@pytest.mark.since(realhost.PINNED)
+def test_the_fee_for_a_search_that_the_host_makes_in_a_request_of_its_own(box, host, monkeypatch):
+    answer = realhost.Api.answer
+
+    def searching(api, request):
+        if [tool["name"] for tool in request.get("tools", [])] != ["web_search"]:
+            return answer(api, request)
+        usage = {"input_tokens": 0, "output_tokens": 0, "server_tool_use": {"web_search_requests": 1}}
+        message = {"id": "msg_side", "role": "assistant", "model": request["model"], "content": [], "usage": usage}
+        blocks = [
+            {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}},
+            {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": []},
+        ]
+        events = [{"type": "message_start", "message": message}]
+        for index, block in enumerate(blocks):
+            events.append({"type": "content_block_start", "index": index, "content_block": block})
+            events.append({"type": "content_block_stop", "index": index})
+        events += [{"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage}]
+        events += [{"type": "message_stop"}]
+        return "".join(f"event: {one['type']}\ndata: {json.dumps(one)}\n\n" for one in events), "text/event-stream"
+
+    monkeypatch.setattr(realhost.Api, "answer", searching)
+    run = host.run(
+        [[("ToolSearch", {"query": "select:WebSearch"})], [("WebSearch", {"query": "x y"})]], allow="WebSearch"
+    )
+    totals = box.json("cost")["totals"]
+    assert (totals["web_searches"], totals["usd"]) == (
+        1,
+        pytest.approx(json.loads(run.process.stdout)["total_cost_usd"]),
+    )

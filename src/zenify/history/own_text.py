@@ -10,7 +10,7 @@ HANDOFF_NOTE = "znf session: background from before /clear"
 IMAGE_DENIAL = "znf read-guard: this image is "
 HEAD_CHARS = 600  # the host puts a little of its own before ours, and a note names its session early
 
-_SESSION = re.compile(r"\bsession ([\da-f][\da-f-]{7,35})\b")
+_SESSION = re.compile(r"\(session ([\w.-]+)\)")
 _PIXELS = re.compile(r"\((\d{1,6})x(\d{1,6}),")
 
 

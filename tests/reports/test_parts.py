@@ -1,0 +1,188 @@
+"""All of the context by name, the restarts, and what is recorded of the fixed prefix."""
+
+import json
+import statistics
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import guarded_files, history, machine, realhost, script
+from tests.support.chat import Chat, bash, read
+from zenify.core import config, tokens
+from zenify.core.host import paths
+from zenify.core.prices import Prices
+from zenify.history import reader, selection
+from zenify.reports.context import window
+from zenify.reports.cost import carry
+
+NOTE = "znf session: background from before /clear (session 1284c080)."
+
+
+def thread(chat):
+    return reader.read(str(chat.path)).threads[0]
+
+
+def parts(one):
+    found = window.at_end("", "", one, top=0)
+    assert (sum(found.parts.values()), min(found.parts.values()) >= 0) == (found.final_context, True)
+    return found.parts
+
+
+def attachment(kind, shown_chars=0, **data):
+    rendered = {"rendered": [{"content": "x" * (shown_chars - len('[{"content":""}]'))}]} if shown_chars else {}
+    return {"type": "attachment", "attachment": {"type": kind, **data}, **rendered}
+
+
+def says(context, output, *blocks):
+    return history.reply(context, content=blocks, usage={"output_tokens": output})
+
+
+def words(chars):
+    return {"type": "text", "text": "x" * chars}
+
+
+HIDDEN_THINKING = {"type": "thinking", "thinking": "", "signature": "s" * 900}
+
+
+def test_each_kind_of_text_has_its_name_and_the_rest_is_unexplained(box):
+    chat = Chat(box).add(attachment("skill_listing", 2_200)).prompt("p" * 220)
+    chat.add(says(10_000, 1_000, HIDDEN_THINKING, words(440)))
+    chat.add(attachment("edited_text_file", 660)).add(history.prompt("s" * 880, isMeta=True, sourceToolUseID="t"))
+    chat.add(attachment("hook_additional_context", 440, content=["znf meter: big", "o" * 42]))
+    chat.add(attachment("hook_success", content="", stdout="never shown"))
+    chat.reply(12_000, ("Edit", {"new_string": "x" * 999}, ""), output=500).reply(12_500)
+    assert parts(thread(chat)) == {
+        "fixed": 8_900,
+        "fixed: skill listing": 1_000,
+        "thinking": 800,
+        "inputs: Edit": 500,
+        "skills": 400,
+        "host: edited_text_file": 300,
+        "replies": 200,
+        "other hooks": 150,
+        "prompts": 100,
+        "zenify": 50,
+        "unexplained": 100,
+    }
+    carried = {one["name"]: one for one in box.json("cost")["parts"]}
+    assert (carried["thinking"]["carried_tokens"], carried["inputs: Edit"]["carried_tokens"]) == (1_600, 500)
+    assert sum(one["carried_tokens"] for one in carried.values()) == 34_500
+    assert sum(one["usd"] for one in carried.values()) == pytest.approx((33_500 * 0.2 + 1_000 * 4) / 1e6)
+
+
+def test_thinking_that_a_model_drops_at_the_next_prompt_leaves(box):
+    chat = Chat(box).add(says(10_000, 5_200, HIDDEN_THINKING, words(440))).prompt("p" * 10).reply(10_202)
+    assert parts(thread(chat)) == {"fixed": 10_000, "replies": 200, "prompts": 2, "unexplained": 0}
+
+
+STEPS = st.tuples(st.integers(0, 60_000), st.integers(0, 9_000), st.integers(0, 30_000), st.sampled_from("prtc"))
+
+
+@given(st.lists(STEPS, min_size=1, max_size=8))
+@settings(max_examples=150)
+def test_the_parts_never_exceed_any_context(box, steps):
+    chat = Chat(box).reply(9_000)
+    for context, output, chars, kind in steps:
+        if kind == "t":
+            chat.add(says(context, output, HIDDEN_THINKING, words(chars)))
+        else:
+            chat.reply(context, read("/a", chars), output=output)
+        if kind in "pc":
+            (chat.prompt if kind == "p" else chat.compact)("p" * chars)
+    transcript = reader.read(str(chat.path))
+    chat.path.unlink()
+    parts(transcript.threads[0])
+    for request in transcript.threads[0].requests:
+        one = selection.Selection(request.time, request.time + 0.5)
+        carried = carry.measure(selection.select([transcript], one, Prices(config.Config())).works).parts
+        assert sum(part.carried_tokens for part in carried) == request.context
+        assert all(part.carried_tokens > 0 for part in carried)
+
+
+def test_little_of_the_corpus_is_unexplained():
+    threads = [one for path in machine.corpus().glob("projects/*/*.jsonl") for one in reader.read(str(path)).threads]
+    shares = [(found := parts(one))["unexplained"] / sum(found.values()) for one in threads if not one.subagent]
+    assert (len(shares) > 40, statistics.median(shares) < 0.1) == (True, True)
+
+
+def test_a_session_that_began_with_the_note(box):
+    chat = Chat(box).add(attachment("hook_additional_context", 2_200, content=[NOTE])).prompt().reply(20_000)
+    (restart,) = thread(chat).restarts
+    assert (restart.kind, restart.place, restart.before, restart.after) == ("handoff", 0, None, 20_000)
+    assert (restart.previous, restart.own_tokens) == ("1284c080", 1_000)
+
+
+def test_a_fold_and_a_compaction_that_ends_the_session(box):
+    boundary = {"type": "system", "subtype": "compact_boundary"}
+    chat = Chat(box).reply(10_000).reply(120_000, bash(chars=440), output=1)
+    chat.add({**boundary, "compactMetadata": {"trigger": "auto", "preTokens": 120_200, "durationMs": 400}})
+    chat.add(history.prompt("znf fold:".ljust(2_200), origin=None, rowSource="hook"))
+    chat.reply(500, model="<synthetic>").add(history.result("x" * 440, "toolu_s1_0")).reply(11_250)
+    assert parts(thread(chat)) == {"fixed": 10_000, "zenify": 1_000, "round kept by a restart": 200, "unexplained": 50}
+    report = box.json("cost")
+    assert (report["totals"]["requests"], report["context"]["folds"], report["tools"][0]["results"]) == (3, 1, 1)
+
+    chat.add({**boundary, "compactMetadata": {"trigger": "manual"}})
+    chat.add(history.prompt("s" * 4_400, isCompactSummary=True))
+    told = [
+        (one.kind, one.place, one.seconds, one.before, one.after, one.own_tokens, one.summary_tokens, one.manual)
+        for one in thread(chat).restarts
+    ]
+    assert told == [
+        ("fold", 2, 0.4, 120_200, 11_250, 1_000, 0, False),
+        ("compaction", 3, None, 11_250, None, 0, 2_000, True),
+    ]
+    assert parts(thread(chat)) == {"fixed": 10_000, "summary": 2_000, "unexplained": 0}
+
+
+def test_a_skills_description_may_look_like_the_listing(box):
+    entries = {"a": "- a: one\n- ab: is no skill", "bare": "- bare", "b": "- b: two - b: again"}
+    chat = Chat(box).add(attachment("skill_listing", content="\n".join(entries.values()), names=list(entries)))
+    chat.add(attachment("skill_listing", content="- a: shorter", names=["a"])).reply(9_000)
+    assert thread(chat).listed_skills == {name: len(entry) + 1 for name, entry in entries.items()}
+
+
+def test_a_prompt_that_starts_with_a_path_is_no_skill(box):
+    assert thread(Chat(box).prompt("/secret/path is slow").reply(9_000)).used_skills == []
+
+
+def only_thread():
+    (path,) = paths.projects_folder().glob("*/*.jsonl")
+    return reader.read(str(path)).threads[0]
+
+
+@pytest.mark.since(realhost.PINNED)
+def test_the_prefix_is_what_the_real_client_sent(box, host):
+    for name in ("called", "typed", "unused"):
+        box.write(f".claude/skills/{name}/SKILL.md", f"---\ndescription: {name * 9}\n---\n" + "body " * 400)
+    rules = box.write("CLAUDE.md", "rule " * 200 + "end")
+    run = host.run([[("Skill", {"skill": "called"})], "x" * 77], prompt="/typed now", allow="Skill")
+    found, first = only_thread(), run.requests[0]
+    sent = {tool["name"]: tool for tool in first["tools"] if not tool.get("defer_loading")}
+    sizes = {name: len(json.dumps(tool, separators=(",", ":"))) for name, tool in sent.items()}
+    assert found.loaded_tools == pytest.approx(sizes, rel=0.02, abs=50)
+    assert found.listed_skills["unused"] == len(f"- unused: {'unused' * 9}\n")
+    assert (found.instruction_files, found.used_skills) == ({str(rules): 1_003}, ["typed", "called"])
+    assert ("WebFetch" in found.deferred_tools, [one.said_chars for one in found.requests]) == (True, [0, 77])
+    assert [one.skill_chars for one in found.requests] == pytest.approx([2_100, 2_100], abs=100)
+    named = parts(found)
+    assert named["fixed: tools"] == pytest.approx(realhost.tokens(list(sent.values())), rel=0.1)
+    assert named["fixed: system prompt"] == pytest.approx(realhost.tokens(first["system"]), rel=0.15)
+    assert "fixed" not in named
+
+
+def test_the_real_clients_summary_is_a_restart(box, host):
+    host.write_settings({"autoCompactWindow": 100_000})
+    summary = script.context_of(host, None, f"<summary>{'word ' * 900}</summary>")
+    host.run([script.bash("echo 1"), script.context_of(host, 90_000, script.bash("echo 2")), summary, "done"])
+    (restart,) = (found := only_thread()).restarts
+    assert (restart.kind, restart.after, restart.seconds > 0) == ("compaction", found.requests[-1].context, True)
+    assert (restart.before, restart.summary_tokens) == (pytest.approx(90_000, abs=500), pytest.approx(2_000, rel=0.3))
+
+
+def test_a_denied_image_keeps_its_size(box):
+    denial = box.guard(guarded_files.noise(box.workspace / "a.png"))
+    chat = Chat(box).reply(9_000).add(history.result(f"Hook error: {denial}", is_error=True)).reply(9_100)
+    width, height = map(int, denial.partition("(")[2].partition(",")[0].split("x"))
+    assert thread(chat).results[0].denied_image_tokens == tokens.of_image((width, height)) > 0
