@@ -9,6 +9,7 @@ from zenify.core.host.instructions.load_set import Loaded
 from zenify.core.host.settings.setup import MANAGED
 
 NAMED_PARTS = 3
+NAMED_SHARE = 0.05  # of the heaviest section; a lighter one is not worth moving
 HEADING_CHARS = 40
 TRIM = "Keep what every task needs; move the rest to a skill, or to a rule scoped with `paths:`."
 
@@ -54,10 +55,11 @@ def _advice(kind: str, files: list[Loaded]) -> str:
 
 
 def _heaviest(sections: list[weights.Part], with_files: bool) -> str:
+    sections = [part for part in sections[:NAMED_PARTS] if part.bytes >= sections[0].bytes * NAMED_SHARE]
     if not any(part.heading for part in sections):
         return ""
     named = []
-    for part in sections[:NAMED_PARTS]:
+    for part in sections:
         title = f'"{text.shorten(part.heading, HEADING_CHARS)}"' if part.heading else "the start"
         named.append(f"{title} ({part.path.name + ' ' if with_files else ''}line {part.line}, {part.bytes:,} bytes)")
     return f"Heaviest: {', '.join(named)}. "

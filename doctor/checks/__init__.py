@@ -9,4 +9,5 @@ CHECKS = {
     "auto": "Whether auto's budget is the one in force, and its mod answers",
     "overhead": "Task-list tools, unused MCP servers, skill and agent descriptions, auto-compact",
     "sessions": "This workspace's recent sessions: heavy ones, denials and questions",
+    "tune": "The one change that would have saved most on your history",
 }

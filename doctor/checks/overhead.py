@@ -31,7 +31,7 @@ def check(workspace: Workspace) -> Result:
             size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
         )
     findings += _crowded_out(listed)
-    if not auto_state.budget_tokens():  # or the `auto` check has it
+    if not auto_state.stored().count("budget"):  # or the `auto` check has it
         findings += [*_auto_compact(workspace.setup), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
     return Result(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)

@@ -10,8 +10,6 @@ from zenify.core.store import Store
 from zenify.doctor.findings import Finding, Result
 from zenify.doctor.workspace import Workspace
 
-AUTO_OVERSHOOT = 1.25  # a fold comes after the request that passes the budget
-
 
 def check(workspace: Workspace) -> Result:
     recent, config = workspace.recent_sessions, workspace.config
@@ -30,12 +28,12 @@ def check(workspace: Workspace) -> Result:
         *([f"{len(cleared)} cleared when asked"] if cleared else []),
         *([f"{len(folded)} folded"] if folded else []),
     ]
-    return Result(f"{len(recent)} {period}: {', '.join(counts)}", [*_heavy(heavy, config), *_denials(recent)])
+    return Result(f"{len(recent)} {period}: {', '.join(counts)}", [*_heavy(heavy, config), *_denials(recent, config)])
 
 
 def _is_heavy(session: Session, config: Config) -> bool:
     """Under `zenify auto`, a fold takes the question's place, and the user has nothing to do."""
-    if session.folds or 0 < session.context_tokens <= auto_state.budget_tokens() * AUTO_OVERSHOOT:
+    if session.folds or auto_state.budget_tokens(context_tokens=session.context_tokens):
         return False
     return policy.is_heavy(session.tool_bytes, session.context_tokens, 0, config)
 
@@ -52,14 +50,23 @@ def _heavy(sessions: list[Session], config: Config) -> Iterator[Finding]:
         worst = max(sessions, key=lambda session: session.tool_bytes)
         value, limit, unit = worst.tool_bytes, config.number("meter.session_bytes"), "bytes"
         size = f"{text.size(value)} of tool output, over the limit of {text.size(limit)}"
-    name = worst.id[:8]
-    who = f"{len(sessions):,} heavy sessions; the largest, {name}, reached" if sessions[1:] else f"session {name} reach"
-    remedy = f"/clear between tasks. `zenify observe report {name}` shows what filled it."
-    yield Finding("warn", f"had {who} {size}", Path(worst.workspace), remedy, value, limit, unit)
+    who = f"{len(sessions):,} heavy sessions; the largest" if sessions[1:] else "a session that"
+    remedy = f"/clear between tasks. `zenify observe report {worst.id[:8]}` shows what filled it."
+    yield Finding(
+        "warn", f"had {who} reached {size}: {_name(worst, config)}", Path(worst.workspace), remedy, value, limit, unit
+    )
 
 
-def _denials(sessions: list[Session]) -> Iterator[Finding]:
+def _denials(sessions: list[Session], config: Config) -> Iterator[Finding]:
     most = max(sessions, key=lambda session: session.denied)
     if most.denied:
-        message = f"had session {most.id[:8]} with the most denials, {most.denied:,}; `zenify observe report` lists all"
+        message = f"had the most denials, {most.denied:,}, in {_name(most, config)}"
         yield Finding("info", message, Path(most.workspace), None, most.denied, None, "denials")
+
+
+def _name(session: Session, config: Config) -> str:
+    """As people know it, where its transcript says."""
+    from zenify.reports import sessions, wording
+
+    known = sessions.look_up([session.id], config).get(session.id)
+    return wording.session(known) if known else session.id[:8]

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
+from tests.support.chat import Chat
 from tests.support.workspaces import MEMORY, Link, build, check, loaded_by_host, problems, texts
-from zenify.core import auto_state
 from zenify.core.store import Store
 
 RULES = ".claude/rules/"
@@ -262,7 +262,8 @@ def test_many_sessions_are_one_warning_and_one_note(box):
         with Store(f"s{number}", str(box.workspace)) as session:
             session.context_tokens, session.denied = 150_000 + number, 6 - number
     heavy, denials = check(box, "sessions")["findings"]
-    assert heavy["message"].startswith("had 5 heavy sessions; the largest, s5,")
+    assert heavy["message"].startswith("had 5 heavy sessions; the largest reached 150k")
+    assert heavy["message"].endswith(": s5")
     assert (heavy["value"], denials["value"]) == (150_005, 5)
 
 
@@ -280,7 +281,7 @@ def test_a_session_that_was_cleared_when_asked_or_folded_is_not_scolded(box):
     assert (result["status"], result["summary"].endswith("1 cleared when asked, 1 folded")) == ("ok", True)
     heavy_session(box, "carried-on").suggest_clear()
     assert "carried-" in problems(box, "sessions")[0]["message"]
-    box.write(auto_state.path(), '{"version": 1, "budget": 200000}')
+    box.zenify("auto", "on", "--budget", "200000")
     assert problems(box, "sessions") == []
 
 
@@ -331,13 +332,37 @@ def test_the_remedy_names_the_rules_that_hold_the_bytes(box):
 
 
 def test_the_remedy_names_the_sections_and_imports_that_hold_the_bytes(box):
-    guide = "---\na: b\n---\n# Title\n<!-- c\n-->\n## Small\n```\n## No\n```\n## Big\n### Inner\n" + "x" * 40_000
+    guide = (
+        "---\na: b\n---\n# Title\n<!-- c\n-->\n## Small\n```\n## No\n```\n"
+        + "y" * 4000
+        + "\n## Big\n### Inner\n"
+        + "x" * 40_000
+    )
     build(box, {"CLAUDE.md": "@guide.md", "guide.md": guide, RULES + "r.md": "r"})
     remedy = total_remedy(box)
-    assert 'Heaviest: "Big" (guide.md line 11, 40,017 bytes), "Small" (guide.md line 7, 23 bytes)' in remedy
+    assert 'Heaviest: "Big" (guide.md line 12, 40,017 bytes), "Small" (guide.md line 7, 4,024 bytes). ' in remedy
     assert "r.md" not in remedy
 
 
 def test_scoping_is_not_the_remedy_for_what_a_rule_imports(box):
     build(box, {RULES + "r.md": "---\npaths: a\n---\n@../../big.md", "big.md": "x" * 40_000})
     assert total_remedy(box).startswith("40,000 bytes are imported by rules: big.md")
+
+
+def test_the_recommendation_is_that_of_tune_and_a_session_has_its_name(box):
+    assert check(box, "tune")["findings"] == []
+    chat = Chat(box).prompt()
+    for tokens in range(20_000, 380_000, 4000):
+        chat.reply(tokens, ("Edit", {"file_path": "/work/app/a.py"}, "ok"), write=4000, output=500)
+    best, result = box.json("tune")["recommendation"], check(box, "tune")
+    assert result["status"] == "ok"
+    assert [(one["message"], one["remedy"]) for one in result["findings"]] == [
+        (best["text"], f"Run `{best['command']}`.")
+    ]
+    heavy_session(box, "s1")
+    assert ": s1 · app · 2026-03-02 · $" in problems(box, "sessions")[0]["message"]
+
+
+def test_with_auto_on_its_window_is_not_blamed(box):
+    box.zenify("auto", "on", "--budget", "150000")
+    assert check(box, "overhead")["findings"] == []

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.support.workspaces import MEMORY, build
 from zenify.core.host.instructions import front_matter, markdown, memory
 
-NAMES = ["context-budget", "workspace-root", "memory-index", "shadow", "wiring", "auto", "overhead", "sessions"]
+NAMES = ["context-budget", "workspace-root", "memory-index", "shadow", "wiring", "auto", "overhead", "sessions", "tune"]
 
 
 def test_exit_codes(box):
