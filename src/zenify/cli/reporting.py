@@ -48,6 +48,7 @@ def _moment(_context: click.Context, option: click.Parameter, value: str) -> flo
 
 _limit = partial(click.option, metavar="30d|DATE|all", default="all", callback=_moment)
 since_option = _limit("--since", help="Start here. The default is all.")
+since_install_option = _limit("--since", help="Start here. The default is the install.")
 until_option = _limit("--until", help="End here, including that day.")
 project_option = click.option(
     "--project",

@@ -6,6 +6,7 @@ An owner is whatever can be undone on its own: the install, `auto`, or one of `t
 import hashlib
 import json
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -61,8 +62,22 @@ def load_all(settings: Path) -> Records:
 def save(settings: Path, record: Record, owner: str = INSTALL) -> None:
     about = {"version": VERSION, "settings": str(settings), "original_digest": digest(json.dumps(record.original))}
     stored = about | record._asdict() | {"edits": [edit._asdict() for edit in record.edits]}
+    stored["time"] = _made(_path(settings, owner)) or int(time.time())
     files.make_private_folder(str(_path(settings, owner).parent))
     files.write_atomic(str(_path(settings, owner)), json.dumps(stored, indent=2).encode(), files.PRIVATE_FILE)
+
+
+def first_time() -> float | None:
+    """When zenify first changed a settings file, among the changes that are not undone."""
+    return min(filter(None, map(_made, Path(folders.state("installs")).glob("*.json"))), default=None)
+
+
+def _made(file: Path) -> float | None:
+    """The first release's records hold no time, so the file's own stands in."""
+    try:
+        return Fields.parse(file.read_bytes()).count("time") or int(file.stat().st_mtime)
+    except OSError:
+        return None
 
 
 def forget(settings: Path, owner: str = INSTALL) -> None:
