@@ -21,7 +21,7 @@ from tests.support.chat import Chat, bash, read
 from tests.support.sandbox import ZENIFY
 from zenify.cli import reporting
 from zenify.core.host import paths
-from zenify.history import index, loader, reader, workers
+from zenify.history import index, loader, parallel, reader, workers
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -282,7 +282,7 @@ def test_the_second_index_opens_and_answers(box):
 def on_two_cores(box, monkeypatch):
     monkeypatch.setattr(workers, "WORKER_BYTES", 1)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
-    monkeypatch.setattr(workers, "START_METHOD", "fork")  # so that workers have the tests' replacements
+    monkeypatch.setattr(parallel, "START_METHOD", "fork")  # so that workers have the tests' replacements
     for number in range(5):
         Chat(box, f"s{number}").reply(10**number)
 
@@ -307,9 +307,9 @@ def test_workers_that_die_or_cannot_start_cost_only_time(box, monkeypatch):
 
 SPAWNING = """
 import os
-from zenify.history import reader, workers
+from zenify.history import parallel, reader, workers
 if __name__ == "__main__":
-    workers.START_METHOD, workers.WORKER_BYTES, os.sched_getaffinity = "spawn", 1, lambda _: {0, 1}
+    parallel.START_METHOD, workers.WORKER_BYTES, os.sched_getaffinity = "spawn", 1, lambda _: {0, 1}
     reader.read = None  # so that only workers can read
     from zenify.entry import main
     main()

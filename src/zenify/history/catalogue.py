@@ -26,6 +26,7 @@ class Listing(NamedTuple):
     opened: float
     first: float  # the times of its requests
     last: float
+    requests: int
 
 
 class Session(Struct):
@@ -141,7 +142,10 @@ class Catalogue:
                 session.title, session.branch = transcript.title or session.title, transcript.branch or session.branch
         if transcript.home:
             self._homes[transcript.project] = transcript.home
-        self.listings.append(Listing(number, transcript.session, transcript.project, transcript.opened, first, last))
+        count = sum([len(thread.requests) for thread in transcript.threads])
+        self.listings.append(
+            Listing(number, transcript.session, transcript.project, transcript.opened, first, last, count)
+        )
 
     def _settle(self, repeated: set[str]) -> None:
         for number in sorted(self._sharing):

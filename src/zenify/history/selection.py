@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from zenify.core.prices import LONG_PROMPT_TOKENS, Prices, Rates
 from zenify.history import projects
-from zenify.history.catalogue import Catalogue
+from zenify.history.catalogue import Catalogue, Listing
 from zenify.history.model import Request, Thread, Transcript
 
 UNPRICED = Rates(0, 0, 0, 0, 0)
@@ -47,11 +47,19 @@ class History(NamedTuple):
 
 def select(transcripts: list[Transcript], selection: Selection, prices: Prices) -> History:
     catalogue = Catalogue(transcripts)
-    found = sorted(works(catalogue, selection, prices), key=lambda work: work.thread.subagent)
+    found = sorted(
+        works(catalogue, listings(catalogue, selection), selection, prices), key=lambda work: work.thread.subagent
+    )
     return History(found, len(transcripts), catalogue.damaged_lines, transcripts, selection)
 
 
-def works(catalogue: Catalogue, selection: Selection, prices: Prices) -> Iterator[Work]:
+def listings(catalogue: Catalogue, selection: Selection) -> list[Listing]:
+    """The transcripts that may hold selected requests."""
+    dated = [one for one in catalogue.listings if one.last >= selection.since and one.first < selection.until]
+    return [one for one in dated if selection.session in ("", one.session)]
+
+
+def works(catalogue: Catalogue, among: list[Listing], selection: Selection, prices: Prices) -> Iterator[Work]:
     """One at a time, so that a report that keeps none needs little memory."""
 
     @cache
@@ -60,10 +68,8 @@ def works(catalogue: Catalogue, selection: Selection, prices: Prices) -> Iterato
 
     since, until = selection.since, selection.until
     is_wanted = projects.matcher(selection.project)
-    for listing in catalogue.listings:
+    for listing in among:
         session = catalogue.sessions[listing.session]
-        if selection.session not in ("", listing.session) or listing.last < since or listing.first >= until:
-            continue
         for thread, copies in catalogue.threads(listing):
             # A subagent belongs to its session's project, wherever it ran.
             folder = (session.folder or listing.folder) if thread.subagent else listing.folder

@@ -20,6 +20,8 @@ LISTINGS = {  # by attachment: the thread's field, and what fills it
     "instructions": (attrgetter("instruction_files"), prefix.instruction_files),
 }
 
+Called = tuple[int, str, str, bool]  # the request's place, the tool, and `calls.describe`
+
 
 class ThreadBuilder:
     def __init__(self, subagent: bool, relayed: bool, undated: float, agent: str = "") -> None:
@@ -27,9 +29,9 @@ class ThreadBuilder:
         self.thread = Thread(subagent, relayed, self.requests.requests, [], agent=agent)
         self.place: int | None = None  # of the request whose calls come next
         self.gaps = [Gap()]  # one before each request, and one after the last
-        self.calls: dict[str, tuple[int, str, str, bool]] = {}  # the request's place, and `calls.describe`
+        self.calls: dict[object, Called] = {}
         self.results: dict[object, Result] = {}
-        self.asked: list[events.Result] = []  # of ASKED_TOOLS, or of a call that is still to come
+        self.asked: list[tuple[events.Result, Called | None]] = []  # of ASKED_TOOLS, or of a call that is still to come
         self.opened: dict[events.Prompt, Gap] = {}  # where each prompt opened a turn
         self.unattended: set[bool] = set()
         self.shape: events.Shape | None = None  # of the first request
@@ -47,13 +49,15 @@ class ThreadBuilder:
             self._add_output(place, parts.THINKING, reply.thinking_chars)
 
     def on_call(self, call: events.Call) -> None:
-        if self.place is not None:
-            tool, (chars, target, whole_pdf) = call.tool or UNKNOWN, calls.summarise(call)
-            self.calls[call.call_id] = (self.place, tool, target, whole_pdf)
-            gap = self._add_output(self.place, parts.of_inputs(tool), chars)
-            gap.only_task_list = gap.only_task_list is not False and tool in calls.TASK_LIST_TOOLS
-            if tool == "Skill":
-                self._use_skills([prefix.called_skill(call)])
+        place = self.place
+        if place is None or (call.call_id in self.calls and self._is_repeat(call.call_id, place)):
+            return
+        tool, (chars, target, whole_pdf) = call.tool or UNKNOWN, calls.summarise(call)
+        self.calls[call.call_id] = (place, tool, target, whole_pdf)
+        gap = self._add_output(place, parts.of_inputs(tool), chars)
+        gap.only_task_list = gap.only_task_list is not False and tool in calls.TASK_LIST_TOOLS
+        if tool == "Skill":
+            self._use_skills([prefix.called_skill(call)])
 
     def on_result(self, event: events.Result) -> None:
         self.requests.answered = len(self.thread.requests)
@@ -66,7 +70,7 @@ class ThreadBuilder:
         elif event.failed:
             result.denied_image_tokens = own_text.denied_image_tokens(event.text, self._model())
         elif (call := self.calls.get(event.call_id)) is None or call[1] in ASKED_TOOLS:
-            self.asked.append(event)
+            self.asked.append((event, call))
 
     def on_prompt(self, prompt: events.Prompt) -> None:
         gap, self.typed = self._add_other(parts.PROMPTS, prompt.chars), prompt.text
@@ -145,6 +149,15 @@ class ThreadBuilder:
         events.Compaction: on_compaction,
     }
 
+    def _is_repeat(self, call_id: str, place: int) -> bool:
+        """Some relays number each reply's calls from one. The earlier call and its result then get another key."""
+        if self.calls[call_id][0] == place:
+            return bool(call_id)
+        self.calls[key := object()] = self.calls[call_id]
+        if call_id in self.results:
+            self.results[key] = self.results.pop(call_id)
+        return False
+
     def _add_output(self, place: int, part: str, chars: int) -> Gap:
         gap = self.gaps[place + 1]
         gap.reply_chars += chars
@@ -216,15 +229,15 @@ class ThreadBuilder:
     def _match_results(self) -> None:
         thread = self.thread
         for key, result in self.results.items():
-            if type(key) is str and (call := self.calls.get(key)):
+            if call := self.calls.get(key):
                 place, result.tool, result.target, result.whole_pdf = call
                 if result.entered <= place:
                     result.entered = place + 1
                 if result.tool == "Skill" and result.entered < len(thread.requests):
                     thread.requests[result.entered].skill_chars += max(result.chars - result.text_bytes, 0)
         thread.results = sorted(self.results.values(), key=attrgetter("entered"))
-        for event in self.asked:
-            place, tool, _, _ = self.calls.get(event.call_id, (0, "", "", False))
+        for event, call in self.asked:
+            place, tool, _, _ = call or self.calls.get(event.call_id, (0, "", "", False))
             if tool in tools.AGENT_TOOLS:
                 thread.delegations.append((place, event.agent_id))
             elif tool == "WebSearch":

@@ -49,8 +49,8 @@ def look_up(
     chosen = sources.chosen(config)
     outside = [transcript for path in files for transcript in loader.read_outside(path, chosen, warn)]
     catalogue = Catalogue(loader.load_all(chosen, warn, progress).including(outside))
-    catalogue.listings = [listing for listing in catalogue.listings if listing.session in ids]
-    return describe(spend.cells(selection.works(catalogue, selection.Selection(), Prices(config))))
+    among = [listing for listing in catalogue.listings if listing.session in ids]
+    return describe(spend.cells(selection.works(catalogue, among, selection.Selection(), Prices(config))))
 
 
 def _session(name: str, cells: list[Cell]) -> Session:

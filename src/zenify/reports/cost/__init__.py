@@ -1,14 +1,16 @@
 """The cost report. Its field names are the keys of `zenify cost --json`."""
 
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from msgspec import Struct
 
 from zenify.core import prices
 from zenify.core.prices import Prices
-from zenify.history import selection
-from zenify.history.catalogue import Catalogue
+from zenify.history import parallel, selection
+from zenify.history.catalogue import Catalogue, Listing
 from zenify.history.selection import History, Selection, Work
 from zenify.reports import spend
 from zenify.reports.cost import carry, habits
@@ -17,6 +19,7 @@ from zenify.reports.cost.habits import Habits
 from zenify.reports.spend import Totals
 
 PERIODS = ("day", "week", "month", "block")
+WORKER_REQUESTS = 8_000  # fewer are tallied in the time that a worker takes to start and answer
 
 
 class Cost(Struct):
@@ -42,18 +45,37 @@ class Cost(Struct):
 
 def measure(catalogue: Catalogue, wanted: Selection, table: Prices, top: int) -> tuple[Cost, list[spend.Cell]]:
     """The report and its cells, from one pass that keeps no thread."""
-    carried, seen = carry.Tally(), habits.Tally()
+    shares, starts = _shares(selection.listings(catalogue, wanted)), spend.blocks(catalogue.hours)
 
-    def tallied() -> Iterator[Work]:
-        for work in selection.works(catalogue, wanted, table):
-            carried.add(work)
-            seen.add(work)
-            yield work
+    def tally(number: int) -> tuple[list[spend.Cell], carry.Tally, habits.Tally]:
+        carried, seen = carry.Tally(), habits.Tally()
 
-    cells = spend.cells(tallied(), spend.blocks(catalogue.hours))
+        def passing() -> Iterator[Work]:
+            for work in selection.works(catalogue, shares[number], wanted, table):
+                carried.add(work)
+                seen.add(work)
+                yield work
+
+        return spend.cells(passing(), starts), carried, seen
+
+    tallies = dict(parallel.each(tally, [[number] for number in range(len(shares))]))
+    cells, carried, seen = tallies.pop(0)
+    for _, (more_cells, more_carried, more_seen) in sorted(tallies.items()):
+        cells += more_cells
+        carried.merge(more_carried)
+        seen.merge(more_seen)
     found = _assemble(cells, carried.finish(), seen.finish(), top)
     found.damaged_lines, found.uncounted_replies = catalogue.damaged_lines, catalogue.uncounted_replies
     return found, cells
+
+
+def _shares(listings: list[Listing]) -> list[list[Listing]]:
+    """Runs of about as many requests each. Only forked workers have the catalogue without its being copied."""
+    ends = list(accumulate(listing.requests for listing in listings))
+    requests = ends[-1] if ends else 0
+    count = min(parallel.cores(), requests // WORKER_REQUESTS) if parallel.START_METHOD == "fork" else 1
+    cuts = [bisect(ends, requests * number // count) for number in range(1, count)]
+    return [listings[start:end] for start, end in pairwise([0, *cuts, len(listings)])]
 
 
 def report(history: History, cells: list[spend.Cell], top: int) -> Cost:

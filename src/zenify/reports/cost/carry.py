@@ -20,6 +20,12 @@ class Carry(Struct, gc=False):
     carried_tokens: int = 0
     usd: float = 0
 
+    def add(self, other: "Carry") -> None:
+        self.results += other.results
+        self.tokens += other.tokens
+        self.carried_tokens += other.carried_tokens
+        self.usd += other.usd
+
 
 class Carried(NamedTuple):
     """Each list has the most carried tokens first."""
@@ -76,6 +82,13 @@ class Tally:
             carry.usd += sum(map(mul, at_places(prices), tokens))
             carry.tokens += sum(compress(tokens, at_places(counted)))
 
+    def merge(self, other: "Tally") -> None:
+        self.whole.add(other.whole)
+        for key, carry in other.results.items():
+            self.results[key].add(carry)
+        for name, carry in other.parts.items():
+            self.parts[name].add(carry)
+
     def finish(self) -> Carried:
         found = self.results.items()
         tools = _merged([(tool, carry) for (tool, _), carry in found])
@@ -102,9 +115,5 @@ def measure(works: list[Work]) -> Carried:
 def _merged(named: list[tuple[str, Carry]]) -> list[Carry]:
     merged: dict[str, Carry] = {}
     for name, part in named:
-        whole = merged.get(name) or merged.setdefault(name, Carry(name))
-        whole.results += part.results
-        whole.tokens += part.tokens
-        whole.carried_tokens += part.carried_tokens
-        whole.usd += part.usd
+        (merged.get(name) or merged.setdefault(name, Carry(name))).add(part)
     return sorted(merged.values(), key=lambda carry: (-carry.carried_tokens, carry.name))

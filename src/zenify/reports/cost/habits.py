@@ -2,9 +2,10 @@
 
 import math
 from itertools import compress
-from operator import attrgetter
+from operator import add, attrgetter
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from zenify.core.host import limits
 from zenify.core.prices import Rates
@@ -59,6 +60,12 @@ class Tally:
         habits.compactions += work.thread.summary_tokens is not None and work.rates[-1] is not None
         folds = [min(one.place, len(work.rates) - 1) for one in work.thread.restarts if one.kind == FOLD]
         habits.folds += sum([bool(work.rates[place]) for place in folds])
+
+    def merge(self, other: "Tally") -> None:
+        self.habits = Habits(*map(add, astuple(self.habits), astuple(other.habits)))  # so far, only counts
+        self.contexts += other.contexts
+        self.firsts += other.firsts
+        self.steps += other.steps
 
     def finish(self) -> Habits:
         habits, contexts, steps = self.habits, self.contexts, self.steps
