@@ -281,7 +281,7 @@ def test_a_session_that_was_cleared_when_asked_or_folded_is_not_scolded(box):
     assert (result["status"], result["summary"].endswith("1 cleared when asked, 1 folded")) == ("ok", True)
     heavy_session(box, "carried-on").suggest_clear()
     assert "carried-" in problems(box, "sessions")[0]["message"]
-    box.zenify("auto", "on", "--budget", "200000")
+    box.zenify("auto", "on", "--summary", "--budget", "200000")
     assert problems(box, "sessions") == []
 
 
@@ -364,5 +364,5 @@ def test_the_recommendation_is_that_of_tune_and_a_session_has_its_name(box):
 
 
 def test_with_auto_on_its_window_is_not_blamed(box):
-    box.zenify("auto", "on", "--budget", "150000")
+    box.zenify("auto", "on", "--summary", "--budget", "150000")
     assert check(box, "overhead")["findings"] == []
