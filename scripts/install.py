@@ -51,6 +51,8 @@ def link_command() -> None:
 def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (any Python may run this script)
         sys.exit(f"zenify needs Python 3.11 or later, and this is {sys.version.split()[0]}")
+    if not sys.stdout.isatty():  # a Windows pipe gets the code page, which may not spell this user's name
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     print(f"Installing into {ENVIRONMENT}", flush=True)
     try:
         install_package()

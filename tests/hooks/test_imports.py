@@ -5,18 +5,7 @@ import pytest
 from tests.support import history
 from zenify import wiring
 
-STANDARD = {
-    "os",
-    "os.path",
-    "posixpath",
-    "genericpath",
-    "stat",
-    "_stat",
-    "_collections_abc",
-    "__future__",
-    "_json",
-    "gc",
-}
+STANDARD = {"__future__", "_json", "gc"}  # at most, besides what `os` brings, which differs with the version
 
 
 def imported(box, *argv, stdin=b""):
@@ -40,7 +29,7 @@ def test_the_usual_path_imports_almost_nothing(box, arguments, event, own_module
     box.meter()
     payload = box.tool_event(event, "Read", {"file_path": str(box.write("a.py", "pass\n" * 99)), "limit": 5})
     program = wiring.fast_program()
-    modules = imported(box, *program, *arguments, stdin=payload) - imported(box, *program[:3], "-c", "pass")
+    modules = imported(box, *program, *arguments, stdin=payload) - imported(box, *program[:3], "-c", "import os")
     own = {name for name in modules if name.startswith("zenify")}
     assert modules - own <= STANDARD
     assert len(own) <= own_modules, sorted(own)

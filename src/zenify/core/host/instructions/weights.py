@@ -42,7 +42,7 @@ def sections(path: Path, document: Document) -> list[Part]:
     """Largest first. A file is split at its highest level of heading that repeats, since a lone one is a title."""
     _, body = front_matter.split(document.source)
     above = document.source.count("\n", 0, len(document.source) - len(body))
-    lines, written = _lines(document.text), markdown.headings(body)
+    lines, written = _lines(document.text), markdown.headings(body.removeprefix("\ufeff"))
     found = markdown.headings(document.text)
     counts = Counter(level for _, level, _ in found)
     deepest = min((level for level in counts if counts[level] > 1), default=max(counts, default=0))
