@@ -52,13 +52,18 @@ class _Ledger:
         self.add(place, sizes)
 
     def add(self, place: int, sizes: Sizes) -> None:
+        held, known = self.held, self.parts
         for name, size in sizes.items():
-            if size:
-                part = self.parts.get(name) or self.parts.setdefault(name, Part(name, [], []))
-                part.places.append(place)
-                part.tokens.append(size)
-                self.held[name] = self.held.get(name, 0) + size
-                self.total += size
+            if not size:
+                continue
+            if name not in held:
+                held[name] = 0
+                known.setdefault(name, Part(name, [], []))
+            part = known[name]
+            part.places.append(place)
+            part.tokens.append(size)
+            held[name] += size
+            self.total += size
 
 
 def _first(gap: Gap, room: int, ratio: float, all_recorded: bool) -> Sizes:
@@ -95,11 +100,16 @@ def _output(gap: Gap, counted: int, ratio: float) -> Sizes:
     chars = gap.output
     if not gap.output_counted or gap.reply_chars > counted * MOST_CHARS_PER_OUTPUT_TOKEN:
         return _estimated(chars, ratio)
+    if len(chars) == 1:
+        return dict.fromkeys(chars, counted)
     if parts.THINKING not in chars:
-        return dict.fromkeys(chars, counted) if len(chars) == 1 else _scaled(chars, counted)
-    shown = {name: size if name == parts.REPLIES else size + CALL_CHARS for name, size in chars.items()}
-    del shown[parts.THINKING]
-    sizes = _within(_estimated(shown, ratio), counted)
+        return _scaled(chars, counted)
+    sizes = {
+        name: round((size if name == parts.REPLIES else size + CALL_CHARS) / ratio)
+        for name, size in chars.items()
+        if name != parts.THINKING
+    }
+    sizes = _within(sizes, counted)
     sizes[parts.THINKING] = counted - sum(sizes.values())
     return sizes
 

@@ -22,11 +22,12 @@ def read(path: str) -> Transcript:
     with BufferedReader(files.open_regular(path).detach(), BUFFER_BYTES) as file:
         modified = min(max(os.fstat(file.fileno()).st_mtime, 0), LAST_SECOND)
         builders = {MAIN: ThreadBuilder(False, False, modified)}
+        handlers, main = ThreadBuilder.HANDLERS, builders[MAIN]
         for event in stream.events(file, about):
             speaker = event.stamp[2]
-            if speaker not in builders:
+            if speaker is not MAIN and speaker not in builders:
                 builders[speaker] = ThreadBuilder(True, speaker[1], modified, speaker[0] or UNKNOWN)
-            ThreadBuilder.HANDLERS[type(event)](builders[speaker], event)
+            handlers[type(event)](main if speaker is MAIN else builders[speaker], event)
     threads = [thread for builder in builders.values() for thread in builder.finish()]
     name = Path(path).stem.encode(errors="replace").decode()
     return Transcript(

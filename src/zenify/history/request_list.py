@@ -1,6 +1,6 @@
 """A thread's requests, from its replies. One response is written as several, and counts once, at its highest output."""
 
-from zenify.core.host.transcript.events import Counts, Prompt, Reply
+from zenify.core.host.transcript.events import Counts, Prompt, Reply, seconds
 from zenify.history.model import Request
 
 UNKNOWN = "unknown"
@@ -33,13 +33,15 @@ class RequestList:
                 self.empty.add(key)
                 return None
             place = self.places[key] = len(requests)
-            requests.append(_request(key, reply.time or (requests[-1].time if requests else self.undated), counts))
+            requests.append(
+                _request(key, seconds(reply.stamp[1]) or (requests[-1].time if requests else self.undated), counts)
+            )
             self.firsts.append(reply)
         elif counts.output > (old := requests[place]).output or (old.estimated and counts.context):
             requests[place] = _request(key, old.time, counts)
             requests[place].output = max(counts.output, old.output)
         self.entries[reply.stamp[0]] = place
-        for number, advice in enumerate(reply.advice):
+        for number, advice in enumerate(reply.advice) if reply.advice else ():
             self.advice[f"{place}/{number}"] = _request(f"/{number}", requests[place].time, advice)
         return place
 
@@ -76,7 +78,7 @@ class RequestList:
 
 
 def _request(key: str, time: float, counts: Counts) -> Request:
-    request = Request(
+    return Request(
         key,
         time,
         counts.model or UNKNOWN,
@@ -87,6 +89,7 @@ def _request(key: str, time: float, counts: Counts) -> Request:
         counts.cache_read,
         counts.output,
         counts.context,
+        us_only=counts.us_only,
+        web_searches=counts.web_searches,
+        estimated=not counts.context,
     )
-    request.us_only, request.web_searches, request.estimated = counts.us_only, counts.web_searches, not counts.context
-    return request

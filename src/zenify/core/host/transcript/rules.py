@@ -78,7 +78,7 @@ def events(entries: Iterable[Entry | None], about: About, sizer: Sizer) -> Itera
         elif entry.custom_title or entry.ai_title:
             about.named = about.named or bool(entry.custom_title)
             about.title = entry.custom_title or (about.title if about.named else entry.ai_title) or ""
-        elif (data := entry.data) and not isinstance(data, str) and not isinstance(inner := data.message, str | None):
+        elif (data := entry.data) and not isinstance(data, str) and not isinstance(inner := data.message or "", str):
             inner.version, inner.timestamp = entry.version, inner.timestamp or entry.timestamp
             if handle := HANDLERS.get(inner.type):
                 yield from handle(subagent((data.agent_id or "", True)), inner)
@@ -146,6 +146,8 @@ class Conversation:
         for block in content:
             if block.type == "tool_result":
                 found += self._result(entry, stamp, block)
+        if found and len(content) == 1:
+            return found
         if found:
             return found + [HostText(stamp, "other", block.text) for block in content if block.text]
         media = [block for block in content if block.type in MEDIA]
