@@ -1,4 +1,4 @@
-"""The smallest MCP server: its one tool, `say`, returns `words` words."""
+"""The smallest MCP server: its one tool, `say`, returns `words` words. An argument is its instructions."""
 
 import json
 import sys
@@ -9,6 +9,7 @@ for line in sys.stdin:
     if message["method"] == "initialize":
         about = {"name": "notes", "version": "1"}
         result = {"protocolVersion": parameters["protocolVersion"], "capabilities": {"tools": {}}, "serverInfo": about}
+        result |= {"instructions": sys.argv[1]} if sys.argv[1:] else {}
     elif message["method"] == "tools/list":
         result = {"tools": [{"name": "say", "description": "Say words", "inputSchema": {"type": "object"}}]}
     elif message["method"] == "tools/call":

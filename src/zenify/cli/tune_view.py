@@ -53,7 +53,7 @@ def describe(one: Proposal) -> str:
             f"  The first request falls from {first.before:,.0f} tokens to about {round(first.after, -2):,.0f} "
             f"({one.first_request_chars_saved:,} characters fewer)."
         )
-    return "\n".join([*lines, f"  The price: {one.inconvenience}."])
+    return "\n".join([*lines, f"  The catch: {one.inconvenience}."])
 
 
 def _advice(report: Tune) -> Grid:

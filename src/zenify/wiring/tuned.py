@@ -3,6 +3,7 @@
 Edits to the host's settings have their own records. This one holds the rest: our configuration, and auto's state.
 """
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,11 +19,15 @@ OWNER = "tune-prefix"
 VERSION = 1
 
 
+class Switch(msgspec.Struct):
+    before: auto.Choice | None  # the user's own
+    after: auto.Choice
+
+
 class Record(msgspec.Struct):
     version: int = VERSION
     config: list[config_edit.Edit] = []  # the earliest first
-    auto_before: auto.Choice | None = None
-    auto_after: auto.Choice | None = None  # None unless tune has set auto
+    auto: dict[str, Switch] = {}  # by the digest of a settings file's path: each has its own
 
 
 def _path() -> Path:
@@ -67,12 +72,15 @@ def set_config(key: str, value: int) -> None:
         raise
 
 
+def _auto_key() -> str:
+    return record.digest(os.path.realpath(auto.settings_file()))
+
+
 def note_auto(choice: auto.Choice) -> None:
     """Call it before turning auto on. What the user had chosen survives any number of changes by tune."""
     saved, now = _load(), auto.chosen()
-    if not saved.auto_after or saved.auto_after != now:
-        saved.auto_before = now
-    saved.auto_after = choice
+    earlier = saved.auto.get(_auto_key())
+    saved.auto[_auto_key()] = Switch(earlier.before if earlier and earlier.after == now else now, choice)
     _save(saved)
 
 
@@ -94,11 +102,11 @@ def _restore_settings(dry_run: bool) -> list[str]:
 
 def _restore_auto(dry_run: bool) -> list[str]:
     saved = _load()
-    before, now = saved.auto_before, auto.chosen()
-    if not saved.auto_after:
+    if not (switch := saved.auto.pop(_auto_key(), None)):
         return []
+    before, now = switch.before, auto.chosen()
     state = f"back to {before.budget:,} tokens" if before else "off"
-    if now != saved.auto_after:
+    if now != switch.after:
         lines = ["Kept auto as it is, since you have changed it."] * (now != before)
     elif dry_run:
         lines = [f"Would turn auto {state}."]
@@ -106,7 +114,7 @@ def _restore_auto(dry_run: bool) -> list[str]:
         auto.turn_on(*before) if before else auto.turn_off()
         lines = [f"Turned auto {state}, from the next start of Claude Code."]
     if not dry_run:
-        _save(Record(config=saved.config))
+        _save(saved)
     return lines
 
 
@@ -122,5 +130,6 @@ def restore_config(dry_run: bool) -> list[str]:
         else:
             lines.setdefault(edit.key, f"Kept {edit.key} as it is, since you have changed it.")
     if not dry_run:
-        _save(Record())
+        saved.auto.pop(_auto_key(), None)
+        _save(Record(auto=saved.auto))
     return list(lines.values())

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 NAMES = ("auto", "prefix", "guard")
 
 
-@click.command("tune", options_metavar="[OPTIONS]")
+@click.command("tune")
 @click.option("--apply", "wanted", metavar="NAME...", multiple=True, help=f"Make these changes: {', '.join(NAMES)}.")
 @click.argument("more", nargs=-1, metavar="")
 @click.option("--undo", is_flag=True, help="Take back every change that tune has made.")
@@ -59,7 +59,7 @@ def command(
             applied = []
             if report.changes and not as_json:
                 every = " ".join(one.name for one in report.changes)
-                output.say(f"\nNothing was changed. `zenify tune --apply {every} --yes` applies what is listed.")
+                output.say(f"\nNothing was changed. Add `--apply {every} --yes` to make these changes.")
     if as_json:
         output.print_json({**msgspec.to_builtins(report), "applied": applied, "dry_run": dry_run})
     return None
@@ -87,10 +87,9 @@ def _report(since: float) -> Tune:
 
 def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
     offered = [one.name for one in report.changes]
-    if missing := [name for name in names if name not in offered]:
-        output.say(f"There is nothing to apply for {' or '.join(missing)}: no such change would have saved anything.")
-        for note in report.notes:
-            output.say(note)
+    if missing := " or ".join(name for name in names if name not in offered):
+        statement = f"There is nothing to apply for {missing}: no change that is open to you would have saved enough."
+        reporting.show("\n".join([statement, *report.notes]))
     return [one for one in report.changes if one.name in names or not names]
 
 

@@ -28,6 +28,7 @@ FEATURES = (
 SIZES_RECORDED_BY = "2.1.358"  # and not by 2.1.213
 
 MCP = "mcp__"
+MCP_HEADING_CHARS = 120  # above the servers' instructions; it goes with the last of them
 RESOURCE_TOOL = "ReadMcpResourceTool"  # it reads from any server
 
 DENIED_TOOLS_KEY = ("permissions", "deny")  # a bare name there takes the tool out of the request

@@ -79,7 +79,7 @@ def report(history: History, cells: list[spend.Cell], config: Config) -> Replay:
         denials=configured.cuts,
         questions=configured.questions,
         extra_requests=configured.extra_requests,
-        sessions=len({work.session for work in history.works}),
+        sessions=tuner.sessions,
         unattended_sessions=sum(not work.thread.subagent for work in unasked),
         unpriced_models=spend.unpriced_models(cells),
         sweep=list(tuner.options.values()),

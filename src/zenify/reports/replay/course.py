@@ -1,7 +1,9 @@
 """A thread laid out for replay: each request with what reached the context just before it."""
 
+import math
+import sys
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from msgspec import Struct
@@ -25,6 +27,9 @@ class Course(Struct):
     work: Work
     steps: list[Step]
     peak_tokens: int
+    # With the peak, these let a policy skip a thread that it would leave as it is.
+    result_bytes: int = sys.maxsize
+    longest_wait_seconds: float = math.inf  # for a prompt
 
 
 def course(work: Work) -> Course:
@@ -35,4 +40,7 @@ def course(work: Work) -> Course:
             step.results = list(arrived)
             for result in step.results:
                 step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
-    return Course(work, steps, max([request.context for request in work.thread.requests]))
+    requests = work.thread.requests
+    waits = [after.time - before.time for before, after in pairwise(requests) if after.after_prompt]
+    peak_tokens, result_bytes = max([one.context for one in requests]), sum([step.result_bytes for step in steps])
+    return Course(work, steps, peak_tokens, result_bytes, max(waits, default=0))

@@ -29,8 +29,9 @@ def asking(config: Config) -> Restarts:
     handed_over_tokens = tokens.of_text(config.number("session.note_chars")) + LEDGER_TOKENS
 
     def play(one: Course, replica: Replica, steps: Steps) -> None:
+        gets_heavy = policy.is_heavy(one.result_bytes, one.peak_tokens, UNKNOWN_WINDOW, config)
         asked, tool_bytes, calling_context = False, 0, 0
-        for step, cut_bytes in steps if may_be_asked(one.work.thread, config) else ():
+        for step, cut_bytes in steps if gets_heavy and may_be_asked(one.work.thread, config) else ():
             tool_bytes += step.result_bytes - cut_bytes
             # The meter runs after a tool, and knows the context of the request that called it.
             listening = not asked and step.results
@@ -108,13 +109,14 @@ def folding(size_tokens: int, config: Config) -> Restarts:
 
     def play(one: Course, replica: Replica, steps: Steps) -> None:
         thread = one.work.thread
-        can_idle = not (thread.subagent or thread.unattended) and policy.folds_when_cold(one.peak_tokens, config)
+        idles = not (thread.subagent or thread.unattended) and one.longest_wait_seconds > _cache_seconds(replica)
+        can_idle = idles and policy.folds_when_cold(one.peak_tokens, config)
         at_size = size_tokens < one.peak_tokens and _has_room(replica, digest_tokens, size_tokens)
         progress = Progress(thread)
         for step, _ in steps if at_size or can_idle else ():
             progress.follow(step)
             full = at_size and replica.context > size_tokens
-            cold = can_idle and step.request.after_prompt and _went_cold(progress, replica, digest_tokens, config)
+            cold = can_idle and step.request.after_prompt and _went_cold(progress, replica, config)
             if (full or cold) and not progress.prefers_summary():
                 # A fold while idle comes before the prompt, which is in the growth with the last reply.
                 kept = min(progress.round_tokens(step), tokens.of_text(policy.KEPT_ROUND_CHARS))
@@ -141,13 +143,15 @@ def _has_room(replica: Replica, record_tokens: int, size_tokens: int) -> bool:
     return replica.prefix_tokens + record_tokens + policy.WARM_UP_TOKENS < size_tokens
 
 
-def _went_cold(progress: Progress, replica: Replica, digest_tokens: int, config: Config) -> bool:
+def _cache_seconds(replica: Replica) -> int:
+    return limits.LONG_CACHE_SECONDS if replica.caches_for_an_hour else limits.CACHE_SECONDS
+
+
+def _went_cold(progress: Progress, replica: Replica, config: Config) -> bool:
     """Whether the session was due a fold while it waited for this prompt."""
-    lifetime = limits.LONG_CACHE_SECONDS if replica.caches_for_an_hour else limits.CACHE_SECONDS
-    idle_tokens = replica.context - replica.growth
     return (
-        replica.request.time - progress.previous.time > lifetime
+        replica.request.time - progress.previous.time > _cache_seconds(replica)
         and not replica.request.after_compaction
-        and policy.folds_when_cold(idle_tokens, config)
-        and _has_room(replica, digest_tokens, idle_tokens)
+        and policy.folds_when_cold(replica.context - replica.growth, config)
+        and replica.prefix_tokens <= policy.COLD_FOLD_TOKENS  # or it was resumed: see `_has_room`
     )

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable
 
+from msgspec import structs
+
 from zenify.core import policy
 from zenify.core.config import Config
 from zenify.core.host import tools
@@ -10,7 +12,7 @@ from zenify.core.host.transcript import calls
 from zenify.history.model import Result, Thread
 from zenify.reports.replay import restarts
 from zenify.reports.replay.course import Course
-from zenify.reports.replay.replica import Change, Replica
+from zenify.reports.replay.replica import SHORT_REPLY_TOKENS, Change, Replica
 
 Cut = Callable[[Result, Thread], float | None]  # the share of a result that is kept, or None if it passes
 
@@ -62,8 +64,9 @@ def play(courses: list[Course], cuts: list[Cuts] | None, restart: restarts.Resta
     for one, its_cuts in zip(courses, cuts or [{}] * len(courses), strict=True):
         replica = Replica(one.work, change)
         steps = _walk(one, its_cuts, replica)
+        added = sum(map(len, its_cuts.values())) * (restarts.HOOK_LINE_TOKENS + SHORT_REPLY_TOKENS)
         if restart:
-            restart(one, replica, steps)
+            restart(structs.replace(one, peak_tokens=one.peak_tokens + added) if added else one, replica, steps)
         if its_cuts:  # the policy may have had no reason to look at this thread
             deque(steps, maxlen=0)
     return change

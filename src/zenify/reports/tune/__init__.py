@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from zenify.core import folders
+from zenify.core import folders, text
 from zenify.core.config import Config
 from zenify.core.host import limits
 from zenify.history.selection import History
@@ -48,7 +48,7 @@ class Tune(Struct):
 def report(tuner: Tuner) -> Tune:
     found = advice.find(tuner.works, tuner.setup, tuner.findings.in_plugins)
     return Tune(
-        sessions=len({work.session for work in tuner.works}),
+        sessions=tuner.sessions,
         measure=tuner.measure,
         changes=tuner.proposals,
         combined=Combined(*tuner.combined(tuner.proposals)),
@@ -70,8 +70,8 @@ def recommendation(tuner: Tuner) -> Recommendation:
     best = next((one for one in tuner.proposals if one.saving(tuner.measure) >= NEGLIGIBLE_SHARE), None)
     if best is None:
         return _no_change(tuner, context)
-    effect = effect_of(best, tuner.measure) + (" than with your present setup" if tuner.automatic else "")
-    sentence = f"{best.change[0].upper()}{best.change[1:]}: {effect} on this history."
+    effect = _effect(best, tuner.measure) + (" than with your present setup," if tuner.automatic else "")
+    sentence = f"{best.change[0].upper()}{best.change[1:]}: {effect} over {text.plural(tuner.sessions, 'session')}."
     if best.option and not (tuner.standing.hooks_run or tuner.standing.silenced):
         context.insert(0, "zenify is not installed here yet.")
     if best.option and best.option.kind == AUTO_COMPACT:
@@ -88,12 +88,12 @@ def _no_change(tuner: Tuner, context: list[str]) -> Recommendation:
     if not kept or tuner.saving(kept) < NEGLIGIBLE_SHARE:
         words = " ".join([f"Change nothing: no change that is open to you saves {least} on this history.", *context])
         return Recommendation(None, None, [], text=words, measure=tuner.measure)
-    sentence = f"Keep {wording.name(kept)} ({effect_of(kept, tuner.measure)}): no change saves another {least}."
+    sentence = f"Keep {wording.name(kept)} ({_effect(kept, tuner.measure)}): no change saves another {least}."
     words = " ".join([sentence, *context])
     return Recommendation(kept, None, [], text=words, measure=tuner.measure, saved_share=tuner.saving(kept))
 
 
-def effect_of(figures: Proposal | Option, measure: str) -> str:
+def _effect(figures: Proposal | Option, measure: str) -> str:
     if measure == USD:
         return f"an estimated {wording.change(figures.usd)} cost"
     return f"an estimated {wording.change(figures.carried_tokens).replace('less', 'fewer')} carried tokens"

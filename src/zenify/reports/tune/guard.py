@@ -37,7 +37,10 @@ def limits(denied: list[int]) -> list[int]:
 
 
 def passing(work: Work, limit_tokens: int) -> Work:
-    """Real denials taken back: the request that answered each is spared, and the image is carried from there on."""
+    """Real denials taken back: the request that answered each is spared, and the image is carried from there on.
+
+    Writing it to the cache is not charged, since whoever looked at it after the denial paid that too.
+    """
     thread = work.thread
     denials = [one for one in thread.results if 0 < one.denied_image_tokens <= limit_tokens and _is_counted(one, work)]
     if not denials:
@@ -54,7 +57,6 @@ def passing(work: Work, limit_tokens: int) -> Work:
             request = requests[place]
             if request.after_compaction:
                 break
-            kind = "write_5m" if place == start + 1 else "cache_read"
-            counts = {"context": request.context + added, kind: getattr(request, kind) + added}
+            counts = {"context": request.context + added, "cache_read": request.cache_read + added}
             requests[place] = structs.replace(request, **counts)
     return work._replace(thread=structs.replace(thread, requests=requests), rates=rates)

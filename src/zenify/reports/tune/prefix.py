@@ -172,6 +172,8 @@ def saved_chars(thread: Thread, unused: Sequence[Unused]) -> int:
     skills = sum(sizes.get(key, 0) for key in keys if key[0] == SKILL)
     bare = sum(prefix.is_bare(*listed) and (SKILL, listed[0]) not in keys for listed in thread.listed_skills.items())
     others = sum(sizes.get(key, 0) for key in keys if key[0] != SKILL)
+    if thread.mcp_instructions and all((SERVER, _server_key(server)) in keys for server in thread.mcp_instructions):
+        others += prefix.MCP_HEADING_CHARS
     return others + max(skills - bare * skill_listing.MAX_DESCRIPTION_CHARS, 0)
 
 

@@ -19,6 +19,7 @@ from zenify.reports.tune.proposals import Figures, Proposal
 class Tuner:
     def __init__(self, history: History, config: Config, folder: Path, cells: list[spend.Cell] | None = None) -> None:
         self.history, self.works, self.config, self.setup = history, history.works, config, Setup(folder)
+        self.sessions = len({work.session for work in self.works})
         self.standing = standing.find(self.setup, config)
         self.real = sweep.load_of(self.works, cells)
         rows = [row for row in (self.standing.automatic, self.standing.question) if row]

@@ -1,0 +1,142 @@
+"""Each size that `zenify tune` claims, against the first request of the real client."""
+
+import json
+import sys
+
+import pytest
+from PIL import Image
+
+from tests.support import machine, managed, realhost, script, tuning
+from zenify.cli import app
+
+recorded = pytest.mark.since(realhost.PINNED)  # an older host records no tool sizes
+EVERYDAY = {"Read", "Edit", "Write", "Glob", "Grep", "Bash", "Agent", "Skill"}
+
+
+def first_request(host, interactive=False):
+    turns = [script.bash("true"), "done"]
+    if not interactive:
+        return host.run(turns).requests[0]
+    with host.terminal() as terminal:
+        return terminal.send("go", turns).requests[0]
+
+
+def tokens(request):
+    return realhost.tokens([request[key] for key in ("system", "tools", "messages")])
+
+
+def chars(request):
+    return len(script.words(request)) + len(json.dumps(request["tools"], separators=(",", ":"), ensure_ascii=False))
+
+
+def tools(request):
+    return {tool["name"] for tool in request["tools"]}
+
+
+def tuned(box, host, interactive=False):
+    """The first request before and after `--apply prefix`, and what tune had said."""
+    before = first_request(host, interactive)
+    tuning.repeat_sessions(box)
+    claim = tuning.change(box.json("tune", "--apply", "prefix", "--yes"), "prefix")
+    after = first_request(host, interactive)
+    print(f"{tokens(before)} -> {tokens(after)} tokens; said {claim['first_request']}")
+    print(f"{chars(before) - chars(after)} characters fewer; said {claim['first_request_chars_saved']}")
+    return before, after, claim
+
+
+def assert_as_claimed(before, after, claim):
+    """The scripted model counts no tokens for a schema's keys, so its ratio is fair only where tools go too."""
+    assert claim["first_request_chars_saved"] == pytest.approx(chars(before) - chars(after), rel=0.1)
+    if tools(before) != tools(after):
+        saved = claim["first_request"]["before"] - claim["first_request"]["after"]
+        assert saved == pytest.approx(tokens(before) - tokens(after), rel=0.1)
+
+
+def add_server(box, host, name, **settings):
+    server = {
+        "command": sys.executable,
+        "args": [str(machine.ROOT / "tests/support/mcp_server.py"), "Use it well. " * 60],
+    }
+    box.write(".mcp.json", json.dumps({"mcpServers": {name: server}}))
+    host.write_settings({"enableAllProjectMcpServers": True, **settings})
+
+
+def name_everything_but(box, host, *kept):
+    """An agent of the user's names all else that could go, so that one kind of change is measured alone."""
+    first_request(host)
+    tuning.repeat_sessions(box)
+    names = tuning.unused(box) - set(kept)
+    box.write(".claude/agents/user.md", f"---\nname: user\ndescription: d\n---\n{' '.join(names)}")
+    for file in (box.home / ".claude/projects").glob("*/*.jsonl"):
+        file.unlink()
+    for file in (box.state / "index").iterdir():
+        file.unlink()
+
+
+@recorded
+@pytest.mark.parametrize("interactive", [False, True])
+def test_after_only_bash_the_first_request_is_15_percent_smaller(box, host, interactive):
+    before, after, claim = tuned(box, host, interactive)
+    assert_as_claimed(before, after, claim)
+    assert tokens(after) < 0.85 * tokens(before)
+    assert tools(after) >= EVERYDAY | {"ToolSearch"} | tools(before) & {"AskUserQuestion"}
+    box.zenify("tune", "--undo")
+    assert tokens(first_request(host, interactive)) == pytest.approx(tokens(before), rel=0.005)
+
+
+@recorded
+def test_with_tool_search_off(box, host):
+    add_server(box, host, "notes", env={"ENABLE_TOOL_SEARCH": "false"})
+    before, after, claim = tuned(box, host)
+    assert_as_claimed(before, after, claim)
+    assert (tools(after) >= EVERYDAY, "mcp__notes" in json.dumps(after)) == (True, False)
+
+
+def test_skills_alone_while_workflows_stay(box, host):
+    """Hiding the workflow skill would make the request far larger."""
+    box.write(".claude/agents/user.md", "---\nname: user\ndescription: d\n---\nWorkflow ScheduleWakeup ListAgents")
+    box.write("CLAUDE.md", "Use ReportFindings.")
+    box.write(".claude/skills/deploy/SKILL.md", f"---\ndescription: {'Ships it. ' * 40}\n---\nThe deploy steps.")
+    before, after, claim = tuned(box, host)
+    assert_as_claimed(before, after, claim)
+    assert ({one["kind"] for one in claim["unused"]}, after["tools"]) == ({"skill"}, before["tools"])
+    assert "The deploy steps." in host.run(["done"], prompt="/deploy").seen
+
+
+@recorded
+def test_a_server_alone(box, host):
+    add_server(box, host, "my.odd notes")
+    name_everything_but(box, host, "mcp__my_odd_notes")
+    before, after, claim = tuned(box, host)
+    assert_as_claimed(before, after, claim)
+    assert [one["server"] for one in claim["unused"]] == ["my.odd notes"]
+
+
+@recorded
+def test_a_listing_at_its_cap(box, host):
+    for number in range(80):
+        box.write(f".claude/skills/s{number}/SKILL.md", f"---\ndescription: {'Some words. ' * 40}\n---\nBody.")
+    assert_as_claimed(*tuned(box, host))
+
+
+@recorded
+def test_managed_rules_override_ours_and_it_says_so(box, host, monkeypatch, capsys):
+    policy = managed.folder(box, host, monkeypatch) / "managed-settings.json"
+    box.write(policy, '{"allowManagedPermissionRulesOnly": true, "permissions": {"allow": ["Bash"]}}')
+    host.write_settings({"permissions": {"deny": ["ReportFindings"]}})
+    before = first_request(host)
+    assert "ReportFindings" in tools(before)
+    tuning.repeat_sessions(box)
+    assert app.run(["tune", "--apply", "prefix", "--yes", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert f"{policy} sets allowManagedPermissionRulesOnly" in " ".join(report["notes"])
+    assert_as_claimed(before, first_request(host), tuning.change(report, "prefix"))
+
+
+def test_a_denied_image_passes_after_guard(box, host):
+    Image.effect_noise((900, 900), 90).save(box.workspace / "shot.png")
+    turns = [script.read(box.workspace / "shot.png"), script.bash("true"), "done"]
+    box.zenify("install")
+    assert "znf read-guard" in host.run(turns).seen
+    assert box.json("tune", "--apply", "guard", "--yes")["applied"] == ["guard"]
+    assert host.run(turns).results[0]["content"][0]["type"] == "image"
