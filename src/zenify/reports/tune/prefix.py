@@ -44,9 +44,10 @@ def find(history: History, setup: Setup) -> Findings:
     if len(sessions) < MIN_SESSIONS:
         have = text.plural(len(sessions), "session")
         return Findings([], [], [f"Too little history to call anything unused: {have}, and it takes {MIN_SESSIONS}."])
-    needed = _with_features(_used(history) | prefix.EVERYDAY)
+    used = _used(history)
+    needed = _with_features(used | prefix.EVERYDAY)
     idle = [one for one in _loaded(sessions) if one.name not in needed and not _is_off(one, setup)]
-    if prefix.RESOURCE_TOOL in _used(history):
+    if prefix.RESOURCE_TOOL in used:
         idle = [one for one in idle if one.kind != SERVER]
     named = _with_features(_named(idle, setup, {work.project for work in sessions})) if idle else set()
     idle = [one for one in idle if one.name not in named]
@@ -99,9 +100,9 @@ def _loaded(sessions: list[Work]) -> list[Unused]:
 def _used(history: History) -> set[str]:
     """In any project and at any date, whatever the report covers: the settings apply to them all."""
     names: set[str] = set()
-    for transcript in history.everything:
-        for thread in transcript.threads:
-            names.update([result.tool for result in thread.results], thread.used_skills)
+    threads = [thread for transcript in history.everything for thread in transcript.threads]
+    for thread in threads or [work.thread for work in history.works]:
+        names.update([result.tool for result in thread.results], thread.used_skills)
     return set(map(prefix.server_of, names))
 
 
