@@ -1,57 +1,87 @@
-"""At the point where each corpus session first passes the budget: the note's size, and how well it names the files.
+"""What a digest keeps, and what recall finds, at each point where a corpus session passes the budget.
 
-A file counts if the session had changed it by then and went on to read or change it again.
+A needed name is a distinctive literal (an identifier, a file name or a hash) that the agent uses in a tool input within
+30 requests of that point, and that had appeared only before it. The extractor here is not the digest's own.
 """
 
+import re
 import statistics
 
 from benchmarks import timing
 from tests.support import machine
-from tests.support.client import Client
+from zenify.core import session_finder
 from zenify.core.config_keys import DEFAULTS
-from zenify.core.fields import Fields
-from zenify.core.host import tools, transcript
-from zenify.hooks import place
+from zenify.core.host.transcript import events, plain, tail
+from zenify.handoff import chain, digest, recall
+from zenify.handoff.work import Work
 
-# The corpus replaces every word by a made-up one, and this is what became of `"kind": "human"`.
-SCRAMBLED_HUMAN = b'"kind":"lwhne"'
-
-
-def calls(records):
-    blocks = [block for record in records for block in record.child("message").children("content")]
-    failed = {block.text("tool_use_id") for block in blocks if block.flag("is_error")}
-    return [block for block in blocks if block.text("type") == "tool_use" and block.text("id") not in failed]
+BUDGETS = (6_000, 8_000, 16_000)
+HORIZON_REQUESTS = 30
+SHORT_PROMPT_CHARS = 1_000
+RECALL_CHARS = 4_000
+LITERAL = re.compile(r"[A-Za-z_][\w-]*\.[a-z]{1,4}\b(?![.(\w])|\b[0-9a-f]{7,40}\b|[A-Za-z_]\w*", re.ASCII)
+DISTINCTIVE = re.compile(r"\w_\w|[a-z][A-Z]|\.|^(?=.*\d)(?=.*[a-f])[0-9a-f]+$")
 
 
-def note_after(lines, workspace):
-    with timing.sandbox() as box:
-        client = Client(box)
-        box.write(client.transcript, b"".join(lines).replace(SCRAMBLED_HUMAN, b'"kind":"human"'))
-        client.be_asked()
-        client.end()
-        return client.start(cwd=workspace)
+def literals(event):
+    words = " ".join(value for _, value in event.fields) if type(event) is events.Call else getattr(event, "text", "")
+    return {word for word in LITERAL.findall(words) if len(word) >= 6 and DISTINCTIVE.search(word)}
 
 
-def measure(path):
+def points(path):
+    """The lines before each request that passes the budget, and the events that follow."""
     lines = path.read_bytes().splitlines(keepends=True)
-    records = [Fields(None) if record.flag("isSidechain") else record for record in map(Fields.parse, lines)]
-    contexts = (transcript.context_tokens(record.child("message").child("usage")) for record in records)
-    point = next((index for index, size in enumerate(contexts) if size > DEFAULTS["meter.context_tokens"]), None)
-    if point is None:
-        return None
-    changed = {tools.changed_path(call.text("name"), call.child("input")) for call in calls(records[:point])} - {""}
-    again = changed & {call.child("input").text("file_path") for call in calls(records[point:])}
-    workspace = transcript.workspace(str(path))
-    note = note_after(lines[:point], workspace)
-    listed = note.partition("\nFiles changed: ")[2].split(", ")
-    return len(note), len(changed), len(again), sum(place.relative(file, workspace) in listed for file in again)
+    was_over = False
+    for index, line in enumerate(lines):
+        for reply in tail.Reading(plain.decode(line)).events:
+            if type(reply) is events.Reply and reply.speaker == events.MAIN and reply.counts and reply.counts.context:
+                is_over = reply.counts.context > DEFAULTS["meter.context_tokens"]
+                if is_over and not was_over:
+                    yield lines[:index], tail.Reading(e for one in lines[index:] for e in plain.decode(one)).events
+                was_over = is_over
+
+
+def needed(before, after):
+    old, seen, found, requests = set().union(*map(literals, before)), set(), set(), set()
+    for event in after:
+        if type(event) is events.Reply:
+            requests.add(event.key)
+        if len(requests) > HORIZON_REQUESTS or type(event) is events.Compaction:
+            break
+        if type(event) is events.Call:
+            found |= (literals(event) & old) - seen
+        elif type(event) is not events.Reply:
+            seen |= literals(event)
+    return found
+
+
+def recalled(found, names):
+    return sum(name in recall.search([found], [name], RECALL_CHARS).partition("\n")[2] for name in names)
+
+
+def measure(box, lines, after):
+    found = session_finder.of_file(box.write("session.jsonl", b"".join(lines)))
+    work = Work(chain.read(found, seconds=60))
+    names = needed(work.events, after)
+    short = [prompt.text for prompt in work.requests if len(prompt.text) <= SHORT_PROMPT_CHARS]
+    row = {"names": len(names), "prompts": len(short), "recall": recalled(found, names)}
+    for budget in BUDGETS:
+        text = digest.build(work, budget)
+        assert len(text) <= budget
+        row[budget] = sum(name in text for name in names), sum(words in text for words in short), len(text)
+    return row
 
 
 if __name__ == "__main__":
-    rows = {path: row for path in sorted(machine.corpus().glob("projects/*/*.jsonl")) if (row := measure(path))}
-    print("session   note  changed  again  named")
-    for path, row in rows.items():
-        print("{:.8}  {:>4}  {:>7}  {:>5}  {:>5}".format(path.stem, *row))
-    sizes, _, again, named = zip(*rows.values(), strict=True)
-    print(f"{len(rows)} sessions; note: median {statistics.median(sizes):.0f} characters, largest {max(sizes)}")
-    print(f"named {sum(named)} of {sum(again)} files touched again ({sum(named) / sum(again):.0%})")
+    with timing.sandbox() as box:
+        paths = sorted(machine.corpus().glob("projects/*/*.jsonl"))
+        rows = [measure(box, *point) for path in paths for point in points(path)]
+    names, prompts = (sum(row[key] for row in rows) for key in ("names", "prompts"))
+    print(f"{len(rows)} points, {names} needed names, {prompts} prompts of up to {SHORT_PROMPT_CHARS:,} characters")
+    for budget in BUDGETS:
+        kept, verbatim, sizes = zip(*(row[budget] for row in rows), strict=True)
+        print(
+            f"{budget:>6,} characters: names {sum(kept) / names:.0%}, prompts verbatim {sum(verbatim) / prompts:.0%}, "
+            f"median size {statistics.median(sizes):,.0f}"
+        )
+    print(f"recall, in {RECALL_CHARS:,} characters: {sum(row['recall'] for row in rows) / names:.0%} of the names")

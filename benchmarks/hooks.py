@@ -61,7 +61,7 @@ def ratios(box):
     os.environ.update(box.env)
     for number in range(10_000):
         with (store := Store("after-10000-calls")) as session:
-            session.is_new(uuid.uuid4().hex)
+            session.mark_seen(uuid.uuid4().hex)
             session.add(f"tool-{number % 20}", 100)
             store.add_changed(f"/src/{number}.py")
     cases = {(name, hook): case for name, path in transcripts.items() for hook, case in usual_path(box, path).items()}

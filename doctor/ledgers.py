@@ -1,18 +1,14 @@
 """Ledgers, the files in which an agent keeps its progress. zenify asks for them, so the doctor lets them be."""
 
 import os
-import re
 from itertools import islice
 from pathlib import Path
 
-from zenify.core import files
+from zenify.core.host import tools
 from zenify.core.records import Session
+from zenify.handoff import ledger
 
-MAX_BYTES = 1_000_000  # searched for an open item; a long plan has 50 KB
 MAX_FOLDER_ENTRIES = 50  # a folder with more is not just for plans
-
-_PLAN_NAME = re.compile(r"(?<![a-z])plans?(?![a-z])")
-_OPEN_ITEM = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:[-*+]|\d{1,9}[.)]) \[ \]", re.MULTILINE)
 
 
 def named(sessions: list[Session]) -> set[str]:
@@ -30,14 +26,4 @@ def holds_only(path: Path, known: set[str]) -> bool:
 
 
 def _is_ledger(path: Path, known: set[str]) -> bool:
-    if os.path.realpath(path) in known:
-        return True
-    if path.suffix.lower() != ".md":
-        return False
-    if _PLAN_NAME.search(path.stem.lower()) or path.parent.name == "plans":
-        return True
-    try:
-        with files.open_regular(path) as file:
-            return bool(_OPEN_ITEM.search(file.read(MAX_BYTES)))
-    except OSError:
-        return False
+    return os.path.realpath(path) in known or (tools.may_be_ledger(str(path)) and ledger.is_plan(str(path)))

@@ -30,7 +30,11 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
         if store.asked:
             return
         heavy = policy.is_heavy(session.tool_bytes, session.context_tokens, event.window_tokens, config)
-        if heavy and policy.may_ask(bool(event.agent_id), event.unattended, config):
+        if (
+            heavy
+            and policy.may_ask(bool(event.agent_id), event.unattended, config)
+            and not _restarts_by_itself(event, session)
+        ):
             yield _ask(event, store, session, config)
         elif policy.is_large_result(size, config):
             from zenify.hooks import meter_lines
@@ -42,7 +46,7 @@ def _count(event: Event, size: int, store: Store, session: Session) -> bool:
     """False if this call has been counted already."""
     agent = store.agent(event.agent_id) if event.agent_id else None
     tally = agent or session
-    if not tally.is_new(event.call_id):
+    if not tally.mark_seen(event.call_id):
         return False
     tally.add(event.tool, size)
     if agent:
@@ -50,7 +54,7 @@ def _count(event: Event, size: int, store: Store, session: Session) -> bool:
         store.save_agent(agent)
     else:
         session.folder = event.text("cwd")
-        _follow_context(session)
+        _follow_context(session, event.model)
     if event.name == "PostToolUse" and (path := tools.changed_path(event.tool, event.input)):
         store.add_changed(path)
         if not agent and store.asked and tools.may_be_ledger(path):
@@ -58,13 +62,27 @@ def _count(event: Event, size: int, store: Store, session: Session) -> bool:
     return True
 
 
-def _follow_context(session: Session) -> None:
+def _follow_context(session: Session, model: str) -> None:
     """Read only what the transcript has gained, and keep the last known size if that holds no request."""
     end = transcript.size(session.transcript)
-    reply = transcript.latest_reply(session.transcript, session.scanned_bytes if session.scanned_bytes <= end else 0)
-    if reply is not None:
-        session.context_tokens = transcript.context_tokens(reply.child("usage"))
+    start = session.scanned_bytes if session.scanned_bytes <= end else 0
+    latest = transcript.latest_context(session.transcript, start)
+    if latest == transcript.UNREPORTED or (latest is None and session.context_estimated):
+        from zenify.core.host.transcript import estimate
+
+        since = (start, session.context_tokens) if session.context_estimated and start else (0, 0)
+        if (estimated := estimate.context_tokens(session.transcript, model, *since)) is not None:
+            session.context_tokens, session.context_estimated = estimated, True
+        latest = None if estimated is not None else transcript.reported_context(session.transcript, start)
+    if latest is not None:
+        session.context_tokens, session.context_estimated = latest, False
     session.scanned_bytes = end
+
+
+def _restarts_by_itself(event: Event, session: Session) -> bool:
+    from zenify.core import auto_state
+
+    return bool(auto_state.budget_tokens(event, session.context_tokens))
 
 
 def _ask(event: Event, store: Store, session: Session, config: Config) -> Reply:

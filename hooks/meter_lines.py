@@ -4,16 +4,16 @@ import math
 
 from zenify.core import policy, text, tokens
 from zenify.core.config import Config
-from zenify.core.fields import Fields
 from zenify.core.host import tools, transcript
 from zenify.core.host.events import Event
 from zenify.core.prices import Prices
 from zenify.core.records import Session
 
 CHOICE = (
-    "The user asked to be offered a fresh start at this point. Please finish the current step, bring a spec, plan or "
-    "ledger file (Markdown) up to date, then put one question to the user: /clear and re-enter by that file, or carry "
-    "on? If the work is nearly done, finish it and ask in your last message."
+    "The user asked to be offered a fresh start at this point. Please finish the current step and bring a ledger up to "
+    "date: a Markdown plan with the goal, decisions and their reasons, what was ruled out, open `- [ ]` items and the "
+    "next step. Name it as `Ledger: PATH`, then put one question to the user: /clear, or carry on? If the work is "
+    "nearly done, or you were told not to stop, carry on and ask in your last message."
 )
 
 
@@ -33,16 +33,17 @@ def question(event: Event, session: Session, config: Config) -> tuple[str, str]:
     now, budget = session.context_tokens, policy.context_budget(event.window_tokens, config, session.context_tokens)
     facts = f"tool output is {text.size(session.tool_bytes)}"
     if now:
-        facts = f"context is {text.tokens(now)} tokens{f' (budget {text.tokens(budget)})' if budget else ''}, {facts}"
+        size = f"~{text.tokens(now)} tokens, estimated" if session.context_estimated else f"{text.tokens(now)} tokens"
+        facts = f"context is {size}{f' (budget {text.tokens(budget)})' if budget else ''}, {facts}"
     return f"znf meter: {facts}. {CHOICE}", f"znf meter: {facts}. {_arithmetic(event, session, config)}"
 
 
 def _arithmetic(event: Event, session: Session, config: Config) -> str:
-    fresh = transcript.context_tokens(transcript.first_reply(session.transcript).child("usage"))
+    fresh = transcript.fixed_tokens(session.transcript)
     if not fresh:
         return "Claude will offer a /clear."
-    latest = transcript.latest_reply(session.transcript) or Fields(None)
-    requests = _payback_requests(session.context_tokens, fresh, event.model or latest.text("model"), latest, config)
+    model, for_an_hour = transcript.latest_billing(session.transcript)
+    requests = _payback_requests(session.context_tokens, fresh, event.model or model, for_an_hour, config)
     line = f"A fresh start is {text.tokens(fresh)}"
     if requests is None:
         return f"{line}. Claude will offer a /clear."
@@ -50,13 +51,13 @@ def _arithmetic(event: Event, session: Session, config: Config) -> str:
     return f"{line}; /clear pays for itself after about {payback}, allowing {warm_up} to catch up."
 
 
-def _payback_requests(now: int, fresh: int, model: str, latest: Fields, config: Config) -> int | None:
+def _payback_requests(now: int, fresh: int, model: str, for_an_hour: bool, config: Config) -> int | None:
     """A clear writes a new prefix to the cache once, and every later request then reads less."""
-    usage, prices = latest.child("usage"), Prices(config)
+    prices = Prices(config)
     restarted = fresh + policy.WARM_UP_TOKENS
     before, after = prices.rates(model, now), prices.rates(model, restarted)
     if before is None or after is None:
         return None
     saved = now * before.cache_read - restarted * after.cache_read
-    write = after.write_1h if usage.child("cache_creation").count("ephemeral_1h_input_tokens") else after.write_5m
+    write = after.write_1h if for_an_hour else after.write_5m
     return math.ceil(restarted * write / saved) if saved > 0 else None

@@ -65,5 +65,5 @@ def _count_denial(event: Event) -> None:
 
     if event.session_id:
         with Store(event.session_id, event.workspace, event.transcript) as session:
-            if session.is_new(event.call_id):
+            if session.mark_seen(event.call_id):
                 session.denied += 1

@@ -53,11 +53,15 @@ def context(status: Event, config: Config) -> Pieces:
     else:
         of_wrong_window = 0 < status.window_tokens < used
         pieces = [(f"ctx {int(percent)}%", PLAIN if of_wrong_window else _percent_band(percent, config))]
+    mark = ""
+    if not used and (session := Store(status.session_id).session()).context_estimated:  # the API reports no input
+        used, mark, pieces = session.context_tokens, "~", [("ctx", PLAIN)]
     budget = auto_state.budget_tokens(status, used) or policy.context_budget(status.window_tokens, config, used)
     if used and budget:
-        pieces += [(f"{text.tokens(used)}/{text.tokens(budget)}", _band(used, budget * BUDGET_YELLOW_SHARE, budget))]
+        colour = _band(used, budget * BUDGET_YELLOW_SHARE, budget)
+        pieces += [(f"{mark}{text.tokens(used)}/{text.tokens(budget)}", colour)]
     elif used:
-        pieces += [(text.tokens(used), PLAIN)]
+        pieces += [(mark + text.tokens(used), PLAIN)]
     return pieces
 
 

@@ -62,6 +62,7 @@ def host(box):
     """The real Claude Code in the sandbox, talking to a scripted model."""
     with realhost.Host(box) as running:
         yield running
+    assert running.refused == [], "the API would have refused a request"
 
 
 def pytest_addoption(parser):

@@ -50,7 +50,7 @@ def test_a_huge_payload_is_refused_and_logged(box):
 
 @pytest.mark.parametrize("wrong", [None, 7, [], {"a": None}, "nul\0\ud800"])
 def test_wrong_types_raise_nothing(box, wrong):
-    for hook in wiring.WIRED:
+    for hook in HOOKS:
         for name in HOOKS[hook].events:
             for fields in (FIELDS, FIELDS[1:]):
                 box.hook(hook, box.event(name, **dict.fromkeys(fields, wrong)))

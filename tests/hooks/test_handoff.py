@@ -1,8 +1,12 @@
+"""Which restart gets a note. What a note holds is in tests/handoff."""
+
 import pytest
 
 from tests.support import history
 from tests.support.client import Client
-from zenify.core import policy
+from zenify import wiring
+
+FREE = "znf session: nothing was carried over. /znf-resume brings the last session back."
 
 
 @pytest.fixture
@@ -10,66 +14,86 @@ def client(box):
     """A session that has just been asked."""
     asked = Client(box)
     asked.say("Port the parser")
-    asked.be_asked(prompt_id="running")
+    asked.be_asked()
     return asked
 
 
-def test_the_note_and_the_users_line(box):
+@pytest.fixture
+def unasked(box):
+    working = Client(box)
+    working.say("Port the parser")
+    return working
+
+
+def test_the_note_and_the_users_line(box, client):
     box.git("init", "-b", "port")
-    client = Client(box)
-    client.say("Port the parser", "old news", "Keep\nthe errors", "Now the lexer")
-    client.write("NOTES.md")
+    client.say("Keep\nthe errors")
     client.write("src/lexer.py", agent_id="a1")
     history.append(client.transcript, history.result("TOOL OUTPUT"))
-    client.be_asked()
-    ledger = client.write("docs/PLAN.md")
-    client.write("findings.md", agent_id="a1")
-    assert client.clear().split("\n")[1:] == [
+    ledger = client.write("docs/PLAN.md", "- [ ] the lexer")
+    client.write("findings.md", "- [ ] more", agent_id="a1")
+    opening, guide, *body = client.clear().split("\n")
+    assert opening.startswith("znf session: background from before /clear (session s100-1).")
+    assert "zenify recall WORDS" in guide
+    assert body == [
+        "=== What the user said, oldest first ===",
+        "» Port the parser",
+        "» Keep",
+        "the errors",
+        "=== Where the work stands ===",
         f"Ledger: {ledger}",
-        "First request: Port the parser",
-        "Latest request: Keep the errors",
-        "Latest request: Now the lexer",
         "Branch: port",
-        "Files changed: findings.md, docs/PLAN.md, src/lexer.py, NOTES.md",
+        "Open in the ledger:",
+        "- the lexer",
+        "=== Files, with names used in them (* = changed) ===",
+        "* findings.md",
+        "* docs/PLAN.md",
+        "* src/lexer.py",
     ]
-    assert client.reply["systemMessage"] == (
-        "znf session: carried over the ledger docs/PLAN.md, your requests, 4 changed files, branch port."
-    )
+    told = "znf session: carried over the ledger docs/PLAN.md, 2 requests, 3 changed files."
+    assert client.reply["systemMessage"] == told
 
 
-@pytest.mark.parametrize(("prompts", "noted"), [(0, True), (2, True), (3, False)])
-def test_only_a_clear_within_two_prompts_gets_a_note(client, prompts, noted):
-    client.say(*["carry on"] * prompts)
-    assert bool(client.clear()) == noted
+def test_a_clear_after_the_question_gets_the_note_however_late(client):
+    client.say("Yes, but commit first", *["and this too"] * 20)
+    assert "» Yes, but commit first\n" in client.clear()
 
 
-def test_only_what_the_user_typed_is_a_request(client):
-    def host(words, **fields):
-        return history.prompt(words, origin=None, **fields)
-
-    history.append(
-        client.transcript,
-        history.prompt("Port the parser", promptId="running"),
-        history.prompt(
-            "<command-message>x</command-message><command-name>/fix</command-name><command-args>it</command-args>"
-        ),
-        {"type": "attachment", "attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": "Привет"}},
-        history.prompt("HOST report", origin={"kind": "task-notification"}),
-        host("<task-notification>HOST</task-notification>"),
-        host("<command-name>/clear</command-name>"),
-        host("<bash-stdout>HOST</bash-stdout>"),
-        host("HOST summary", isCompactSummary=True),
-        host("HOST caveat", isMeta=True),
-        host([{"type": "text", "text": "[Request interrupted by user]"}]),
-    )
-    assert client.clear().split("\n")[3:] == ["Latest request: /fix it", "Latest request: Привет"]
+@pytest.mark.parametrize(
+    ("status", "noted"),
+    [
+        ({"context_window": {"used_percentage": 85}}, True),
+        ({"context_window": {"used_percentage": 60}}, False),
+        ({"prompt_cache": {"warm": False, "recache_tokens_if_cold": 90_000}}, True),
+    ],
+)
+def test_so_does_one_that_the_statusline_suggested(box, unasked, status, noted):
+    box.run(*wiring.fast_program(), "observe", "statusline", stdin={"session_id": unasked.session, **status})
+    assert bool(unasked.clear()) == noted
 
 
-def test_a_clear_that_was_not_asked_for_stays_free(box):
+@pytest.mark.parametrize("skill", ["/znf-handoff", "/zenify:znf-handoff"])
+def test_the_handoff_skill_arms_the_next_clear_only(unasked, skill):
+    unasked.say(f"<command-message>znf-handoff</command-message>\n<command-name>{skill}</command-name>", "thanks")
+    note = unasked.clear()
+    assert ("» Port the parser\n» thanks" in note, "» /" in note) == (True, False)
+    unasked.say("Something else")
+    assert unasked.clear() is None
+
+
+def test_any_other_clear_is_free_and_names_the_way_back(box, unasked):
+    unasked.write("PLAN.md")
+    assert (unasked.clear(), unasked.reply) == (None, {"systemMessage": FREE})
+    unasked.say("Something else", "and more")
+    assert "Port the parser" not in box.zenify("digest", env=unasked.env).stdout
+    assert "» Port the parser\n" in box.zenify("digest", "--previous", env=unasked.env).stdout
+    unasked.say("<command-message>znf-resume</command-message>\n<command-name>/znf-resume</command-name>")
+    assert "» Port the parser\n» Something else\n" in box.zenify("digest", env=unasked.env).stdout
+
+
+def test_clearing_an_empty_session_says_nothing(box):
     client = Client(box)
-    client.say("Port the parser")
-    client.write("PLAN.md")
-    assert client.clear() is None
+    assert (client.clear(), client.reply) == (None, None)
 
 
 def test_only_a_clear_links_two_sessions(client):
@@ -99,81 +123,68 @@ def test_a_note_is_given_once_and_carried_until_there_is_a_prompt(client):
     assert client.clear() is None
 
 
-def test_the_first_request_and_the_ledger_carry_across_hand_offs(client):
-    ledger = client.write("PLAN.md")
-    for _ in range(2):
+def test_the_requests_and_the_ledger_carry_across_hand_offs(client):
+    ledger = client.write("notes.md")
+    for words in ("Now the lexer", "Now the docs", "Now the tests"):
         client.clear()
-        client.say("go on")
+        client.say(words)
         client.be_asked()
     note = client.clear()
-    assert "First request: Port the parser\nLatest request: go on" in note
-    assert f"Ledger: none was written; the earlier one is {ledger}" in note
+    assert "» Port the parser\n» Now the lexer\n» Now the docs\n» Now the tests\n" in note
+    assert f"Ledger: {ledger}" in note
 
 
-def test_edits_from_before_the_install_are_found_unless_they_failed(box, client):
-    good, bad = box.workspace / "good.py", box.workspace / "bad.py"
-    failure = history.result("no match", "toolu_2", is_error=True)
-    history.append(client.transcript, history.edit(good), history.edit(bad, "toolu_2"), failure)
-    assert client.clear().endswith("Files changed: good.py")
-
-
-def test_a_missing_transcript_ledger_and_git_give_a_shorter_note(box, client):
+def test_a_missing_transcript_ledger_and_git_give_a_shorter_note(client):
     client.write("PLAN.md").unlink()
     client.transcript.unlink()
     client.end()
-    assert client.start(env={"PATH": ""}).split("\n")[1:] == ["Ledger: none was written", "Files changed: PLAN.md"]
-    assert box.errors() == []
+    assert client.start(env={"PATH": ""}).endswith("===\n* PLAN.md")
 
 
-def test_the_note_is_bounded_and_stays_text(box):
-    client = Client(box)
-    client.say("\x1b[2J" + "goal " * 5000, "a" * 5000, "b" * 5000)
-    history.append(client.transcript, *(history.edit(f"/src/module_{n}.py") for n in range(500)))
-    client.be_asked()
-    note = client.clear()
-    assert policy.NOTE_CHARS - 100 < len(note) <= policy.NOTE_CHARS <= 2000
-    assert "\x1b" not in note
-    assert "Files changed: /src/module_499.py, " in note
-    assert note.endswith(" more")
+@pytest.mark.parametrize(("setting", "most"), [(8_000, 8_000), (2_000, 2_000), (50_000, 9_900)])
+def test_the_note_keeps_to_its_key_and_to_the_hosts_limit(box, client, setting, most):
+    box.write(box.config, f"[session]\nnote_chars = {setting}\n")
+    client.say(*(f"{n} " + "word " * 200 for n in range(30)))
+    assert most - 300 < len(client.clear()) <= most
 
 
-def test_a_transcript_with_a_byte_order_mark_and_crlf_gives_the_same_note(box):
-    client = Client(box)
-    client.say("Port the parser", "Now the lexer")
-    client.transcript.write_bytes(b"\xef\xbb\xbf" + client.transcript.read_bytes().replace(b"\n", b"\r\n"))
-    client.be_asked()
-    assert client.clear().endswith("First request: Port the parser\nLatest request: Now the lexer")
+def test_the_hosts_limit_counts_an_emoji_twice(client):
+    client.say(*(f"{n} " + "🎉" * 900 for n in range(30)))
+    assert 9_000 < len(client.clear().encode("utf-16-le")) // 2 <= 10_000
 
 
-def test_after_a_compaction_the_main_agent_is_told_the_ledger(client):
-    assert client.start("compact") is None
+def test_a_compaction_gets_instructions_and_then_the_note_once_each(box, client):
+    def instructions():
+        event = box.event("PreCompact", session_id=client.session, transcript_path=str(client.transcript))
+        return box.run(*wiring.fast_program(), "hook", "session", stdin=event)
+
+    history.append(client.transcript, history.reply(9, content=[{"type": "text", "text": "NARRATIVE"}]))
     ledger = client.write("PLAN.md")
-    assert client.start("compact", agent_id="a1") is None
-    assert client.start("compact") == f"znf session: the ledger for this work is {ledger}"
+    client.write("changed.py")
+    first, second = instructions(), instructions()
+    assert (first.returncode, "ruled out" in first.stdout, first.stdout.count("\n"), second.stdout) == (0, True, 1, "")
+    note = client.start("compact")
+    assert f"» Port the parser\n=== Where the work stands ===\nLedger: {ledger}" in note
+    assert ("NARRATIVE" in note, "changed.py" in note) == (False, False)
     assert client.start("compact") is None, "the same hook in a second scope"
 
 
-def test_the_hand_off_can_be_switched_off(box, client):
+def test_a_subagents_compaction_gets_its_own_note(client):
+    own = client.transcript.with_suffix("") / "subagents" / "agent-a1.jsonl"
+    history.append(own, history.prompt("Find the bug", isSidechain=True, agentId="a1", origin=None))
+    assert client.start("compact", agent_id="a1").endswith("=== Your brief ===\n» Find the bug")
+
+
+def test_it_can_be_switched_off(box, client):
     box.write(box.config, "[session]\nenabled = false\n")
-    assert client.clear() is None
-
-
-def test_the_hosts_memory_and_a_deleted_scratch_file_do_not_displace_the_ledger(box, client):
-    ledger = client.write("PLAN.md")
-    client.write(client.transcript.parent / "memory" / "MEMORY.md")
-    client.write("pr-body.md").unlink()
-    assert f"Ledger: {ledger}\n" in client.clear()
+    assert (client.start("compact"), client.clear(), client.reply) == (None, None, None)
 
 
 @pytest.mark.parametrize(
-    ("recorded", "words"),
-    [
-        ("<command-name>/plan</command-name>\n <command-args>the lexer</command-args>", "/plan the lexer"),
-        ('\n<pasted_content id="e4">\nTraceback\n</pasted_content id="e4">\n fix this', "Traceback fix this"),
-    ],
+    ("tokens", "expired", "warned"), [(60_000, True, True), (59_999, True, False), (10**5, False, False)]
 )
-def test_a_request_is_found_in_a_built_in_command_and_beside_a_paste(box, recorded, words):
-    client = Client(box)
-    client.say("<command-name>/model</command-name><command-args>opus</command-args>", recorded)
-    client.be_asked()
-    assert client.clear().endswith(f"First request: {words}")
+def test_a_resume_on_a_cold_cache_warns(unasked, tokens, expired, warned):
+    unasked.start("resume", context_tokens=tokens, prompt_cache_likely_expired=expired, estimated_cache_write_usd=0.3)
+    warning = "znf session: cache cold: next prompt rewrites 60k (about $0.30). /clear carries the work over."
+    assert unasked.reply == ({"systemMessage": warning} if warned else None)
+    assert bool(unasked.clear()) == warned

@@ -127,6 +127,34 @@ def test_the_context_is_that_of_the_last_real_request(box):
     assert box.report()["context_tokens"] == 90_000
 
 
+def test_a_gateway_that_stops_reporting_input_gets_an_estimate_that_is_marked(box):
+    history.append(box.transcript, history.reply(19_000))
+    box.meter()
+    replies = []
+    for _ in range(10):
+        history.append(
+            box.transcript, history.reply(0, content=[{"type": "text", "text": "ok"}]), history.result("x" * 44_000)
+        )
+        replies.append(box.meter())
+    assert [bool(reply) for reply in replies] == [False] * 6 + [True] + [False] * 3
+    assert "context is ~159k tokens, estimated" in replies[6]["systemMessage"]
+    assert box.report()["context_tokens"] == pytest.approx(219_000, abs=50)
+    line = box.zenify("observe", "statusline", stdin={"session_id": "session-1"}, env={"NO_COLOR": "1"}).stdout
+    assert line.startswith("ctx ~219k/150k")
+    history.append(box.transcript, history.reply(201_000))
+    box.meter()
+    assert (box.report()["context_tokens"], box.report()["context_estimated"]) == (201_000, False)
+
+
+def test_with_auto_on_it_does_not_ask(box):
+    box.zenify("install", "--auto")
+    box.write(box.config, "[meter]\ncontext_tokens = 100000\n")
+    history.append(box.transcript, history.reply(110_000))
+    assert box.meter() is None
+    box.zenify("auto", "off")
+    assert asks(box.meter())
+
+
 def test_the_last_known_context_is_kept_when_none_is_in_reach(box):
     history.append(box.transcript, history.reply(70_000))
     box.meter()

@@ -1,20 +1,25 @@
 """The hand-off, in the interactive client."""
 
+import time
+from pathlib import Path
+
 import pytest
 
-from tests.support import script
-from tests.support.script import QUESTION, bash
+from tests.support import machine, realhost, script
+from tests.support.sandbox import ZENIFY
+from tests.support.script import QUESTION, bash, write
 
-NOTE = "znf session: background"
+NOTE, SUMMARY_NOTE = "znf session: background", "znf session: what the summary"
 
 
-def work_until_asked(host, terminal, goal, ledger, also=()):
+def work_until_asked(host, terminal, goal, ledger, also=(), then=()):
     turns = [
-        bash("echo TOOL-$((6*7))"),
+        bash("echo TOOL $((6*7))"),
         *also,
         script.context_of(host, 186_000, bash("sleep 0.5")),
         bash("echo more"),
-        script.write(ledger, "- [x] lexer\n- [ ] parser\n"),
+        write(ledger, "- [x] lexer\n- [ ] parser\n"),
+        *then,
         script.context_of(host, None, "Clear, or carry on?"),
     ]
     run = terminal.send(goal, turns)
@@ -22,75 +27,130 @@ def work_until_asked(host, terminal, goal, ledger, also=()):
     return run
 
 
-def next_request(terminal):
-    return terminal.send("go on", ["ok"]).requests[0]
+def after_a_clear(terminal):
+    terminal.send("/clear")
+    return script.words(terminal.send("go on", ["ok"]).requests[0])
 
 
-def test_a_clear_after_the_question_carries_the_place_and_little_else(box, host):
-    ledger = box.workspace / "PLAN.md"
-    enough_to_fill_the_note = [
-        call for n in range(60) for call in script.write(box.workspace / f"a_long_name_for_file_{n}.py", "")
-    ]
+def test_a_late_clear_carries_the_whole_job_and_the_plan_and_no_output(box, host):
+    ledger, job = box.workspace / "PLAN.md", "Rename the module and its tests. " * 14 + "Commit, but do NOT push"
     with host.terminal() as terminal:
-        before = work_until_asked(host, terminal, "Port the parser", ledger, [enough_to_fill_the_note])
+        terminal.send("what does this repo do?", ["It parses."])
+        work_until_asked(host, terminal, job, ledger, then=[write(box.workspace / "CHANGELOG.md", "Renamed.")])
         assert "pays for itself after about" in " ".join(terminal.screen().split())
-        terminal.send("/clear")
-        terminal.wait(lambda: "carried over the ledger PLAN.md" in terminal.screen())
-        after = next_request(terminal)
-    assert f"Ledger: {ledger}\nFirst request: Port the parser" in script.words(after)
-    assert "TOOL-42" in before.seen
-    assert "TOOL-42" not in script.messages(after)
-    growth = len(script.words(after)) - len(script.words(before.requests[0]))
-    print(f"the request after the clear is {growth} characters longer than a fresh session's")
-    assert growth <= 2000
-    assert box.errors() == []
+        for words in ("Yes, but commit first", "and tag it", "thanks"):
+            terminal.send(words, ["ok"])
+        seen = after_a_clear(terminal)
+        assert "carried over the ledger PLAN.md, 5 requests" in terminal.screen()
+    assert f"» what does this repo do?\n» {job}\n» Yes, but commit first\n» and tag it\n» thanks\n" in seen
+    assert f"Ledger: {ledger}\nOpen in the ledger:\n- parser\n" in seen
+    assert "TOOL 42" not in seen
+
+
+def test_a_clear_because_the_statusline_was_red_gets_the_note(box, host):
+    with host.terminal() as terminal:
+        terminal.send("Explain the parser", [script.context_of(host, 160_000, "It descends.")])
+        terminal.wait(lambda: "160k/150k" in terminal.screen())
+        host.usage = {}
+        assert "» Explain the parser\n" in after_a_clear(terminal)
+
+
+def test_a_rewound_prompt_is_not_carried(box, host):
+    with host.terminal() as terminal:
+        terminal.send("Look at the schema", ["Seen."])
+        terminal.send("drop the users table", [bash("echo dropped"), "Dropped."])
+        terminal.send("/rewind")
+        for key, shown in (("Up", "Rewind"), ("Enter", "Restore conversation"), ("Enter", "❯ drop the users table")):
+            terminal.tmux("send-keys", key)
+            terminal.wait(lambda shown=shown: shown in terminal.screen().replace("\xa0", " "))
+            time.sleep(0.7)
+        terminal.tmux("send-keys", "C-u")
+        work_until_asked(host, terminal, "Add an index", box.workspace / "PLAN.md")
+        seen = after_a_clear(terminal)
+    assert ("» Look at the schema\n» Add an index\n" in seen, "users table" in seen, "Dropped" in seen) == (
+        True,
+        False,
+        False,
+    )
 
 
 def test_two_clears_keep_the_note_and_a_later_one_is_free(box, host):
     with host.terminal() as terminal:
         work_until_asked(host, terminal, "Port the parser", box.workspace / "PLAN.md")
         terminal.send("/clear")
-        terminal.send("/clear")
-        assert script.words(next_request(terminal)).count(NOTE) == 1
-        terminal.send("/clear")
-        assert "znf" not in script.words(next_request(terminal))
+        assert after_a_clear(terminal).count(NOTE) == 1
+        assert "znf" not in after_a_clear(terminal)
 
 
-def test_a_clear_long_after_carry_on_gets_no_note_but_where_finds_the_place(box, host):
+def test_after_a_free_clear_the_skills_bring_the_work_back_and_arm_the_next(box, host):
     with host.terminal() as terminal:
-        run = work_until_asked(host, terminal, "Port the parser", box.workspace / "PLAN.md")
-        assert "znf-where" not in str(run.requests[0]), "the skill costs no always-loaded tokens"
-        for words in ("carry on", "next", "and next"):
-            terminal.send(words, ["ok"])
+        run = terminal.send("Port the parser", [write(box.workspace / "PLAN.md", "- [ ] parser"), "ok"])
+        assert "znf-" not in str(run.requests[0]), "the skills cost no always-loaded tokens"
         terminal.send("/clear")
+        terminal.wait(lambda: "/znf-resume brings the last session back" in terminal.screen())
         seen = script.words(terminal.send("/znf-where", ["ok"]).requests[0])
-    assert NOTE not in seen
-    assert "Goal: Port the parser" in seen
-    assert "[ ] parser" in seen
+        assert (NOTE in seen, "Goal: Port the parser" in seen, "[ ] parser" in seen) == (False, True, True)
+        terminal.send("What time is it?", [bash("date"), "Late."])
+        assert "» Port the parser\n" in script.words(terminal.send("/znf-resume then the docs", ["ok"]).requests[0])
+        terminal.send("/znf-handoff", [write(box.workspace / "state.md", "Next: docs"), "Ledger: state.md"])
+        seen = after_a_clear(terminal)
+    assert "» Port the parser\n» What time is it?\n» /znf-resume then the docs\n=" in seen
+    assert f"Ledger: {box.workspace}/state.md" in seen
 
 
 def test_two_terminals_in_one_folder_never_get_each_others_note(box, host):
     with host.terminal() as first, host.terminal() as second:
         work_until_asked(host, first, "Port the parser", box.workspace / "PARSER.md")
         second.send("Say hello", ["hello"])
-        second.send("/clear")
-        assert NOTE not in script.words(next_request(second))
+        assert NOTE not in after_a_clear(second)
         work_until_asked(host, second, "Fix the docs", box.workspace / "DOCS.md")
         first.send("/clear")
         second.send("/clear")
-        seen = [script.words(next_request(terminal)) for terminal in (first, second)]
+        seen = [script.words(terminal.send("go on", ["ok"]).requests[0]) for terminal in (first, second)]
     assert [("PARSER.md" in words, "DOCS.md" in words) for words in seen] == [(True, False), (False, True)]
 
 
-def test_after_a_compaction_the_ledger_is_named_and_the_question_stays_spent(box, host):
-    ledger = box.workspace / "PLAN.md"
+def test_two_compactions_in_a_row_keep_the_first_request_and_the_question_stays_spent(box, host):
+    ledger, host.summary = box.workspace / "PLAN.md", "we worked"
     with host.terminal() as terminal:
         work_until_asked(host, terminal, "Port the parser", ledger)
-        terminal.send("/compact", ["<summary>we worked</summary>"])
-        run = terminal.send("go on", [script.context_of(host, 186_000, bash("sleep 0.5")), bash("echo a"), "ok"])
-    assert script.words(run.requests[0]).count(f"the ledger for this work is {ledger}") == 1
+        for count, words in enumerate(("Now the lexer", "go on"), 1):
+            terminal.send("/compact")
+            terminal.wait(lambda count=count: len(host.summaries) == count and "Compacting" not in terminal.screen())
+            run = terminal.send(words, [script.context_of(host, 186_000, bash("sleep 0.5")), bash("echo a"), "ok"])
+    assert all(script.words(request).count("tried or ruled out") >= 1 for request in host.summaries)
+    seen = script.words(run.requests[0])
+    assert seen.count(SUMMARY_NOTE) == 1
+    assert f"» Port the parser\n» Now the lexer\n=== Where the work stands ===\nLedger: {ledger}" in seen
     assert QUESTION not in run.seen
     assert box.json("observe", "report")["sessions"][0]["returns"] == 0
+
+
+def test_a_subagents_automatic_compaction_gets_instructions_and_its_own_note(box, host):
+    host.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"], host.summary = "100000", "we looked"
+    inside = [bash("sleep 0.5"), bash("ls"), script.context_of(host, 90_000, bash("ls")), "the report"]
+    run = host.run([script.delegate("Find the bug"), *inside, "done"], prompt="Port the parser")
+    (summary,) = host.summaries
+    assert "tried or ruled out" in script.words(summary)
+    assert "=== Your brief ===\n» Find the bug" in script.words(run.requests[-2])
+    assert SUMMARY_NOTE not in run.seen
+
+
+@pytest.mark.parametrize("sandboxed", [False, True], ids=["plain", "in the sandbox"])
+def test_recall_gets_back_a_result_that_the_clear_dropped_even_one_saved_to_a_file(box, host, sandboxed):
+    host.env["PATH"] += f":{Path(ZENIFY).parent}"
+    if sandboxed:
+        machine.program("bwrap"), machine.program("socat")
+        sandbox = '{"sandbox": {"enabled": true, "failIfUnavailable": true, "enableWeakerNestedSandbox": true}}'
+        box.write(".claude/settings.local.json", sandbox)
+    long_output = bash("seq 20000 | sed 's/^/row /; s/^row 12345$/the port is ''84''13/'")
+    with host.terminal() as terminal:
+        run = work_until_asked(host, terminal, "Port the parser", box.workspace / "PLAN.md", [long_output])
+        assert "port is 8413" not in run.seen
+        terminal.send("/clear")
+        run = terminal.send("Which port?", [bash('zenify recall "the port is"; touch ~/outside'), "ok"])
+    assert "row 12344\nthe port is 8413\n" in realhost.text_of(run.results[-1])
+    assert (box.home / "outside").exists() != sandboxed
 
 
 @pytest.mark.since("2.1.358")
@@ -101,5 +161,6 @@ def test_the_note_follows_the_session_into_a_worktree(box, host):
     with host.terminal(allow="Bash,Write,EnterWorktree") as terminal:
         work_until_asked(host, terminal, "Port the parser", ledger, [[("EnterWorktree", {"name": "feat"})]])
         assert box.json("where")["worktree"] == str(ledger.parent)
-        terminal.send("/clear")
-        assert "Branch: worktree-feat\nFiles changed: PLAN.md" in script.words(next_request(terminal))
+        assert box.json("context")["sessions"][0]["id"] == box.json("digest")["session"]
+        seen = after_a_clear(terminal)
+    assert ("Branch: worktree-feat\n" in seen, "\n* PLAN.md" in seen) == (True, True)

@@ -26,7 +26,9 @@ def test_the_session_store_opens_whole_and_goes_on(box):
     history.append(box.home / ".claude/projects/p/s100-1.jsonl", history.prompt("Port the parser"))
     client = Client(box)
     client.number = 2
-    assert f"Ledger: {ledger}\nFirst request: Port the parser\nFiles changed: PLAN.md" in client.clear()
+    note = client.clear()
+    assert f"» Port the parser\n=== Where the work stands ===\nLedger: {ledger}\n" in note
+    assert note.endswith("* PLAN.md")
     box.meter(session_id="s100-1", tool_use_id="toolu_1")
     box.meter(session_id="s100-1")
     assert (box.report("s100-1")["tool_calls"], box.errors()) == (4, [])

@@ -34,18 +34,21 @@ class Chat:
     def prompt(self, words="go on", **fields):
         return self.add(history.prompt(words, **fields))
 
-    def reply(self, read, *calls, output=0, write=0, model=MODEL, id=None, **usage):
+    def reply(self, read, *calls, output=0, write=0, model=MODEL, id=None, content=(), **usage):
         """A request that read `read` tokens from the cache. Each call is a tool, its input and its result."""
         ids = [f"toolu_{self.path.stem}_{self.calls + number}" for number in range(len(calls))]
         self.calls += len(calls)
         uses = [{"type": "tool_use", "id": i, "name": c[0], "input": c[1]} for i, c in zip(ids, calls, strict=True)]
         counts = {"cache_read_input_tokens": read, "cache_creation_input_tokens": write, "output_tokens": output}
-        record = history.reply(0, model, uses, counts | usage)
+        record = history.reply(0, model, [*content, *uses], counts | usage)
         record["message"]["id"] = id or f"msg_{self.path.stem}_{self.written}"
         self.add(record)
         for call_id, call in zip(ids, calls, strict=True):
             self.add(history.result(call[2], call_id))
         return self
+
+    def say(self, words):
+        return self.reply(9, content=[{"type": "text", "text": words}])
 
     def compact(self, summary="what happened"):
         self.add({"type": "system", "subtype": "compact_boundary", "parentUuid": None, "logicalParentUuid": self.last})

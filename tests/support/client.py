@@ -42,7 +42,7 @@ class Client:
 
     def start(self, source="clear", **options):
         self.reply = self.fire("session", "SessionStart", source=source, **options)
-        return self.reply and self.reply["hookSpecificOutput"]["additionalContext"]
+        return (self.reply or {}).get("hookSpecificOutput", {}).get("additionalContext")
 
     def clear(self):
         """The note that the next session starts with, or None."""

@@ -88,7 +88,7 @@ class Sandbox:
         done = self.run(*wiring.fast_program(), "hook", name, stdin=payload, **options)
         assert (done.returncode, done.stderr) == (0, "")
         assert may_log or not self.unread_errors(), self.unread_errors()
-        return json.loads(done.stdout) if done.stdout else None
+        return json.loads(done.stdout) if done.stdout.startswith("{") else done.stdout or None
 
     def tool_event(self, name, tool, arguments, **fields):
         fields.setdefault("tool_use_id", f"toolu_{uuid.uuid4().hex}")

@@ -28,9 +28,9 @@ def delegate(task, kind="general-purpose", background=False):
 def context_of(host, tokens, turn):
     """A turn whose reply, like those after it, reports this much context; None goes back to counting."""
 
-    def play(_request):
+    def play(request):
         host.usage = {"cache_read_input_tokens": tokens} if tokens else {}
-        return turn
+        return turn(request) if callable(turn) else turn
 
     return play
 
@@ -47,3 +47,8 @@ def words(request):
     """All the text in a request's messages."""
     parts = (message["content"] for message in request["messages"])
     return "".join(realhost.text_of({"content": content}) for content in parts)
+
+
+def saying(words, calls=()):
+    """A turn as a real model takes it: thinking, then words, then calls."""
+    return [("thinking", f"So: {words}"), ("text", words), *calls]

@@ -4,8 +4,6 @@ from zenify.core.config import Config
 
 WINDOW_SHARE = 0.75  # leaves room to write a ledger before the host compacts
 WARM_UP_TOKENS = 20_000  # what a cleared session reads again before it is back at work
-HANDOFF_PROMPTS = 2  # a clear later than this after the question is not an answer to it
-NOTE_CHARS = 1_500  # with the 450 that the host adds after a /clear, the next request grows by under 2,000
 AUTO_BUDGET_TOKENS = 120_000
 COLD_FOLD_TOKENS = 80_000  # below this, a fold leaves nearly as much to write to the cache
 FOLD_SPACING_REQUESTS = 10  # sooner than this, the digest has not made enough room

@@ -32,6 +32,8 @@ class Tally(Record):
         self.tools: dict[str, dict[str, int]] = {}  # name to `calls` and `bytes`
         self.recent_calls = ""
         self.whole_pdfs: dict[str, list[int]] = {}  # call id to pages and bytes, of PDFs in this agent's context
+        self.folding = False  # the mod has been given a fold, and the host has yet to take it up
+        self.folded_at = 0  # seconds since the epoch
 
     def load(self, stored: Fields) -> bool:
         sound = super().load(stored)
@@ -39,13 +41,15 @@ class Tally(Record):
         self.tools = {name: {key: tools.child(name).count(key) for key in ("calls", "bytes")} for name in tools.raw}
         return sound
 
-    def is_new(self, call_id: str) -> bool:
+    def mark_seen(self, call_id: str) -> bool:
         """False when the same hook, installed in another scope, has already reported this call."""
         recent, short = self.recent_calls.split(), "".join(call_id.split())[-CALL_ID_CHARS:]
         if short in recent:
             return False
         self.recent_calls = " ".join([*recent[-RECENT_CALLS:], short])
         return True
+
+    is_new = mark_seen  # its released name
 
     def add(self, tool: str, size: int) -> None:
         counts = self.tools.setdefault(tool, {"calls": 0, "bytes": 0})
@@ -90,12 +94,13 @@ class Session(Tally):
         self.dispatches = 0
         self.returned_bytes = 0  # of subagents' reports
         self.context_tokens = 0  # the last known value
+        self.context_estimated = False  # from the size of the conversation, since the API reports no input
         self.scanned_bytes = 0  # the transcript holds no newer usage before this offset
         self.written: list[str] = []  # the latest Markdown files written after the question, newest first
         self.folds = 0  # of the main agent
         self.previous = ""  # the session whose `/clear` started this one
         self.handed_from = ""  # the session whose note this one was given
-        self.first_transcript = ""  # where the first request of a chain of hand-offs is
+        self.first_transcript = ""  # where the first request of a chain of hand-offs is; only release 0.1 set it
         self.earlier_ledger = ""  # the ledger that note named
 
     @property

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from zenify.core import files, stored_sessions
 from zenify.core.errors import ZenifyError
-from zenify.core.host import paths, transcript
+from zenify.core.host import paths, repository, transcript
+from zenify.core.host.events import Event
 from zenify.core.store import Store
 
 
@@ -33,7 +34,7 @@ def find(name: str | None = None) -> Found:
         return named(name)
     first = None
     for found in nearby():
-        if transcript.first_reply(found.transcript).raw:
+        if transcript.fixed_tokens(found.transcript):
             return found
         first = first or found
     if first is None:
@@ -67,6 +68,14 @@ def of_id(session_id: str) -> Found:
     return Found(session_id, path, stored.workspace or transcript.workspace(path))
 
 
+def of_event(event: Event) -> Found:
+    """The session of a hook's event. In a subagent, with that agent's own transcript."""
+    path = event.transcript if os.path.isfile(event.transcript) else of_id(event.session_id).transcript
+    if event.agent_id:
+        path = "".join(map(str, paths.subagent_transcripts(path or event.transcript, event.agent_id)[:1]))
+    return Found(event.session_id, path, event.workspace)
+
+
 def current() -> Found | None:
     if not paths.current_session():
         return None
@@ -95,6 +104,24 @@ def nearby() -> Iterator[Found]:
             yield one._replace(workspace=one.workspace or str(folder))
         if found:
             return
+
+
+def of_project(found: Found) -> list[Found]:
+    """Every session of `found`'s folder, or of a worktree of its repository, the latest first."""
+    project = cache(_project)
+    wanted = project(found.workspace or str(Path.cwd()))
+    every = map(of_file, sorted(_transcripts(), key=_modified, reverse=True))
+    beside = os.path.dirname(found.transcript)
+    return [
+        one
+        for one in every
+        if (project(one.workspace) == wanted if one.workspace else os.path.dirname(one.transcript) == beside)
+    ]
+
+
+def _project(folder: str) -> str:
+    around = repository.around(Path(folder))
+    return _canonical(str(around.main) if around else folder)
 
 
 def _transcripts() -> list[Path]:

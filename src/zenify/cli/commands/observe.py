@@ -85,6 +85,8 @@ def _facts(session: Session) -> dict[str, object]:
         "returns_over": sum(agent.ran_over for agent in agents),
         "asked": store.asked,
         "context_tokens": session.context_tokens,
+        "context_estimated": session.context_estimated,
+        "folds": session.folds,
         "tools": _tools(session),
         "agents": [
             {"id": agent.id, "type": agent.kind, "tools": agent.tools, "returned_bytes": agent.returned_bytes}
@@ -111,7 +113,7 @@ def _print_sessions(found: list[Session]) -> None:
         return [
             session.id[:8],
             _moment(session.updated),
-            text.tokens(session.context_tokens),
+            "~" * session.context_estimated + text.tokens(session.context_tokens),
             f"{text.size(session.tool_bytes)}/{session.tool_calls}",
             str(session.denied),
             str(session.dispatches),

@@ -9,17 +9,17 @@ from zenify.cli import output
 def command(session: str | None, as_json: bool) -> None:
     """Show where a session stands: goal, ledger, files and branch.
 
-    SESSION is an id or its start. The default is the session this runs in, or else the workspace's latest. A session
-    that has only just been cleared shows the one before.
+    SESSION is an id, its start or a file. The default is the session this runs in, or else the workspace's latest.
+    One that has only just been cleared shows the one before.
 
     \b
     Example:
       zenify where
     """
-    from zenify.cli import session_choice, standing
+    from zenify.handoff import choice, where
 
-    found = standing.describe(session_choice.choose(session))
+    found = where.describe(choice.at_work(session))
     if as_json:
         output.print_json(found._asdict())
     else:
-        output.say("\n".join(standing.lines(found)))
+        output.say("\n".join(where.lines(found)))

@@ -7,6 +7,7 @@ from zenify.core import fastjson
 from zenify.core.fields import Fields
 
 MAX_PAYLOAD_BYTES = 128_000_000  # twenty PDF pages in base64 are about 10 MB
+MAX_CONTEXT_UNITS = 9_900  # of a hook's text for the model; the host's limit is 10,000
 BLOCK_BYTES = 65_536
 CLIENT_KNOWN_SINCE = "2.1.213"  # older hosts set no CLAUDE_PID, so nothing links the two sides of a `/clear`
 
@@ -72,6 +73,10 @@ class Event(Fields):
     def tell(self, agent: str, user: str = "") -> Reply:
         reply: Reply = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": agent}}
         return {**reply, "systemMessage": user} if user else reply
+
+
+def tell_user(words: str) -> Reply:
+    return {"systemMessage": words}
 
 
 def parse(data: bytes) -> Event:

@@ -11,6 +11,7 @@ from zenify.core.errors import ZenifyError
 
 SCOPES = ("user", "project", "local")  # a later one overrides an earlier one
 MAX_SLUG_CHARS = 200  # the host cuts a longer name here, and adds a hash
+SAVED_OUTPUT_FOLDER = "tool-results"  # in a session's folder
 WINDOWS_DEVICES = r"con|prn|aux|nul|(com|lpt)\d"  # refused as a folder's name on every system
 
 
@@ -68,6 +69,12 @@ def transcripts(workspace: Path) -> list[Path]:
     """The main transcripts of the sessions started in `workspace`, newest first."""
     found = (path for path in project_folder(workspace).glob("*.jsonl") if not path.name.startswith("agent-"))
     return sorted(filter(Path.is_file, found), key=lambda path: path.stat().st_mtime, reverse=True)
+
+
+def subagent_transcripts(transcript: str, agent_id: str = "") -> list[Path]:
+    """Those of a session's subagents, or of the one given."""
+    found = Path(transcript.removesuffix(".jsonl"), "subagents").glob("**/agent-*.jsonl")
+    return sorted(path for path in found if not agent_id or path.stem == f"agent-{agent_id}")
 
 
 def transcript_of(session: str) -> Path | None:

@@ -6,6 +6,10 @@ from zenify.core.fields import Fields
 
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 AGENT_TOOLS = ("Agent", "Task")
+TASK_LIST_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
+SHELL_TOOLS = ("Bash", "PowerShell")
+BACKGROUND_TOOLS = (*SHELL_TOOLS, *AGENT_TOOLS, "Monitor", "Workflow")
+LOADER_TOOL = "ToolSearch"
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 NOTEBOOK_SUFFIX = ".ipynb"
 READ_CAP_VARIABLE = "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"

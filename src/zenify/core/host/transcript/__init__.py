@@ -19,6 +19,7 @@ SCAN_BYTES = 16_000_000  # the newest usage is usually 4 KB from the end, but wa
 FIRST_BLOCK_BYTES = 16_384
 LAST_BLOCK_BYTES = 1_048_576
 SYNTHETIC_MODEL = "<synthetic>"  # the host's own error messages
+UNREPORTED = -1  # some gateways report no input tokens
 INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -63,18 +64,23 @@ def context_tokens(usage: Fields) -> int:
     return sum(map((passes[-1] if passes else usage).count, INPUT_COUNTS))
 
 
-def _reply(line: bytes) -> Fields | None:
-    """The reply in `line`, if it is one that the API gave the main agent."""
+def _message(line: bytes, of_subagent: bool = False) -> Fields | None:
+    """The reply in `line`, if it is one that the API gave."""
     if b'"usage"' not in line or b'"assistant"' not in line:
         return None
     record = Fields.parse(line)
     message = record.child("message")
-    real = record.text("type") == "assistant" and not record.flag("isSidechain")
-    return (
-        message
-        if real and message.text("model") != SYNTHETIC_MODEL and context_tokens(message.child("usage"))
-        else None
-    )
+    real = record.text("type") == "assistant" and (of_subagent or not record.flag("isSidechain"))
+    return message if real and message.text("model") != SYNTHETIC_MODEL else None
+
+
+def _reply(line: bytes, of_subagent: bool = False) -> Fields | None:
+    message = _message(line, of_subagent)
+    return message if message and context_tokens(message.child("usage")) else None
+
+
+def _is_compaction(line: bytes) -> bool:
+    return b'"compact_boundary"' in line and Fields.parse(line).text("subtype") == "compact_boundary"
 
 
 def workspace(path: str) -> str:
@@ -85,11 +91,43 @@ def first_reply(path: str) -> Fields:
     return next(filter(None, map(_reply, lines_forward(path))), Fields(None))
 
 
+def fixed_tokens(path: str) -> int:
+    """The size of a file's first request, which is about what a fresh context starts at."""
+    first = next(filter(None, (_reply(line, of_subagent=True) for line in lines_forward(path))), Fields(None))
+    return context_tokens(first.child("usage"))
+
+
+def latest_context(path: str, after: int = 0) -> int | None:
+    """The size of the newest request past `after`: 0 after a compaction, UNREPORTED, or None if there is none."""
+    for line in lines_backward(path, max(after, size(path) - SCAN_BYTES)):
+        if message := _message(line):
+            return context_tokens(message.child("usage")) or UNREPORTED
+        if _is_compaction(line):
+            return 0
+    return None
+
+
+def reported_context(path: str, after: int) -> int | None:
+    """As `latest_context`, passing over the requests that report none."""
+    reply = latest_reply(path, after)
+    return None if reply is None else context_tokens(reply.child("usage"))
+
+
+def latest_billing(path: str) -> tuple[str, bool]:
+    """The newest request's model, and whether it wrote to the cache for an hour."""
+    reply = latest_reply(path) or Fields(None)
+    return reply.text("model"), bool(reply.child("usage").child("cache_creation").count("ephemeral_1h_input_tokens"))
+
+
+def has_ended_turn(path: str) -> bool:
+    return (latest_reply(path) or Fields(None)).text("stop_reason") == "end_turn"
+
+
 def latest_reply(path: str, after: int = 0) -> Fields | None:
     """The newest reply past the offset `after`: empty if a compaction has made it stale, None if there is none."""
     for line in lines_backward(path, max(after, size(path) - SCAN_BYTES)):
         if message := _reply(line):
             return message
-        if b'"compact_boundary"' in line and Fields.parse(line).text("subtype") == "compact_boundary":
+        if _is_compaction(line):
             return Fields(None)
     return None

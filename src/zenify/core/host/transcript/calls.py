@@ -7,8 +7,7 @@ import msgspec
 from zenify.core.host import tools
 from zenify.core.host.transcript.events import Call
 
-TASK_LIST_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
-SHELL_TOOLS = ("Bash", "PowerShell")
+TASK_LIST_TOOLS, SHELL_TOOLS = tools.TASK_LIST_TOOLS, tools.SHELL_TOOLS
 FILE_TOOLS = ("Read", *tools.EDIT_TOOLS)
 FAMILIES = {
     "Read": "Read",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import datetime
 
 from zenify.core.fields import Fields
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from zenify.core.host.transcript.stream import Block
 
 LAST_SECOND = 32_503_680_000  # the year 3000; no platform's calendar fails before it
+_SAVED = re.compile(r"(?:<persisted-output>\s|Error: result \()[^\n]{0,400}[/\\]tool-results[/\\]([\w.-]+\w)")
+_LAUNCHED = re.compile(
+    r"Command [^\n]{0,80}background[^\n]{0,20}ID: (\w+)\)?\. Output is being written to: (.+?\.output)"
+)
 
 Speaker = tuple[str | None, bool]  # a subagent's id, and whether it is only relayed in its parent's file
 MAIN: Speaker = (None, False)
@@ -123,6 +128,23 @@ class Call(Event):
     def input(self) -> Fields:
         return opened(self.raw_input)
 
+    @property
+    def fields(self) -> list[tuple[str, str]]:
+        """The input's values, however deep, each with its name."""
+        return _leaves(self.input.raw, "")
+
+    @property
+    def text(self) -> str:
+        return "\n".join([f"{name}: {value}" for name, value in self.fields])
+
+
+def _leaves(value: object, name: str) -> list[tuple[str, str]]:
+    if isinstance(value, dict):
+        return [leaf for key, item in value.items() for leaf in _leaves(item, key)]
+    if isinstance(value, list):
+        return [leaf for item in value for leaf in _leaves(item, name)]
+    return [(name, str(value))]
+
 
 class Result(Event):
     """A fold writes the results that it keeps a second time."""
@@ -137,6 +159,25 @@ class Result(Event):
     def record(self) -> Fields:
         """The tool's own account, as a PostToolUse hook gets it."""
         return opened(self._record)
+
+    @property
+    def saved_name(self) -> str:
+        """The name of the file to which the host moved this output, when it was too long to send."""
+        saved = _SAVED.match(self.text)
+        return saved[1] if saved else ""
+
+    @property
+    def loaded(self) -> list[str]:
+        """The tools that a search for tools found."""
+        return [name for name in self.record.items("matches") if isinstance(name, str)]
+
+    @property
+    def background_task(self) -> tuple[str, str]:
+        """The id of the task that the call left running, and the file of its output."""
+        record, launched = self.record, _LAUNCHED.match(self.text)  # a subagent's entries have no record
+        agent = record.text("agentId") if record.text("status") == "async_launched" else ""
+        task = record.text("backgroundTaskId") or record.text("taskId") or agent or (launched[1] if launched else "")
+        return task, launched[2] if launched else record.text("outputFile")
 
     @property
     def image_file_bytes(self) -> int:
@@ -194,10 +235,11 @@ class Attachment(HostText):
 
     @property
     def text(self) -> str:
-        """Empty on older hosts, which do not record it."""
+        """Older hosts record it only for a hook's text."""
         part = self._rendered
         listed = part if isinstance(part, Fields) else Fields.parse(b'{"items":%b}' % bytes(part))
-        return "\n".join([shown.text("content") for shown in listed.children("items")])
+        shown = [one.text("content") for one in listed.children("items")]
+        return "\n".join(shown or [one for one in opened(self._data).items("content") if isinstance(one, str)])
 
     @property
     def is_rendered(self) -> bool:

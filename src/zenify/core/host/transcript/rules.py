@@ -105,12 +105,16 @@ class Conversation:
         self.tools: dict[str, str] = {}  # by call id
         self.prompts: dict[str | None, Prompt] = {}  # those that stand, in order, by the entry that each hangs from
         self.after_command = False
+        self.unanswered: list[str] = []  # the prompts since the last reply
+        self.refolded: list[str] = []  # those of them that a fold may write a second time
 
     def reply(self, entry: Entry) -> list[Event]:
         message = entry.message
         if message is None or isinstance(message, str) or message.model == SYNTHETIC_MODEL:
             return []
         stamp, usage = self._stamp(entry), message.usage
+        if self.unanswered or self.refolded:
+            self.unanswered, self.refolded = [], []
         key = message.id or entry.request_id or entry.uuid or ""
         counts = counting.counts(usage, message.model) if usage else None
         reply = Reply(stamp, key, counts, counting.counts_all_output(entry.version))
@@ -176,6 +180,8 @@ class Conversation:
         if not words and (kind or parts or not media):
             return [*found, HostText(stamp, kind or authorship.host_kind(whole), whole, entry.source_call or "")]
         words = "\n".join(filter(None, [*(f"[{one.type}]" for one in media), words]))
+        if self._is_refolded(words):
+            return [*found, HostText(stamp, "other", whole)]
         unattended = hook_events.is_unattended(entry.entrypoint or "")
         prompt = Prompt(stamp, "typed" if self.speaker == MAIN else "brief", words, len(whole), unattended)
         if self._is_chained(entry, entry.parent_uuid):
@@ -202,7 +208,8 @@ class Conversation:
         queued = opened(entry.attachment)
         parts = list(filter(None, [queued.text("prompt"), *(one.text("text") for one in queued.children("prompt"))]))
         is_prompt = queued.text("commandMode") == "prompt" and not queued.flag("isMeta")
-        if is_prompt and (words := authorship.users_words(parts, queued.child("origin").text("kind"))):
+        words = authorship.users_words(parts, queued.child("origin").text("kind")) if is_prompt else ""
+        if words and not self._is_refolded(words):
             return [Prompt(stamp, "queued", words, chars)]
         delivered = HostText(stamp, authorship.host_kind("".join(parts)), "".join(parts))
         delivered.chars = delivered.chars if delivered.kind == "report" else chars
@@ -215,6 +222,7 @@ class Conversation:
             return []
         rewind = self._rewind(entry, entry.logical_parent_uuid) if entry.logical_parent_uuid else []
         self.prompts.pop(None, None)  # the chain starts again here, and that takes nothing back
+        self.refolded, self.unanswered = self.unanswered, []
         return [*rewind, Compaction(self._stamp(entry), opened(entry.compact_metadata))]
 
     def shape(self, entry: Entry) -> list[Event]:
@@ -233,6 +241,10 @@ class Conversation:
 
     def _stamp(self, entry: Entry) -> Stamp:
         return entry.uuid or "", entry.timestamp or "", self.speaker
+
+    def _is_refolded(self, words: str) -> bool:
+        self.unanswered.append(words)
+        return words in self.refolded
 
     def _is_repeat(self, entry: Entry) -> bool:
         repeat = entry.uuid in self.seen

@@ -7,6 +7,7 @@ import os
 import re
 import time
 from collections import deque
+from functools import partial
 
 from zenify.core import files
 from zenify.core.host import transcript
@@ -15,7 +16,7 @@ from zenify.core.host.transcript.events import MAIN, About, Prompt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from zenify.core.host.transcript.events import Event
     from zenify.core.host.transcript.stream import Entry
@@ -29,6 +30,8 @@ OPEN_RESULTS = 16  # a result is written within so many of its call
 _NO_CONTENT = re.compile(rb'"type": ?"(?:api-request|file-history|progress"|prompt_snapshot"|hook_success")')
 _RESULT = re.compile(rb'"tool_use_id":|"type": ?"tool_result"')
 _REPLY = re.compile(rb'"(?:role|type)": ?"assistant"')
+_SAVED = re.compile(rb"<persisted-output>|has been saved to")
+_TURN = re.compile(rb'"type": ?"(?:user|system)"')  # which can show that a prompt was rewound
 _LASTING_CALL = re.compile(rb'"name": ?"(?:AskUserQuestion|Task(?:Create|Update|Stop)|TodoWrite|ToolSearch|Skill)"')
 
 
@@ -63,16 +66,37 @@ def read(path: str, seconds: float, whole_bytes: int = WHOLE_BYTES, after: int =
     return Reading(_in_order(found))
 
 
-def everything(path: str, about: About, wanted: bytes = b"") -> Iterator[Event]:
-    """Every event of a file in order, or only those of the lines that hold `wanted`."""
+def matching(path: str, about: About, wanted: Callable[[bytes], bool]) -> Iterator[Event]:
+    """A whole file's events, without the replies and results on lines that are not `wanted`.
+
+    The calls before a result come with it, to say what it is of. A result whose text is in another file is wanted.
+    """
     return rules.events(_entries(path, wanted), about, plain.size_attachment)
 
 
-def _entries(path: str, wanted: bytes) -> Iterator[Entry | None]:
+def _entries(path: str, wanted: Callable[[bytes], bool]) -> Iterator[Entry | None]:
+    calls: deque[bytes] = deque(maxlen=OPEN_RESULTS)
     with files.open_regular(path) as file:
         while line := file.readline(transcript.SCAN_BYTES):
-            if wanted in line and not _NO_CONTENT.search(line, 0, HEAD_BYTES):
+            if _NO_CONTENT.search(line, 0, HEAD_BYTES):
+                continue
+            is_result = _RESULT.search(line, 0, HEAD_BYTES)
+            if wanted(line) or (is_result and _SAVED.search(line, 0, HEAD_BYTES)):
+                while is_result and calls:
+                    yield from plain.decode(calls.popleft())
                 yield from plain.decode(line)
+            elif _REPLY.search(line, 0, HEAD_BYTES):
+                calls += [line] if b'"tool_use"' in line else []
+            elif not is_result and _TURN.search(line):
+                yield from plain.decode(line)
+
+
+def notices(path: str) -> Iterator[Event]:
+    """The events of the few lines in which zenify's own text can be."""
+    with files.open_regular(path) as file:
+        for line in iter(partial(file.readline, transcript.SCAN_BYTES), b""):
+            if not (_NO_CONTENT.search(line, 0, HEAD_BYTES) or _RESULT.search(line, 0, HEAD_BYTES)) and b"znf" in line:
+                yield from Reading(plain.decode(line)).events
 
 
 def check_readable(path: str) -> None:
@@ -111,8 +135,11 @@ def _is_request(entries: list[Entry | None]) -> bool:
 
 
 def _opening(path: str, after: int) -> list[Entry | None]:
-    """The entry of the first request."""
+    """Up to the first request."""
+    found: list[Entry | None] = []
     for line in () if after else transcript.lines_forward(path):
-        if not _NO_CONTENT.search(line, 0, HEAD_BYTES) and _is_request(entries := plain.decode(line)):
-            return entries
-    return []
+        if not any(kind.search(line, 0, HEAD_BYTES) for kind in (_NO_CONTENT, _RESULT, _REPLY)):
+            found += (entries := plain.decode(line))
+            if _is_request(entries):
+                break
+    return found

@@ -1,0 +1,67 @@
+"""Around the host's own compaction: a few lines for its summariser, and then a note. Nothing here can block one."""
+
+import time
+from collections.abc import Iterator
+
+from zenify.core import error_log, policy, session_finder
+from zenify.core.config import Config
+from zenify.core.host import transcript
+from zenify.core.host.events import Event, Reply
+from zenify.core.records import Agent, Tally
+from zenify.core.store import Store
+
+INSTRUCTIONS = (
+    "znf session: in the summary, keep each decision and its reason, what was tried or ruled out and why, "
+    "and the exact next step. The user's requests are carried over separately, word for word."
+)
+ECHO_SECONDS = 5  # the same event reaches this hook once for each scope that it is installed in
+
+
+def before(event: Event, store: Store, config: Config) -> Iterator[str]:
+    """The host skips this event when the mod has folded."""
+    with store as session:
+        tally = store.agent(event.agent_id) if event.agent_id else session
+        if tally.folding:
+            error_log.record("hook fold", ValueError("Claude Code did not take up the fold, and wrote its own summary"))
+        tally.folding, tally.folded_at = False, 0
+        is_first = tally.mark_seen(f"before-{_size(event)}")
+        _save(store, tally)
+    if is_first and config.flag("session.enabled"):
+        yield INSTRUCTIONS
+
+
+def after(event: Event, store: Store, config: Config) -> Iterator[Reply]:
+    """The transcript's usage is stale from here back, which the meter must know even with this hook disabled."""
+    with store as session:
+        tally = store.agent(event.agent_id) if event.agent_id else session
+        if not event.agent_id:
+            session.context_tokens, session.scanned_bytes = 0, transcript.size(session.transcript)
+            session.context_estimated = False
+            session.folds += session.folding
+        if tally.folding:
+            tally.folding, tally.folded_at = False, int(time.time())
+        tally.whole_pdfs = {}
+        is_due = tally.mark_seen(f"after-{_size(event)}") and abs(time.time() - tally.folded_at) > ECHO_SECONDS
+        _save(store, tally)
+    if is_due and config.flag("session.enabled"):
+        yield from _note(event, config)
+
+
+def _note(event: Event, config: Config) -> Iterator[Reply]:
+    from zenify.handoff import chain, digest
+    from zenify.handoff.work import Work
+    from zenify.hooks import notes
+
+    work = Work(chain.read(session_finder.of_event(event), notes.READ_SECONDS))
+    if work.requests or work.calls or work.ledger:
+        budget = min(policy.SUMMARY_NOTE_CHARS, config.number("session.note_chars"))
+        yield event.tell(notes.note(work, budget, digest.AFTER_SUMMARY))
+
+
+def _size(event: Event) -> int:
+    return transcript.size(session_finder.of_event(event).transcript)
+
+
+def _save(store: Store, tally: Tally) -> None:
+    if isinstance(tally, Agent):
+        store.save_agent(tally)

@@ -1,0 +1,80 @@
+"""Which `/clear` gets a note, and what the user is told of it."""
+
+from collections.abc import Iterator
+
+from zenify.core import config as configuration
+from zenify.core import session_finder, text
+from zenify.core.config import Config
+from zenify.core.host import events
+from zenify.core.host.events import Event, Reply
+from zenify.core.host.transcript import tail
+from zenify.core.session_finder import Found
+from zenify.core.store import Store
+from zenify.handoff import chain, choice, digest, fold
+from zenify.handoff.work import Work
+
+READ_SECONDS = 0.4  # so that the whole hook stays under a second, however large the transcripts are
+LOOK_SECONDS = 0.2
+FREE_CLEAR = f"znf session: nothing was carried over. {chain.RESUME_SKILL} brings the last session back."
+
+
+def after_clear(event: Event, store: Store, cleared: Store, config: Config | None = None) -> Iterator[Reply]:
+    before, last = cleared.session(), _located(cleared)
+    unused = choice.is_unused(last) and not cleared.clear_suggested
+    if unused:  # the note that it was given has not been seen
+        source = session_finder.of_id(before.handed_from) if before.handed_from else None
+    else:
+        source = last if cleared.clear_suggested or _is_armed(last) else None
+    work = Work(chain.read(source, READ_SECONDS)) if source else None
+    if work:
+        work.folder = event.text("cwd") or work.folder  # the new session may start in a worktree
+        budget = (config or configuration.load(event.workspace)).number("session.note_chars")
+        yield event.tell(note(work, budget, digest.AFTER_CLEAR), _carried(work))
+    elif not unused or before.previous:
+        yield events.tell_user(FREE_CLEAR)
+    with store as session:
+        session.previous = before.previous if unused else cleared.id
+        if work:
+            session.handed_from, session.earlier_ledger = work.id, work.ledger
+
+
+def _located(store: Store) -> Found:
+    found = session_finder.of_id(store.id)
+    return Found(store.id, found.transcript or store.transcript, found.workspace or store.workspace)
+
+
+def _is_armed(found: Found) -> bool:
+    """The skill runs in the sandbox, where nothing can be stored, so the transcript is what says so."""
+    prompts = tail.read(found.transcript, LOOK_SECONDS, whole_bytes=0).prompts
+    return any(chain.skill_of(prompt) == chain.HANDOFF_SKILL for prompt in prompts)
+
+
+def note(work: Work, budget: int, use: digest.Use) -> str:
+    """The host counts in UTF-16 units, and replaces a text over its limit with a short preview."""
+    words = digest.build(work, budget := min(budget, events.MAX_CONTEXT_UNITS), use)
+    while (units := len(words.encode("utf-16-le")) // 2) > events.MAX_CONTEXT_UNITS:
+        words = digest.build(work, budget := budget * events.MAX_CONTEXT_UNITS // units - 1, use)
+    return words
+
+
+def _carried(work: Work) -> str:
+    carried = [
+        work.ledger and f"the ledger {work.relative(work.ledger)}",
+        work.requests and text.plural(len(work.requests), "request"),
+        work.changed and text.plural(len(work.changed), "changed file"),
+    ]
+    parts = ", ".join(map(str, filter(None, carried))) or "a short note"
+    return text.printable(f"znf session: carried over {parts}{'' if work.ledger else ' (no ledger was written)'}.")
+
+
+def cold_resume(event: Event, store: Store, config: Config) -> Iterator[Reply]:
+    tokens, dollars = event.count("context_tokens"), event.number("estimated_cache_write_usd")
+    with store as session:
+        is_first = session.mark_seen(f"cold-{event.client}")
+    will_fold = fold.acts_on_cold_cache(event.workspace, tokens, config)
+    if is_first and not will_fold and tokens >= config.number("statusline.cold_tokens"):
+        store.suggest_clear()
+        cost = f" (about ${dollars:.2f})" if dollars else ""
+        yield events.tell_user(
+            f"znf session: cache cold: next prompt rewrites {text.tokens(tokens)}{cost}. /clear carries the work over."
+        )

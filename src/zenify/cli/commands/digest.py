@@ -1,0 +1,27 @@
+import click
+
+from zenify.cli import output
+
+
+@click.command("digest")
+@click.argument("session", required=False, metavar="[SESSION|FILE]")
+@click.option("--budget", type=click.IntRange(min=1), metavar="CHARS", help="The most to print; session.note_chars.")
+@click.option("--previous", is_flag=True, help="Of the session that was cleared to start this one.")
+@output.json_option
+def command(session: str | None, budget: int | None, previous: bool, as_json: bool) -> None:
+    """Print what a fresh context needs to carry on a session's work.
+
+    It follows clears and compactions back to the first request. SESSION is an id or its start. The default is the
+    session that this runs in, or else the folder's latest.
+
+    \b
+    Example:
+      zenify digest --budget 4000
+    """
+    from zenify.handoff import answers
+
+    printed = answers.digest_of(session, budget, previous)
+    if as_json:
+        output.print_json(printed._asdict())
+    else:
+        click.echo(printed.text)

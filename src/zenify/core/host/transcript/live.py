@@ -1,0 +1,109 @@
+"""The live conversation, in the rows that the host gives a mod and takes back from it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from zenify.core.fields import Fields
+from zenify.core.host.transcript import authorship
+from zenify.core.host.transcript.events import MAIN, Call, Event, Prompt, Reply, Result
+
+LAGGING_ROWS = 80  # the file is at most a round behind, and a round has up to 30 calls
+
+
+class Use(NamedTuple):
+    call_id: str
+    tool: str
+    input: Fields
+    chars: int
+
+
+class Outcome(NamedTuple):
+    call_id: str
+    text: str
+    failed: bool
+    images: int
+    loaded: list[str]
+    record: Fields
+
+
+class Row(NamedTuple):
+    role: str
+    text: str
+    uses: list[Use]
+    outcomes: list[Outcome]
+    handle: str  # stands for the host's own message, with its thinking, media and attachments
+
+    @property
+    def chars(self) -> int:
+        return len(self.text) + sum([use.chars for use in self.uses]) + sum([len(one.text) for one in self.outcomes])
+
+    def as_it_was(self) -> dict[str, object]:
+        """The mod puts the row itself in the place of a handle: the host honours one only on an unchanged row."""
+        return {"handle": self.handle} if self.handle else message(self.role, self.text, self.uses, self.outcomes)
+
+
+def rows(given: list[object]) -> list[Row]:
+    """A shape that is not known is a ValueError: a wrong guess here would lose part of a conversation."""
+    found = [_row(Fields(one)) for one in given]
+    if not found:
+        raise ValueError("the mod was given no messages")
+    return found
+
+
+def _row(raw: Fields) -> Row:
+    uses = [
+        Use(one.text("tool_use_id"), one.text("tool"), one.child("input"), len(str(one.child("input").raw)))
+        for one in raw.children("toolUses")
+    ]
+    outcomes = list(map(_outcome, raw.children("toolResults")))
+    identified = all(use.call_id and use.tool for use in uses) and all(outcome.call_id for outcome in outcomes)
+    if raw.text("role") not in ("user", "assistant") or not isinstance(raw.raw.get("text"), str) or not identified:
+        raise ValueError(f"the mod was given a message of an unknown shape, with {', '.join(raw.raw) or 'no keys'}")
+    return Row(raw.text("role"), raw.text("text"), uses, outcomes, raw.text("handle"))
+
+
+def _outcome(raw: Fields) -> Outcome:
+    record = raw.child("result")
+    images = sum([one.text("type") == "image" for one in [record, *raw.children("result")]]) or record.flag("isImage")
+    if "result" not in raw.raw and not raw.text("text"):  # a subagent's rows have no record
+        images = 1
+    loaded = [name for name in record.items("matches") if isinstance(name, str)]
+    return Outcome(raw.text("tool_use_id"), raw.text("text"), raw.flag("isError"), images, loaded, record)
+
+
+def message(role: str, text: str, uses: Iterable[Use] = (), outcomes: Iterable[Outcome] = ()) -> dict[str, object]:
+    calls = [{"tool_use_id": use.call_id, "tool": use.tool, "input": use.input.raw} for use in uses]
+    results = [{"tool_use_id": one.call_id, "text": one.text, "isError": one.failed} for one in outcomes]
+    return {"role": role, "text": text, "toolUses": calls, **({"toolResults": results} if results else {})}
+
+
+def trailing_text(api_messages: list[object]) -> str:
+    """What follows the last results in the API's form of the conversation: reminders, queued prompts, notifications."""
+    messages = list(map(Fields, api_messages))
+    parts = [
+        part for one in messages for part in (one.text("content"), *(b.text("text") for b in one.children("content")))
+    ]
+    return "\n".join(filter(None, parts))
+
+
+def unwritten(live: list[Row], written: list[Event]) -> list[Event]:
+    """The events of the last rows that the transcript does not have yet."""
+    calls = {event.call_id for event in written if type(event) is Call}
+    results = {event.call_id for event in written if type(event) is Result}
+    recent = live[-LAGGING_ROWS:]
+    known = [index for index, row in enumerate(recent) if any(one.call_id in results for one in row.outcomes)]
+    said = {event.text.strip() for event in written if isinstance(event, Prompt | Reply)}
+    stamp = ("", "", written[-1].speaker if written else MAIN)
+    found: list[Event] = []
+    for index, row in enumerate(recent):
+        words = authorship.users_words([row.text], "") if row.role == "user" else row.text.strip()
+        if words and words not in said and not row.outcomes and index > max(known, default=-1):
+            if row.role == "assistant":
+                found.append(reply := Reply(stamp, f"live-{index}", None, False))
+                reply.text = words
+            elif index == len(recent) - 1 and not words.startswith("znf "):  # an earlier one may be a summary
+                found.append(Prompt(stamp, "typed", words, len(words)))
+        found += [Call(stamp, use.call_id, use.tool, use.input) for use in row.uses if use.call_id not in calls]
+        new = (one for one in row.outcomes if one.call_id not in results)
+        found += [Result(stamp, one.call_id, one.text, one.failed, one.record) for one in new]
+    return found

@@ -1,0 +1,54 @@
+"""What `zenify digest` and `zenify recall` print. Skills and digests name them, so they need no third-party module."""
+
+import os
+from typing import NamedTuple
+
+from zenify.core import config, session_finder
+from zenify.core.errors import ZenifyError
+from zenify.core.host.transcript import tail
+from zenify.handoff import chain, choice, digest, recall
+from zenify.handoff.work import Work
+
+READ_SECONDS = 3
+
+
+class Printed(NamedTuple):
+    session: str
+    sessions: list[str]  # with those that it continues, the newest first
+    budget: int
+    chars: int
+    complete: bool
+    ledger: str | None
+    text: str
+
+
+def digest_of(name: str | None, budget: int | None, previous: bool) -> Printed:
+    found = choice.previous(name) if previous else choice.at_work(name)
+    if os.path.exists(found.transcript) or not found.store.changed():
+        tail.check_readable(str(found.existing_transcript()))
+    work = Work(chain.read(found, READ_SECONDS))
+    if not (work.events or work.changed):
+        raise ZenifyError(f"{found.transcript} holds no conversation")
+    budget = budget or config.load(os.getcwd()).number("session.note_chars")
+    words = digest.build(work, budget - 1)  # and the line's end
+    ids = [one.id for one in work.chain.sessions]
+    return Printed(found.id, ids, budget, len(words), work.chain.complete, work.ledger or None, words)
+
+
+def recalled(words: list[str], name: str | None, everywhere: bool, budget: int | None, page: int) -> str:
+    if not "".join(words).strip():
+        raise ZenifyError("give some words to search for, or a reference from a digest")
+    found = session_finder.named(name) if name else session_finder.current() or choice.at_work(None)
+    sessions = choice.continued(found)
+    if everywhere:
+        sessions = list({one.id: one for one in [*sessions, *session_finder.of_project(found)]}.values())
+    present = [one for one in sessions if os.path.isfile(one.transcript)] or [found]
+    tail.check_readable(str(present[0].existing_transcript()))
+    try:
+        if reference := recall.reference_in(words):
+            return recall.fetch(present, reference, page, (budget or recall.PAGE_BUDGET_CHARS) - 1)
+        return recall.search(present, words, (budget or recall.BUDGET_CHARS) - 1)
+    except ZenifyError as error:
+        if gone := [one.id for one in sessions[1:] if one not in present]:
+            raise ZenifyError(f"{error}. The transcript of session {gone[0]} has been deleted") from error
+        raise

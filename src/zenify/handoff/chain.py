@@ -1,0 +1,102 @@
+"""One piece of work across its restarts: a session's conversation, after those of the sessions that it continues."""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from zenify.core import session_finder
+from zenify.core.host.transcript import tail
+from zenify.core.host.transcript.events import MAIN, Compaction, Event, HostText, Prompt
+from zenify.core.session_finder import Found
+
+RESUME_SKILL, HANDOFF_SKILL = "/znf-resume", "/znf-handoff"
+MAX_SESSIONS = 200
+EARLIER_WHOLE_BYTES = 1_000_000  # the work has moved on from all but the end of the session before
+FOLD_OPENING = "znf fold:"
+
+# Every digest names its session, so the transcript that was given it says by itself what it continues.
+_NAMED = re.compile(r"^(?:.{0,80}context: )?znf (?:session|fold|digest): [^\n]{0,200}?\(session ([\w.-]+)\)", re.M)
+_OWN_SKILL = re.compile(r"/(?:zenify:)?(znf-[a-z]+)(?!\S)")
+_CARRIERS = ("hook_additional_context", "mod", "skill")
+NAMED_WITHIN_CHARS = 1_000
+
+
+class Chain(NamedTuple):
+    sessions: list[Found]  # the newest first
+    readings: list[tail.Reading]  # beside them
+    events: list[Event]  # in order, each once
+
+    @property
+    def complete(self) -> bool:
+        return all(reading.complete for reading in self.readings)
+
+
+def read(found: Found, seconds: float, whole_bytes: int = tail.WHOLE_BYTES) -> Chain:
+    """`seconds` is processor time for all of it. Past it, each session gives its first and its latest request."""
+    deadline = time.process_time() + seconds
+    sessions: list[Found] = []
+    readings: list[tail.Reading] = []
+    happened: list[Event] = []
+    following: Found | None = found
+    until = 0.0
+    while following and len(sessions) < MAX_SESSIONS and following.id not in [one.id for one in sessions]:
+        whole = min(whole_bytes, EARLIER_WHOLE_BYTES) if len(sessions) == 1 else 0 if sessions else whole_bytes
+        reading = tail.read(following.transcript, deadline - time.process_time(), whole)
+        copied = {event.id for event in happened if event.id}  # by a fork
+        own = [event for event in reading.events if event.id not in copied and not 0 < until < event.time]
+        sessions, readings, happened = [*sessions, following], [*readings, reading], own + happened
+        following, until = _continued(following, reading.events) if reading.speaker == MAIN else (None, 0)
+    return Chain(sessions, readings, happened)
+
+
+def before(found: Found) -> Found | None:
+    """The session that `found` continues, without reading its conversation."""
+    return _continued(found, tail.notices(found.transcript) if os.path.isfile(found.transcript) else [])[0]
+
+
+def _continued(found: Found, happened: Iterable[Event]) -> tuple[Found | None, float]:
+    """The session before, and when it was left: a fork's parent, or one resumed later, may have gone another way."""
+    resumed = False
+    for event in happened:
+        if (named := _named_in(event)) and named != found.id:
+            return _beside(found, named), event.time
+        resumed = resumed or (type(event) is Prompt and skill_of(event) == RESUME_SKILL)
+    session = found.store.session()
+    earlier = session.handed_from or (session.previous if resumed else "")
+    return (_beside(found, earlier) if earlier else None), 0
+
+
+def _named_in(event: Event) -> str:
+    if not (isinstance(event, HostText) and event.kind in _CARRIERS):
+        return ""
+    named = _NAMED.search(event.text, 0, NAMED_WITHIN_CHARS)
+    return named[1] if named else ""
+
+
+def _beside(found: Found, session_id: str) -> Found:
+    path = os.path.join(os.path.dirname(found.transcript), f"{session_id}.jsonl")
+    return Found(session_id, path, found.workspace) if os.path.isfile(path) else session_finder.of_id(session_id)
+
+
+def requests(happened: list[Event]) -> Iterator[Prompt]:
+    """What the user said about the work, which calling up our own skills is not."""
+    for event in happened:
+        if type(event) is Prompt and not (skill_of(event) and " " not in event.text):
+            yield event
+
+
+def skill_of(prompt: Prompt) -> str:
+    """Which of our skills it calls, if any. A plugin's have its name in front."""
+    called = _OWN_SKILL.match(prompt.text)
+    return f"/{called[1]}" if called else ""
+
+
+def is_fork(reading: tail.Reading) -> bool:
+    """Whether it starts at a compaction: a fork is given only what its parent still had in context."""
+    return type(next((event for event in reading.events if not isinstance(event, HostText)), None)) is Compaction
+
+
+def is_fold(event: Event) -> bool:
+    return type(event) is HostText and event.kind == "mod" and event.text.startswith(FOLD_OPENING)

@@ -1,0 +1,58 @@
+"""Which sessions `where`, `digest` and `recall` are asked about."""
+
+from zenify.core import session_finder
+from zenify.core.errors import ZenifyError
+from zenify.core.host import transcript
+from zenify.core.host.transcript import tail
+from zenify.core.session_finder import Found
+from zenify.handoff import chain
+
+LOOK_SECONDS = 0.3
+
+
+def at_work(name: str | None) -> Found:
+    """The named session, or else the nearest in which work was done: just after a clear, the one before."""
+    if name:
+        return session_finder.named(name)
+    current = session_finder.current()
+    for found in session_finder.nearby():
+        previous = found.store.session().previous
+        if previous and (_is_opening_turn(found) if found == current else is_unused(found)):
+            return session_finder.of_id(previous)
+        if not is_unused(found):
+            return found
+    return session_finder.find()
+
+
+def previous(name: str | None) -> Found:
+    """The session that was cleared to start this one. Without a clear, the one last worked in here."""
+    this = session_finder.named(name) if name else session_finder.current()
+    if this and (cleared := this.store.session().previous):
+        return session_finder.of_id(cleared)
+    others = (found for found in session_finder.nearby() if not (this and found.id == this.id) and not is_unused(found))
+    if name or not (found := next(others, None)):
+        raise ZenifyError("no session came before this one")
+    return found
+
+
+def continued(found: Found) -> list[Found]:
+    """`found`, then the sessions that it continues."""
+    sessions = [found]
+    while len(sessions) < chain.MAX_SESSIONS and (earlier := chain.before(sessions[-1])):
+        if earlier.id in [one.id for one in sessions]:
+            break
+        sessions.append(earlier)
+    return sessions
+
+
+def is_unused(found: Found) -> bool:
+    return not found.store.session().tool_calls and not _requests(found)
+
+
+def _is_opening_turn(found: Found) -> bool:
+    """Whether the agent is running this command as the first thing it does."""
+    return not (found.store.session().tool_calls or transcript.has_ended_turn(found.transcript) or _requests(found) > 1)
+
+
+def _requests(found: Found) -> int:
+    return len(list(chain.requests(tail.read(found.transcript, LOOK_SECONDS, whole_bytes=0).events)))

@@ -1,0 +1,76 @@
+"""The ledger: the Markdown file that says where a piece of work stands. One rule picks it, wherever it is needed."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from zenify.core import files
+from zenify.core.host import tools
+
+LEDGER_BYTES = 1_000_000  # a ledger is read into a context, so a real one is far smaller
+MAX_CANDIDATES = 30
+NOT_TEXT = "(the ledger is not UTF-8 text; save it as UTF-8)"
+
+_PLAN = re.compile(r"(?:^|[^a-z])(?:plan|ledger|spec|todo|hand-?off|progress|roadmap|task)s?(?![a-z])")
+_STANDING_DOCUMENT = re.compile(r"(?:readme|change(?:log|s)|history|news|claude|agents|license|contributing|skill)\b")
+_NAMED = re.compile(r"(?i:\bledger\b)(?: (?:file|is|in|at)\b){0,3}[ :*`\"(]{1,6}([\w~./\\][^\n`*\"]{0,300}?\.md)\b")
+_OPEN_ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)])[ \t]+\[ \][ \t]+(\S.*)")
+_FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})")
+_CONTINUATION = re.compile(r"[ \t]+(?![-*+] |\d+[.)] )\S")
+
+
+def choose(written: Iterable[str], others: Iterable[str] = (), named: Iterable[str] = (), last_words: str = "") -> str:
+    """The file that the agent named; else a plan or a file with open items; else the last Markdown written.
+
+    Each list has the newest first. `others` were read, or handed over, and so count only as plans.
+    """
+    if chosen := next(filter(os.path.isfile, named), ""):
+        return chosen
+    own = _present(written)
+    merits = {
+        path: (is_plan(path), os.path.basename(path) in last_words)
+        for path in own
+        if not _STANDING_DOCUMENT.match(os.path.basename(path).lower()) or open_items(path)
+    }
+    merits |= {path: (True, False) for path in _present(others) if path not in merits and is_plan(path)}
+    return max(merits, key=merits.__getitem__, default="")
+
+
+def _present(paths: Iterable[str]) -> list[str]:
+    return [path for path in dict.fromkeys(filter(tools.may_be_ledger, paths)) if os.path.isfile(path)][:MAX_CANDIDATES]
+
+
+def is_plan(path: str) -> bool:
+    """By its name or its folder's, or because it has open items."""
+    folder, name = os.path.split(path)
+    return bool(_PLAN.search(name.lower()) or os.path.basename(folder) in ("plans", "specs") or open_items(path))
+
+
+def named_in(words: str, folders: list[str], written: list[str]) -> list[str]:
+    """Where the file may be that a message calls the ledger, as in `Ledger: docs/PLAN.md`."""
+    found = []
+    for name in reversed(_NAMED.findall(words)):
+        found += [path for path in written if path.endswith(os.sep + name)]
+        found += [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for folder in folders if folder]
+    return found
+
+
+def open_items(path: str) -> list[str]:
+    try:
+        with files.open_regular(path) as file:
+            source = file.read(LEDGER_BYTES).decode("utf-8-sig", errors="replace")
+    except (OSError, ValueError):
+        return []
+    if "\0" in source:
+        return [NOT_TEXT]
+    items: list[str] = []
+    fence, in_item = "", False
+    for line in source.splitlines():
+        if mark := _FENCE.match(line):
+            fence, in_item = ("" if mark[1].startswith(fence) else fence) if fence else mark[1], False
+        elif not fence and (item := _OPEN_ITEM.match(line)):
+            items.append(item[1])
+            in_item = True
+        elif in_item := in_item and bool(_CONTINUATION.match(line)):
+            items[-1] += line
+    return [" ".join(item.split()) for item in items]

@@ -1,0 +1,54 @@
+"""Other people's text inside ours: whole where it fits, and never able to pass for our headings or the host's tags."""
+
+import re
+
+from zenify.core import text
+from zenify.handoff import references
+
+HEADING = "=== {} ==="
+BULLET = "» "
+HEAD_SHARE = 0.6  # of a cut text; the rest is its tail, where "and do NOT push" tends to be
+
+_OUR_LINES = re.compile(r"^(?==== |» |znf [a-z-]+:)", re.MULTILINE)
+_HOST_TAGS = re.compile(
+    r"<(?=/?(?:system-reminder|task-notification|teammate-message|local-command-|command-(?:name|message|args)"
+    r"|function_(?:calls|results)|persisted-output|tool_use_error))",
+    re.IGNORECASE,
+)
+
+
+def inert(words: str) -> str:
+    lines = words.replace("\r\n", "\n").split("\n")
+    printable = "\n".join(["\t".join(map(text.printable, line.split("\t"))) for line in lines])
+    return _OUR_LINES.sub("> ", _HOST_TAGS.sub("‹", printable))
+
+
+def one_line(words: str, characters: int) -> str:
+    return _HOST_TAGS.sub("‹", text.shorten(words, characters))
+
+
+def excerpt(words: str, characters: int, reference: str) -> str:
+    """`words` made inert, in at most `characters`: whole, or else its head and its tail."""
+    whole = inert(words) if len(words) <= characters else ""
+    if whole and len(whole) <= characters:
+        return whole
+    gap = f" […{len(words):,} characters in all{references.mark(reference)}…] "
+    room = characters - len(gap)
+    if room <= 0:
+        return gap.strip()[: max(characters, 0)]
+    head = int(room * HEAD_SHARE)
+    return inert(words[:head])[:head] + gap + inert(words[head - room :])[head - room :].lstrip("\n")
+
+
+def size(lines: list[str]) -> int:
+    return sum(map(len, lines)) + len(lines)
+
+
+def fitting(lines: list[str], room: int) -> list[str]:
+    """As many from the start as fit."""
+    kept = []
+    for line in lines:
+        if (room := room - len(line) - 1) < 0:
+            break
+        kept.append(line)
+    return kept

@@ -1,0 +1,85 @@
+"""Which part of an item answers a query, and how well."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from zenify.handoff.recall.items import Item
+
+MAX_TERMS = 12
+TRIED_PLACES = 30  # of a term in one item
+LEAD_SHARE = 0.25  # of a passage, before the match
+DEFINED_WITHIN_CHARS = 120
+
+_DEFINER = re.compile(
+    r"(?:\b(?:def|class|fn|func(?: \([^)]*\))?|function\*?|struct|enum|trait|interface|type|impl|const"
+    r"|let(?: mut)?|var|val|module|namespace|define|record|object|fun|sub|TABLE|alias|export)"
+    r"|\b(?:public|private|protected|static|internal)\b[\w<>\[\],.?* ]*)\s+\*?$"
+)
+_LINE_START = re.compile(r"^(?:\w+: |\s*\d+[\t→:-])?[\s+\"'-]*(?:self\.|this\.)?$")
+_ASSIGNMENT = re.compile(r"[\"']?\s*(?::=|=(?!=)|:\s)")
+
+
+class Passage(NamedTuple):
+    rank: tuple[float, ...]
+    words: str
+
+
+class Query:
+    def __init__(self, terms: list[str]) -> None:
+        """An argument with spaces is a phrase, whose words also count by themselves."""
+        given = [term.strip() for term in terms if term.strip()]
+        self.terms = list(dict.fromkeys(given + [word for term in given for word in term.split()]))[:MAX_TERMS]
+        self.lowered = [term.lower() for term in self.terms]
+        self.patterns = [re.compile(re.escape(term), re.IGNORECASE) for term in self.terms]
+        spellings = {form(term) for term in self.terms for form in (str, str.lower, str.upper, str.capitalize)}
+        escaped = {json.dumps(term, ensure_ascii=flag)[1:-1] for term in spellings for flag in (True, False)}
+        self.needles = {term.encode(errors="replace").lower() for term in escaped}
+
+    def may_be_on(self, line: bytes) -> bool:
+        return any(map(line.lower().__contains__, self.needles))
+
+    def best_in(self, item: Item, characters: int) -> Passage | None:
+        lowered = item.text.lower()
+        present = [index for index, term in enumerate(self.lowered) if term in lowered]
+        found = [
+            (self._merit(item.text, match, self.terms[index], characters, present), -match.start())
+            for index in present
+            for match in islice(self._matches(item.text, lowered, index), TRIED_PLACES)
+        ]
+        if not found:
+            return None
+        merit, place = max(found)
+        return Passage((len(present), *merit, item.is_own, item.time), _around(item.text, -place, characters))
+
+    def _matches(self, words: str, lowered: str, index: int) -> Iterator[re.Match[str]]:
+        start = lowered.find(self.lowered[index]) if len(lowered) == len(words) else 0
+        return self.patterns[index].finditer(words, start)
+
+    def _merit(self, words: str, match: re.Match[str], term: str, reach: int, present: list[int]) -> tuple[int, ...]:
+        """How many of the terms are near, whether it is the very word, and whether it is being defined."""
+        start, end = match.span()
+        near = words[max(start - int(reach * LEAD_SHARE), 0) : end + reach // 2].lower() if present[1:] else ""
+        before = words[max(start - DEFINED_WITHIN_CHARS, 0) : start].rpartition("\n")[2]
+        whole = not (_is_word(before[-1:]) or _is_word(words[end : end + 1]))
+        assigned = _ASSIGNMENT.match(words, end) and _LINE_START.match(before)
+        defined = 2 if _DEFINER.search(before) else 1 if assigned else 0
+        return sum([self.lowered[index] in near for index in present]), whole + (match[0] == term), whole * defined
+
+
+def _is_word(character: str) -> bool:
+    return character.isalnum() or character == "_"
+
+
+def _around(words: str, place: int, characters: int) -> str:
+    """Whole lines where they fit."""
+    if len(words) <= characters:
+        return words.strip("\n")
+    start = max(place - int(characters * LEAD_SHARE), 0)
+    start = (words.find("\n", start, place) + 1 or start) if start else 0
+    end = start + characters
+    if end < len(words) and (line_end := words.rfind("\n", place, end)) > 0:
+        end = line_end
+    return ("…" if start else "") + words[start:end] + ("…" if end < len(words) else "")

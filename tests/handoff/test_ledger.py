@@ -1,0 +1,54 @@
+"""One rule picks the ledger, for the note and for `where` alike."""
+
+import pytest
+
+from tests.support import history
+from tests.support.client import Client
+from zenify.handoff import ledger
+
+OPEN = "- [ ] the lexer"
+
+
+@pytest.mark.parametrize(
+    ("written", "said", "expected"),
+    [
+        ({"PLAN.md": "", "CHANGELOG.md": ""}, "", "PLAN.md"),
+        ({"docs/plans/lexer.md": "", "notes.md": ""}, "", "docs/plans/lexer.md"),
+        ({"work.md": OPEN, "notes.md": "- [x] done"}, "", "work.md"),
+        ({"state.md": "", "notes.md": ""}, "", "notes.md"),
+        ({"state.md": "", "notes.md": ""}, "I saved our place in state.md. Clear?", "state.md"),
+        ({"a/state.md": "", "PLAN.md": OPEN}, "**Ledger:** `state.md`", "a/state.md"),
+        ({"my notes.md": "", "PLAN.md": OPEN}, "The ledger is my notes.md.", "my notes.md"),
+        ({"PLAN.md": ""}, "Ledger: missing.md", "PLAN.md"),
+        ({"explanation.md": "", "inspector.md": "", "notes.md": ""}, "", "notes.md"),
+        ({"README.md": "", "main.py": ""}, "", None),
+    ],
+)
+def test_which_file(box, written, said, expected):
+    client = Client(box)
+    client.say("Port the parser")
+    client.be_asked()
+    for name, content in written.items():
+        client.write(name, content)
+    history.append(client.transcript, history.reply(9, content=[{"type": "text", "text": said}]))
+    path = expected and str(box.workspace / expected)
+    assert box.json("where")["ledger"] == path
+    assert [line for line in client.clear().split("\n") if line.startswith("Ledger:")] == [f"Ledger: {path}"][
+        : bool(path)
+    ]
+
+
+def test_the_hosts_memory_and_a_deleted_scratch_file_do_not_displace_it(box):
+    client = Client(box)
+    client.be_asked()
+    kept = client.write("state.md")
+    client.write(client.transcript.parent / "memory" / "MEMORY.md", OPEN)
+    client.write("pr-body.md").unlink()
+    assert f"Ledger: {kept}\n" in client.clear()
+
+
+def test_open_items_are_whole_and_leave_out_examples(box):
+    source = "\ufeff- [ ] one\r\n  and more\r\n  - [ ] two\r\n- [x] done\r\n  too\r\n"
+    source += "~~~\n```\n- [ ] example\n~~~\n3) [ ] три"
+    assert ledger.open_items(str(box.write("a.md", source))) == ["one and more", "two", "три"]
+    assert ledger.open_items(str(box.write("b.md", source.encode("utf-16")))) == [ledger.NOT_TEXT]
