@@ -5,7 +5,7 @@ from zenify.core import folders, text
 from zenify.reports import wording
 from zenify.reports.replay import wording as replay_wording
 from zenify.reports.replay.sweep import BUDGET, BUDGET_KEY, FOLD, USD
-from zenify.reports.tune import Combined, Tune, guard, prefix
+from zenify.reports.tune import Combined, Tune, guard, prefix, sizes
 from zenify.reports.tune.proposals import Proposal
 from zenify.reports.wording import Grid
 from zenify.wiring import apply, auto, tuned
@@ -45,7 +45,7 @@ def _ranking(report: Tune) -> Grid:
 
 def describe(one: Proposal) -> str:
     lines = [f"{one.name}: {one.change}."]
-    for kind, noun in prefix.NOUNS.items():
+    for kind, noun in sizes.NOUNS.items():
         if names := [thing.server or thing.name for thing in one.unused if thing.kind == kind]:
             lines.append(f"  {noun[0].upper()}{noun[1:]}{'s' * (len(names) > 1)}: {', '.join(names)}")
     if first := one.first_request:
@@ -77,7 +77,7 @@ def carry_out(one: Proposal, dry_run: bool) -> None:
         auto_view.turn_on(choice, dry_run)
 
 
-def _edit_settings(unused: list[prefix.Unused], dry_run: bool) -> None:
+def _edit_settings(unused: list[sizes.Unused], dry_run: bool) -> None:
     edits = prefix.edits(unused)
     if dry_run:
         output.say(apply.diff(tuned.plan_settings(edits)))

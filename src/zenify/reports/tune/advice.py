@@ -10,7 +10,7 @@ from zenify.core.host.instructions import load_set, weights
 from zenify.core.host.settings.setup import Setup
 from zenify.history.selection import PER_MILLION, Work, prompt_usd
 from zenify.reports.cost import habits
-from zenify.reports.tune import prefix
+from zenify.reports.tune import sizes
 
 LISTED = 3  # of the rules, and of the sections
 LEAST_CHARS = 1_000  # a shorter part is not worth anyone's editing
@@ -24,7 +24,7 @@ class Advice(Struct):
     remedy: str
 
 
-def find(works: list[Work], setup: Setup, in_plugins: list[prefix.Unused]) -> list[Advice]:
+def find(works: list[Work], setup: Setup, in_plugins: list[sizes.Unused]) -> list[Advice]:
     found = [*_instructions(works, setup), *_plugins(works, in_plugins), *_idling(works), *_task_list(works)]
     return [advice for advice in found if advice.tokens]
 
@@ -33,7 +33,7 @@ def _carried(works: list[Work], chars: Callable[[Work], int]) -> tuple[int, floa
     """The tokens and dollars of so many characters in each thread's prefix."""
     tokens, usd = 0, 0.0
     for work in works:
-        if size := prefix.as_tokens(chars(work), work.thread):
+        if size := sizes.as_tokens(chars(work), work.thread):
             for request, rates in work.counted():
                 uncached = prompt_usd(request, rates) / (request.context or 1)
                 tokens += size
@@ -73,10 +73,10 @@ def _shown(path: Path, setup: Setup) -> str:
     return str(path.relative_to(setup.folder) if path.is_relative_to(setup.folder) else path)
 
 
-def _plugins(works: list[Work], skills: list[prefix.Unused]) -> Iterator[Advice]:
+def _plugins(works: list[Work], skills: list[sizes.Unused]) -> Iterator[Advice]:
     if skills:
         plugins = ", ".join(sorted({skill.name.partition(":")[0] for skill in skills}))
-        figures = _carried(works, lambda work: prefix.saved_chars(work.thread, skills))
+        figures = _carried(works, lambda work: sizes.saved_chars(work.thread, skills))
         remedy = "No setting hides one skill of a plugin; `/plugin` disables a whole one."
         yield Advice("plugin_skills", f"{text.plural(len(skills), 'unused skill')} of {plugins}", *figures, remedy)
 

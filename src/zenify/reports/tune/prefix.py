@@ -1,36 +1,20 @@
-"""What the fixed prefix holds that this user never uses, and the history as it would have been without it."""
+"""What the fixed prefix holds that this user never uses, and the settings that turn it off."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import Struct, structs
-
-from zenify.core import text, tokens
+from zenify.core import text
 from zenify.core.host import prefix
-from zenify.core.host.instructions import extensions, mentions, skill_listing
+from zenify.core.host.instructions import mentions, skill_listing
 from zenify.core.host.settings.edits import Edit
 from zenify.core.host.settings.setup import MANAGED, Setup
-from zenify.history.model import Request, Thread
 from zenify.history.selection import History, Work
+from zenify.reports.tune import sizes
+from zenify.reports.tune.sizes import SERVER, SKILL, Key, Unused
 
 MIN_SESSIONS = 20  # in which a thing was loaded, before its disuse says anything
-CHARS_PER_TOKEN_RANGE = (2, 5)  # outside it, the first request held more than was recorded, as after a resume
-
-TOOL, SKILL, SERVER = "tool", "skill", "mcp_server"
-NOUNS = {TOOL: "built-in tool", SKILL: "skill", SERVER: "MCP server"}
-
-Key = tuple[str, str]  # a kind and a name; a server's name is the start of its tools' names
-
-
-class Unused(Struct):
-    kind: str
-    name: str
-    sessions: int  # that loaded it
-    chars: int  # in the latest of them
-    server: str = ""  # its name in the host's settings, where a transcript gave that
 
 
 class Findings(NamedTuple):
@@ -65,34 +49,17 @@ def main_sessions(works: list[Work]) -> list[Work]:
     return list({work.session: work for work in main}.values())
 
 
-def _sizes(thread: Thread) -> dict[Key, int]:
-    """Characters. A built-in tool that is deferred takes only its name, and is left alone."""
-    sizes: dict[Key, int] = defaultdict(int)
-    for name, chars in thread.loaded_tools.items():
-        sizes[SERVER if name.startswith(prefix.MCP) else TOOL, prefix.server_of(name)] += chars
-    for name, chars in thread.deferred_tools.items():
-        if name.startswith(prefix.MCP):
-            sizes[SERVER, prefix.server_of(name)] += chars
-    for server, chars in thread.mcp_instructions.items():
-        sizes[SERVER, _server_key(server)] += chars
-    return sizes | {(SKILL, name): chars for name, chars in thread.listed_skills.items()}
-
-
-def _server_key(server: str) -> str:
-    return prefix.server_of(extensions.tool_prefix(server))
-
-
 def _loaded(sessions: list[Work]) -> list[Unused]:
     """What enough sessions loaded and still do: it was in the latest session of a project that was lately in use."""
     found: dict[Key, Unused] = {}
     for work in sessions:
-        for key, chars in _sizes(work.thread).items():
+        for key, chars in sizes.recorded(work.thread).items():
             one = found.setdefault(key, Unused(*key, 0, 0))
             one.sessions, one.chars = one.sessions + 1, chars
         for server in work.thread.mcp_instructions:
-            found[SERVER, _server_key(server)].server = server
+            found[SERVER, sizes.server_key(server)].server = server
     latest = {work.project: work.thread for work in sessions[-MIN_SESSIONS:]}
-    current = {key for thread in latest.values() for key in _sizes(thread)}
+    current = {key for thread in latest.values() for key in sizes.recorded(thread)}
     often = (one for key, one in found.items() if key in current and one.sessions >= MIN_SESSIONS)
     return sorted(often, key=lambda one: -one.chars)
 
@@ -127,7 +94,7 @@ def _is_off(one: Unused, setup: Setup) -> bool:
     if one.kind == SKILL:  # or on, because the user said so
         return one.name in _own_overrides(setup) or skill_listing.overrides(setup).get(one.name, "on") != "on"
     servers = [entry for layer in setup.layers for entry in layer.values.children(prefix.DENIED_SERVERS_KEY)]
-    return one.name in _denied(setup) or one.name in [_server_key(entry.text("serverName")) for entry in servers]
+    return one.name in _denied(setup) or one.name in [sizes.server_key(entry.text("serverName")) for entry in servers]
 
 
 def _own_overrides(setup: Setup) -> dict[str, object]:
@@ -165,39 +132,3 @@ def edits(unused: list[Unused]) -> list[Edit]:
     rules = [Edit(prefix.DENIED_TOOLS_KEY, one.name, is_entry=True) for one in unused if one.kind != SKILL]
     servers = [Edit((prefix.DENIED_SERVERS_KEY,), {"serverName": one.server}, True) for one in unused if one.server]
     return [*rules, *servers, *skills]
-
-
-def saved_chars(thread: Thread, unused: Sequence[Unused]) -> int:
-    """In a listing that was at its cap, skills that stay get their descriptions back: this is then the least saved."""
-    sizes, keys = _sizes(thread), {(one.kind, one.name) for one in unused}
-    skills = sum(sizes.get(key, 0) for key in keys if key[0] == SKILL)
-    bare = sum(prefix.is_bare(*listed) and (SKILL, listed[0]) not in keys for listed in thread.listed_skills.items())
-    others = sum(sizes.get(key, 0) for key in keys if key[0] != SKILL)
-    if thread.mcp_instructions and all((SERVER, _server_key(server)) in keys for server in thread.mcp_instructions):
-        others += prefix.MCP_HEADING_CHARS
-    return others + max(skills - bare * skill_listing.MAX_DESCRIPTION_CHARS, 0)
-
-
-def as_tokens(chars: int, thread: Thread) -> int:
-    """At the ratio of this thread's own first request, where the host recorded all of it."""
-    first, (least, most) = thread.requests[0], CHARS_PER_TOKEN_RANGE
-    if first.context and least <= (ratio := thread.prefix_chars / first.context) <= most:
-        return round(chars / ratio)
-    return tokens.of_text(chars, first.model)
-
-
-def without(work: Work, unused: Sequence[Unused]) -> Work:
-    by_tokens = as_tokens(saved_chars(work.thread, unused), work.thread)
-    if not by_tokens:
-        return work
-    requests = [_shorter(request, by_tokens) for request in work.thread.requests]
-    return work._replace(thread=structs.replace(work.thread, requests=requests))
-
-
-def _shorter(request: Request, by_tokens: int) -> Request:
-    """The prefix comes first in a prompt, so it is the part that was read from the cache, if any was."""
-    counts = {"context": max(request.context - by_tokens, 0)}
-    for kind in ("cache_read", "write_1h", "write_5m", "input"):
-        taken = min(getattr(request, kind), by_tokens)
-        counts[kind], by_tokens = getattr(request, kind) - taken, by_tokens - taken
-    return structs.replace(request, **counts)

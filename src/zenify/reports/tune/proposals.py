@@ -10,7 +10,7 @@ from zenify.core.config import Config
 from zenify.history.model import Thread
 from zenify.reports.replay import wording
 from zenify.reports.replay.sweep import BUDGET_KEY, FOLD, USD, BeforeAfter, Option
-from zenify.reports.tune import budget, guard, prefix
+from zenify.reports.tune import budget, guard, sizes
 from zenify.reports.tune.standing import Standing
 
 AUTO, PREFIX, GUARD = "auto", "prefix", "guard"
@@ -29,7 +29,7 @@ class Proposal(Struct):
     option: Option | None = None  # AUTO's
     keeps_summary: bool = False
     image_tokens: int = 0  # GUARD's
-    unused: list[prefix.Unused] = []  # PREFIX's
+    unused: list[sizes.Unused] = []  # PREFIX's
     first_request: BeforeAfter | None = None  # of the latest session, in tokens
     first_request_chars_saved: int = 0
 
@@ -66,15 +66,15 @@ def of_question(option: Option, figures: Figures, standing: Standing, config: Co
     return Proposal(AUTO, *figures, change, inconvenience, " && ".join(steps), applicable, option)
 
 
-def of_prefix(unused: list[prefix.Unused], figures: Figures, latest: Thread) -> Proposal:
+def of_prefix(unused: list[sizes.Unused], figures: Figures, latest: Thread) -> Proposal:
     counts = Counter(one.kind for one in unused)
-    things = [text.plural(counts[kind], noun) for kind, noun in prefix.NOUNS.items() if counts[kind]]
+    things = [text.plural(counts[kind], noun) for kind, noun in sizes.NOUNS.items() if counts[kind]]
     lost = {
-        prefix.TOOL: "the model cannot call those tools",
-        prefix.SKILL: "those skills run only when you type /name",
-        prefix.SERVER: "those servers are unavailable",
+        sizes.TOOL: "the model cannot call those tools",
+        sizes.SKILL: "those skills run only when you type /name",
+        sizes.SERVER: "those servers are unavailable",
     }
-    chars, before = prefix.saved_chars(latest, unused), latest.requests[0].context
+    chars, before = sizes.saved_chars(latest, unused), latest.requests[0].context
     return Proposal(
         PREFIX,
         *figures,
@@ -82,7 +82,7 @@ def of_prefix(unused: list[prefix.Unused], figures: Figures, latest: Thread) -> 
         inconvenience="; ".join(words for kind, words in lost.items() if counts[kind]),
         command=f"{wiring.program()} tune --apply {PREFIX} --yes",
         unused=unused,
-        first_request=BeforeAfter(before, max(before - prefix.as_tokens(chars, latest), 0)),
+        first_request=BeforeAfter(before, max(before - sizes.as_tokens(chars, latest), 0)),
         first_request_chars_saved=chars,
     )
 

@@ -12,7 +12,7 @@ from zenify.reports import spend
 from zenify.reports.replay import scenarios, sweep
 from zenify.reports.replay.course import course
 from zenify.reports.replay.sweep import BUDGET, TOKENS, USD, Load, Option
-from zenify.reports.tune import budget, guard, prefix, proposals, standing
+from zenify.reports.tune import budget, guard, prefix, proposals, sizes, standing
 from zenify.reports.tune.proposals import Figures, Proposal
 
 
@@ -23,8 +23,8 @@ class Tuner:
         self.standing = standing.find(self.setup, config)
         self.real = sweep.load_of(self.works, cells)
         rows = [row for row in (self.standing.automatic, self.standing.question) if row]
-        sizes = [size for _, size in rows] + ([self.standing.auto.budget] if self.standing.auto else [])
-        self.options = {(one.kind, one.size): one for one in sweep.run(self.works, self.real, config, sizes)}
+        own_sizes = [size for _, size in rows] + ([self.standing.auto.budget] if self.standing.auto else [])
+        self.options = {(one.kind, one.size): one for one in sweep.run(self.works, self.real, config, own_sizes)}
         self.automatic = self.options[self.standing.automatic] if self.standing.automatic else None
         self.in_force = max((self.options[row] for row in rows), key=self.saving, default=None)
 
@@ -38,10 +38,10 @@ class Tuner:
     def saving(self, option: Option) -> float:
         return sweep.saving(option, self.measure)
 
-    def outcome(self, option: Option | None, image_tokens: int = 0, unused: Sequence[prefix.Unused] = ()) -> Load:
+    def outcome(self, option: Option | None, image_tokens: int = 0, unused: Sequence[sizes.Unused] = ()) -> Load:
         works, config = self.works, self.config
         if unused:
-            works = [prefix.without(work, unused) for work in works]
+            works = [sizes.without(work, unused) for work in works]
         if image_tokens:
             works = [guard.passing(work, image_tokens) for work in works]
             config = sweep.varied(config, guard.KEY, image_tokens)
@@ -95,7 +95,7 @@ class Tuner:
     def _prefix(self) -> Proposal | None:
         if not (unused := self.findings.unused):
             return None
-        sessions = [work for work in prefix.main_sessions(self.works) if prefix.saved_chars(work.thread, unused)]
+        sessions = [work for work in prefix.main_sessions(self.works) if sizes.saved_chars(work.thread, unused)]
         here = [work for work in sessions if Path(work.project) in (self.setup.folder, self.setup.project)]
         figures = self.baseline.to(self.outcome(self.automatic, unused=unused))
         return proposals.of_prefix(unused, figures, (here or sessions)[-1].thread) if sessions else None
