@@ -88,7 +88,8 @@ def _untrusted(program: list[str], layer: Layer) -> Finding | None:
 def _trial(entry: Entry) -> tuple[str, str, tuple[str, ...]]:
     """A name, the line for the host's shell, and the same without one. An entry with `args` has no line."""
     layer, command = entry
-    line = wiring.harmless_line(command, as_written=layer.scope in ("user", MANAGED)) if command.written else ""
+    as_written = layer.scope in ("user", MANAGED) and not command.expanded  # the trial has other variables
+    line = wiring.harmless_line(command, as_written) if command.written else ""
     return command.name, line, tuple(command.argv)
 
 

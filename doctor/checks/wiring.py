@@ -11,7 +11,7 @@ from pathlib import Path
 
 from zenify import wiring
 from zenify.core import config, error_log, folders, programs, text
-from zenify.core.host import instructions
+from zenify.core.host import instructions, shell
 from zenify.core.host.settings.setup import Layer, Setup
 from zenify.core.host.transcript import recent
 from zenify.doctor import answers, obstacles
@@ -95,7 +95,7 @@ def _scripts(command: str) -> Iterator[bytes]:
     """The files that a command names. They are read, never run."""
     command = re.sub(r"\$\{?CLAUDE_PROJECT_DIR\}?", ".", command)
     try:
-        for word in shlex.split(command):
+        for word in shlex.split(command[: shell.MAX_COMMAND_CHARS]):
             with suppress(OSError):
                 yield instructions.read_source(Path(os.path.expanduser(os.path.expandvars(word))))
     except ValueError:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from zenify.core import config, git, text
@@ -70,7 +71,7 @@ def _at_root(workspace: Workspace, globs: list[str], matcher: Matcher) -> Iterat
     if not globs and not workspace.is_multi_repo:
         return
     expected = {workspace.root / DOCS, *(folder for repo in workspace.repos for folder in (repo, *repo.parents))}
-    for path in entries(workspace.root):
+    for path in takewhile(lambda _: not matcher.refused, entries(workspace.root)):
         allowed = any(matcher.matches(path.name, glob.partition("/")[0]) for glob in globs)
         if not (allowed or path in expected or _is_always_allowed(path)):
             yield path
@@ -78,7 +79,7 @@ def _at_root(workspace: Workspace, globs: list[str], matcher: Matcher) -> Iterat
 
 def _under_docs(folder: Path, globs: list[str], above: tuple[str, ...], matcher: Matcher) -> Iterator[Path]:
     """A folder is entered only where a glob could match something inside it."""
-    for path in entries(folder):
+    for path in takewhile(lambda _: not matcher.refused, entries(folder)):
         place = (*above, path.name)
         if _is_always_allowed(path) or any(matcher.matches("/".join(place), glob) for glob in globs):
             continue

@@ -5,8 +5,13 @@ import sys
 
 import pytest
 
+from zenify import wiring
 from zenify.core import files, snapshots
+from zenify.core.fields import Fields
 from zenify.core.host import shell
+from zenify.core.host.settings.setup import Layer
+from zenify.doctor import answers
+from zenify.wiring import smoke_test
 
 
 def refuse_replacing(monkeypatch, times):
@@ -54,3 +59,13 @@ def test_git_bash_comes_before_powershell(box, monkeypatch, programs, variables,
     for name, value in variables.items():
         monkeypatch.setenv(name, str(box.workspace / value))
     assert shell.argv("x")[0] == str(box.workspace / expected)
+
+
+def test_with_no_shell_a_hook_is_tried_without_one_and_the_doctor_says_so(box, monkeypatch):
+    monkeypatch.setattr(shell, "ON_WINDOWS", True)
+    monkeypatch.setattr(smoke_test, "has_shell", smoke_test.has_shell.__wrapped__)
+    box.write("bin/powershell", "#!/bin/sh\n").chmod(0o755)  # as silent as Wine's
+    monkeypatch.setenv("PATH", str(box.workspace / "bin"))
+    ours = wiring.recognise(Fields({"command": wiring.command("read-guard", plain=False)}))
+    (finding,) = answers.problems([answers.Entry(Layer("user", box.settings, Fields(None)), ours)])
+    assert (finding.level, finding.message) == ("warn", smoke_test.NO_SHELL)

@@ -366,3 +366,11 @@ def test_the_recommendation_is_that_of_tune_and_a_session_has_its_name(box):
 def test_with_auto_on_its_window_is_not_blamed(box):
     box.zenify("auto", "on", "--summary", "--budget", "150000")
     assert check(box, "overhead")["findings"] == []
+
+
+def test_deep_brackets_and_a_huge_command_do_not_hang_it(box):
+    huge = {"type": "command", "command": "zenify " + "a" * 3_000_000}
+    build(box, {".claude/settings.json": {"hooks": {"Stop": [{"hooks": [huge]}]}, "statusLine": huge}})
+    build(box, {RULES + "r.md": "---\n" + f"k: {'[' * 1000}]\n" * 60 + "---\nR"})
+    box.zenify("install")
+    assert len(box.json("doctor", timeout=60)["loaded"]) == 1

@@ -114,6 +114,8 @@ def settings(plain: bool) -> dict[str, object]:
 def recognise(entry: Fields) -> Ours | None:
     """A hook or `statusLine` entry, if it is ours from any install. A user's command that also calls us is theirs."""
     written = entry.text("command")
+    if len(written) > shell.MAX_COMMAND_CHARS:
+        return None
     if entry.items("args"):
         return _from_words([written, *map(str, entry.items("args"))])
     line, wrapped = written, ""

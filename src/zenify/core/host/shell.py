@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from zenify.core import programs
 
 ON_WINDOWS = sys.platform == "win32"
+MAX_COMMAND_CHARS = 131_072  # Linux starts no shell with a longer one, and `shlex` would take minutes over it
 POWERSHELL_FLAGS = ["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"]
 
 _APOSTROPHES = "'‘’‚‛"  # to PowerShell, each of these ends a quotation

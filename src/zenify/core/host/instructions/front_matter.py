@@ -1,7 +1,7 @@
 """The YAML at the top of a rule, skill or agent, read as forgivingly as the host reads it."""
 
 import re
-from itertools import islice
+from itertools import accumulate, islice
 
 import yaml
 
@@ -9,6 +9,7 @@ from zenify.core.fields import Fields
 
 MAX_CHARS = 64_000  # a long agent description is 4,000; past this the header is stripped but not parsed
 MAX_ITEMS = 100  # of one list; aliases can make a short header stand for millions
+MAX_DEPTH = 32  # of open brackets; the parser's time for each character grows with it
 
 _HEADER = re.compile(r"\ufeff?---[^\S\n]*\n(.*?)---\s*", re.DOTALL)  # the closing dashes may be anywhere
 _ENTRY = re.compile(r"^([A-Za-z_-]+):[ \t]+([^\r\n]+)", re.MULTILINE)
@@ -42,6 +43,9 @@ def is_scoped(header: Fields) -> bool:
 
 def _compose(header: str) -> yaml.Node | None:
     """Nodes and not values, so that an odd date, tag or alias cannot fail or multiply."""
+    steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", header))
+    if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_DEPTH:
+        return None
     try:
         root: yaml.Node | None = yaml.compose(header, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError):

@@ -40,21 +40,27 @@ def heaviest_sections(files: list[Loaded]) -> list[Part]:
 
 def sections(path: Path, document: Document) -> list[Part]:
     """Largest first. A file is split at its highest level of heading that repeats, since a lone one is a title."""
-    _, body = front_matter.split(document.source)
-    above = document.source.count("\n", 0, len(document.source) - len(body))
-    lines, written = _lines(document.text), markdown.headings(body.removeprefix("\ufeff"))
-    found = markdown.headings(document.text)
+    lines, found = _lines(document.text), markdown.headings(document.text)
     counts = Counter(level for _, level, _ in found)
     deepest = min((level for level in counts if counts[level] > 1), default=max(counts, default=0))
-    # The text has lost its comments, so a heading's place in the file is that of its twin there.
-    places = written if len(written) == len(found) else found
     starts = [(0, "", 1)]
-    for (at, level, title), (in_file, _, _) in zip(found, places, strict=True):
+    for (at, level, title), line in zip(found, _lines_in_file(document), strict=True):
         if level <= deepest:
-            starts.append((at, title, above + in_file + 1))
+            starts.append((at, title, line))
     pieces = zip(starts, [*(at for at, _, _ in starts[1:]), len(lines)], strict=True)
     parts = (_part(path, title, line, "".join(lines[at:end])) for (at, title, line), end in pieces)
     return _largest_first(part for part in parts if part.bytes)
+
+
+def _lines_in_file(document: Document) -> list[int]:
+    """Where each heading of the text is in the file, which may also hold front matter and comments."""
+    found, start = markdown.headings(document.text), document.source.rfind(document.text)
+    if start < 0:  # comments were dropped, so look for the headings' twins
+        body = front_matter.split(document.source)[1].removeprefix("\ufeff")
+        twins, start = markdown.headings(body), len(document.source) - len(body)
+        found = twins if len(twins) == len(found) else found
+    above = document.source.count("\n", 0, start)
+    return [above + at + 1 for at, _, _ in found]
 
 
 def _lines(text: str) -> list[str]:
