@@ -41,7 +41,9 @@ def test_the_period_before_shows_what_grew(box):
     grew = {one["name"]: one["after"] - one["before"] for one in previous["grew"]}
     assert grew == pytest.approx({"/work/api": 2.4, "cache read": 2.4, "results: Read": 2, "fixed": 0.4})
     assert "(2026-02-23 to 2026-03-01): $1.00 to $3.40 (+240%), 1 to 3 requests" in box.zenify("cost", *week).stdout
-    assert box.json("cost")["previous"] is None
+    assert (previous["history_starts"], box.json("cost")["previous"]) == (None, None)
+    longer = "--since", "2026-03-01", "--until", "2026-03-31"
+    assert "starts on 2026-02-22, so that period may be incomplete" in box.zenify("cost", *longer).stdout
     assert "no requests in the period before" in box.zenify("cost", "--since", "2026-01-01").stdout
 
 

@@ -50,7 +50,7 @@ def read(path: Path, top: int) -> Found:
 def with_sessions(found: list[Found]) -> list[Found]:
     """Each with its title, dates and dollars, which take its subagents' files and the rest of the history."""
     ids, paths = {one.window.id for one in found}, [one.path for one in found]
-    known = sessions.look_up(ids, config.load_valid(os.getcwd()), paths, reporting.warn, reporting.progress)
+    known = sessions.look_up(ids, config.load(os.getcwd()), paths, reporting.warn, reporting.progress)
     return [one._replace(session=known.get(one.window.id)) for one in found]
 
 

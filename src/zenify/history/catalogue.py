@@ -33,6 +33,7 @@ class Session(Struct):
     folder: str = ""
     title: str = ""
     branch: str = ""
+    last: float = 0  # a session that moved has a row for each place, and the latest describes it
     agents: set[str] = set()  # the subagents whose requests are recorded
     delegated: set[str] = set()  # the subagents that a call names
 
@@ -137,7 +138,8 @@ class Catalogue:
             if thread.agent:
                 session.agents.add(thread.agent)
                 self._agents.add(thread.agent)
-            if not thread.subagent:
+            if not thread.subagent and times[-1] >= session.last:
+                session.last = times[-1]
                 session.folder = transcript.project or session.folder
                 session.title, session.branch = transcript.title or session.title, transcript.branch or session.branch
         if transcript.home:

@@ -171,9 +171,11 @@ def comparison(cost: Cost, earlier: Comparison) -> str:
         f"{usd(then)} to {usd(now)}" if earlier.unit == "usd" else f"{text.tokens(then)} to {text.tokens(now)} tokens"
     )
     change = f" ({now / then - 1:+.0%})" if then else ""
+    partly = f" The history starts on {earlier.history_starts}, so that period may be incomplete."
     return (
         f"Against {period}: {amounts}{change}, {before.requests:,} to {text.plural(after.requests, 'request')}, "
         f"median context {text.tokens(earlier.median_context)} to {text.tokens(cost.context.median)}."
+        f"{partly if earlier.history_starts else ''}"
     )
 
 

@@ -71,7 +71,8 @@ def command(
     report, cells = cost.measure(catalogue, wanted, prices, top or reporting.TOP)
     earlier = None
     if not as_csv and (period := comparison.period_before(wanted)):
-        earlier = comparison.compare(period, cost.measure(catalogue, period, prices, 0), (report, cells))
+        oldest = min([listing.first for listing in catalogue.listings], default=period.since)
+        earlier = comparison.compare(period, cost.measure(catalogue, period, prices, 0), (report, cells), oldest)
     if not cells:
         reporting.warn(reporting.nothing_found(History([], len(transcripts), report.damaged_lines, (), wanted, roots)))
         for line in wording.missing(report):

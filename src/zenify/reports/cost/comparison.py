@@ -30,6 +30,7 @@ class Comparison(Struct):
     median_context: int
     unit: str  # of `grew`: "usd", or "tokens" where a model has no price
     grew: list[Growth]
+    history_starts: str | None  # the day, if that is within the period: it is then only partly known
 
 
 def period_before(wanted: Selection) -> Selection | None:
@@ -42,7 +43,10 @@ def period_before(wanted: Selection) -> Selection | None:
     return wanted._replace(since=earlier.timestamp(), until=wanted.since)
 
 
-def compare(period: Selection, earlier: tuple[Cost, list[Cell]], now: tuple[Cost, list[Cell]]) -> Comparison:
+def compare(
+    period: Selection, earlier: tuple[Cost, list[Cell]], now: tuple[Cost, list[Cell]], oldest: float
+) -> Comparison:
+    """`oldest` is the time of the first request in the whole history."""
     (then, _), (report, _) = earlier, now
     unit = "tokens" if then.unpriced_models or report.unpriced_models else "usd"
     before, after = _amounts(*earlier, unit), _amounts(*now, unit)
@@ -53,8 +57,11 @@ def compare(period: Selection, earlier: tuple[Cost, list[Cell]], now: tuple[Cost
             changes = [Growth(kind, name, before[kind].get(name, 0), amount) for name, amount in amounts.items()]
             changes.sort(key=lambda one: one.before - one.after)
             grew += [one for one in changes[:PER_KIND] if one.after - one.before > least]
-    first, last = (date.fromtimestamp(moment).isoformat() for moment in (period.since, math.ceil(period.until) - 1))
-    return Comparison(first, last, then.totals, then.context.median, unit, grew if then.totals.requests else [])
+    first, last, begun = (
+        date.fromtimestamp(one).isoformat() for one in (period.since, math.ceil(period.until) - 1, oldest)
+    )
+    partly = begun if first < begun <= last else None
+    return Comparison(first, last, then.totals, then.context.median, unit, grew if then.totals.requests else [], partly)
 
 
 def _amounts(report: Cost, cells: list[Cell], unit: str) -> dict[str, dict[str, float]]:
