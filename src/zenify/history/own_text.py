@@ -6,6 +6,7 @@ from zenify.core import tokens
 
 MARK = "znf "
 DIGEST = "znf fold:"
+RESTORED = "znf restored:"
 HANDOFF_NOTE = "znf session: background from before /clear"
 IMAGE_DENIAL = "znf read-guard: this image is "
 HEAD_CHARS = 600  # the host puts a little of its own before ours, and a note names its session early

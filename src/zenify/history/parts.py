@@ -10,7 +10,7 @@ FIXED = "fixed"  # the first request, less what the transcript names of it
 SYSTEM_PROMPT, TOOLS = "fixed: system prompt", "fixed: tools"
 THINKING, REPLIES, PROMPTS, PASTED = "thinking", "replies", "prompts", "pasted images"
 SKILLS, HOOKS, OWN = "skills", "other hooks", "zenify"
-SUMMARY, KEPT_ROUND = "summary", "round kept by a restart"
+SUMMARY, KEPT_ROUND, RESTORED = "summary", "round kept by a restart", "restored by a fold"
 UNEXPLAINED = "unexplained"
 
 HOST_TEXTS = {  # by `HostText.kind`

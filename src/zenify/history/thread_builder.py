@@ -97,7 +97,7 @@ class ThreadBuilder:
             report = self.results[object()] = self._result(text.text)
             report.tool = tools.AGENT_TOOLS[0]
         elif text.kind == "mod" and text.text.startswith(own_text.MARK):
-            self._add_other(parts.OWN, text.chars)
+            self._add_other(parts.RESTORED if text.text.startswith(own_text.RESTORED) else parts.OWN, text.chars)
             if self.gaps[-1].compaction and text.text.startswith(own_text.DIGEST):
                 self.thread.restarts[-1].kind = FOLD
         else:
