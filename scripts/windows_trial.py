@@ -102,6 +102,16 @@ def a_denial_names_a_command_that_runs(user):
 
 
 @step
+def an_image_and_a_pdf_can_be_peeked_at(user):
+    draw = "from PIL import Image; i = Image.effect_noise((1500, 1500), 99); i.save('a.png'); i.save('a.pdf')"
+    user.run(str(Path(user.program).with_name("python.exe")), "-c", draw)
+    denial = user.hook("PreToolUse", tool_name="Read", tool_input={"file_path": str(user.workspace / "a.png")})
+    assert "1500x1500" in denial["permissionDecisionReason"], denial
+    assert "1500" in user.zenify("peek", "a.png")
+    assert "1 page" in user.zenify("peek", "a.pdf")
+
+
+@step
 def the_statusline_and_the_subagent_hook_answer(user):
     line = json.loads(user.settings.read_bytes())["statusLine"]["command"]
     shown = user.wired(line, model={"display_name": "Opus"}, context_window={"used_percentage": 23})
