@@ -140,3 +140,17 @@ def test_a_denied_image_passes_after_guard(box, host):
     assert "znf read-guard" in host.run(turns).seen
     assert box.json("tune", "--apply", "guard", "--yes")["applied"] == ["guard"]
     assert host.run(turns).results[0]["content"][0]["type"] == "image"
+
+
+@pytest.mark.since("2.1.287")
+def test_auto_saves_what_was_claimed_though_a_script_never_catches_up(box, host):
+    def contexts():
+        rounds = (script.write(box.workspace / f"{n}.txt", "x") + script.bash("seq 3000") for n in range(55))
+        return [tokens(request) for request in host.run([*rounds, "done"]).requests]
+
+    without = contexts()
+    claim = tuning.change(box.json("tune", "--apply", "auto", "--yes"), "auto")
+    with_auto, claimed = contexts(), claim["carried_tokens"]["before"] - claim["carried_tokens"]["after"]
+    print(f"{sum(without)} -> {sum(with_auto)} carried tokens; said {claim['carried_tokens']}, {claim['option']}")
+    assert max(with_auto) < claim["option"]["size"] * 1.02 < max(without)
+    assert sum(without) - sum(with_auto) >= 0.9 * claimed > 0

@@ -142,13 +142,14 @@ def test_it_denies_what_the_guard_would_in_a_real_session(box, host):
     assert host.run(turns).seen.count("znf read-guard:") == foreseen == 3
 
 
-def test_since_charges_only_what_is_in_range(box):
-    heavy(box).prompt().reply(160_000).wait(days=2).reply(160_000)
+def test_a_period_pays_for_the_restarts_that_it_gains_from(box):
+    chat = heavy(box).prompt().reply(160_000, read("/big.log", 250_000)).reply(260_000).wait(days=2).reply(260_000)
     report = box.json("replay", "--since", "2026-03-04")
-    assert (report["clears"], report["carried_tokens"]) == (
-        0,
-        {"before": 160_000, "after": PREFIX + HANDED_OVER + 20_100},
-    )
+    assert (report["clears"], report["denials"], added(report["carried_tokens"])) == (0, 0, 0)
+    assert [option(report, kind, 150_000)["restarts"] for kind in ("fold", "auto_compact")] == [1, 1]
+    chat.reply(260_000, bash()).prompt().reply(260_000)
+    report = box.json("replay", "--since", "2026-03-04")
+    assert (report["questions"], report["clears"]) == (1, 1)
 
 
 def test_the_hosts_caps(box):

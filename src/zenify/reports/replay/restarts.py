@@ -1,6 +1,7 @@
 """The three ways of starting a context again: our question and a clear, the host's summary, and a fold.
 
-Each is given a thread's steps one at a time, just before the request is sent, and acts on its replica.
+Each is given a thread's steps one at a time, just before the request is sent, and acts on its replica. It acts
+only at requests that the report counts, so that a period pays for every restart that it gains from.
 """
 
 from collections.abc import Callable, Iterator
@@ -34,10 +35,10 @@ def asking(config: Config) -> Restarts:
         for step, cut_bytes in steps if gets_heavy and may_be_asked(one.work.thread, config) else ():
             tool_bytes += step.result_bytes - cut_bytes
             # The meter runs after a tool, and knows the context of the request that called it.
-            listening = not asked and step.results
+            listening = not asked and step.results and step.rates
             if listening and (asked := policy.is_heavy(tool_bytes, calling_context, UNKNOWN_WINDOW, config)):
                 _ask(replica)
-            if asked and step.request.after_prompt:
+            if asked and step.request.after_prompt and step.rates:
                 replica.restart(handed_over_tokens + max(replica.growth, 0))  # the growth holds the prompt
                 asked, tool_bytes = False, 0
             calling_context = replica.context
@@ -46,7 +47,7 @@ def asking(config: Config) -> Restarts:
 
 
 def _ask(replica: Replica) -> None:
-    replica.change.questions += bool(replica.rates)
+    replica.change.questions += 1
     replica.grow(HOOK_LINE_TOKENS)
     replica.add_request(LEDGER_TOKENS)
     replica.add_request()
@@ -98,7 +99,7 @@ def compacting(size_tokens: int) -> Restarts:
             progress = Progress(one.work.thread)
             for step, _ in steps:
                 progress.follow(step)
-                if replica.context > size_tokens:
+                if step.rates and replica.context > size_tokens:
                     _summarise(replica, progress.round_tokens(step) + tokens.of_text(progress.skill_chars))
 
     return play
@@ -115,6 +116,8 @@ def folding(size_tokens: int, config: Config) -> Restarts:
         progress = Progress(thread)
         for step, _ in steps if at_size or can_idle else ():
             progress.follow(step)
+            if not step.rates:
+                continue
             full = at_size and replica.context > size_tokens
             cold = can_idle and step.request.after_prompt and _went_cold(progress, replica, config)
             if (full or cold) and not progress.prefers_summary():
@@ -122,7 +125,7 @@ def folding(size_tokens: int, config: Config) -> Restarts:
                 kept = min(progress.round_tokens(step), tokens.of_text(policy.KEPT_ROUND_CHARS))
                 kept = max(replica.growth, 0) if cold else kept
                 replica.restart(digest_tokens + kept + tokens.of_text(progress.skill_chars))
-                replica.change.cold_folds += cold and bool(replica.rates)
+                replica.change.cold_folds += cold
                 progress.restarted(by_fold=True)
             elif full:
                 restored = tokens.of_text(progress.skill_chars + policy.SUMMARY_NOTE_CHARS)
@@ -133,7 +136,7 @@ def folding(size_tokens: int, config: Config) -> Restarts:
 
 
 def _summarise(replica: Replica, kept_tokens: int) -> None:
-    replica.change.summaries += bool(replica.rates)
+    replica.change.summaries += 1
     replica.summarise(limits.SUMMARY_TOKENS)
     replica.restart(limits.SUMMARY_TOKENS + kept_tokens)
 

@@ -88,7 +88,7 @@ def _walk(one: Course, cuts: Cuts, replica: Replica) -> restarts.Steps:
     """Each step and the bytes cut from it, at the moment when its results are in and its request is not yet sent."""
     for place, step in enumerate(one.steps):
         replica.begin(step.request, step.rates)
-        cut_bytes = _cut(cuts[place], replica) if place in cuts else 0
+        cut_bytes = _cut(cuts[place], replica) if place in cuts and step.rates else 0
         for result in step.results:
             if result.tool == "Read":
                 replica.read(result.target, result.tokens)
@@ -102,7 +102,7 @@ def _cut(cuts: list[tuple[Result, float]], replica: Replica) -> int:
     """Each costs a line that says so, and one more request to get the part that is kept."""
     replica.shrink(sum(round(result.tokens * (1 - kept)) for result, kept in cuts))
     for _ in cuts:
-        replica.change.cuts += bool(replica.rates)
+        replica.change.cuts += 1
         replica.grow(restarts.HOOK_LINE_TOKENS)
         replica.add_request()
     return sum(round(result.text_bytes * (1 - kept)) for result, kept in cuts)
