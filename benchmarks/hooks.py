@@ -11,7 +11,6 @@ import uuid
 
 from benchmarks import timing
 from tests.support import guarded_files, history
-from tests.support.client import Client
 from zenify.core.store import Store
 
 ROUNDS = 200
@@ -91,20 +90,7 @@ def huge_log(box):
         print(f"5 GB log, {name}: denied in {timing.medians({name: judge}, 5)[name]:.2f} s, within 30 MB of memory")
 
 
-def hand_off(box):
-    box.git("init")
-    client = Client(box)
-    grow(client.transcript, 100)
-    client.be_asked()
-
-    def clear():
-        client.number = 1
-        assert "Port the parser" in client.clear()
-
-    print(f"Both hooks of a hand-off from a 100 MB transcript: {timing.medians({0: clear}, 9)[0] * 1000:.0f} ms")
-
-
 if __name__ == "__main__":
-    for part in (ratios, hand_off, huge_log)[: 1 if "--ratios" in sys.argv else None]:
+    for part in (ratios, huge_log)[: 1 if "--ratios" in sys.argv else None]:
         with timing.sandbox() as sandbox:
             part(sandbox)

@@ -8,7 +8,7 @@ const OWN_ROW = /^znf (fold|restored): |^Tool loaded\.$/;
 /** @typedef {any} Engine `$`, whose types Claude Code writes for each of its versions. */
 /** @typedef {{role?: string, handle?: string}} Row */
 /** @typedef {{messages?: Row[], skip?: string, line?: string, restored?: string, fold?: boolean}} Answer */
-/** @typedef {($: Engine, e: any, next: (e: any) => Promise<any>) => any} Hook */
+/** @typedef {($: Engine, e: any, next: (e: any) => Promise<any>) => Promise<any>} Hook */
 
 const started = Date.now();
 /** @type {Map<string | undefined, string>} By agent, the listings that its last fold sent ahead of Claude Code's. */
@@ -42,9 +42,9 @@ function foldWhenCold($, delay, tokens) {
   });
 }
 
-/** @param {(event: string, matcherOrHook: object | Hook, hook?: Hook) => void} on */
+/** @param {(event: string, matcherOrHook: Record<string, string> | Hook, hook?: Hook) => void} on */
 export function register(on) {
-  on("session.compact", /** @type {Hook} */ async ($, e, next) => {
+  on("session.compact", async ($, e, next) => {
     const { agentId, ...rest } = e;
     const [began, usage, api] = [Date.now(), await $.session.usage(), await $.session.messages({ as: "api", agentId })];
     const unanswered = api.slice(api.findLastIndex((/** @type {Row} */ row) => row.role === "assistant") + 1);
@@ -57,7 +57,7 @@ export function register(on) {
     return messages ? { messages: messages.map((row) => (row.handle ? own.get(row.handle) : row)) } : next(e);
   });
 
-  on("prompt.attachment", /** @type {Hook} */ ($, e, next) => {
+  on("prompt.attachment", async ($, e, next) => {
     const listings = restored.get(e.agentId);
     if (!e.text || !listings?.includes(e.text)) return next(e);
     restored.set(e.agentId, listings.replace(e.text, ""));
@@ -73,7 +73,7 @@ export function register(on) {
     return next(e);
   });
 
-  on("classic.SessionStart", /** @type {Hook} */ ($, e, next) => {
+  on("classic.SessionStart", ($, e, next) => {
     if (e.prompt_cache_likely_expired) foldWhenCold($, 500, e.context_tokens);
     return next(e);
   });
