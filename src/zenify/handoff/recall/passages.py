@@ -9,15 +9,18 @@ from typing import NamedTuple
 from zenify.handoff.recall.items import Item
 
 MAX_TERMS = 12
-TRIED_PLACES = 30  # of a term in one item
+TRIED_PLACES = 200  # of a term in one item
+ALL_PLACES = 20_000  # a term that is everywhere gets ever fewer tries in each item, down to LEAST_PLACES
+PLACES_SHARE = 50
+LEAST_PLACES = 2
 LEAD_SHARE = 0.25  # of a passage, before the match
 DEFINED_WITHIN_CHARS = 120
 
 _DEFINER = re.compile(
-    r"(?:\b(?:def|class|fn|func(?: \([^)]*\))?|function\*?|struct|enum|trait|interface|type|impl|const"
-    r"|let(?: mut)?|var|val|module|namespace|define|record|object|fun|sub|TABLE|alias|export)"
-    r"|\b(?:public|private|protected|static|internal)\b[\w<>\[\],.?* ]*)\s+\*?$"
+    r"[+-]?(?:def|class|fn|func|function\*?|struct|enum|trait|interface|type|impl|const|let|mut|var|val|module|namespace"
+    r"|#define|record|object|fun|sub|TABLE|alias|export)"
 )
+_DECLARED = re.compile(r"\bfunc \([^)]*\) $|\b(?:public|private|protected|static|internal) [\w<>\[\],.?* ]*[ *]$")
 _LINE_START = re.compile(r"^(?:\w+: |\s*\d+[\t→:-])?[\s+\"'-]*(?:self\.|this\.)?$")
 _ASSIGNMENT = re.compile(r"[\"']?\s*(?::=|=(?!=)|:\s)")
 
@@ -33,6 +36,7 @@ class Query:
         given = [term.strip() for term in terms if term.strip()]
         self.terms = list(dict.fromkeys(given + [word for term in given for word in term.split()]))[:MAX_TERMS]
         self.lowered = [term.lower() for term in self.terms]
+        self.places_left = ALL_PLACES
         self.patterns = [re.compile(re.escape(term), re.IGNORECASE) for term in self.terms]
         spellings = {form(term) for term in self.terms for form in (str, str.lower, str.upper, str.capitalize)}
         escaped = {json.dumps(term, ensure_ascii=flag)[1:-1] for term in spellings for flag in (True, False)}
@@ -44,11 +48,13 @@ class Query:
     def best_in(self, item: Item, characters: int) -> Passage | None:
         lowered = item.text.lower()
         present = [index for index, term in enumerate(self.lowered) if term in lowered]
+        tried = max(min(TRIED_PLACES, self.places_left // PLACES_SHARE), LEAST_PLACES)
         found = [
             (self._merit(item.text, match, self.terms[index], characters, present), -match.start())
             for index in present
-            for match in islice(self._matches(item.text, lowered, index), TRIED_PLACES)
+            for match in islice(self._matches(item.text, lowered, index), tried)
         ]
+        self.places_left -= len(found)
         if not found:
             return None
         merit, place = max(found)
@@ -64,9 +70,15 @@ class Query:
         near = words[max(start - int(reach * LEAD_SHARE), 0) : end + reach // 2].lower() if present[1:] else ""
         before = words[max(start - DEFINED_WITHIN_CHARS, 0) : start].rpartition("\n")[2]
         whole = not (_is_word(before[-1:]) or _is_word(words[end : end + 1]))
-        assigned = _ASSIGNMENT.match(words, end) and _LINE_START.match(before)
-        defined = 2 if _DEFINER.search(before) else 1 if assigned else 0
-        return sum([self.lowered[index] in near for index in present]), whole + (match[0] == term), whole * defined
+        defined = whole and (
+            2 * _is_declared(before) or bool(_ASSIGNMENT.match(words, end) and _LINE_START.match(before))
+        )
+        return sum([self.lowered[index] in near for index in present]), whole + (match[0] == term), defined
+
+
+def _is_declared(before: str) -> bool:
+    last_word = "".join(before.replace("→", " ").split()[-1:])  # an arrow follows a line's number
+    return before.endswith((" ", "*")) and bool(_DEFINER.fullmatch(last_word) or _DECLARED.search(before))
 
 
 def _is_word(character: str) -> bool:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from zenify.core import fastjson
 from zenify.core.fields import Fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
     from zenify.core.host.transcript import stream
@@ -15,59 +14,96 @@ if TYPE_CHECKING:
 SPACE = " \t\r\n\ufeff"
 
 
-class Usage:
-    def __init__(self, raw: Fields) -> None:
-        self.input_tokens, self.output_tokens = raw.count("input_tokens"), raw.count("output_tokens")
-        self.cache_creation_input_tokens = raw.count("cache_creation_input_tokens")
-        self.cache_read_input_tokens = raw.count("cache_read_input_tokens")
-        self.ephemeral_1h_input_tokens = raw.child("cache_creation").count("ephemeral_1h_input_tokens")
-        self.web_search_requests = raw.child("server_tool_use").count("web_search_requests")
-        self.cache_creation = self.server_tool_use = self
-        self.inference_geo = raw.text("inference_geo")
-        self.speed, self.type, self.model = raw.text("speed"), raw.text("type"), raw.text("model")
-        self.iterations = list(map(Usage, raw.children("iterations")))
+class _Part:
+    """A JSON object whose fields are checked as they are read, since most never are."""
+
+    __slots__ = ("raw",)
+
+    def __init__(self, raw: dict[str, Any]) -> None:
+        self.raw = raw
 
 
-class Block:
-    def __init__(self, raw: Fields) -> None:
-        self.type, self.text, self.thinking = raw.text("type"), raw.text("text"), raw.text("thinking")
-        self.id, self.name, self.input = raw.text("id"), raw.text("name"), raw.child("input")
-        self.tool_use_id, self.is_error, self.content = raw.text("tool_use_id"), raw.flag("is_error"), _content(raw)
-        self.source = raw.child("source")
+def _of_type(kind: type, key: str, absent: object = None) -> Any:
+    return property(lambda part: value if type(value := part.raw.get(key)) is kind else absent)
 
 
-class Message:
-    def __init__(self, raw: Fields) -> None:
-        self.id, self.model, self.content = raw.text("id"), raw.text("model"), _content(raw)
-        self.usage = Usage(usage) if (usage := raw.child("usage")).raw else None
+def _text(key: str) -> Any:
+    return _of_type(str, key)
 
 
-class Progress:
-    def __init__(self, raw: Fields) -> None:
-        self.agent_id, self.message = raw.text("agentId"), Entry(raw.child("message"))
+def _flag(key: str) -> Any:
+    return _of_type(bool, key)
 
 
-class Entry:
-    def __init__(self, raw: Fields) -> None:
-        text, child = raw.text, raw.child
-        self.type, self.subtype, self.uuid = text("type"), text("subtype"), text("uuid")
-        self.parent_uuid = None if raw.raw.get("parentUuid", "") is None else text("parentUuid")
-        self.logical_parent_uuid, self.timestamp = text("logicalParentUuid"), text("timestamp")
-        self.session_id, self.request_id, self.agent_id = text("sessionId"), text("requestId"), text("agentId")
-        self.cwd, self.git_branch, self.version = text("cwd"), text("gitBranch"), text("version")
-        self.entrypoint, self.row_source = text("entrypoint"), text("rowSource")
-        self.ai_title, self.custom_title = text("aiTitle"), text("customTitle")
-        self.is_sidechain, self.is_meta = raw.flag("isSidechain"), raw.flag("isMeta")
-        self.is_compact_summary, self.source_call = raw.flag("isCompactSummary"), text("sourceToolUseID")
-        self.message = Message(message) if (message := child("message")).raw else None
-        self.data = Progress(data) if (data := child("data")).child("message").raw else None
-        self.origin, self.compact_metadata = child("origin"), child("compactMetadata")
-        self.attachment, self.rendered = child("attachment"), Fields({"items": raw.items("rendered")})
-        self.tool_use_result, self.request_ref, self.shape = child("toolUseResult"), text("requestRef"), child("shape")
+def _count(key: str) -> Any:
+    return property(lambda part: value if type(value := part.raw.get(key)) is int and value > 0 else 0)
 
 
-def _content(raw: Fields) -> str | list[Block]:
-    return raw.text("content") or list(map(Block, raw.children("content")))
+def _undecoded(key: str) -> Any:
+    return property(lambda part: Fields(part.raw.get(key)))
+
+
+def _child(key: str, kind: Callable[[dict[str, Any]], _Part]) -> Any:
+    return property(lambda part: kind(value) if type(value := part.raw.get(key)) is dict else None)
+
+
+def _each(kind: type[_Part], value: object) -> list[_Part]:
+    return [kind(item) for item in value if type(item) is dict] if type(value) is list else []
+
+
+def _content(part: _Part) -> str | list[_Part]:
+    return value if type(value := part.raw.get("content")) is str else _each(Block, value)
+
+
+class Extras(_Part):
+    ephemeral_1h_input_tokens = _count("ephemeral_1h_input_tokens")
+    web_search_requests = _count("web_search_requests")
+
+
+class Usage(_Part):
+    input_tokens, output_tokens = _count("input_tokens"), _count("output_tokens")
+    cache_creation_input_tokens = _count("cache_creation_input_tokens")
+    cache_read_input_tokens = _count("cache_read_input_tokens")
+    cache_creation, server_tool_use = _child("cache_creation", Extras), _child("server_tool_use", Extras)
+    speed, type, model, inference_geo = _text("speed"), _text("type"), _text("model"), _text("inference_geo")
+    iterations = property(lambda usage: _each(Usage, usage.raw.get("iterations")))
+
+
+class Block(_Part):
+    type, text, thinking = _text("type"), _text("text"), _of_type(str, "thinking", "")
+    id, name, input, source = _text("id"), _text("name"), _undecoded("input"), _undecoded("source")
+    tool_use_id, is_error, content = _text("tool_use_id"), _flag("is_error"), property(_content)
+
+
+class Message(_Part):
+    id, model, content, usage = _text("id"), _text("model"), property(_content), _child("usage", Usage)
+
+
+class Progress(_Part):
+    agent_id, message = _text("agentId"), _child("message", lambda raw: Entry(raw))
+
+
+class Entry(_Part):
+    subtype, logical_parent_uuid = _text("subtype"), _text("logicalParentUuid")
+    session_id, request_id, request_ref = _text("sessionId"), _text("requestId"), _text("requestRef")
+    agent_id, cwd, git_branch = _text("agentId"), _text("cwd"), _text("gitBranch")
+    entrypoint, row_source, source_call = _text("entrypoint"), _text("rowSource"), _text("sourceToolUseID")
+    ai_title, custom_title = _text("aiTitle"), _text("customTitle")
+    is_sidechain, is_meta, is_compact_summary = _flag("isSidechain"), _flag("isMeta"), _flag("isCompactSummary")
+    message, data = _child("message", Message), _child("data", Progress)
+    origin, compact_metadata, shape = _undecoded("origin"), _undecoded("compactMetadata"), _undecoded("shape")
+    attachment, tool_use_result = _undecoded("attachment"), _undecoded("toolUseResult")
+    rendered = property(lambda entry: Fields({"items": entry.raw.get("rendered")}))
+
+    def __init__(self, raw: dict[str, Any]) -> None:
+        self.raw, text = raw, Fields(raw).text
+        self.type, self.uuid = text("type"), text("uuid")
+        self.timestamp, self.version = text("timestamp"), text("version")
+
+    @property
+    def parent_uuid(self) -> str | None:
+        parent = self.raw.get("parentUuid", "")
+        return parent if isinstance(parent, str | None) else ""
 
 
 def decode(line: bytes) -> list[stream.Entry | None]:
@@ -76,7 +112,7 @@ def decode(line: bytes) -> list[stream.Entry | None]:
     try:
         record = Fields.parse(line)
         for value in [record.raw] if record.raw else objects(line):
-            found.append(Entry(Fields(value)) if isinstance(value, dict) else None)
+            found.append(Entry(value) if isinstance(value, dict) else None)
     except (ValueError, RecursionError):
         found.append(None)
     return found
@@ -95,4 +131,4 @@ def objects(line: bytes) -> Iterator[object]:
 
 def size_attachment(entry: Any) -> tuple[str, int, int]:
     shown = entry.rendered.items("items")
-    return entry.attachment.text("type"), len(fastjson.dumps(entry.attachment.raw)), len(str(shown)) if shown else 0
+    return entry.attachment.text("type"), len(str(entry.attachment.raw)), len(str(shown)) if shown else 0

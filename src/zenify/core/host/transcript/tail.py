@@ -8,6 +8,8 @@ import re
 import time
 from collections import deque
 from functools import partial
+from io import BufferedReader
+from itertools import chain
 
 from zenify.core import files
 from zenify.core.host import transcript
@@ -21,16 +23,21 @@ if TYPE_CHECKING:
     from zenify.core.host.transcript.events import Event
     from zenify.core.host.transcript.stream import Entry
 
-WHOLE_BYTES = 8_000_000  # several windows' worth of conversation; older calls and results no longer matter
+WHOLE_BYTES = 6_000_000  # several windows' worth of conversation; older calls and results no longer matter
+WHOLE_SHARE = 0.5  # of the time; the rest is for what the user said earlier
+LINE_BYTES = 200_000  # the most that one line counts for, so that a few images do not crowd out the work
 KEPT_BYTES = 24_000_000  # of all the lines that are decoded, which bounds the memory
 HEAD_BYTES = 1_000  # a line says by here what it is
 OPEN_RESULTS = 16  # a result is written within so many of its call
 
 # Inside a JSON string a quote is escaped, so these match only structure.
-_NO_CONTENT = re.compile(rb'"type": ?"(?:api-request|file-history|progress"|prompt_snapshot"|hook_success")')
-_RESULT = re.compile(rb'"tool_use_id":|"type": ?"tool_result"')
-_REPLY = re.compile(rb'"(?:role|type)": ?"assistant"')
+_KIND = re.compile(
+    rb'"(?:(?:type|role)": ?"(?:(api-request|file-history|progress"|prompt_snapshot"|hook_success")|(tool_result")'
+    rb'|(assistant"))|(tool_use_id":))'
+)
+OTHER, NO_CONTENT, RESULT, REPLY = range(4)
 _SAVED = re.compile(rb"<persisted-output>|has been saved to")
+_CALL_ID = re.compile(rb'"tool_use_id": ?("[^"]*")')
 _TURN = re.compile(rb'"type": ?"(?:user|system)"')  # which can show that a prompt was rewound
 _LASTING_CALL = re.compile(rb'"name": ?"(?:AskUserQuestion|Task(?:Create|Update|Stop)|TodoWrite|ToolSearch|Skill)"')
 
@@ -55,11 +62,15 @@ def read(path: str, seconds: float, whole_bytes: int = WHOLE_BYTES, after: int =
     deadline = time.process_time() + seconds  # processor time, so that a busy machine gives the same answer
     found: list[list[Entry | None]] = []
     kept_bytes, requested = 0, False
-    for line in _worth_decoding(transcript.lines_backward(path, after), whole_bytes):
+    newest_first = transcript.lines_backward(path, after)
+    lines = chain(
+        _whole(newest_first, whole_bytes, time.process_time() + seconds * WHOLE_SHARE), _lasting(newest_first)
+    )
+    for line in lines:
         late = kept_bytes > KEPT_BYTES or time.process_time() > deadline
         if late and requested:
             return Reading([*_opening(path, after), *_in_order(found)], complete=False)
-        if line and not (late and (_RESULT.search(line, 0, HEAD_BYTES) or _REPLY.search(line, 0, HEAD_BYTES))):
+        if line and not (late and _kind(line)):
             found.append(plain.decode(line))
             kept_bytes += len(line)
             requested = requested or _is_request(found[-1])
@@ -69,34 +80,36 @@ def read(path: str, seconds: float, whole_bytes: int = WHOLE_BYTES, after: int =
 def matching(path: str, about: About, wanted: Callable[[bytes], bool]) -> Iterator[Event]:
     """A whole file's events, without the replies and results on lines that are not `wanted`.
 
-    The calls before a result come with it, to say what it is of. A result whose text is in another file is wanted.
+    A result's call comes with it, to say what it is of. A result whose text is in another file is wanted.
     """
     return rules.events(_entries(path, wanted), about, plain.size_attachment)
 
 
 def _entries(path: str, wanted: Callable[[bytes], bool]) -> Iterator[Entry | None]:
     calls: deque[bytes] = deque(maxlen=OPEN_RESULTS)
-    with files.open_regular(path) as file:
-        while line := file.readline(transcript.SCAN_BYTES):
-            if _NO_CONTENT.search(line, 0, HEAD_BYTES):
-                continue
-            is_result = _RESULT.search(line, 0, HEAD_BYTES)
-            if wanted(line) or (is_result and _SAVED.search(line, 0, HEAD_BYTES)):
-                while is_result and calls:
-                    yield from plain.decode(calls.popleft())
-                yield from plain.decode(line)
-            elif _REPLY.search(line, 0, HEAD_BYTES):
-                calls += [line] if b'"tool_use"' in line else []
-            elif not is_result and _TURN.search(line):
-                yield from plain.decode(line)
+    for line in _every_line(path):
+        if (kind := _kind(line)) == NO_CONTENT:
+            continue
+        if wanted(line) or (kind == RESULT and _SAVED.search(line, 0, HEAD_BYTES)):
+            if call_id := kind == RESULT and _CALL_ID.search(line):
+                yield from (entry for call in calls if call_id[1] in call for entry in plain.decode(call))
+            yield from plain.decode(line)
+        elif kind == REPLY:
+            calls.append(line)
+        elif kind == OTHER and _TURN.search(line):
+            yield from plain.decode(line)
 
 
 def notices(path: str) -> Iterator[Event]:
     """The events of the few lines in which zenify's own text can be."""
-    with files.open_regular(path) as file:
-        for line in iter(partial(file.readline, transcript.SCAN_BYTES), b""):
-            if not (_NO_CONTENT.search(line, 0, HEAD_BYTES) or _RESULT.search(line, 0, HEAD_BYTES)) and b"znf" in line:
-                yield from Reading(plain.decode(line)).events
+    for line in _every_line(path):
+        if b"znf" in line and _kind(line) == OTHER:
+            yield from Reading(plain.decode(line)).events
+
+
+def _every_line(path: str) -> Iterator[bytes]:
+    with BufferedReader(files.open_regular(path).detach(), transcript.LAST_BLOCK_BYTES) as file:
+        yield from iter(partial(file.readline, transcript.SCAN_BYTES), b"")
 
 
 def check_readable(path: str) -> None:
@@ -106,23 +119,30 @@ def check_readable(path: str) -> None:
             raise OSError(0, "It is UTF-16; save it as UTF-8", os.fspath(path))
 
 
-def _worth_decoding(newest_first: Iterable[bytes], whole_bytes: int) -> Iterator[bytes]:
-    """An empty line stands for each one that is not, so that the caller can watch its time."""
+def _kind(line: bytes) -> int:
+    found = _KIND.search(line, 0, HEAD_BYTES)
+    return (OTHER, NO_CONTENT, RESULT, REPLY, RESULT)[found.lastindex or 0] if found else OTHER
+
+
+def _whole(newest_first: Iterator[bytes], left_bytes: int, deadline: float) -> Iterator[bytes]:
+    while left_bytes > 0 and time.process_time() < deadline and (line := next(newest_first, None)) is not None:
+        if _kind(line) != NO_CONTENT:
+            left_bytes -= min(len(line), LINE_BYTES)
+            yield line
+
+
+def _lasting(newest_first: Iterator[bytes]) -> Iterator[bytes]:
+    """What matters long after. An empty line stands for any other reply, so that the caller can watch its time."""
     results: deque[bytes] = deque(maxlen=OPEN_RESULTS)
     for line in newest_first:
-        if _NO_CONTENT.search(line, 0, HEAD_BYTES):
-            yield b""
-        elif whole_bytes > 0:
-            whole_bytes -= min(len(line), whole_bytes // 8 + 1)  # a few images must not crowd out the work
+        if (kind := _kind(line)) == OTHER:
             yield line
-        elif _RESULT.search(line, 0, HEAD_BYTES):
+        elif kind == RESULT:
             results.append(line if len(line) < transcript.FIRST_BLOCK_BYTES else b"")
-        elif not _REPLY.search(line, 0, HEAD_BYTES):
-            yield line
-        elif _LASTING_CALL.search(line, 0, HEAD_BYTES):
+        elif kind == REPLY and _LASTING_CALL.search(line, 0, HEAD_BYTES):
             yield from [*results, line]
             results.clear()
-        else:
+        elif kind == REPLY:
             yield b""
 
 
@@ -138,7 +158,7 @@ def _opening(path: str, after: int) -> list[Entry | None]:
     """Up to the first request."""
     found: list[Entry | None] = []
     for line in () if after else transcript.lines_forward(path):
-        if not any(kind.search(line, 0, HEAD_BYTES) for kind in (_NO_CONTENT, _RESULT, _REPLY)):
+        if _kind(line) == OTHER:
             found += (entries := plain.decode(line))
             if _is_request(entries):
                 break
