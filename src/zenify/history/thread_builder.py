@@ -36,6 +36,7 @@ class ThreadBuilder:
         self.unattended: set[bool] = set()
         self.shape: events.Shape | None = None  # of the first request
         self.typed = ""  # the latest prompt
+        self.note_seconds: float | None = None  # what our hook took over the hand-off note
 
     def on_reply(self, reply: events.Reply) -> None:
         place = self.place = self.requests.add(reply)
@@ -110,6 +111,9 @@ class ThreadBuilder:
         kind, chars = attachment.kind, attachment.chars
         if kind == "hook_additional_context":
             chars -= self._add_own_notes(attachment)
+        elif kind == "hook_success" and not self.thread.requests:  # it comes before the text that the hook added
+            if own_text.HANDOFF_NOTE in attachment.data.text("stdout"):
+                self.note_seconds = attachment.data.count("durationMs") / 1000 or None
         elif kind == "invoked_skills":
             self._use_skills(prefix.restored_skills(attachment))
         elif kind in LISTINGS:
@@ -181,7 +185,9 @@ class ThreadBuilder:
         for note in own:
             if note.startswith(own_text.HANDOFF_NOTE) and not (self.thread.requests or self.thread.restarts):
                 self.thread.restarts.append(
-                    Restart(HANDOFF, 0, self._time(attachment), previous=own_text.earlier_session(note))
+                    Restart(
+                        HANDOFF, 0, self._time(attachment), self.note_seconds, previous=own_text.earlier_session(note)
+                    )
                 )
         return chars
 

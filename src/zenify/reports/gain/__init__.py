@@ -1,1 +1,98 @@
-"""What the restarts that really happened have saved."""
+"""What the restarts that really happened have saved. The field names are the keys of `zenify gain --json`."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct, structs
+
+from zenify.history import parts
+from zenify.history.model import COMPACTION, FOLD, HANDOFF, Part
+from zenify.history.selection import History, Work
+from zenify.reports import sessions, spend
+from zenify.reports.cost import carry
+from zenify.reports.gain import outcomes, restarts
+from zenify.reports.gain.installation import Installation
+from zenify.reports.gain.outcomes import Outcome
+from zenify.reports.replay import sweep
+from zenify.reports.sessions import Session
+
+KINDS = (FOLD, HANDOFF, COMPACTION)
+
+
+class Saving(Struct):
+    """A loss is negative."""
+
+    count: int = 0
+    tokens: int = 0  # carried
+    usd: float = 0
+    unpriced: int = 0  # restarts that `usd` leaves out
+
+
+class Gain(Struct):
+    installed: str | None  # a local time
+    installed_by: str  # what tells it: "record", "transcripts", or nothing
+    net: Saving  # the sum of `by_kind` and `own_text`
+    by_kind: dict[str, Saving]  # of the restarts that are credited to zenify
+    own_text: Saving  # zenify's lines and notes that those restarts do not account for
+    not_credited: Saving  # the host's own compactions
+    carried_tokens: int  # what the period really came to
+    usd: float
+    largest_context: int
+    restarts: list[Outcome]  # the oldest first
+    sessions: list[Session]  # those with a restart
+    unpriced_models: list[str]
+    damaged_lines: int
+
+
+def report(history: History, installation: Installation) -> Gain:
+    cells, found = spend.cells(history.works), restarts.find(history, installation)
+    listed = list(map(outcomes.measure, found))
+    credited = [one for one in listed if one.credited]
+    by_kind = {kind: _sum([one for one in credited if one.kind == kind]) for kind in KINDS}
+    own_text = _own_text(history.works, [one for one in found if one.credited and one.before is not None])
+    real, restarted, named = sweep.load_of(history.works, cells), _sum(credited), {one.session for one in listed}
+    return Gain(
+        installed=outcomes.local(installation.time) if installation.time else None,
+        installed_by=installation.source,
+        net=structs.replace(restarted, tokens=restarted.tokens + own_text.tokens, usd=restarted.usd + own_text.usd),
+        by_kind=by_kind,
+        own_text=own_text,
+        not_credited=_sum([one for one in listed if not one.credited]),
+        carried_tokens=round(real.carried_tokens),
+        usd=real.usd,
+        largest_context=max((request.context for work in history.works for request, _ in work.counted()), default=0),
+        restarts=listed,
+        sessions=list(sessions.describe([cell for cell in cells if cell.session in named]).values()),
+        unpriced_models=spend.unpriced_models(cells),
+        damaged_lines=history.damaged_lines,
+    )
+
+
+def _sum(listed: Sequence[Outcome]) -> Saving:
+    known = [one for one in listed if one.saved_tokens is not None]
+    tokens, usd = sum([one.saved_tokens or 0 for one in known]), sum([one.saved_usd or 0 for one in known])
+    return Saving(len(listed), tokens, usd, sum([one.saved_usd is None for one in known]))
+
+
+def _own_text(works: list[Work], charged: list[restarts.Found]) -> Saving:
+    """The text that comes with a restart is in the context after it, and so is paid for there.
+
+    That of a restart before the period is left out, as its saving is.
+    """
+    paid = {(id(one.work), one.restart.place) for one in charged}
+    count, tally = 0, carry.Tally()
+    for work in works:
+        earlier = {one.place for one in work.thread.restarts if not any(work.rates[one.place : one.place + 1])}
+        texts = [pair for pair in _own_texts(work) if pair[0] not in earlier and (id(work), pair[0]) not in paid]
+        if texts:
+            count += sum([bool(work.rates[place]) for place, _ in texts])
+            only = Part(parts.OWN, [place for place, _ in texts], [tokens for _, tokens in texts])
+            tally.add(work._replace(thread=structs.replace(work.thread, parts=[only], results=[])))
+    carried = tally.parts[parts.OWN]
+    return Saving(count, -carried.carried_tokens, 0 - carried.usd)
+
+
+def _own_texts(work: Work) -> Iterator[tuple[int, int]]:
+    """The place at which each entered, and its tokens."""
+    for part in work.thread.parts:
+        if part.name == parts.OWN:
+            yield from ((place, tokens) for place, tokens in zip(part.places, part.tokens, strict=True) if tokens > 0)

@@ -1,0 +1,27 @@
+"""What a report's filters let through, in words."""
+
+import math
+from datetime import datetime, time, timedelta
+
+from zenify.history.selection import Selection
+
+
+def filters(selection: Selection) -> list[str]:
+    """Such as `in project app`, `from 2026-03-02` and `to 2026-03-08`; none for a whole history."""
+    named = [f"in project {selection.project}"] * bool(selection.project)
+    if math.isfinite(selection.since):
+        named.append(f"from {_limit(selection.since, closing=False)}")
+    if math.isfinite(selection.until):
+        named.append(f"up to {_limit(selection.until, closing=True)}")
+    return named
+
+
+def _limit(seconds: float, closing: bool) -> str:
+    """As it was given: a date closes at the midnight after it."""
+    try:
+        moment = datetime.fromtimestamp(seconds)
+        if moment.time() == time():
+            return (moment - timedelta(days=closing)).date().isoformat()
+    except (ValueError, OverflowError, OSError):  # an age of thousands of years
+        return "the beginning"
+    return moment.isoformat(" ", "minutes")

@@ -1,0 +1,146 @@
+"""One restart, against the same requests with the old conversation still in them."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from zenify.core.host import limits
+from zenify.core.prices import Rates
+from zenify.history.model import COMPACTION, HANDOFF, Request
+from zenify.history.selection import PER_MILLION, UNPRICED, prompt_usd
+from zenify.reports.gain import read_back
+from zenify.reports.gain.read_back import ReadBack
+from zenify.reports.gain.restarts import Found, was_asked
+from zenify.reports.replay.replica import SHORT_REPLY_TOKENS
+from zenify.reports.replay.restarts import LEDGER_TOKENS
+
+MEASURED = ("before", "after", "seconds", "requests")
+ESTIMATED = ("read_back_tokens", "own_tokens")  # real text, in tokens by its length
+ASSUMED = ("saved_tokens", "saved_usd")  # they assume that the work took the same steps
+
+
+class Outcome(Struct):
+    kind: str
+    time: str
+    session: str
+    subagent: bool
+    manual: bool
+    credited: bool
+    before: int | None
+    after: int | None  # None until a request follows
+    seconds: float | None
+    requests: int  # from it to the next restart
+    read_back_tokens: int
+    own_tokens: int
+    saved_tokens: int | None  # carried, and negative for a loss; None without `before`
+    saved_usd: float | None  # None also for a model with no price
+
+
+def local(time: float) -> str:
+    return datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")
+
+
+def measure(found: Found) -> Outcome:
+    work, restart, read = found.work, found.restart, read_back.measure(found)
+    account, known = _Account(found), found.before is not None
+    if found.before is not None:
+        account.pay_for_restart(found.before)
+        account.follow(read)
+    return Outcome(
+        kind=restart.kind,
+        time=local(restart.time),
+        session=work.session,
+        subagent=work.thread.subagent,
+        manual=restart.manual,
+        credited=found.credited,
+        before=found.before,
+        after=restart.after if restart.place < found.end else None,
+        seconds=restart.seconds,
+        requests=sum(map(bool, work.rates[restart.place : found.end])),
+        read_back_tokens=read.tokens.total(),
+        own_tokens=restart.own_tokens,
+        saved_tokens=account.tokens if known else None,
+        saved_usd=account.usd if known and account.rates is not UNPRICED else None,
+    )
+
+
+class _Account:
+    """What was saved so far. The digest, the note and the summary are in the real contexts, and so are paid for."""
+
+    def __init__(self, found: Found) -> None:
+        self.found, self.tokens, self.usd = found, 0, 0.0
+        self.requests = found.work.thread.requests
+        self.rates = found.work.rates[min(found.restart.place, len(self.requests) - 1)] or UNPRICED
+        self.caches = any(request.cache_read or request.write_5m or request.write_1h for request in self.requests)
+        self.for_an_hour = any(request.write_1h for request in self.requests)
+
+    def pay_for_restart(self, before: int) -> None:
+        """Transcripts hold no request for a summary, and do not tell a question's two requests from the work."""
+        restart, rates = self.found.restart, self.rates
+        if restart.kind == COMPACTION:
+            cached = before if self._is_warm(self.found.last, restart.time - (restart.seconds or 0)) else 0
+            self._add(-before, -self._prompt(rates, before, cached) - restart.summary_tokens * rates.output)
+        elif restart.kind == HANDOFF and self.found.earlier and was_asked(self.found.earlier):
+            for output in (LEDGER_TOKENS, SHORT_REPLY_TOKENS):
+                self._add(-before, -self._prompt(rates, before, before) - output * rates.output)
+
+    def follow(self, read: ReadBack) -> None:
+        found, start = self.found, self.found.restart.place
+        if start >= found.end:
+            return
+        before = self._unrestarted()
+        dropped = before - self.requests[start].context
+        for place in range(start, found.end):
+            request, rates = self.requests[place], found.work.rates[place]
+            dropped -= read.tokens[place]
+            if request.context + dropped > found.limit and place > start:
+                return  # the host would have compacted here, and the two courses are even from then on
+            if not rates:
+                continue
+            if place == start:
+                self._first(request, rates, before)
+            else:
+                self._later(place, rates, dropped, read.tokens[place])
+            if place in read.requests:  # it would not have been made
+                whole = request.context + dropped
+                self._add(-whole, -self._prompt(rates, whole, whole) - request.output * rates.output)
+
+    def _unrestarted(self) -> int:
+        """What the first request after it would have held.
+
+        Of restarts with no request between them, the last is credited with all that they dropped. In mid-turn the
+        host's figure takes the last round at four characters a token, which is too little.
+        """
+        found, start = self.found, self.found.restart.place
+        sizes = [found.before or 0, *(one.before or 0 for one in found.work.thread.restarts if one.place == start)]
+        if start and found.last and not found.restart.manual:
+            arrived = sum([result.tokens for result in found.work.thread.results if result.entered == start])
+            sizes.append(found.last.context + found.last.output + arrived)
+        return max(sizes)
+
+    def _first(self, request: Request, rates: Rates, before: int) -> None:
+        """The new context had to be written to the cache. The old one was there already, unless it had gone cold."""
+        last, restart = self.found.last, self.found.restart
+        warm = last and self._is_warm(last, request.time - (restart.seconds or 0))
+        cached = min(max(last.context if last and warm else 0, request.cache_read), before)
+        real = prompt_usd(request, rates) / PER_MILLION
+        self._add(before - request.context, self._prompt(rates, before, cached) - real)
+
+    def _later(self, place: int, rates: Rates, dropped: int, read_again: int) -> None:
+        request, previous = self.requests[place], self.requests[place - 1]
+        if self._is_warm(previous, request.time) or request.cache_read >= previous.context:
+            self._add(dropped, self._prompt(rates, dropped, dropped + read_again))
+        else:
+            self._add(dropped, self._prompt(rates, dropped, 0))
+
+    def _is_warm(self, last: Request | None, time: float) -> bool:
+        return not last or time - last.time <= (limits.LONG_CACHE_SECONDS if self.for_an_hour else limits.CACHE_SECONDS)
+
+    def _prompt(self, rates: Rates, tokens: int, cached: int) -> float:
+        if not self.caches:
+            return tokens * rates.input
+        return cached * rates.cache_read + (tokens - cached) * (rates.write_1h if self.for_an_hour else rates.write_5m)
+
+    def _add(self, tokens: int, microdollars: float) -> None:
+        self.tokens += tokens
+        self.usd += microdollars * PER_MILLION

@@ -1,0 +1,101 @@
+"""The real restarts of a period, each with what came before it and how far it reaches."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from zenify.history import parts
+from zenify.history.model import COMPACTION, HANDOFF, Request, Restart, Thread, Transcript
+from zenify.history.selection import History, Work
+from zenify.reports.gain.installation import Installation
+
+LEAST_LIMIT_TOKENS = 150_000  # left alone, no host compacts sooner
+LIMIT_SHARE = 0.9  # of a model's largest context: a compaction below it was not at the window's end
+
+
+class Found(NamedTuple):
+    work: Work
+    restart: Restart
+    end: int  # the place of the next restart, or of the thread's end
+    before: int | None  # None for a hand-off whose earlier session is gone
+    earlier: Thread | None  # the conversation that it replaced
+    last: Request | None  # of that conversation
+    credited: bool  # it would not have happened without zenify
+    limit: float  # the context at which the host would have compacted by itself
+
+
+def find(history: History, installation: Installation) -> list[Found]:
+    """The oldest first. A fork copies its parent's restarts, and the one that went on from it keeps it."""
+    limits, unique = _host_limits(history.everything), {}
+    for work in sorted(history.works, key=lambda work: len(work.rates)):
+        for one in _of_work(work, history.everything, installation, limits):
+            unique[one.restart.time, one.restart.place, one.last.id if one.last else work.session] = one
+    return sorted(unique.values(), key=lambda one: one.restart.time)
+
+
+def _of_work(
+    work: Work, transcripts: Sequence[Transcript], installation: Installation, limits: dict[str, float]
+) -> Iterator[Found]:
+    thread = work.thread
+    ends = [*(restart.place for restart in thread.restarts[1:]), len(thread.requests)]
+    for restart, end in zip(thread.restarts, ends, strict=False):
+        place = min(restart.place, len(thread.requests) - 1)
+        if not work.rates[place]:
+            continue
+        if restart.kind == HANDOFF:
+            earlier = _handed_over(work, restart, transcripts)
+            last = _last_before(earlier, restart.time) if earlier else None
+            before = last.context + last.output if last else None
+        else:
+            earlier, last = thread, thread.requests[restart.place - 1] if restart.place else None
+            before = restart.before
+        credited = restart.kind != COMPACTION or installation.brought_forward(restart)
+        limit = limits.get(thread.requests[place].model, math.inf) if credited else math.inf
+        yield Found(work, restart, end, before, earlier, last, credited, limit)
+
+
+def _handed_over(work: Work, restart: Restart, transcripts: Sequence[Transcript]) -> Thread | None:
+    """The first release's notes name no session. Theirs is the project's latest in which the meter had asked."""
+
+    def fits(transcript: Transcript, thread: Thread) -> bool:
+        if restart.previous:
+            return transcript.session.startswith(restart.previous)
+        return work.project in (transcript.project, transcript.home) and was_asked(thread)
+
+    lasts = [
+        (last.time, thread)
+        for transcript in transcripts
+        for thread in transcript.threads
+        if not thread.subagent and fits(transcript, thread) and (last := _last_before(thread, restart.time))
+    ]
+    return max(lasts, key=lambda pair: pair[0])[1] if lasts else None
+
+
+def was_asked(thread: Thread) -> bool:
+    """Whether zenify spoke in it other than at a restart. The index does not keep what it said."""
+    restarts = {restart.place for restart in thread.restarts}
+    return any(part.name == parts.OWN and not restarts.issuperset(part.places) for part in thread.parts)
+
+
+def _last_before(thread: Thread, time: float) -> Request | None:
+    """A session can be resumed after it was handed over."""
+    return next((request for request in reversed(thread.requests) if request.time <= time), None)
+
+
+def _host_limits(transcripts: Iterable[Transcript]) -> dict[str, float]:
+    """By model. Transcripts do not record the window, but a compaction at a model's largest context shows its end."""
+    peaks: Counter[str] = Counter()
+    compacted: dict[str, list[int]] = defaultdict(list)
+    for thread in (thread for transcript in transcripts for thread in transcript.threads):
+        for request in thread.requests:
+            if request.context > peaks[request.model]:
+                peaks[request.model] = request.context
+        for restart in thread.restarts:
+            if restart.kind == COMPACTION and restart.place and not restart.manual:
+                compacted[thread.requests[restart.place - 1].model].append(restart.before or 0)
+    return {
+        model: max(sizes)
+        for model, sizes in compacted.items()
+        if max(sizes) >= max(LEAST_LIMIT_TOKENS, peaks[model] * LIMIT_SHARE)
+    }

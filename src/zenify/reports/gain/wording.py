@@ -1,0 +1,126 @@
+"""The gain report as sentences and rows of text, the same in the terminal and on the dashboard."""
+
+from datetime import datetime
+
+from zenify.core import text
+from zenify.history.model import COMPACTION, FOLD, HANDOFF
+from zenify.reports import wording
+from zenify.reports.context.window import ID_CHARS
+from zenify.reports.gain import KINDS, Gain, Saving
+from zenify.reports.gain.installation import RECORD
+from zenify.reports.gain.outcomes import Outcome
+from zenify.reports.wording import Grid
+
+HALF_A_CENT = 0.005
+NOUNS = {FOLD: "fold", HANDOFF: "hand-off", COMPACTION: "compaction"}
+LEGEND = (
+    "Sizes, times and requests are measured, by Claude Code. ~ is real text, in tokens estimated from its length.\n"
+    "* assumes that the work took the same steps as it would have without the restart."
+)
+ASSUMPTIONS = [
+    "Without a restart, every request up to the next one would have carried what it dropped. That ends sooner where "
+    "your history shows that Claude Code would have compacted by itself; otherwise the window is taken to hold it.",
+    "Reading back in is Read of a file that was read or changed before, and zenify's recall, where and digest. "
+    "A request that did nothing else is charged whole. Reading through other shell commands is not seen.",
+    "A restart pays for writing the new context to the cache, with zenify's digest or note. A compaction also pays "
+    "for the request that wrote its summary, and a hand-off for the meter's question: two requests, and a ledger.",
+    "A compaction is credited to zenify only if `zenify auto`, at its present budget, brought it forward.",
+    "Not priced: what a restart forgot, a question that was answered no, and the read-guard's denials.",
+]
+
+
+def _minute(time: str) -> str:
+    return time[: len("2026-01-31T12:00")].replace("T", " ")
+
+
+def start(gain: Gain) -> str:
+    if not gain.installed:
+        return "With no record of an install, in all of your history"
+    if gain.installed_by == RECORD:
+        return f"Since the install on {_minute(gain.installed)}"
+    return f"Since {_minute(gain.installed)}, when zenify first appears in your transcripts"
+
+
+def happened(gain: Gain) -> str:
+    counts = {kind: sum([one.kind == kind for one in gain.restarts]) for kind in KINDS}
+    listed = [text.plural(count, NOUNS[kind]) for kind, count in counts.items() if count]
+    if not listed:
+        return "no fold, hand-off or compaction"
+    return f"{', '.join(listed)}, in {text.plural(len(gain.sessions), 'session')}"
+
+
+def verdict(gain: Gain) -> str:
+    net = gain.net
+    if not (net.count or net.tokens):
+        return "zenify has restarted no context, so there is no saving to count."
+    figures: list[tuple[float, str]] = [
+        (net.tokens, f"{text.tokens(abs(net.tokens))} carried tokens{_share(net.tokens, gain.carried_tokens)}")
+    ]
+    if net.usd and (net.unpriced < net.count or not net.unpriced):
+        figures.append((net.usd, f"{_usd(abs(net.usd))}{_share(net.usd, gain.usd)}"))
+    verbs = ["lost" if amount < 0 else "saved" for amount, _ in figures]
+    sizes = [size for _, size in figures]
+    if len(set(verbs)) == 1:
+        clause = f"{verbs[0]} {' and '.join(sizes)}"
+    else:
+        clause = ", but ".join(f"{verb} {size}" for verb, size in zip(verbs, sizes, strict=True))
+    return f"Net, zenify {clause}{', if the work took the same steps' * bool(net.count)}."
+
+
+def _share(saved: float, real: float) -> str:
+    """Of what it would have come to."""
+    return f" ({wording.share(abs(saved), real + saved)})" if real + saved > 0 else ""
+
+
+def _usd(amount: float) -> str:
+    return "under $0.01" if 0 < amount < HALF_A_CENT else wording.usd(amount)
+
+
+def _net(tokens: int | None, usd: float | None) -> tuple[str, str]:
+    if tokens is None:
+        return "unknown", "unknown"
+    carried = "lost " * (tokens < 0) + text.tokens(abs(tokens))
+    return carried, "unpriced" if usd is None else "lost " * (usd < 0) + _usd(abs(usd)).replace("under ", "<")
+
+
+def totals(gain: Gain) -> Grid:
+    def row(name: str, saving: Saving) -> tuple[str, ...]:
+        carried, usd = _net(saving.tokens, saving.usd if saving.usd or not saving.tokens else None)
+        return name, carried, usd + " + unpriced" * bool(saving.usd and saving.unpriced)
+
+    names = NOUNS | {COMPACTION: "early compaction"}
+    rows = [row(text.plural(one.count, names[kind]), one) for kind, one in gain.by_kind.items() if one.count]
+    if gain.own_text.tokens:
+        rows.append(row("zenify's other text", gain.own_text))
+    rows += [row("net", gain.net)] * bool(rows)
+    if count := gain.not_credited.count:
+        rows.append(row(f"not counted: Claude Code's own {text.plural(count, 'compaction')}", gain.not_credited))
+    return Grid(("", ">tokens saved*", ">cost saved*"), rows)
+
+
+def restarts(listed: list[Outcome]) -> Grid:
+    def size(tokens: int | None) -> str:
+        return "-" if tokens is None else text.tokens(tokens)
+
+    def row(one: Outcome) -> tuple[str, ...]:
+        noun = ("early " * (one.kind == COMPACTION and one.credited)) + NOUNS[one.kind] + " (subagent)" * one.subagent
+        when = f"{datetime.fromisoformat(one.time):%b %d %H:%M}"
+        took = "-" if one.seconds is None else f"{one.seconds:.1f}s"
+        seen = size(one.before), size(one.after), took, f"{one.requests:,}"
+        spent = size(one.read_back_tokens), size(one.own_tokens)
+        return when, one.session[:ID_CHARS], noun, *seen, *spent, *_net(one.saved_tokens, one.saved_usd)
+
+    seen = ">before", ">after", ">took", ">requests\nafter"
+    derived = ">read\nback~", ">zenify's\ntext~", ">tokens\nsaved*", ">cost\nsaved*"
+    return Grid(("when", "session", "restart", *seen, *derived), list(map(row, listed)))
+
+
+def notes(gain: Gain) -> list[str]:
+    lines = []
+    if count := sum([one.before is None for one in gain.restarts]):
+        lines.append(
+            f"The context before {text.plural(count, 'restart')} is in no transcript, so no saving is counted."
+        )
+    if count := sum([one.after is None for one in gain.restarts]):
+        lines.append(f"No request has followed {text.plural(count, 'restart')}, which can save nothing until one does.")
+    return [*lines, *wording.unpriced(gain.unpriced_models), *wording.damage(gain.damaged_lines)]

@@ -1,0 +1,72 @@
+"""`zenify gain` on restarts that the real client made."""
+
+from itertools import pairwise
+
+import pytest
+
+from tests.realclient.test_clear import work_until_asked
+from tests.support import realhost, script
+from tests.support.script import bash, read, saying
+
+
+def carried(run):
+    return sum(map(size, run.requests))
+
+
+def size(request):
+    return realhost.tokens([request.get(key) for key in ("system", "tools", "messages")])
+
+
+def long_job(box, reading_back=()):
+    """It passes 80k on its own, and then takes twelve small steps."""
+    files = [box.write(f"part{n}.txt", f"line of part {n}, long enough to count\n" * 900) for n in range(5)]
+    start = [saying("Starting.", script.write(box.workspace / "notes.md", "notes")), *map(read, files)]
+    return [*start, bash("sleep 0.3"), *reading_back, *(bash(f"echo step {n}") for n in range(12)), "done"]
+
+
+@pytest.mark.parametrize("kind", [pytest.param("fold", marks=pytest.mark.since("2.1.287")), "compaction"])
+def test_the_saving_is_the_difference_from_the_same_job_without_auto(box, host, kind):
+    host.summary = "we read the parts"
+    without = host.run(long_job(box))
+    assert box.json("gain")["restarts"] == []
+    (box.workspace / "notes.md").unlink()
+
+    box.zenify("auto", "on", "--budget", "80000", *["--summary"] * (kind == "compaction"))
+    run = host.run(long_job(box, [read(box.workspace / "part0.txt")]))
+    report = box.json("gain")
+    (restart,) = report["restarts"]
+    sizes = list(map(size, run.requests))
+    place = next(n for n in range(1, len(sizes)) if sizes[n] < sizes[n - 1])
+    assert (restart["kind"], restart["credited"], restart["requests"]) == (kind, True, len(sizes) - place)
+    assert restart["after"] == sizes[place]
+    assert sizes[place - 1] < restart["before"] <= size(without.requests[place]), "the host estimates the last round"
+    assert restart["own_tokens"] > 0
+    assert restart["seconds"] or not realhost.is_at_least(realhost.PINNED)
+    assert restart["read_back_tokens"] == pytest.approx(max(b - a for a, b in pairwise(sizes[place:])), rel=0.05)
+    really = carried(without) - carried(run) - sum(map(size, host.summaries))
+    print(f"{kind}: reported {report['net']['tokens']:,} carried tokens saved; the two runs differ by {really:,}")
+    assert report["net"]["tokens"] == pytest.approx(really, rel=0.05)
+
+
+def test_a_hand_off_and_a_compaction_that_the_user_asked_for(box, host):
+    ledger = box.workspace / "PLAN.md"
+    host.summary = "we worked"
+    with host.terminal() as terminal:
+        last = script.context_of(host, 190_000, "Clear, or carry on?")
+        work_until_asked(host, terminal, "Port the parser", ledger)
+        terminal.send("one more thing", [last])
+        terminal.send("/clear")
+        after = terminal.send("go on", [script.context_of(host, None, read(ledger)), bash("true"), "ok"])
+        terminal.send("/compact")
+        terminal.wait(lambda: "Compacted" in terminal.screen())
+    report = box.json("gain")
+    handoff, compaction = report["restarts"]
+    assert (handoff["kind"], handoff["after"], handoff["requests"]) == ("handoff", size(after.requests[0]), 3)
+    assert handoff["before"] == pytest.approx(190_000, abs=100)
+    assert handoff["read_back_tokens"] > 0
+    assert handoff["own_tokens"] > 0
+    assert handoff["seconds"] > 0
+    assert (compaction["manual"], compaction["credited"], compaction["after"]) == (True, False, None)
+    assert compaction["saved_tokens"] == -compaction["before"], "it paid for a summary, and nothing followed"
+    assert report["own_text"]["tokens"] < 0, "the meter's question"
+    assert report["net"]["tokens"] == handoff["saved_tokens"] + report["own_text"]["tokens"]
