@@ -1,32 +1,56 @@
+import base64
 import html
-import json
+import io
 import re
 import resource
+from datetime import timedelta
 
 import pytest
 from PIL import ImageStat
+from pypdf import PdfReader
 
-from tests.support import browser, faults
-from tests.support.chat import Chat, bash, read
+from tests.reports.test_gain import fold, full, steps
+from tests.support import awkward, browser, faults
+from tests.support.chat import START, Chat, bash, read
+from zenify.history import reader
+from zenify.reports.context import window
+from zenify.reports.dashboard import charts
+from zenify.reports.spend import Totals
 
 ODD = "<script>document.title='ran'</script><img src=x>\"'&amp;"
 LONG = "/" + "a" * 300 + ".py"
 
-# The page forbids scripts, so a frame around it takes the measurements. A frame can also be narrower than a window.
-MEASURE = """<iframe src="zenify-dashboard.html" width="{width}" height="800" onload="
-  const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
-  document.body.textContent = JSON.stringify({{
-    title: page.title, overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    active: all('script, img, link, a, iframe, [src], [href]').length,
-    cells: all('td').map(cell => cell.textContent), headings: all('h2, h3').map(heading => heading.textContent),
-    drawn: Object.fromEntries(['.bar', '.context', '.compaction', '.budget', '.stack i'].map(
-      name => [name, all(name).filter(shape => shape.getBoundingClientRect().height).length]))
-  }})"></iframe>"""
+# Each line of visible text that leaves the window, or that another is printed over.
+ILLEGIBLE = """{
+  all('details').forEach(one => one.open = true);
+  const lines = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  for (let node; node = walker.nextNode();) {
+    const range = document.createRange();
+    range.selectNode(node);
+    if (node.parentElement.checkVisibility({visibilityProperty: true}))
+      for (const box of range.getClientRects()) lines.push({node, box});
+  }
+  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 3 && b.top < a.bottom - 3;
+  return lines.filter(one => one.box.left < 0 || one.box.right > WIDTH
+    || lines.some(other => other.node != one.node && meet(one.box, other.box))).map(one => one.node.data);
+}"""
+READING = "all('.reading').filter(one => one.checkVisibility({visibilityProperty: true})).map(one => one.textContent)"
+
+
+def made(box, *arguments, **options):
+    return box.zenify("dashboard", "-o", "-", *arguments, **options).stdout
+
+
+def words(markup, name="body"):
+    """The text of each element of that name."""
+    found = re.findall(rf"<{name}\b[^>]*>(.*?)</{name}>", markup, re.DOTALL)
+    return [html.unescape(re.sub(r"(<[^>]*>)+", " ", one)).strip() for one in found]
 
 
 @pytest.fixture
 def page(box):
     chat = Chat(box, project=f"/work/{ODD.replace('/', '')}").prompt()
+    chat.add({"type": "ai-title", "aiTitle": ODD, "gitBranch": ODD})
     chat.reply(20_000, read(ODD, 3_000), read(LONG, 900), (f"mcp__{ODD}__x", {}, "x" * 900), bash(chars=900))
     chat.reply(22_000).reply(160_000, bash()).wait(days=2).prompt().compact().reply(30_000, read("/b", 900)).reply(
         30_400
@@ -35,15 +59,177 @@ def page(box):
     return box.workspace / "zenify-dashboard.html"
 
 
-@pytest.mark.parametrize("width", [340, 1_200])
-def test_in_a_browser(box, page, width):
-    frame = box.write("frame.html", MEASURE.format(width=width))
-    dumped = browser.chromium(box, frame, "--allow-file-access-from-files", "--dump-dom")
-    seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dumped)[1]))
-    assert (seen["title"], seen["active"], seen["overflow"]) == ("zenify: where the context went", 0, 0)
-    assert {ODD, LONG, "question 150k", "question off"} <= set(seen["cells"])
-    assert any(heading.startswith(ODD.replace("/", "")) for heading in seen["headings"])
-    assert seen["drawn"] == {".bar": 2, ".context": 1, ".compaction": 1, ".budget": 1, ".stack i": 3}
+def test_other_peoples_text_stays_text(box, page):
+    with browser.tab(box) as tab:
+        tab.open(page, 1_280)
+        assert tab.ask("document.title") == "zenify: where the context went"
+        assert tab.ask("all('script, img, link, iframe, [src], [href]:not([href^=\"#\"])').length") == 0
+        assert {ODD, LONG} <= set(tab.ask("all('td').map(cell => cell.textContent)"))
+        assert tab.ask("all('h3').map(one => one.textContent)") == [ODD]
+        drawn = "name => all(name).filter(shape => shape.getBoundingClientRect().height).length"
+        assert tab.ask(f"['.bar', '.context', '.compaction', '.budget'].map({drawn})") == [2, 1, 1, 1]
+        assert tab.ask("all('nav a').every(link => document.querySelector(link.hash))")
+
+
+@pytest.mark.parametrize(
+    "history", [awkward.mostly_subagents, awkward.mostly_unpriced, awkward.one_short_day, awkward.three_years, None]
+)
+def test_nothing_overprints_or_leaves_the_window(box, request, history):
+    history(box) if history else request.getfixturevalue("page")
+    page = box.write("page.html", made(box))
+    with browser.tab(box) as tab:
+        for width in (320, 360, 720, 1_280):
+            tab.open(box.write(f"{width}.html", page.read_text()), width)
+            assert tab.ask(ILLEGIBLE.replace("WIDTH", str(width))) == [], width
+            assert tab.ask("document.documentElement.scrollWidth") <= width
+            assert tab.ask("Math.max(...all('.bar').map(bar => bar.offsetWidth))") < 60, "no slab"
+        assert tab.ask("all('tbody:empty, section > h2:last-child').length") == 0
+        tab.ask("all('.level').forEach(level => level.style.bottom = 0)")
+        assert tab.ask(ILLEGIBLE.replace("WIDTH", "1280")), "the check can fail"
+
+
+def test_each_days_amount_by_touch_and_by_keyboard(box):
+    awkward.two_projects(box)
+    first, second = (f"{row['name']}: ${row['usd']:.2f}" for row in box.json("cost")["rows"])
+    with browser.tab(box) as tab:
+        tab.open(box.write("phone.html", made(box)), 360)
+        assert tab.ask(READING) == [first], "the dearest, before any touch"
+        tab.touch(".columns > :last-child")
+        assert tab.ask(READING) == [second]
+
+        tab.open(box.write("desk.html", made(box)), 1_280)
+        for _ in range(tab.ask("all('nav a').length") + 1):
+            tab.press("Tab")
+        assert "2026-03-05" not in tab.ask("all('details')[0].innerText")
+        tab.press("Enter")
+        assert re.search(rf"2026-03-05.*{re.escape(second.split()[1])}", tab.ask("all('details')[0].innerText"))
+
+
+def test_in_print_it_is_light_and_all_is_unfolded(box):
+    awkward.two_projects(box)
+    with browser.tab(box) as tab:
+        tab.open(box.write("page.html", made(box)), 1_280)
+        tab.call(
+            "Emulation.setEmulatedMedia", media="print", features=[{"name": "prefers-color-scheme", "value": "dark"}]
+        )
+        assert tab.ask("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+        printed = PdfReader(io.BytesIO(base64.b64decode(tab.call("Page.printToPDF")["data"])))
+    text = " ".join(" ".join(sheet.extract_text() for sheet in printed.pages).split())
+    assert "Every question is answered yes" in text
+    assert re.search(r"2026-03-05 \d+k", text)
+
+
+def test_the_dearest_day_project_and_model_are_named_with_their_amounts(box):
+    awkward.two_projects(box)
+    (shown,) = words(made(box))
+    for by, name in (("day", "2026-03-02"), ("project", "app"), ("model", "claude-opus-5-6")):
+        usd = max(row["usd"] for row in box.json("cost", "--by", by)["rows"])
+        assert f"Dearest {by} ${usd:.2f} {name}" in shown
+
+
+def test_a_card_tells_a_sessions_whole_life(box):
+    chat = awkward.session(box, "aaaa1111", "Port the parser", 30, gitBranch="parser")
+    chat.compact().reply(20_000, bash(chars=900)).reply(20_500)
+    (card,) = words(made(box), "article")
+    assert card.startswith(f"Port the parser ${box.json('cost')['totals']['usd']:.2f} app (parser) 2026-03-02 aaaa1111")
+    assert "passed the budget at request 23, on Mar 2 at 12:47, and was over it for 8 of 32 requests" in card
+    assert re.search(r"whole life .* Largest: Read results 7\d%", card), "although the compaction dropped them all"
+    assert "context, in tokens 0 50k 100k 150k 200k 1 10 20 30 request" in card
+
+
+def test_a_session_that_is_dear_through_its_subagents_comes_first(box):
+    awkward.mostly_subagents(box)
+    card = words(made(box), "article")[0]
+    assert card.startswith(f"Audit every module ${box.json('cost', '--session', 'boss')['totals']['usd']:.2f}")
+    assert "3 subagents took" in card
+    assert "The heaviest subagent passed the budget at request 34" in card
+
+
+def test_each_part_has_its_carry_cost(box):
+    awkward.two_projects(box)
+    rows = words(made(box), "tr")
+    for part in box.json("cost")["parts"]:
+        assert any(row.startswith(part["name"]) and row.endswith(f"${part['usd']:.2f}") for row in rows), part
+
+
+def test_the_recommendation_is_one_command_near_the_top_that_works(box):
+    awkward.two_projects(box)
+    before = made(box)
+    (command,) = words(before, "pre")
+    assert before.index("<pre") < before.index("<section")
+    assert ("not installed" in before, "Keep" in before) == (True, False)
+    assert box.run("sh", "-c", command).returncode == 0
+    after = made(box)
+    assert (words(after, "pre"), "Keep auto at" in after) == ([], True)
+    assert f"budget {int(command.split()[-1]) // 1000}k" in words(after, "article")[0]
+    box.write(".claude/settings.json", '{"disableAllHooks": true, "autoCompactEnabled": false}')
+    assert "Keep" not in made(box)
+
+
+def test_a_filtered_page_says_what_it_covers_and_its_figures_agree(box):
+    awkward.across_midnight(box)
+    awkward.session(box, "later", day=5)
+    filters = "--project", "app", "--since", "2026-03-03", "--until", "2026-03-04"
+    page = made(box, *filters)
+    assert "Only requests in project app, from 2026-03-03, up to 2026-03-04." in words(page, "header")[0]
+    total = f"${box.json('cost', *filters)['totals']['usd']:.2f}"
+    assert f"Total {total}" in words(page)[0]
+    assert [card.split()[3] for card in words(page, "article")] == [total]
+    assert "fixed: the first request median 20k" in words(page, "tr")
+    assert not [cell for cell in words(page, "td") if re.search(r"% less .*\b0 (clear|fold|compaction)", cell)]
+    assert "Only requests" not in made(box)
+
+
+@pytest.mark.parametrize("model", ["acme/big.model-7", 'say "hi" \\ 模型', "us.anthropic.claude-opus-9-1-v1:0"])
+def test_with_no_price_it_goes_by_tokens_and_gives_an_entry_that_works(box, model):
+    awkward.mostly_unpriced(box, model)
+    page = made(box)
+    notice, advice = words(page, "aside")
+    assert "99.7% of the tokens. The charts and the advice go by tokens" in notice
+    assert "fewer carried tokens" in advice
+    assert "Heaviest day 11.8M tokens 2026-03-02" in words(page)[0]
+    assert "$" not in words(page)[0]
+    assert re.search(r'height:7\d\.\d+%" class="bar"', page)
+
+    box.write(box.config, words(page, "pre")[0])
+    assert box.json("cost")["unpriced_models"] == []
+    assert "Dearest day $" in words(made(box))[0]
+
+
+def test_a_little_unpriced_use_is_told_and_the_dollars_stay(box):
+    awkward.session(box, "aaaa1111")
+    awkward.session(box, "bbbb2222", requests=2, day=1, model="new-model")
+    (shown,) = words(made(box))
+    assert ("The dollars leave that out" in shown, "Dearest model $" in shown) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("days", "noun", "columns"),
+    [(0, "hour", 24), (69, "day", 70), (70, "week", 11), (600, "month", 20), (9_000, "month", 2)],
+)
+def test_the_periods_suit_the_span(box, days, noun, columns):
+    Chat(box).reply(900_000)
+    Chat(box, "s2", start=START + timedelta(days=days, hours=2)).reply(90_000)
+    page = made(box)
+    assert f"US dollars per {noun} $0 $0.05 $0.10 $0.15 $0.20" in words(page)[0]
+    assert page[page.index('class="columns"') : page.index('class="marks"')].count("<div") == columns + 1
+
+
+def test_it_shows_what_real_folds_have_saved(box):
+    chat = full(box)
+    assert "What zenify has saved" not in made(box)
+    steps(fold(chat), 10)
+    assert "Net, zenify saved 900k carried tokens" in words(made(box))[0]
+    assert "In this period: 1 fold" in made(box, "--since", "2026-03-02T12:00:04")
+
+
+def test_the_charts_of_the_first_release_still_draw(box):
+    end = window.at_end("s1", "app", reader.read(str(awkward.session(box, "s1").path)).threads[0], 0)
+    drawn = charts.spend_by_day({"2026-03-02": Totals(1, 5, usd=2)}), charts.context_over_time(end, 150_000)
+    texts = ["".join(figure.itertext()) for figure in (*drawn, charts.composition(end))]
+    assert [part in text for part, text in zip(("$2.00", "peak 254k", "tool results"), texts, strict=True)] == [
+        True
+    ] * 3
 
 
 def test_light_and_dark(box, page):
@@ -86,9 +272,7 @@ def test_with_no_transcripts_it_says_where_it_looked(box):
 
 def test_only_an_unpriced_subagent(box):
     Chat(box, isSidechain=True).reply(0, output=5, model="new-model")
-    assert (
-        "most in a day: 5 tokens" in box.zenify("dashboard", "-o", "-", env={"ZENIFY_METER_CONTEXT_TOKENS": "0"}).stdout
-    )
+    assert "Heaviest day 5 tokens" in words(made(box, env={"ZENIFY_METER_CONTEXT_TOKENS": "0"}))[0]
 
 
 def test_a_transcript_is_never_overwritten(box):

@@ -1,11 +1,17 @@
 """Headless Chromium in the sandbox, on a local file and with no name resolution."""
 
+import json
+import os
+import subprocess
+from contextlib import contextmanager
+
 from PIL import Image
 
 from tests.support import machine
 
 FLAGS = ("--headless", "--no-sandbox", "--disable-gpu", "--hide-scrollbars", "--disable-background-networking")
 NO_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND"
+KEY_CODES = {"Tab": 9, "Enter": 13}
 
 
 def chromium(box, page, *flags):
@@ -20,3 +26,69 @@ def screenshot(box, page, width, height, dark=False):
     chromium(box, page, f"--screenshot={file}", f"--window-size={width},{height}", scheme)
     with Image.open(file) as image:
         return image.convert("RGB")
+
+
+@contextmanager
+def tab(box):
+    """A tab to touch and type in. The DevTools protocol runs over descriptors 3 and 4, so no port is opened."""
+    command = [machine.program("chromium"), *FLAGS, NO_NETWORK, "--remote-debugging-pipe"]
+    piped = ["sh", "-c", f'exec "$@" 3<&0 4>&1 <{os.devnull} >{os.devnull} 2>&1', "sh", *command]
+    with subprocess.Popen(piped, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=box.env) as process:
+        yield Tab(process)  # it exits when its input closes
+
+
+class Tab:
+    def __init__(self, process):
+        self.process, self.unread, self.session = process, b"", {}
+        target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        self.call("Page.enable")
+
+    def _send(self, method, **parameters):
+        self.process.stdin.write(json.dumps({"id": 1, "method": method, "params": parameters, **self.session}).encode())
+        self.process.stdin.write(b"\0")
+        self.process.stdin.flush()
+
+    def _receive(self):
+        while b"\0" not in self.unread:
+            more = self.process.stdout.read1()
+            assert more, "Chromium has exited"
+            self.unread += more
+        message, _, self.unread = self.unread.partition(b"\0")
+        return json.loads(message)
+
+    def call(self, method, **parameters):
+        self._send(method, **parameters)
+        answer = next(message for message in iter(self._receive, None) if "id" in message)
+        assert "result" in answer, answer
+        return answer["result"]
+
+    def open(self, page, width):
+        """Under 600 pixels it is a phone."""
+        self.call(
+            "Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=width < 600
+        )
+        self.call("Emulation.setTouchEmulationEnabled", enabled=width < 600)
+        self.call("Page.navigate", url=page.as_uri())
+        while self.ask("document.readyState + location.href") != f"complete{page.as_uri()}":
+            pass
+
+    def ask(self, expression):
+        """In it, `all(selector)` is a list of elements."""
+        program = f"(all => {expression})(selector => [...document.querySelectorAll(selector)])"
+        answer = self.call("Runtime.evaluate", expression=program, returnByValue=True)
+        assert "exceptionDetails" not in answer, answer
+        return answer["result"].get("value")
+
+    def touch(self, selector):
+        element = f"all({selector!r})[0]"
+        area = self.ask(f"({element}.scrollIntoView({{block: 'center'}}), {element}.getBoundingClientRect().toJSON())")
+        point = {"x": area["x"] + area["width"] / 2, "y": area["y"] + area["height"] / 2}
+        self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[point])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.call("Runtime.evaluate", expression="new Promise(done => setTimeout(done, 500))", awaitPromise=True)
+
+    def press(self, key):
+        typed = {"text": "\r"} if key == "Enter" else {}
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key, windowsVirtualKeyCode=KEY_CODES[key], **typed)
+        self.call("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=KEY_CODES[key])

@@ -43,17 +43,17 @@ def days(first: str | None, last: str | None) -> str:
 def session(one: Session) -> str:
     """`1284c080 "Fix the parser" · app (main) · 2026-03-02 to 2026-03-03 · $12.40`, on one printable line."""
     name = f'{one.id[:ID_CHARS]} "{text.shorten(one.title, TITLE_CHARS)}"' if one.title else one.id[:ID_CHARS]
-    facts = name, _place(one), days(one.first_day, one.last_day), price(one.totals, one.unrecorded_agents)
+    facts = name, place(one), days(one.first_day, one.last_day), price(one.totals, one.unrecorded_agents)
     return text.printable(" · ".join(filter(None, facts)))
 
 
-def _place(one: Session) -> str:
+def place(one: Session) -> str:
     return projects.name(one.project) + (f" ({one.branch})" if one.branch else "")
 
 
 def sessions(listed: Iterable[Session]) -> Grid:
     def row(one: Session) -> tuple[str, ...]:
-        about = text.shorten(one.title, TITLE_CHARS), _place(one), days(one.first_day, one.last_day)
+        about = text.shorten(one.title, TITLE_CHARS), place(one), days(one.first_day, one.last_day)
         return one.id[:ID_CHARS], *about, price(one.totals, one.unrecorded_agents)
 
     return Grid(("session", "title", "project", "days", ">cost"), list(map(row, listed)))
@@ -116,10 +116,11 @@ def damage(lines: int) -> list[str]:
 
 def habits(cost: Cost) -> Grid:
     seen, size = cost.context, text.tokens
-    rebuilt = f", {size(seen.cache_rebuild_tokens)} tokens, {usd(seen.cache_rebuild_usd)} extra"
+    extra = "" if cost.unpriced_models else f", {usd(seen.cache_rebuild_usd)} extra"
+    rebuilt = f", {size(seen.cache_rebuild_tokens)} tokens{extra}"
     rows = [
         ("per request", f"median {size(seen.median)}, p90 {size(seen.p90)}, p99 {size(seen.p99)}"),
-        ("fixed: the first request", f"median {size(seen.first_request)}"),
+        ("fixed: the first request", f"median {size(seen.first_request)}" if seen.first_request else "not recorded"),
         ("growth per step", f"median {seen.growth_median:,}, mean {seen.growth_mean:,}"),
         ("compactions", f"{seen.compactions:,}" + (f", of which {text.plural(seen.folds, 'fold')}" * bool(seen.folds))),
         ("cache rebuilds after idling", f"{seen.cache_rebuilds:,}{rebuilt if seen.cache_rebuilds else ''}"),

@@ -1,4 +1,3 @@
-import math
 import os
 from pathlib import Path
 
@@ -21,8 +20,10 @@ from zenify.core.errors import ZenifyError
 )
 @click.option("--open", "show", is_flag=True, help="Open it in a browser.")
 @reporting.since_option
+@reporting.until_option
 @reporting.project_option
-def command(file: str, show: bool, since: float, project: str) -> None:
+@reporting.folder_option
+def command(file: str, show: bool, since: float, until: float, project: str, folders: tuple[str, ...]) -> None:
     """Write the reports as one self-contained HTML page.
 
     \b
@@ -34,7 +35,7 @@ def command(file: str, show: bool, since: float, project: str) -> None:
     from zenify.reports import dashboard
 
     settings = config.load_valid(os.getcwd())
-    history = reporting.load(settings, since, math.inf, project)
+    history = reporting.load(settings, since, until, project, folders)
     if not history.works:
         raise ZenifyError(reporting.nothing_found(history))
     page = dashboard.page(history, settings)

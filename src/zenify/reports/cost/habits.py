@@ -49,7 +49,7 @@ class Tally:
         habits.task_list_requests += sum(map(attrgetter("only_task_list"), counted))
         habits.estimated_requests += sum(map(attrgetter("estimated"), counted))
         habits.compactions += sum(map(attrgetter("after_compaction"), counted))
-        if work.rates[0] and not (work.thread.subagent or requests[0].after_compaction):
+        if not (work.thread.subagent or requests[0].after_compaction):  # also where it began before the period
             self.firsts.append(requests[0].context)
         steps, idle = self.steps, float(limits.CACHE_SECONDS)
         for before, request, rates in zip(requests, requests[1:], work.rates[1:], strict=False):

@@ -1,75 +1,125 @@
-"""The dashboard's charts. Shapes stretch with the window, and labels are HTML, which stays legible as they do."""
+"""The dashboard's charts. Whatever one shows on touch or hover is also in text or a table beside it."""
 
-from datetime import date, timedelta
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 from zenify.core import text
+from zenify.history import parts
 from zenify.reports import wording
 from zenify.reports.context import window
 from zenify.reports.context.window import Window
-from zenify.reports.dashboard.markup import tag
+from zenify.reports.dashboard import axes, periods
+from zenify.reports.dashboard.markup import table, tag
+from zenify.reports.dashboard.periods import Periods
+from zenify.reports.dashboard.unit import Unit, tokens_tick
 from zenify.reports.spend import Totals
 
 MOST_POINTS = 400  # about one a pixel
-MOST_CALENDAR_DAYS = 120  # over a longer span, idle days are left out
-HEADROOM = 1.08
-PARTS = ("fixed", "prompts and replies", "Read", "search", "Bash", "subagents", "MCP", "other")  # in colour order
-
-
-def _plot(label: str, top: str, ends: tuple[str, str], *shapes: Element, over: tuple[Element, ...] = ()) -> Element:
-    drawing = tag("svg", *shapes, viewBox="0 0 100 100", preserveAspectRatio="none", role="img", aria_label=label)
-    axis = tag("div.axis", *(tag("span", end) for end in ends))
-    return tag("figure", tag("div.axis", top), tag("div.plot", drawing, *over), axis)
+LEAST_REQUESTS = 8  # on the axis: fewer steps would be slabs
+MARKS_CHARS = 24  # of labels, along a phone's axis
+CENT = 0.01
+LEAST_KEYED_SHARE = 0.005  # a smaller group would be keyed as 0%
+GROUPS = {  # by a part's name up to its colon, in the order of their colours
+    parts.FIXED: "fixed parts",
+    "results": "tool results",
+    "inputs": "tool inputs",
+    parts.THINKING: "thinking",
+    parts.REPLIES: "replies",
+    parts.PROMPTS: "prompts",
+    parts.PASTED: "prompts",
+    "": "other text",
+    parts.UNEXPLAINED: "unexplained",
+}
+COLOURS = {group: f"c{number}" for number, group in enumerate(dict.fromkeys(GROUPS.values()))}
 
 
 def spend_by_day(days: dict[str, Totals]) -> Element:
     """In dollars, unless nothing has a price."""
-    first, last = date.fromisoformat(min(days)), date.fromisoformat(max(days))
-    calendar = (last - first).days < MOST_CALENDAR_DAYS
-    shown = [str(first + timedelta(days=n)) for n in range((last - first).days + 1)] if calendar else sorted(days)
-    priced = any(totals.usd for totals in days.values())
-    heights = {day: totals.usd if priced else totals.tokens for day, totals in days.items()}
-    most, width = max(heights.values()) or 1, 100 / len(shown)
-    bars = [
-        tag(
-            "rect.bar",
-            tag("title", f"{day}: {wording.price(days[day])}, {text.tokens(days[day].tokens)} tokens"),
-            x=f"{(place + 0.1) * width:.3f}",
-            width=f"{0.8 * width:.3f}",
-            y=f"{100 - (height := heights[day] / most * 100):.2f}",
-            height=f"{height:.2f}",
-        )
-        for place, day in enumerate(shown)
-        if day in days
-    ]
-    top = f"most in a day: {wording.usd(most) if priced else text.tokens(most) + ' tokens'}"
-    ends = str(first), str(last) if last > first else ""
-    return _plot("Spend by day", top if calendar else f"{top}; idle days are left out", ends, *bars)
+    return columns(periods.of_days(days), Unit(any(totals.usd for totals in days.values())))
+
+
+def columns(shown: Periods, unit: Unit) -> Element:
+    used = [(slot.name, slot.totals) for slot in shown.slots if slot.totals]
+    top_name, top = max(used, key=lambda pair: unit.amount(pair[1]))
+    up = axes.scale(f"{unit.name} per {shown.noun}", unit.amount(top), unit.tick, CENT if unit.in_dollars else 1)
+
+    def column(slot: periods.Slot) -> Element:
+        if not slot.totals:
+            return tag("div")
+        bar = tag("i.bar", style=f"height:{up.share(unit.amount(slot.totals)):.2%}")
+        reading = tag("span.reading", f"{slot.name}: {unit.label(slot.totals)}")
+        # A touch focuses it. The tab key passes it by, for the table below.
+        return tag("div.top" if slot.totals is top else "div", bar, reading, tabindex=-1)
+
+    count = len(shown.slots)
+    room = min(axes.MOST_STEPS, MARKS_CHARS // max(len(slot.mark) for slot in shown.slots))
+    step = math.ceil(count / room)
+    marks = [((place + 0.5) / count, shown.slots[place].mark) for place in range(0, count, step)]
+    summary = f"{up.title}; the most is {unit.label(top)}, {top_name}"
+    return axes.frame(summary, up, shown.across, marks, tag("div.columns", *map(column, shown.slots)))
 
 
 def context_over_time(one: Window, budget_tokens: int) -> Element:
-    points = window.peaks(one.timeline, MOST_POINTS)
-    ceiling, width = (max(*points, budget_tokens) or 1) * HEADROOM, 100 / len(points)
-    outline = "".join(f"V{100 - point / ceiling * 100:.1f}H{(n + 1) * width:.2f}" for n, point in enumerate(points))
+    return contexts(one.timeline, one.compacted_before, budget_tokens)
+
+
+def contexts(timeline: list[int], restarts: Sequence[int], budget_tokens: int, whose: str = "") -> Element:
+    """`restarts` are the requests that followed one, counted from 1. Lines are named in a key, clear of the data."""
+    points, count = window.peaks(timeline, MOST_POINTS), max(len(timeline), LEAST_REQUESTS)
+    up = axes.scale(f"{whose}context, in tokens", max(*points, budget_tokens), tokens_tick)
+    width = 100 * len(timeline) / count / len(points)
+    outline = "".join(f"V{100 - up.share(point) * 100:.1f}H{(n + 1) * width:.2f}" for n, point in enumerate(points))
     shapes = [tag("path.context", d=f"M0 100{outline}V100Z")]
-    for number in one.compacted_before:
-        shapes.append(tag("path.compaction", d=f"M{(number - 1) / len(one.timeline) * 100:.2f} 0V100"))
-    over: tuple[Element, ...] = ()
+    shapes += [tag("path.compaction", d=f"M{(number - 1) / count * 100:.2f} 0V100") for number in restarts]
+    drawn = [tag("svg", *shapes, viewBox="0 0 100 100", preserveAspectRatio="none")]
+    keys = [tag("span", tag("i.area"), f"peak {text.tokens(max(points))}")]
     if budget_tokens:
-        level = f"bottom:{budget_tokens / ceiling:.1%}"
-        over = (tag("div.budget", tag("span", f"budget {text.tokens(budget_tokens)}"), style=level),)
-    compactions = f"; {text.plural(one.compactions, 'compaction')} (dotted)" if one.compacted_before else ""
-    top, ends = f"peak {text.tokens(max(points))} tokens{compactions}", ("request 1", f"{len(one.timeline):,}")
-    return _plot(f"Context by request: {top}", top, ends, *shapes, over=over)
+        drawn.append(tag("div.budget", style=f"bottom:{up.share(budget_tokens):.2%}"))
+        keys.append(tag("span", tag("i.dashed"), f"budget {text.tokens(budget_tokens)}"))
+    if restarts:
+        keys.append(tag("span", tag("i.dotted"), text.plural(len(restarts), "restart")))
+    step = round(axes.round_step(count, 2))
+    marks = [((number - 0.5) / count, f"{number:,}") for number in (1, *range(step, count + 1, step))]
+    chart = axes.frame(f"Context by request; the peak is {max(points):,} tokens", up, "request", marks, *drawn)
+    chart.append(tag("figcaption.keys", *keys))
+    return chart
 
 
 def composition(one: Window) -> Element:
-    """A stacked bar of the final context, with its parts named beneath."""
-    sizes = dict.fromkeys(PARTS, 0) | {"fixed": one.fixed, "prompts and replies": one.base - one.fixed}
-    for family, tokens in one.families.items():
-        sizes[family if family in sizes else "MCP"] += tokens
-    shown = [(colour, name, tokens) for colour, (name, tokens) in enumerate(sizes.items()) if tokens]
-    bar = tag("div.stack", *(tag(f"i.c{colour}", style=f"flex:{tokens}", title=name) for colour, name, tokens in shown))
-    keys = (tag("span", tag(f"i.c{colour}"), f"{name} {text.tokens(tokens)}") for colour, name, tokens in shown)
-    caption = tag("div.axis", f"what filled the final {text.tokens(one.final_context)}", title=wording.accuracy(one))
-    return tag("figure", caption, bar, tag("div.keys", *keys))
+    return stack(f"What filled the final {text.tokens(one.final_context)}", one.parts or {parts.FIXED: one.fixed})
+
+
+def colour(part: str) -> str:
+    return COLOURS[_group(part)]
+
+
+def _group(part: str) -> str:
+    return GROUPS.get(part.partition(":")[0], GROUPS[""])
+
+
+def stack(caption: str, sizes: Mapping[str, int]) -> Element:
+    """One bar of the parts of a context, by group, with each group's share beneath."""
+    groups = Counter(dict.fromkeys(COLOURS, 0))
+    for name, tokens in sizes.items():
+        groups[_group(name)] += tokens
+    shown = +groups
+    bar = tag("div.stack", *(tag(f"i.{COLOURS[name]}", style=f"flex:{size}") for name, size in shown.items()))
+    shares = {name: size / shown.total() for name, size in shown.items()}
+    keys = (
+        tag("span", tag(f"i.{COLOURS[name]}"), f"{name} {share:.0%}")
+        for name, share in shares.items()
+        if share > LEAST_KEYED_SHARE
+    )
+    return tag("figure", tag("figcaption", caption), bar, tag("div.keys", *keys))
+
+
+def ranking(grid: wording.Grid, lengths: Iterable[tuple[float, str]]) -> Element:
+    """A table with a bar under each row's name: its length, and its colour."""
+    bars = list(lengths)
+    most = max((length for length, _ in bars), default=0) or 1
+    drawn = table(grid)
+    for row, (length, shade) in zip(drawn.iterfind("table/tbody/tr"), bars, strict=True):
+        row[0].append(tag(f"i.rank.{shade}", style=f"width:{max(length, 0) / most:.1%}"))
+    return drawn

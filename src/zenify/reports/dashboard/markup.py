@@ -6,6 +6,8 @@ from xml.etree.ElementTree import Element
 from zenify.core import text
 from zenify.reports.wording import Grid
 
+NARROW_COLUMNS = 4  # so many fit a phone side by side
+
 
 def tag(name: str, /, *children: Element | str, **attributes: object) -> Element:
     """`name` may end in classes, as in `div.chart`."""
@@ -23,15 +25,32 @@ def tag(name: str, /, *children: Element | str, **attributes: object) -> Element
 
 
 def table(grid: Grid) -> Element:
-    """A table that scrolls by itself in a narrow window."""
+    """On a phone, a table of many columns gives each row's name a line of its own."""
     kinds = [".number" if heading.startswith(">") else "" for heading in grid.headings]
 
     def heading(words: str, kind: str) -> Element:
-        return tag(f"th{kind}", *(tag("div", line) for line in words.lstrip(">").split("\n")))
+        return tag(f"th{kind}", words.lstrip(">").replace("\n", " "), scope="col")
 
     head = tag("thead", tag("tr", *map(heading, grid.headings, kinds)))
     rows = (tag("tr", *(tag(f"td{kind}", cell) for cell, kind in zip(row, kinds, strict=True))) for row in grid.rows)
-    return tag("div.scroll", tag("table", head, tag("tbody", *rows)))
+    return tag("div.grid.wide" if len(kinds) > NARROW_COLUMNS else "div.grid", tag("table", head, tag("tbody", *rows)))
+
+
+def disclosure(summary: str, *children: Element) -> Element:
+    """It opens by touch or keyboard, and is printed open."""
+    return tag("details", tag("summary", summary), *children)
+
+
+def pasteable(lines: str) -> Element:
+    """One touch selects all of it. Its line ends are kept, where `tag` would show them as escapes."""
+    block = tag("pre")
+    block.text = "\n".join(map(text.printable, lines.split("\n")))
+    return block
+
+
+def sentence(words: str, name: str = "p") -> Element:
+    """What stands between backticks is set as code."""
+    return tag(name, *(tag("code", piece) if place % 2 else piece for place, piece in enumerate(words.split("`"))))
 
 
 def document(title: str, stylesheet: str, *body: Element) -> bytes:

@@ -1,0 +1,49 @@
+"""The carry cost of each part of the context, and of the results of each tool, command and file."""
+
+from xml.etree.ElementTree import Element
+
+from zenify.core import text
+from zenify.history.parts import UNEXPLAINED
+from zenify.reports import wording
+from zenify.reports.cost import Cost
+from zenify.reports.dashboard import charts
+from zenify.reports.dashboard.markup import disclosure, table, tag
+from zenify.reports.dashboard.unit import Unit
+
+RANKED_PARTS = 12
+
+
+def by_part(spent: Cost, unit: Unit) -> list[Element]:
+    if not spent.parts:
+        return []
+    meaning = (
+        "Every request sends the whole context again. A part's carried tokens are its size times the requests that it "
+        f"stayed for{', and its cost is its share of what those prompts cost' * unit.in_dollars}. The fixed parts are "
+        "there from the first request, and the host is Claude Code. The split is an estimate."
+    )
+    sizes = {part.name: part.carried_tokens for part in spent.parts}
+    grid = unit.grid(wording.parts(spent, RANKED_PARTS))
+    rest = sum(sizes.values()) - sum([sizes.get(row[0], 0) for row in grid.rows])
+    bars = [
+        (sizes[name], charts.colour(name)) if name in sizes else (rest, charts.colour(UNEXPLAINED))
+        for name, *_ in grid.rows
+    ]
+    shown = [
+        tag("p.quiet", meaning),
+        charts.stack(f"All {text.tokens(spent.context.carried_tokens)} carried tokens", sizes),
+        charts.ranking(grid, bars),
+    ]
+    if len(sizes) > len(grid.rows):
+        shown.append(disclosure(f"All {len(sizes)} parts", table(unit.grid(wording.parts(spent)))))
+    return shown
+
+
+def by_result(spent: Cost, unit: Unit, rows: int, is_cut: bool) -> list[Element]:
+    """Nothing where no tool was used, and no table without rows. `is_cut` if some session began before the period."""
+    if not spent.tools:
+        return []
+    note = wording.carry_note(spent) + " Results from before the period count only as carried." * is_cut
+    lists = {"tool": spent.tools[:rows], "command": spent.commands, "file": spent.files}
+    tables = {noun: table(unit.grid(wording.carry(noun, found, spent))) for noun, found in lists.items() if found}
+    files = [tables.pop("file")] if spent.files else []
+    return [tag("p.quiet", note), tag("div.cards", *tables.values()), *files]

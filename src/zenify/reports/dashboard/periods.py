@@ -1,0 +1,78 @@
+"""Totals laid along a calendar, in periods that suit its length."""
+
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+from operator import attrgetter
+from typing import NamedTuple
+
+from zenify.history.catalogue import HOUR_SECONDS
+from zenify.history.selection import Work
+from zenify.reports import spend
+from zenify.reports.spend import Cell, Totals
+
+MOST_BARS = 70  # each is then 4 pixels wide on a phone
+HOURS = 24
+
+
+class Slot(NamedTuple):
+    name: str
+    mark: str  # its name on the axis
+    totals: Totals | None
+
+
+class Periods(NamedTuple):
+    noun: str
+    across: str  # the axis's title
+    slots: list[Slot]
+
+
+def of_history(works: list[Work], cells: list[Cell]) -> Periods:
+    days = spend.grouped(cells, attrgetter("day"))
+    if len(days) == 1:
+        return _hours(works, min(days))
+    first, last = date.fromisoformat(min(days)), date.fromisoformat(max(days))
+    if (last - first).days < MOST_BARS:
+        return of_days(days)
+    years = _years(first, last)
+    mondays = _dates(first - timedelta(days=first.weekday()), last, step=7)
+    if len(mondays) <= MOST_BARS:
+        weeks = spend.grouped(cells, attrgetter("week"))
+        slots = [Slot(f"week of {day}", _mark(day), weeks.get(str(day))) for day in mondays]
+        return Periods("week", f"week, by its Monday, {years}", slots)
+    months = spend.grouped(cells, attrgetter("month"))
+    names = list(dict.fromkeys(str(day)[: len("2026-01")] for day in _dates(first, last)))
+    return _fitted("month", "month", names, months, lambda name: name)
+
+
+def of_days(days: dict[str, Totals]) -> Periods:
+    first, last = date.fromisoformat(min(days)), date.fromisoformat(max(days))
+    names = list(map(str, _dates(first, last)))
+    return _fitted("day", f"day, {_years(first, last)}", names, days, lambda name: _mark(date.fromisoformat(name)))
+
+
+def _fitted(noun: str, across: str, names: list[str], totals: dict[str, Totals], mark: Callable[[str], str]) -> Periods:
+    if len(names) > MOST_BARS:
+        names, across = sorted(totals), f"{across}; idle ones are left out"
+    return Periods(noun, across, [Slot(name, mark(name), totals.get(name)) for name in names])
+
+
+def _hours(works: list[Work], day: str) -> Periods:
+    midnight = datetime.fromisoformat(day).timestamp()
+    starts = [midnight + hour * HOUR_SECONDS for hour in range(HOURS + 1)]  # a day on which clocks go back is longer
+    hours = spend.grouped(spend.cells(works, starts), attrgetter("block"))
+    marks = [f"{hour:02}:00" for hour in range(HOURS)]
+    return Periods(
+        "hour", f"hour of {day}", [Slot(f"{day} {mark}", mark, hours.get(f"{day} {mark}")) for mark in marks]
+    )
+
+
+def _dates(first: date, last: date, step: int = 1) -> list[date]:
+    return [first + timedelta(days=count) for count in range(0, (last - first).days + 1, step)]
+
+
+def _mark(day: date) -> str:
+    return f"{day:%b} {day.day}"
+
+
+def _years(first: date, last: date) -> str:
+    return str(first.year) if first.year == last.year else f"{first.year} to {last.year}"

@@ -1,0 +1,115 @@
+"""The heaviest sessions, each with its subagents and over its whole life."""
+
+from collections import defaultdict
+from datetime import datetime
+from xml.etree.ElementTree import Element
+
+from zenify.core import text
+from zenify.history.parts import UNEXPLAINED
+from zenify.history.selection import Work
+from zenify.reports import sessions, spend, wording
+from zenify.reports.context.window import ID_CHARS
+from zenify.reports.cost import carry
+from zenify.reports.dashboard import charts
+from zenify.reports.dashboard.markup import disclosure, table, tag
+from zenify.reports.dashboard.unit import Unit
+from zenify.reports.sessions import Session
+from zenify.reports.spend import Cell
+from zenify.reports.wording import Grid
+
+CARDS = 6
+LISTED = 50
+NAMED_PARTS = 3
+TITLE_CHARS = 120
+
+
+def heaviest(works: list[Work], cells: list[Cell], budget_tokens: int, unit: Unit) -> list[Element]:
+    ranked = sorted(sessions.describe(cells).values(), key=lambda one: -unit.amount(one.totals))
+    threads = defaultdict(list)
+    for work in works:
+        threads[work.session].append(work)
+    whole = unit.amount(spend.total(cells))
+    shown = [tag("div.cards", *(_card(one, threads[one.id], whole, budget_tokens, unit) for one in ranked[:CARDS]))]
+    if rest := ranked[CARDS : CARDS + LISTED]:
+        rows = [
+            (
+                _title(one),
+                wording.place(one),
+                wording.days(one.first_day, one.last_day),
+                one.id[:ID_CHARS],
+                unit.label(one.totals),
+            )
+            for one in rest
+        ]
+        listed = table(Grid(("session", "project", "days", ">id", ">with subagents"), list(rows)))
+        of_all = f", of {len(ranked):,} in all" * (len(ranked) > CARDS + LISTED)
+        shown.append(disclosure(text.plural(len(rest), "more session") + of_all, listed))
+    return shown
+
+
+def _title(one: Session) -> str:
+    return text.shorten(one.title, TITLE_CHARS) or "Untitled session"
+
+
+def _card(one: Session, works: list[Work], whole: float, budget_tokens: int, unit: Unit) -> Element:
+    about = filter(None, (wording.place(one), wording.days(one.first_day, one.last_day), one.id[:ID_CHARS]))
+    drawn = max(works, key=lambda work: sum([request.context for request, _ in work.counted()]))
+    agent = "the heaviest subagent" if drawn.thread.subagent else "the main agent" if len(works) > 1 else ""
+    requests = [request for request, _ in drawn.counted()]
+    restarts = [number for number, request in enumerate(requests, 1) if request.after_compaction]
+    facts = [
+        *([f"{wording.share(unit.amount(one.totals), whole)} of the total."] if unit.amount(one.totals) else []),
+        *_subagents(one, works, unit),
+        *([_budget(drawn, agent.capitalize() or "It", budget_tokens)] if budget_tokens else []),
+    ]
+    if one.unrecorded_agents:
+        facts.append(f"No usage is recorded for {text.plural(one.unrecorded_agents, 'subagent call')}.")
+    return tag(
+        "article",
+        tag("div.heading", tag("h3", _title(one)), tag("b", unit.label(one.totals))),
+        tag("p.quiet.about", *(tag("span", fact) for fact in about)),
+        tag("p", " ".join(facts)),
+        charts.contexts([request.context for request in requests], restarts, budget_tokens, agent and f"{agent}'s "),
+        _filling(works),
+    )
+
+
+def _budget(work: Work, who: str, budget_tokens: int) -> str:
+    requests = [request for request, _ in work.counted()]
+    over = [number for number, request in enumerate(requests, 1) if request.context > budget_tokens]
+    if not over:
+        return f"{who} stayed under the budget."
+    spent = f"over it for {len(over):,} of {text.plural(len(requests), 'request')}"
+    if over[0] == 1:
+        return f"{who} was past the budget from its first request{' here' * (not work.rates[0])}, and {spent}."
+    moment = datetime.fromtimestamp(requests[over[0] - 1].time)
+    when = f"on {moment:%b} {moment.day} at {moment:%H:%M}"
+    return f"{who} passed the budget at request {over[0]:,}, {when}, and was {spent}."
+
+
+def _subagents(one: Session, works: list[Work], unit: Unit) -> list[str]:
+    if not (agents := [work for work in works if work.thread.subagent]):
+        return []
+    theirs = spend.total(spend.cells(agents))
+    share = wording.share(unit.amount(theirs), unit.amount(one.totals))
+    return [f"{text.plural(len(agents), 'subagent')} took {unit.label(theirs)}, {share} of the session."]
+
+
+def _filling(works: list[Work]) -> Element:
+    sizes = {part.name: part.carried_tokens for part in carry.measure(works).parts}
+    whole = sum(sizes.values())
+    life = "in this period" if any(not all(work.rates) for work in works) else "over its whole life"
+    figure = charts.stack(f"What filled it {life} ({text.tokens(whole)} carried)", sizes)
+    largest = [name for name in sizes if name != UNEXPLAINED and sizes[name] > whole * charts.LEAST_KEYED_SHARE][
+        :NAMED_PARTS
+    ]
+    if len(largest) > 1:
+        named = ", ".join(f"{_spoken(name)} {sizes[name] / whole:.0%}" for name in largest)
+        figure.append(tag("p.keys", f"Largest: {named}"))
+    return figure
+
+
+def _spoken(part: str) -> str:
+    """`results: Read` reads badly in a list."""
+    group, _, member = part.partition(": ")
+    return f"{member} {group}" if group in ("results", "inputs") else member or group
