@@ -24,7 +24,9 @@ def print_json(gain: Gain) -> None:
 
 def print_text(gain: Gain, history: History, config: Config, from_install: bool, last: int) -> None:
     filters = coverage.filters(history.selection._replace(since=-math.inf) if from_install else history.selection)
-    opening = ", ".join([words.start(gain)] * from_install + filters) or "in all of your history"
+    if not (filters or (from_install and gain.installed)):
+        filters = ["in all of your history"]
+    opening = ", ".join([words.start(gain)] * from_install + filters)
     happened = words.happened(gain) if history.works else "no request"
     listed = gain.restarts[-last:]
     shown = {one.session for one in listed}

@@ -35,7 +35,7 @@ def _minute(time: str) -> str:
 
 def start(gain: Gain) -> str:
     if not gain.installed:
-        return "With no record of an install, in all of your history"
+        return "With no record of an install"
     if gain.installed_by == RECORD:
         return f"Since the install on {_minute(gain.installed)}"
     return f"Since {_minute(gain.installed)}, when zenify first appears in your transcripts"
