@@ -1,9 +1,9 @@
 """PostToolUse and PostToolUseFailure: count what the model sees, and ask once when the session has grown heavy."""
 
-from __future__ import annotations
-
 from zenify.core import policy
+from zenify.core.config import Config
 from zenify.core.host import results, tools, transcript
+from zenify.core.host.events import Event, Reply
 from zenify.core.records import Question, Session
 from zenify.core.store import Store
 
@@ -11,11 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from zenify.core.config import Config
-    from zenify.core.host.events import Event, Reply
 
-
-def handle(event: Event, config: Config) -> Iterator[Reply]:
+def handle(event: Event, config: Config) -> "Iterator[Reply]":
     if not (config.flag("meter.enabled") and event.session_id and event.tool):
         return
     size = results.seen_bytes(event)

@@ -1,22 +1,20 @@
 """PreToolUse on Read. It denies three things, and says nothing otherwise: `allow` would skip the user's prompt."""
 
-from __future__ import annotations
-
 import os
 
 from zenify.core import policy
+from zenify.core.config import Config
 from zenify.core.host import tools
+from zenify.core.host.events import Event, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from zenify.core.config import Config
-    from zenify.core.host.events import Event, Reply
     from zenify.hooks.denials import Denial
 
 
-def handle(event: Event, config: Config) -> Iterator[Reply]:
+def handle(event: Event, config: Config) -> "Iterator[Reply]":
     path = tools.read_target(event.input.text("file_path"))
     if event.tool != "Read" or not config.flag("guard.enabled"):
         return
@@ -27,7 +25,7 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
         _count_denial(event)
 
 
-def _objection(path: str, event: Event, config: Config) -> Denial | None:
+def _objection(path: str, event: Event, config: Config) -> "Denial | None":
     kind, size = tools.read_kind(path), os.path.getsize(path)
     if kind == "text" and policy.denies_text(size, config):
         from zenify.hooks import line_slices

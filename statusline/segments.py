@@ -1,19 +1,16 @@
 """The segments. Each is a function from the status to its pieces of text; no pieces means no segment."""
 
-from __future__ import annotations
-
 import time
 
 from zenify.core import auto_state, policy, text
+from zenify.core.config import Config
 from zenify.core.host import transcript
+from zenify.core.host.events import Event
 from zenify.core.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-    from zenify.core.config import Config
-    from zenify.core.host.events import Event
 
     Segment = Callable[[Event, Config], "Pieces"]
 
@@ -107,11 +104,11 @@ def plan_limits(status: Event, config: Config) -> Pieces:
     return pieces if fullest > PLAN_SHOWN_PERCENT else []
 
 
-def advise_clearing(shown: dict[Segment, Pieces]) -> bool:
+def advise_clearing(shown: "dict[Segment, Pieces]") -> bool:
     """Whether these segments give the user a reason to `/clear`."""
     return cold_cache in shown or RED in [colour for _, colour in shown.get(context, [])]
 
 
 # In the order shown, each with its rank: on a narrow terminal the highest goes first.
-SEGMENTS: dict[Segment, int] = {model: 6, context: 0, folds: 3, output: 4, cost: 5, plan_limits: 2, cold_cache: 1}
+SEGMENTS: "dict[Segment, int]" = {model: 6, context: 0, folds: 3, output: 4, cost: 5, plan_limits: 2, cold_cache: 1}
 FOR_A_USERS_LINE = (context, folds, output)

@@ -5,7 +5,7 @@ import pytest
 from tests.support import history
 from zenify import wiring
 
-STANDARD = {"__future__", "_json", "gc"}  # at most, besides what `os` brings, which differs with the version
+STANDARD = {"_json", "gc"}  # at most, besides what `os` brings, which differs with the version
 
 
 def imported(box, *argv, stdin=b""):

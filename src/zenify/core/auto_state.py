@@ -1,15 +1,10 @@
 """What `zenify auto on` has set, where the meter and the statusline can afford to look."""
 
-from __future__ import annotations
-
 import os
 
 from zenify.core import files, folders
 from zenify.core.fields import Fields
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from zenify.core.host.events import Event
+from zenify.core.host.events import Event
 
 _PRIME = 2**64 - 59  # a remainder by it tells paths apart, and hashlib is a slow import
 
@@ -25,7 +20,8 @@ def path() -> str:
 
 
 def stored() -> Fields:
-    return _read(path())
+    ever_on = os.path.isdir(folders.state("auto"))  # cheaper to ask than `path`, which resolves links
+    return _read(path()) if ever_on else Fields(None)
 
 
 def budget_tokens(event: Event | None = None, context_tokens: int = 0) -> int:

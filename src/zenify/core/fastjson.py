@@ -1,6 +1,6 @@
 """JSON without `import json`, which costs as much as starting the interpreter. Results equal those of `json`."""
 
-from _json import encode_basestring_ascii, make_scanner
+from _json import encode_basestring_ascii, make_encoder, make_scanner
 
 
 class _Options:
@@ -11,6 +11,8 @@ class _Options:
 
 
 _scan = make_scanner(_Options())  # type: ignore[arg-type]
+# As `json.dumps(value, default=str, separators=(",", ":"), check_circular=False)` makes it.
+_encode = make_encoder(None, str, encode_basestring_ascii, None, ":", ",", False, False, True)
 
 
 def loads(data: bytes) -> object:
@@ -27,20 +29,4 @@ def loads(data: bytes) -> object:
 
 
 def dumps(value: object) -> bytes:
-    return _encode(value).encode()
-
-
-def _encode(value: object) -> str:
-    if isinstance(value, str):
-        return encode_basestring_ascii(value)
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, int):
-        return str(value)
-    if isinstance(value, list):
-        return "[" + ",".join(map(_encode, value)) + "]"
-    if isinstance(value, dict):
-        return "{" + ",".join([f"{_encode(key)}:{_encode(item)}" for key, item in value.items()]) + "}"
-    import json
-
-    return json.dumps(value, default=str)
+    return "".join(_encode(value, 0)).encode()

@@ -16,8 +16,13 @@ def latest(path: str) -> Fields | None:
     data = files.read_if_present(path)
     if data is None:
         return None
-    snapshots = (Fields.parse(line) for line in reversed(data.split(b"\n")) if line)
-    return next((snapshot for snapshot in snapshots if snapshot.raw), Fields(None))
+    end = len(data)
+    while end > 0:
+        start = data.rfind(b"\n", 0, end) + 1
+        if start < end and (snapshot := Fields.parse(data[start:end])).raw:
+            return snapshot
+        end = start - 1
+    return Fields(None)
 
 
 def save(path: str, snapshot: dict[str, object]) -> None:

@@ -4,8 +4,6 @@ Subagents and changed paths have files of their own, so that a call costs the sa
 So has the question, so that damage to the counts never makes the meter ask twice.
 """
 
-from __future__ import annotations
-
 import os
 import time
 

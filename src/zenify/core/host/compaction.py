@@ -1,7 +1,5 @@
 """When the host compacts by itself, and which setting decides that. Hooks can afford to load this."""
 
-from __future__ import annotations
-
 from zenify.core.fields import Fields
 from zenify.core.host.limits import COMPACT_MARGIN_TOKENS
 
@@ -28,7 +26,7 @@ class Trigger:
         self.path = path  # empty for the environment
 
 
-def trigger(sources: list[Source], variable: Variables, model: str) -> Trigger:
+def trigger(sources: "list[Source]", variable: "Variables", model: str) -> Trigger:
     """`sources` has the strongest last. With no `model`, a window that is set for any model counts."""
     for name in OFF_VARIABLES:
         value, path = variable(name)
@@ -44,7 +42,7 @@ def trigger(sources: list[Source], variable: Variables, model: str) -> Trigger:
     return Trigger(earlier, PERCENT_VARIABLE, path) if 0 < earlier < found.tokens else found
 
 
-def _window(sources: list[Source], variable: Variables, model: str) -> tuple[int, str, str]:
+def _window(sources: "list[Source]", variable: "Variables", model: str) -> tuple[int, str, str]:
     value, path = variable(WINDOW_VARIABLE)
     if tokens := int(_number(value)):
         return min(max(tokens, MIN_WINDOW_TOKENS), MAX_WINDOW_TOKENS), WINDOW_VARIABLE, path

@@ -4,17 +4,14 @@ A hook is given the host's internal object, which can be far larger than the tex
 whole file, and the model gets one sentence. Fixed wording is counted by its measured length.
 """
 
-from __future__ import annotations
-
-from zenify.core import fastjson, tokens
+from zenify.core import fastjson
 from zenify.core.fields import Fields
 from zenify.core.host import tools
+from zenify.core.host.events import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-    from zenify.core.host.events import Event
 
 # A longer result is saved to a file, and the model gets a preview. Bash says so itself, and Read is exempt.
 PERSISTED_OVER_CHARS = 50_000
@@ -108,24 +105,30 @@ def _bash(response: Fields, event: Event) -> int:
 
 def _read(response: Fields, event: Event) -> int:
     file, kind = response.child("file"), response.text("type")
-    if kind == "image":
-        shown = file.child("dimensions")
-        dimensions = shown.count("displayWidth"), shown.count("displayHeight")
-        if not all(dimensions):
-            return _encoded_image(file.text("base64"), event)
-        return _as_bytes(tokens.of_image(dimensions, event.model), event)
-    if kind == "parts":
-        return _as_bytes(file.count("count") * tokens.PDF_PAGE_TOKENS, event)
-    if kind == "pdf":
-        from zenify.core import media
-
-        return _as_bytes(media.encoded_pdf_tokens(file.text("base64")), event)
+    if kind in ("image", "parts", "pdf"):
+        return _read_media(kind, file, event)
     if kind == "notebook":
         return sum([_cell(cell, event) for cell in file.children("cells")])
     content = file.text("content")
     if not content:
         return READ_NOTICE_BYTES
     return utf8_size(content) + _numbering(file.count("startLine") or 1, content.count("\n") + 1)
+
+
+def _read_media(kind: str, file: Fields, event: Event) -> int:
+    from zenify.core import tokens
+
+    if kind == "parts":
+        return _as_bytes(file.count("count") * tokens.PDF_PAGE_TOKENS, event)
+    if kind == "pdf":
+        from zenify.core import media
+
+        return _as_bytes(media.encoded_pdf_tokens(file.text("base64")), event)
+    shown = file.child("dimensions")
+    dimensions = shown.count("displayWidth"), shown.count("displayHeight")
+    if not all(dimensions):
+        return _encoded_image(file.text("base64"), event)
+    return _as_bytes(tokens.of_image(dimensions, event.model), event)
 
 
 def _numbering(first: int, lines: int) -> int:
@@ -173,6 +176,8 @@ def _agent(response: Fields, event: Event) -> int:
 
 
 def _as_bytes(token_count: int, event: Event) -> int:
+    from zenify.core import tokens
+
     return round(token_count * tokens.chars_per_token(event.model))
 
 
@@ -182,7 +187,7 @@ def _encoded_image(base64: str, event: Event) -> int:
     return _as_bytes(media.encoded_image_tokens(base64, event.model), event)
 
 
-_MEASURES: dict[str, Callable[[Fields, Event], int]] = {
+_MEASURES: "dict[str, Callable[[Fields, Event], int]]" = {
     "Bash": _bash,
     "PowerShell": _bash,
     "Read": _read,

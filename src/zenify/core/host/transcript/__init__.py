@@ -4,8 +4,6 @@
 a hook can afford on every call: a few lines from either end.
 """
 
-from __future__ import annotations
-
 import os
 
 from zenify.core import files
@@ -27,7 +25,7 @@ def size(path: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
-def lines_forward(path: str) -> Iterator[bytes]:
+def lines_forward(path: str) -> "Iterator[bytes]":
     """The lines in the first SCAN_BYTES. A missing transcript has none."""
     if not os.access(path, os.R_OK) or not size(path):
         return
@@ -36,7 +34,7 @@ def lines_forward(path: str) -> Iterator[bytes]:
             yield line
 
 
-def lines_backward(path: str, after: int = 0) -> Iterator[bytes]:
+def lines_backward(path: str, after: int = 0) -> "Iterator[bytes]":
     """The lines that end after the offset `after`, newest first. Of one over SCAN_BYTES, only the start."""
     if not os.access(path, os.R_OK) or (start := size(path)) <= after:
         return
