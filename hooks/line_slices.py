@@ -1,12 +1,7 @@
 """How many bytes a Read's `offset` and `limit` select, in bounded time and memory. Only LF ends a line."""
 
-from __future__ import annotations
-
 import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from io import BufferedReader
+from io import BufferedReader
 
 BLOCK_BYTES = 65_536
 COUNTED_BYTES = 128_000_000  # about a tenth of a second; past it, lines are taken to be as long as those before

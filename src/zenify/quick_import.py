@@ -12,6 +12,7 @@ from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from types import CodeType
 
 READ_BYTES = 65_536  # three times the largest compiled file; a longer read would have its memory mapped
@@ -27,7 +28,7 @@ class Importer(SourceFileLoader):
     source: os.stat_result
 
     @classmethod
-    def find_spec(cls, name: str, folders: "list[str] | None", _target: object = None) -> ModuleSpec | None:
+    def find_spec(cls, name: str, folders: "Sequence[str] | None", _target: object = None) -> ModuleSpec | None:
         if not (folders and name.startswith("zenify.")):
             return None
         stem = name.rpartition(".")[2]

@@ -17,9 +17,9 @@ def imported(box, *argv, stdin=b""):
 @pytest.mark.parametrize(
     ("arguments", "event", "own_modules"),
     [
-        (["hook", "read-guard"], "PreToolUse", 18),
+        (["hook", "read-guard"], "PreToolUse", 19),
         (["hook", "meter"], "PostToolUse", 23),
-        (["observe", "statusline"], "", 21),
+        (["observe", "statusline"], "", 22),
     ],
 )
 def test_the_usual_path_imports_almost_nothing(box, arguments, event, own_modules):

@@ -16,7 +16,7 @@ NO_SUCH_HOOK = "there is no hook"
 class Installation:
     def __init__(self, box):
         self.box, self.folder = box, box.root / "site packages/zenify"
-        shutil.copytree(Path(zenify.__file__).parent, self.folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(Path(zenify.__file__).parent, self.folder, ignore=shutil.ignore_patterns("__pycache__", "reports", "cli"))
         self.source = self.folder / "hooks/__init__.py"
         self.compiled = self.folder / f"hooks/__pycache__/__init__.{sys.implementation.cache_tag}.pyc"
         assert NO_SUCH_HOOK in self.says()
@@ -65,6 +65,7 @@ def test_a_module_longer_than_one_read_is_whole(installed):
 def test_a_deleted_source_does_not_run_from_its_compiled_file(installed):
     installed.source.unlink()
     assert NO_SUCH_HOOK not in installed.says()
+    assert "run_hook" in installed.box.errors()[0]
 
 
 def test_a_package_wins_over_a_module_that_an_upgrade_left_behind(installed):
