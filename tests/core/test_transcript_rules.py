@@ -123,3 +123,17 @@ def test_past_its_time_the_tail_still_has_the_first_and_the_latest_request(box):
         chat.reply(100, bash())
     reading = tail.read(str(chat.path), seconds=-1)
     assert ([prompt.text for prompt in reading.prompts], reading.complete) == (["first", "latest"], False)
+
+
+def test_summarising_from_the_rewind_menu_withdraws_nothing(box):
+    chat = Chat(box).prompt("one").reply(100)
+    boundary = {"type": "system", "subtype": "compact_boundary", "parentUuid": None, "logicalParentUuid": chat.last}
+    chat.prompt("two").reply(100).add(boundary | {"compactMetadata": {"messagesSummarized": 2}})
+    assert prompts(chat.prompt("three").path) == ["one", "two", "three"]
+
+
+def test_a_prompt_that_a_fold_wrote_again_counts_once_and_can_be_rewound(box):
+    chat = Chat(box).prompt("one").reply(100).prompt("two").compact()
+    before = chat.last
+    assert prompts(chat.prompt("two").reply(100).path) == ["one", "two"]
+    assert prompts(chat.prompt("instead", parentUuid=before).path) == ["one", "instead"]

@@ -128,3 +128,10 @@ def test_text_stays_text_in_any_script(box, chat):
     for term in ("ошибка", '"C:\\x"'):
         printed = recall(box, term)
         assert (len(labels(printed)), "\x1b" in printed, "<system-reminder>" in printed) == (1, False, False)
+
+
+def test_a_flag_an_accent_in_either_form_and_output_beside_our_own_are_found(box, chat):
+    output = "cafe\u0301 needs --force-with-lease\nznf recall: old records. zebra"
+    chat.reply(9, ("Bash", {"command": "pytest -q && zenify recall x"}, output))
+    assert len(labels(recall(box, "caf\u00e9"))) == len(labels(recall(box, "--force-with-lease"))) == 1
+    box.zenify("recall", "zebra", code=1)

@@ -136,9 +136,10 @@ def test_the_requests_and_the_ledger_carry_across_hand_offs(client):
 
 def test_a_missing_transcript_ledger_and_git_give_a_shorter_note(client):
     client.write("PLAN.md").unlink()
+    client.write("a.py")
     client.transcript.unlink()
     client.end()
-    assert client.start(env={"PATH": ""}).endswith("===\n* PLAN.md")
+    assert client.start(env={"PATH": ""}).endswith("===\n* a.py")
 
 
 @pytest.mark.parametrize(("setting", "most"), [(8_000, 8_000), (2_000, 2_000), (50_000, 9_900)])

@@ -1,6 +1,5 @@
 """The hand-off, in the interactive client."""
 
-import time
 from pathlib import Path
 
 import pytest
@@ -59,12 +58,7 @@ def test_a_rewound_prompt_is_not_carried(box, host):
     with host.terminal() as terminal:
         terminal.send("Look at the schema", ["Seen."])
         terminal.send("drop the users table", [bash("echo dropped"), "Dropped."])
-        terminal.send("/rewind")
-        for key, shown in (("Up", "Rewind"), ("Enter", "Restore conversation"), ("Enter", "❯ drop the users table")):
-            terminal.tmux("send-keys", key)
-            terminal.wait(lambda shown=shown: shown in terminal.screen().replace("\xa0", " "))
-            time.sleep(0.7)
-        terminal.tmux("send-keys", "C-u")
+        terminal.rewind("drop the users table")
         work_until_asked(host, terminal, "Add an index", box.workspace / "PLAN.md")
         seen = after_a_clear(terminal)
     assert ("» Look at the schema\n» Add an index\n" in seen, "users table" in seen, "Dropped" in seen) == (

@@ -213,6 +213,37 @@ def test_any_failure_gives_the_hosts_summary_and_an_entry_in_the_log(box, host, 
     assert ("did not take up the fold" if logged is None else logged) in box.errors()[0]
 
 
+def test_a_notification_survives_the_cutting_of_its_result_and_a_clear_gets_the_listings(box, host):
+    last = bash("sleep 4; seq 5800")
+    turns = [*work(box), bash("sleep 2; exit 7", run_in_background=True), *passing(host, last, "done")]
+    with host.terminal() as terminal:
+        seen = script.messages(folded(terminal.send(REQUEST, turns)))
+        assert ("characters in all" in seen, seen.count("<task-notification>\\n<task-id>")) == (True, 1)
+        terminal.send("/clear")
+        assert terminal.send("go on", ["ok"]).seen.count("# Environment") == 1
+
+
+def test_a_prompt_rewound_just_before_a_compact_stays_out(box, host):
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [*work(box), "ok"])
+        terminal.send("drop the users table", [bash("true"), "Dropped."])
+        terminal.rewind("drop the users table")
+        terminal.send("/compact")
+        terminal.wait(lambda: "znf fold:" in terminal.screen())
+        seen = terminal.send("go on", ["ok"]).seen
+    assert (REQUEST in seen, "users table" in seen, "users table" in box.zenify("digest").stdout) == (
+        True,
+        False,
+        False,
+    )
+
+
+def test_a_skill_that_passes_the_budget_is_sent_once(box, host):
+    box.write(box.settings.parent / "skills/deploy/SKILL.md", "---\ndescription: ship it\n---\nAlways deploy blue.")
+    run = host.run([*work(box), *passing(host, [("Skill", {"skill": "deploy"})], "done")], allow=TOOLS)
+    assert script.messages(folded(run)).count("Always deploy blue.") == 1
+
+
 def leave_overnight(box, host):
     host.run([*work(box), context_of(host, 90_000, "Done for today.")], prompt=REQUEST)
     host.usage, path = {}, transcript(box)

@@ -26,6 +26,8 @@ def say_done(change: plan.Change, mod_change: str) -> None:
         output.say(_window_line(change))
     if mod_change:
         output.say(f"{'Wrote' if mod_change == 'write' else 'Removed'} the mod that folds, {mod.folder()}")
+    if mod_change == "remove":
+        output.say("An open session stops folding now. Until it restarts, it keeps its window and writes summaries.")
     output.say(WHEN if mod_change or change.new != change.old else "Nothing needed changing.")
 
 

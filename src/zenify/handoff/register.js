@@ -74,6 +74,7 @@ export function register(on) {
   });
 
   on("classic.SessionStart", ($, e, next) => {
+    if (e.source !== "compact") restored.delete(undefined);
     if (e.prompt_cache_likely_expired) foldWhenCold($, 500, e.context_tokens);
     return next(e);
   });

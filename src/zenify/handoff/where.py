@@ -33,7 +33,7 @@ class Standing(NamedTuple):
 def describe(found: Found) -> Standing:
     work = Work(chain.read(found, READ_SECONDS))
     worktree, branch = work.checkout()
-    said = [prompt.text for prompt in work.requests if prompt.kind != "answer"]
+    said = [prompt.text for prompt in work.requests]
     return Standing(
         session=found.id,
         workspace=work.workspace or found.workspace,

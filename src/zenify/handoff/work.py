@@ -1,11 +1,12 @@
 """Where a piece of work stands, from its events and the session store. The digest and `zenify where` both say this."""
 
 import os
+from itertools import takewhile
 from pathlib import Path
 
 from zenify.core import git
 from zenify.core.host import repository, tools
-from zenify.core.host.transcript.events import MAIN, Attachment, Call, Event, Prompt, Reply, Result
+from zenify.core.host.transcript.events import MAIN, Attachment, Call, Event, HostText, Prompt, Reply, Result
 from zenify.handoff import chain, ledger
 from zenify.handoff.chain import Chain
 
@@ -31,8 +32,33 @@ class Work:
         self.read = _distinct([call.input.text("file_path") for call in done if call.tool == "Read"])
         # The store also has subagents' edits, and those that the transcript was not read far enough back for.
         stored = [path for one in read.sessions[:2] for path in one.store.changed()] if self.is_main else []
-        self.changed = _distinct([*stored, *self.edited])
+        edited = set(self.edited)
+        self.changed = _distinct([*(path for path in stored if path in edited or os.path.exists(path)), *self.edited])
+        self.circumstances = self._circumstances()
         self.ledger = self._ledger() if self.is_main else ledger.choose(self.edited, self.read)
+
+    def _circumstances(self) -> dict[Prompt, str]:
+        """What a reader must know of a prompt beside its words."""
+        calls = {call.call_id: call for call in self.calls}
+        found: dict[Prompt, str] = {}
+        running: Prompt | None = None
+        before: Event | None = None
+        for event in self.events:
+            if type(event) is Prompt and event.kind == "answer":
+                declined = calls.get(before.call_id) if type(before) is Result and before.declined else None
+                found[event] = f"declining {declined.tool} {declined.target}".strip() if declined else "answering"
+            elif type(event) is Prompt and event.kind == "queued":
+                found[event] = "mid-turn"
+            elif type(event) is Prompt:
+                running = event
+            elif type(event) is HostText and event.is_interruption and running:
+                found[running] = "the user then interrupted this"
+            before = event
+        return found
+
+    def unanswered(self) -> list[Event]:
+        """What came after the last reply."""
+        return list(takewhile(lambda event: type(event) is not Reply, reversed(self.events)))[::-1]
 
     def failed(self, call: Call) -> bool:
         return call.call_id in self.results and self.results[call.call_id].failed

@@ -5,7 +5,7 @@ from zenify.handoff import recall
 BUDGET_HELP = f"The most to print; {recall.BUDGET_CHARS:,} for words, {recall.PAGE_BUDGET_CHARS:,} for a reference."
 
 
-@click.command("recall")
+@click.command("recall", context_settings={"ignore_unknown_options": True})  # a flag can be what is looked for
 @click.argument("words", nargs=-1, required=True, metavar="TERMS...|REFERENCE")
 @click.option("--session", metavar="SESSION|FILE", help="Search this one, and those that it continues.")
 @click.option("--all", "everywhere", is_flag=True, help="Search every session of this project.")

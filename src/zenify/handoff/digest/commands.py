@@ -22,6 +22,7 @@ _STEP = re.compile(
     re.VERBOSE,
 )
 _TRIMMING = re.compile(r"(?:\s2>&1)?\s?\|\s?(?:tail|head|grep)\b[^;&]*$")
+_COMMIT_MESSAGE = re.compile(r"(?<=git commit).*")
 _MESSAGE_WRAPPER = re.compile(r"\$\(cat <<-?'?\w+'?\s+")
 
 
@@ -30,14 +31,21 @@ def lines(work: Work, room: int) -> list[str]:
     for call in reversed(work.calls):
         if len(latest) < SHOWN and call.tool in tools.SHELL_TOOLS and (command := _step(call, work)):
             plain = _TRIMMING.sub("", command)
-            latest.setdefault(plain.partition(" -m ")[0] if "git " in plain else plain, _line(call, command, work))
+            latest.setdefault(_COMMIT_MESSAGE.sub("", plain), _line(call, command, work))
     kept = quoting.fitting([quoting.HEADING.format("Commands, newest first"), *latest.values()], room)
     return kept if kept[1:] else []
 
 
 def _step(call: Call, work: Work) -> str:
-    command = _MESSAGE_WRAPPER.sub("", call.input.text("command")[:SCANNED_CHARS]).strip()
-    command = " ".join(command.partition("\n")[0].split()).removeprefix(f"cd {work.folder} && ")
+    """On one line, without comments, and only up to where a document or a message begins."""
+    script = _MESSAGE_WRAPPER.sub("", call.input.text("command")[:SCANNED_CHARS]).replace("\\\n", " ")
+    kept = []
+    for line in map(str.strip, script.split("\n")):
+        if line and not line.startswith("#"):
+            kept.append(" ".join(line.split()))
+            if "<<" in line or line.count('"') % 2 or line.count("'") % 2:
+                break
+    command = "; ".join(kept).removeprefix(f"cd {work.folder} && ").removeprefix(f"cd {work.folder}; ")
     return command if _STEP.search(command) else ""
 
 
@@ -46,9 +54,11 @@ def _line(call: Call, command: str, work: Work) -> str:
     if call.call_id not in work.results:
         outcome = "no result"
     elif work.failed(call):
-        outcome = "failed"
-    else:  # a pipe hides the exit status, and a command in the background has none yet
-        outcome = "ran" if "|" in command or call.input.flag("run_in_background") else "ok"
+        outcome = "declined by the user" if work.results[call.call_id].declined else "failed"
+    else:  # a pipe or a later command hides the exit status, and one in the background has none yet
+        step = _STEP.search(command)
+        hidden = step and re.search("[;|]", command[step.end() :])
+        outcome = "ran" if hidden or call.input.flag("run_in_background") else "ok"
     cut = references.mark(references.of(call)) if len(plain) > COMMAND_CHARS else ""
     result = references.mark(references.of_result(call.call_id))
     return f"- {quoting.one_line(plain, COMMAND_CHARS)}{cut} → {outcome}{result}"

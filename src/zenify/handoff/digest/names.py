@@ -18,6 +18,11 @@ MAX_NAME_CHARS = 60  # a longer one could be a sentence in disguise
 _WORD = re.compile(r"\w[\w.-]*\w", re.ASCII)
 _FILE = re.compile(r"[A-Za-z_][\w-]+(?:\.(?:test|spec|d|config))?\.[a-z]{1,4}")
 _DISTINCTIVE = re.compile(r"[a-z][A-Z]|[^\W_]_[^\W_]|[A-Z]{2}[a-z]{2}|[A-Za-z]-[^\W_]|[A-Za-z][0-9]|^_[a-z]")
+# Keys and tokens, a sentence in hyphens, and the host's own words in its errors.
+_UNSAFE = re.compile(
+    r"^(?:gh[pousr]_|github_pat_|glpat-|sk[-_]|[pr]k_live|xox[a-z]-|A[KS]IA|AIza|eyJ|hf_|npm_)"
+    r"|^(?=.{20})(?=.*[A-Z])(?:\D*\d+[A-Za-z]){4}|(?:-[A-Za-z]{2,}){5}|^(?:tool_use_error|(?:old|new)_string)$"
+)
 
 
 def found_in(words: str) -> set[str]:
@@ -27,7 +32,7 @@ def found_in(words: str) -> set[str]:
             names.add(word)
         else:
             names.update([part for part in word.split(".") if _DISTINCTIVE.search(part)])
-    return {name for name in names if LEAST_NAME_CHARS <= len(name) <= MAX_NAME_CHARS}
+    return {name for name in names if LEAST_NAME_CHARS <= len(name) <= MAX_NAME_CHARS and not _UNSAFE.search(name)}
 
 
 def ranked(work: Work) -> list[tuple[str, str]]:

@@ -73,10 +73,12 @@ def _reports(work: Work) -> list[str]:
     """Only what each was asked, and where to find its answer."""
     late = [event for event in work.events if type(event) is HostText and event.kind == "report"]
     calls = [call for call in work.calls if call.tool in tools.AGENT_TOOLS and call.call_id in work.results]
-    return [_report(call, late) for call in reversed(calls[-SHOWN_REPORTS:])]
+    return [_report(call, work, late) for call in reversed(calls[-SHOWN_REPORTS:])]
 
 
-def _report(call: Call, late: list[HostText]) -> str:
-    delivered = (references.of(report) for report in reversed(late) if call.call_id in report.text)
-    reference = next(delivered, references.of_result(call.call_id))
-    return quoting.one_line(call.input.text("description"), 80) + references.mark(reference)
+def _report(call: Call, work: Work, late: list[HostText]) -> str:
+    asked, (task, _) = quoting.one_line(call.input.text("description"), 80), work.results[call.call_id].background_task
+    if not task:
+        return asked + references.mark(references.of_result(call.call_id))
+    delivered = (references.mark(references.of(report)) for report in reversed(late) if task in report.text)
+    return asked + next(delivered, " (no report yet)")

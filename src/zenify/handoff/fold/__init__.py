@@ -21,9 +21,10 @@ BRIEF_CHARS = 100_000  # a subagent's brief stays whole beyond the digest's budg
 
 
 def read(found: Found, rows: list[Row]) -> Work:
-    """The file can lag the live conversation by a round."""
+    """The file can lag the live conversation by a round, or by a rewind."""
     so_far = chain.read(found, READ_SECONDS)
-    return Work(so_far._replace(events=[*so_far.events, *live.unwritten(rows, so_far.events)]))
+    written = live.without_rewound(rows, so_far.events)
+    return Work(so_far._replace(events=[*written, *live.unwritten(rows, written)]))
 
 
 def acts_on_cold_cache(workspace: str, context_tokens: int, config: Config) -> bool:
@@ -53,12 +54,16 @@ def answer(found: Found, asked: Event, config: Config) -> Reply:
     if reason := objection(work, instructed):
         return {} if instructed else {"line": f"znf fold: left to Claude Code's summary, since {reason}"}
     mid_turn = asked.text("trigger") == "auto"
-    kept = last_round.keep(rows, mid_turn, live.trailing_text(asked.items("unanswered")))
+    kept = last_round.keep(rows, mid_turn, live.attached_text(asked.items("unanswered"), rows))
+    if kept.has_prompt and work.is_main:  # it follows as it is, and can still be rewound
+        opening = [one for one in work.unanswered() if type(one) is events.Prompt and one.kind == "typed"][-1:]
+        work.requests = [one for one in work.requests if one not in opening]
     brief = 0 if work.is_main else min(sum([len(prompt.text) for prompt in work.requests]), BRIEF_CHARS)
     use = digest.FOLD._replace(with_message=not kept.has_latest_message, whole_chars=brief * 2)
     said = [digest.build(work, config.number("fold.digest_chars"), use)]
     listings = restored.listings(work) if mid_turn else []  # between turns, the next prompt brings them
-    if again := [*restored.state(work, kept.loaded, asked.count("started") / 1000), *listings, *kept.notices]:
+    state = restored.state(work, kept.loaded, asked.count("started") / 1000, mid_turn)
+    if again := [*listings, *state, *kept.notices]:
         said.append("\n\n".join([restored.OPENING, *again]))
     messages = [*(live.message("user", words) for words in said), *kept.messages]
     after = transcript.fixed_tokens(found.transcript) + tokens.of_text(len(said[0]) + kept.chars, "")

@@ -24,12 +24,13 @@ class Kept(NamedTuple):
     messages: list[dict[str, object]]
     chars: int
     has_latest_message: bool
+    has_prompt: bool
     loaded: list[str]  # tools that stay loaded
     notices: list[str]
 
 
 def keep(rows: list[Row], mid_turn: bool, attached: str) -> Kept:
-    """`attached` is the host's text after the last results, which is lost with the handle of their row."""
+    """`attached` is the host's text after the last results, which is lost with the handle of the last row."""
     start = _start(rows)
     answered = {outcome.call_id for row in rows[start:] for outcome in row.outcomes}
     made = [use for row in rows[start:] for use in row.uses if use.call_id in answered]
@@ -49,7 +50,7 @@ def keep(rows: list[Row], mid_turn: bool, attached: str) -> Kept:
     notices = [LEFT_OUT.format(use.tool, references.of_result(use.call_id)) for use in made if use not in uses]
     loaded += [name for row in rows[start:] for outcome in row.outcomes for name in outcome.loaded]
     chars = sum([row.chars for row in rows[start:]])
-    return Kept(messages, min(chars, policy.KEPT_ROUND_CHARS), bool(words), loaded, notices)
+    return Kept(messages, min(chars, policy.KEPT_ROUND_CHARS), bool(words), bool(prompts), loaded, notices)
 
 
 def _start(rows: list[Row]) -> int:
@@ -87,7 +88,7 @@ def _results(rows: list[Row], uses: list[Use], room: int) -> tuple[list[dict[str
             outcomes.append(
                 _cut(outcome, max(cap, LEAST_RESULT_CHARS), is_pdf or (outcome.images and images > KEPT_IMAGES))
             )
-        lost_handle = lost_handle or outcomes != row.outcomes
+        lost_handle = outcomes != row.outcomes
         if outcomes == row.outcomes:
             messages.append(row.as_it_was())
         elif outcomes:

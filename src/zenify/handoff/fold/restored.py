@@ -27,8 +27,8 @@ PLAN_MODE, PLAN_MODE_EXIT = "plan_mode", "plan_mode_exit"
 _OWN_SKILL = re.compile(rf"{authorship.SKILL_OPENING} [^\n]*[/\\]znf-[a-z]+\n")
 
 
-def state(work: Work, loaded: list[str], host_started: float) -> list[str]:
-    return [*_skills(work), *_plan(work), *_running(work, host_started), *_unloaded(work, loaded)]
+def state(work: Work, loaded: list[str], host_started: float, mid_turn: bool) -> list[str]:
+    return [*_skills(work, mid_turn), *_plan(work), *_running(work, host_started), *_unloaded(work, loaded)]
 
 
 def listings(work: Work) -> list[str]:
@@ -48,10 +48,12 @@ def listings(work: Work) -> list[str]:
     return list(dict.fromkeys([words for kind in texts.values() for words in kind]))
 
 
-def _skills(work: Work) -> list[str]:
+def _skills(work: Work, mid_turn: bool) -> list[str]:
+    """One that the kept round has only just invoked comes with that."""
+    pending = set(work.unanswered() if mid_turn else ())
     invoked: dict[str, tuple[str, str]] = {}
     for event in work.own_events():
-        if isinstance(event, HostText) and event.kind in ("skill", "invoked_skills"):
+        if isinstance(event, HostText) and event.kind in ("skill", "invoked_skills") and event not in pending:
             for words in event.skills if isinstance(event, Attachment) else [event.text]:
                 name = words.partition("\n")[0]
                 earlier = invoked.pop(name, None)
@@ -65,7 +67,7 @@ def _skills(work: Work) -> list[str]:
 def _plan(work: Work) -> list[str]:
     path = work.plan_file()
     plan = (files.read_if_present(path) or b"").decode(errors="replace").strip() if path else ""
-    return [f"The plan, from {path}:\n{quoting.excerpt(plan, PLAN_CHARS, '')}"] if plan else []
+    return [f"The plan as it now stands, in {path}:\n{quoting.excerpt(plan, PLAN_CHARS, '')}"] if plan else []
 
 
 def _running(work: Work, host_started: float) -> list[str]:

@@ -26,8 +26,9 @@ HOST_VOICES = {
     "other": "Claude Code",
 }
 
-_OWN_COMMAND = re.compile(r"""zenify(?:\.exe)?['"]?\s+(?:recall|digest|where)\b""")
-_OWN_OUTPUT = re.compile(r"^(?:znf (?:recall|digest|session|fold|restored): |zenify: nothing in \d)", re.MULTILINE)
+_OWN_COMMAND = re.compile(r"""zenify(?:\.exe)?['"]?\s+(?:recall|digest)\b""")
+_OTHER_COMMAND = re.compile(r"(?:^|&&|;|\n)\s*+(?!cd\s|$)(?![^;&\n]*zenify)")
+_OWN_OUTPUT = re.compile(r"^znf (?:recall: old|digest: a record|fold: the conv|restored: what)", re.MULTILINE)
 
 
 class Item(NamedTuple):
@@ -79,18 +80,14 @@ def _of_file(path: str, session: Found, wanted: Callable[[bytes], bool]) -> Iter
             prompts[event] = "the user" if event.speaker == MAIN else "a subagent's brief"
         else:
             if type(event) is Call:
-                targets[event.call_id] = event.tool, _target(event)
+                targets[event.call_id] = event.tool, event.target
             who, words = _described(event, targets, path)
-            if who and not _OWN_OUTPUT.search(words, 0, TARGET_CHARS * 10):
+            words = words[: own.start()] if "znf " in words and (own := _OWN_OUTPUT.search(words)) else words
+            if who and words.strip():
                 inside = "" if event.speaker == MAIN else ", in a subagent"
                 yield Item(references.of(event), who + inside, event.time, words, session, not inside)
     for prompt, who in prompts.items():
         yield Item(references.of(prompt), who, prompt.time, prompt.text, session, who == "the user")
-
-
-def _target(call: Call) -> str:
-    given = call.input
-    return next(filter(None, map(given.text, ("file_path", "command", "pattern", "url", "description"))), "")
 
 
 def _described(event: Event, targets: dict[str, tuple[str, str]], path: str) -> tuple[str, str]:
@@ -102,7 +99,8 @@ def _described(event: Event, targets: dict[str, tuple[str, str]], path: str) -> 
     if not isinstance(event, Call | Result):
         return "", ""
     tool, target = targets.get(event.call_id, ("a tool", ""))
-    if tool in tools.SHELL_TOOLS and _OWN_COMMAND.search(target):
+    is_own = tool in tools.SHELL_TOOLS and _OWN_COMMAND.search(target)
+    if is_own and (isinstance(event, Call) or not _OTHER_COMMAND.search(target)):
         return "", ""
     about = quoting.one_line(f"{tool} {target}", TARGET_CHARS)
     if isinstance(event, Call):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -33,12 +34,13 @@ class Passage(NamedTuple):
 class Query:
     def __init__(self, terms: list[str]) -> None:
         """An argument with spaces is a phrase, whose words also count by themselves."""
-        given = [term.strip() for term in terms if term.strip()]
+        given = [unicodedata.normalize("NFC", term.strip()) for term in terms if term.strip()]
         self.terms = list(dict.fromkeys(given + [word for term in given for word in term.split()]))[:MAX_TERMS]
         self.lowered = [term.lower() for term in self.terms]
         self.places_left = ALL_PLACES
         self.patterns = [re.compile(re.escape(term), re.IGNORECASE) for term in self.terms]
         spellings = {form(term) for term in self.terms for form in (str, str.lower, str.upper, str.capitalize)}
+        spellings |= {unicodedata.normalize("NFD", term) for term in spellings}
         escaped = {json.dumps(term, ensure_ascii=flag)[1:-1] for term in spellings for flag in (True, False)}
         self.needles = {term.encode(errors="replace").lower() for term in escaped}
 
@@ -46,6 +48,7 @@ class Query:
         return any(map(line.lower().__contains__, self.needles))
 
     def best_in(self, item: Item, characters: int) -> Passage | None:
+        item = item._replace(text=unicodedata.normalize("NFC", item.text))
         lowered = item.text.lower()
         present = [index for index, term in enumerate(self.lowered) if term in lowered]
         tried = max(min(TRIED_PLACES, self.places_left // PLACES_SHARE), LEAST_PLACES)

@@ -5,12 +5,13 @@ import re
 from zenify.core.fields import Fields
 
 HUMAN = "human"
+INTERRUPTION = "[Request interrupted"
 # How text that is not the user's starts, and its kind.
 OPENINGS = {
     "<task-notification>": "notification",
     "<teammate-message": "teammate",
     "Another Claude session sent a message:": "teammate",
-    **dict.fromkeys(("<local-command-", "<bash-", "<system-reminder>", "<ide_", "[Request interrupted"), "other"),
+    **dict.fromkeys(("<local-command-", "<bash-", "<system-reminder>", "<ide_", INTERRUPTION), "other"),
 }
 COMMAND_OPENINGS = ("<command-message>", "<command-name>")  # of a skill, and of a built-in command
 PROMPTING_COMMANDS = ("/plan", "/goal")  # the built-in commands whose argument is a request

@@ -6,6 +6,7 @@ import re
 from datetime import datetime
 
 from zenify.core.fields import Fields
+from zenify.core.host.transcript import authorship
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -129,6 +130,12 @@ class Call(Event):
         return opened(self.raw_input)
 
     @property
+    def target(self) -> str:
+        """What it acts on: a file, a command or the like."""
+        names = ("file_path", "command", "pattern", "url", "description")
+        return next(filter(None, map(self.input.text, names)), "")
+
+    @property
     def fields(self) -> list[tuple[str, str]]:
         """The input's values, however deep, each with its name."""
         return _leaves(self.input.raw, "")
@@ -159,6 +166,10 @@ class Result(Event):
     def record(self) -> Fields:
         """The tool's own account, as a PostToolUse hook gets it."""
         return opened(self._record)
+
+    @property
+    def declined(self) -> bool:
+        return self.failed and self.text.startswith(authorship.REFUSAL_OPENING)
 
     @property
     def saved_name(self) -> str:
@@ -212,6 +223,10 @@ class HostText(Event):
     @property
     def text(self) -> str:
         return self._text
+
+    @property
+    def is_interruption(self) -> bool:
+        return self.kind == "other" and self._text.startswith(authorship.INTERRUPTION)
 
 
 class Media(HostText):

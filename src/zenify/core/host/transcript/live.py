@@ -77,13 +77,33 @@ def message(role: str, text: str, uses: Iterable[Use] = (), outcomes: Iterable[O
     return {"role": role, "text": text, "toolUses": calls, **({"toolResults": results} if results else {})}
 
 
-def trailing_text(api_messages: list[object]) -> str:
-    """What follows the last results in the API's form of the conversation: reminders, queued prompts, notifications."""
-    messages = list(map(Fields, api_messages))
-    parts = [
-        part for one in messages for part in (one.text("content"), *(b.text("text") for b in one.children("content")))
-    ]
-    return "\n".join(filter(None, parts))
+def attached_text(api_messages: list[object], live: list[Row]) -> str:
+    """What the host has added to the last results: reminders, queued prompts and notifications.
+
+    Only the API's form of the conversation has it, as blocks of its own or at the end of a result's text.
+    """
+    outputs = {outcome.call_id: outcome.text.strip() for row in live for outcome in row.outcomes}
+    found = []
+    for one in map(Fields, api_messages):
+        for block in one.children("content") or [Fields({"text": one.text("content")})]:
+            inside = block.text("content") or "".join([part.text("text") for part in block.children("content")])
+            output = outputs.get(block.text("tool_use_id"))
+            found += [block.text("text"), (inside.partition(output)[2] if output else inside).strip()]
+    return "\n".join(filter(None, found))
+
+
+def without_rewound(live: list[Row], written: list[Event]) -> list[Event]:
+    """The file shows a rewind only once something has followed it. A row's handle is its entry's id."""
+    handles = {row.handle for row in live}
+    held = [index for index, event in enumerate(written) if event.id in handles]
+    if not held or live[-1].handle != written[held[-1]].id:  # the file is behind, or handles have become something else
+        return written
+    later = (index for index in range(held[-1] + 1, len(written)) if _opens_turn(written[index]))
+    return written[: next(later, None)]
+
+
+def _opens_turn(event: Event) -> bool:
+    return type(event) is Prompt and event.kind == "typed"
 
 
 def unwritten(live: list[Row], written: list[Event]) -> list[Event]:

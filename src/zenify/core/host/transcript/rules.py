@@ -166,7 +166,7 @@ class Conversation:
             result.text = "".join([part.text or "" for part in content])
             result.media = [part for part in content if part.type in MEDIA]
         tool, said = self.tools.get(call_id, "mcp__"), ""
-        if result.failed and result.text.startswith(authorship.REFUSAL_OPENING) and not tool.startswith("mcp__"):
+        if result.declined and not tool.startswith("mcp__"):
             said = authorship.refusal(result.text)  # a server's error could say the same
         elif tool == QUESTION_TOOL:
             said = authorship.answers(result.record)
@@ -181,6 +181,8 @@ class Conversation:
             return [*found, HostText(stamp, kind or authorship.host_kind(whole), whole, entry.source_call or "")]
         words = "\n".join(filter(None, [*(f"[{one.type}]" for one in media), words]))
         if self._is_refolded(words):
+            if self.prompts and self.prompts[last := next(reversed(self.prompts))].text == words:
+                self.prompts[entry.parent_uuid] = self.prompts.pop(last)  # a rewind now goes back to the copy
             return [*found, HostText(stamp, "other", whole)]
         unattended = hook_events.is_unattended(entry.entrypoint or "")
         prompt = Prompt(stamp, "typed" if self.speaker == MAIN else "brief", words, len(whole), unattended)
@@ -220,10 +222,12 @@ class Conversation:
             return self._rewind(entry, entry.parent_uuid)
         if entry.subtype != "compact_boundary" or self._is_repeat(entry):
             return []
-        rewind = self._rewind(entry, entry.logical_parent_uuid) if entry.logical_parent_uuid else []
+        about = opened(entry.compact_metadata)
+        is_partial = "messagesSummarized" in about.raw  # chosen in the rewind menu, but it takes nothing back
+        rewind = self._rewind(entry, entry.logical_parent_uuid) if entry.logical_parent_uuid and not is_partial else []
         self.prompts.pop(None, None)  # the chain starts again here, and that takes nothing back
         self.refolded, self.unanswered = self.unanswered, []
-        return [*rewind, Compaction(self._stamp(entry), opened(entry.compact_metadata))]
+        return [*rewind, Compaction(self._stamp(entry), about)]
 
     def shape(self, entry: Entry) -> list[Event]:
         return [Shape(self._stamp(entry), entry.shape)]
