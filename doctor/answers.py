@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from zenify import wiring
-from zenify.core import programs
+from zenify.core import plugin_home, programs
 from zenify.core.errors import ZenifyError
 from zenify.core.host import shell
 from zenify.core.host.settings.setup import MANAGED, Layer
@@ -21,6 +21,8 @@ class Entry(NamedTuple):
 
 def own_program() -> str:
     """What to type to run this installation, and not an older one on PATH."""
+    if plugin_home.checkout():
+        return wiring.program()
     own = wiring.own_words()
     on_path = len(own) == 1 and os.path.realpath(programs.find("zenify") or "") == os.path.realpath(own[0])
     return "zenify" if on_path else shell.join(own)

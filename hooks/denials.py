@@ -93,7 +93,7 @@ def _raising(key: str, least: int, config: Config) -> str:
     """How to raise a limit in the place that decides it."""
     value, source = -(-least // 10_000) * 10_000, config.sources[key]
     if source in ("default", folders.config_file()):
-        return f"run `{wiring.command_line('config', 'set', key, str(value))}`"
+        return f"run `{wiring.typed_line('config', 'set', key, str(value))}`"
     return f"set {key} to {value} in {source}" if os.path.isfile(source) else f"set {source}={value}"
 
 

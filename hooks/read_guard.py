@@ -21,8 +21,11 @@ def handle(event: Event, config: Config) -> "Iterator[Reply]":
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return
     if denial := _objection(path, event, config):
-        yield event.deny(denial) | ({"systemMessage": denial.for_user} if denial.for_user else {})
-        _count_denial(event)
+        if denial.for_user:  # the host gives the agent one denial, but would show the user every message
+            yield event.deny(denial) | ({"systemMessage": denial.for_user} if _count_denial(event) else {})
+        else:
+            yield event.deny(denial)
+            _count_denial(event)
 
 
 def _objection(path: str, event: Event, config: Config) -> "Denial | None":
@@ -58,10 +61,18 @@ def _denies_image(path: str, size: int, event: Event, config: Config) -> bool:
     return policy.denies_image(size, in_subagent, config, tokens.of_image(dimensions, event.model) if dimensions else 0)
 
 
-def _count_denial(event: Event) -> None:
+def _count_denial(event: Event) -> bool:
+    """False if another installation of this hook has counted it. The denial stands even if nothing can be stored."""
     from zenify.core.store import Store
 
-    if event.session_id:
-        with Store(event.session_id, event.workspace, event.transcript) as session:
-            if session.mark_seen(event.call_id):
+    try:
+        if event.session_id:
+            with Store(event.session_id, event.workspace, event.transcript) as session:
+                if not session.mark_seen(event.call_id):
+                    return False
                 session.denied += 1
+    except Exception as error:
+        from zenify.core import error_log
+
+        error_log.record("hook read-guard", error)
+    return True

@@ -65,6 +65,11 @@ def host(box):
     assert running.refused == [], "the API would have refused a request"
 
 
+@pytest.fixture(scope="session")
+def wheelhouses(tmp_path_factory):
+    return tmp_path_factory.mktemp("wheels")
+
+
 def pytest_addoption(parser):
     parser.addoption("--every-install", action="store_true", help="try each installer, package form and Python")
 

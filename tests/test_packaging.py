@@ -15,11 +15,11 @@ import pytest
 
 from tests.support import guarded_files, machine, realhost, script
 from tests.support.sandbox import SYSTEM_PATH, ZENIFY
+from tests.support.wheels import THIS_PYTHON, offline
 from zenify.core.host import settings
 
 PROGRAMS = Path(sys.executable).parent
 INSTALLERS, FORMS, PYTHONS = ("pip", "pipx", "uv"), ("wheel", "sdist", "git"), ("3.11", "3.12", "3.13")
-THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 def pytest_generate_tests(metafunc):
@@ -35,23 +35,6 @@ def interpreter(version):
         return Path(sys.executable).resolve()
     pyenv = Path(machine.OUTER.get("PYENV_ROOT", "/nonexistent")).glob(f"versions/{version}.*/bin/python3")
     return next(pyenv, None) or machine.program(f"python{version}")
-
-
-@pytest.fixture(scope="session")
-def wheelhouses(tmp_path_factory):
-    return tmp_path_factory.mktemp("wheels")
-
-
-def offline(wheelhouses, version):
-    """The variables that point every installer at downloaded wheels alone."""
-    folder = wheelhouses / version
-    if not folder.exists():
-        project = tomllib.loads((machine.ROOT / "pyproject.toml").read_text())
-        needs = [*project["project"]["dependencies"], *project["build-system"]["requires"], "pip"]
-        download = ["download", "-q", "--only-binary=:all:", "--python-version", version, "-d", folder, *needs]
-        subprocess.run([sys.executable, "-m", "pip", *download], env=machine.OUTER, check=True)
-    pip = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(folder), "PIP_CONFIG_FILE": os.devnull}
-    return pip | {"UV_FIND_LINKS": str(folder), "UV_OFFLINE": "1", "UV_PYTHON_DOWNLOADS": "never"}
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from zenify import wiring
 from zenify.core import config, error_log, folders, programs, text
+from zenify.core.errors import ZenifyError
 from zenify.core.host import instructions, shell
 from zenify.core.host.settings.setup import Layer, Setup
 from zenify.core.host.transcript import recent
@@ -18,7 +19,7 @@ from zenify.doctor import answers, obstacles
 from zenify.doctor.answers import Entry
 from zenify.doctor.findings import Finding, Result
 from zenify.doctor.workspace import DAY_SECONDS, Workspace
-from zenify.wiring import blockers
+from zenify.wiring import blockers, plugin
 
 SHOWN_ERRORS = 3
 _SEGMENT_CALL = re.compile(rb"observe\W{1,8}statusline\W{1,8}segment")
@@ -32,8 +33,13 @@ def check(workspace: Workspace) -> Result:
     if statusline := wiring.recognise(status_layer.values.child("statusLine")):
         entries.append(Entry(status_layer, statusline))
 
-    findings = [*_blockers(setup, bool(entries)), *_configuration(workspace)]
-    if entries:
+    checkout = plugin.enabled_folder(setup)
+    findings = [*_blockers(setup, bool(entries or checkout)), *_configuration(workspace)]
+    if checkout:
+        findings += _plugin(checkout, [layer for layer, _ in hooks])
+        findings += [] if statusline else _other_statusline(status_layer, setup.layers[0], f"/{plugin.SETUP_SKILL}")
+        findings += [*answers.problems(entries), *_store()]
+    elif entries:
         findings += _missing_hooks([wired for _, wired in hooks], entries[0].layer)
         findings += [] if statusline else _other_statusline(status_layer, entries[0].layer)
         findings += [*answers.problems(entries), *_store()]
@@ -44,7 +50,24 @@ def check(workspace: Workspace) -> Result:
     findings += [*_pdftoppm(), *errors]
     scopes = " and ".join(dict.fromkeys(entry.layer.scope for entry in entries))
     state = f"wired in {scopes} settings" if entries else "not wired"
+    if checkout:
+        state = f"installed as a plugin, and {state}" if hooks else "installed as a plugin"
     return Result(f"{state}; {last_run}", findings)
+
+
+def _plugin(checkout: Path, also_in: list[Layer]) -> Iterator[Finding]:
+    try:
+        for name in wiring.WIRED:
+            plugin.answer(name, checkout)
+    except ZenifyError as error:
+        remedy = f"It needs Python 3.11 or later on PATH. If that is there, `{plugin.REMOVE}` and install it again."
+        yield Finding("fail", f"is the plugin, whose {error}", checkout, remedy)
+    for layer in dict.fromkeys(also_in):
+        scope = "" if layer.scope == "user" else f" --scope {layer.scope}"
+        remedy = f"Keep one: `{plugin.REMOVE}`, or `zenify uninstall{scope}` and then `/{plugin.SETUP_SKILL}`."
+        yield Finding(
+            "warn", "has the plugin's hooks too: nothing counts twice, but each runs twice", layer.path, remedy
+        )
 
 
 def _blockers(setup: Setup, is_wired: bool) -> Iterator[Finding]:
@@ -78,12 +101,11 @@ def _missing_hooks(found: list[wiring.Wired], layer: Layer) -> Iterator[Finding]
         yield Finding("warn", message, layer.path, remedy, len(wanted) - len(missing), len(wanted), "hooks")
 
 
-def _other_statusline(layer: Layer, hooks_layer: Layer) -> list[Finding]:
+def _other_statusline(layer: Layer, hooks_layer: Layer, adding: str = "") -> list[Finding]:
     command = layer.values.child("statusLine").text("command")
     if not command:
-        return [
-            Finding("warn", "has no statusline", hooks_layer.path, f"Run `{answers.install_command(hooks_layer)}`.")
-        ]
+        remedy = f"Run `{adding or answers.install_command(hooks_layer)}`."
+        return [Finding("warn", "has no statusline", hooks_layer.path, remedy)]
     if any(map(_SEGMENT_CALL.search, (command.encode(errors="replace"), *_scripts(command)))):
         return []
     wrap = f"{answers.install_command(layer)} --wrap-statusline"

@@ -5,6 +5,12 @@ import sys
 
 
 def main() -> None:
+    serve_if_for_host()
+    sys.exit(run_command(sys.argv[1:]))
+
+
+def serve_if_for_host() -> None:
+    """Returns only for a command."""
     if sys.getfilesystemencoding() != "utf-8":  # the host names files in UTF-8, whatever the locale
         os.environ.setdefault("PYTHONIOENCODING", sys.getfilesystemencoding())  # the terminal stays as it is
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -16,12 +22,14 @@ def main() -> None:
         # run, and abandons any parser thread that overran its time.
         os._exit(0)
 
+
+def run_command(arguments: list[str]) -> int:
     from zenify.cli.app import run
     from zenify.core import folders, programs
 
     programs.ignore_current_folder()
     folders.ask_platformdirs()
-    sys.exit(run(arguments))
+    return run(arguments)
 
 
 def serve_host(arguments: list[str]) -> None:

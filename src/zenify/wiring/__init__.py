@@ -8,12 +8,12 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import zenify
-from zenify.core import programs
+from zenify.core import plugin_home, programs
 from zenify.core.fields import Fields
 from zenify.core.hook_table import HOOKS
 from zenify.core.host import shell
@@ -66,6 +66,8 @@ def _interpreter() -> str:
 
 def fast_program() -> list[str]:
     launcher = Path(zenify.__file__).absolute().with_name("launch.py")
+    if plugin_home.checkout():
+        launcher = Path(plugin_home.launcher())
     return [_interpreter(), *FAST_FLAGS, launcher.as_posix()]  # Git Bash eats backslashes
 
 
@@ -98,17 +100,26 @@ def _arguments(name: str) -> list[str]:
 
 
 def hook_group(name: str, event: str, plain: bool) -> dict[str, object]:
-    matcher = HOOKS[name].events[event]
-    hook = {"type": "command", "command": command(name, plain), "timeout": HOOK_TIMEOUT_SECONDS}
+    return _group(HOOKS[name].events[event], command(name, plain))
+
+
+def _group(matcher: str, line: str) -> dict[str, object]:
+    hook = {"type": "command", "command": line, "timeout": HOOK_TIMEOUT_SECONDS}
     return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}
 
 
-def settings(plain: bool) -> dict[str, object]:
-    """A settings file that holds zenify alone."""
+def hook_groups(line_of: Callable[[str], str]) -> dict[str, list[object]]:
+    """By event, with the command that `line_of` gives for each hook's name."""
     hooks: dict[str, list[object]] = {}
-    for name, event, _ in PLACES:
-        hooks.setdefault(event, []).append(hook_group(name, event, plain))
-    return {"hooks": hooks, "statusLine": {"type": "command", "command": command(STATUSLINE, plain)}}
+    for name, event, matcher in PLACES:
+        hooks.setdefault(event, []).append(_group(matcher, line_of(name)))
+    return hooks
+
+
+def settings(plain: bool) -> dict[str, object]:
+    """A settings file that holds zenify alone. The plugin brings its own hooks."""
+    hooks = {} if plugin_home.checkout() else {"hooks": hook_groups(lambda name: command(name, plain))}
+    return {**hooks, "statusLine": {"type": "command", "command": command(STATUSLINE, plain)}}
 
 
 def recognise(entry: Fields) -> Ours | None:
@@ -164,6 +175,8 @@ def wired_hooks(file: Fields) -> Iterator[Wired]:
 
 def own_words() -> list[str]:
     """What starts this installation's `zenify`."""
+    if plugin_home.checkout():
+        return fast_program()
     script = programs.find("zenify", [os.path.dirname(sys.executable)])
     return [Path(script).as_posix()] if script else [_interpreter(), "-P", "-m", "zenify"]
 
@@ -175,7 +188,20 @@ def absolute_program() -> str:
 
 def command_line(*arguments: str) -> str:
     """A zenify command for the agent or the user to run, in whichever shell they have, with this PATH."""
-    return shell.join([*(["zenify"] if programs.find("zenify") else own_words()), *arguments])
+    return shell.join([*(["zenify"] if _is_on_path() else own_words()), *arguments])
+
+
+def _is_on_path() -> bool:
+    """The host adds the plugin's folder to the end of the agent's PATH, and not to a hook's."""
+    found = programs.find("zenify")
+    if not (checkout := plugin_home.checkout()):
+        return bool(found)
+    return not found or Path(found).resolve().is_relative_to(Path(checkout).resolve())
+
+
+def typed_line(*arguments: str) -> str:
+    """Such a line for the user, whose own terminal does not have the plugin's `zenify`."""
+    return ("! " if plugin_home.checkout() else "") + command_line(*arguments)
 
 
 def program() -> str:

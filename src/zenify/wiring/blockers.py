@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from zenify import wiring
 from zenify.core.host.settings import hook_shapes
 from zenify.core.host.settings.setup import MANAGED, Layer, Setup
+from zenify.wiring import plugin
 
 BARE_VARIABLES = ("CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE")
 PLUGINS_ONLY = "strictPluginOnlyCustomization"
@@ -28,8 +29,8 @@ class Problem(NamedTuple):
 
 
 def hooks_run(setup: Setup) -> bool:
-    """Whether some settings file wires zenify's hooks, and nothing silences them."""
-    return bool(_wired_scopes(setup)) and not any(of_hooks(setup))
+    """Whether the plugin or some settings file has zenify's hooks, and nothing silences them."""
+    return bool(_wired_scopes(setup) or plugin.enabled_folder(setup)) and not any(of_hooks(setup))
 
 
 def _wired_scopes(setup: Setup) -> set[str]:
@@ -40,6 +41,8 @@ def of_hooks(setup: Setup) -> Iterator[Problem]:
     """Hooks in managed settings run in spite of any key, unless those settings disable them too."""
     yield from _bare_mode()
     for layer, key, silenced in _switches(setup):
+        if key == PLUGINS_ONLY and plugin.enabled_folder(setup):
+            continue
         if MANAGED not in _wired_scopes(setup) or (key, layer.scope) == ("disableAllHooks", MANAGED):
             yield _sets(layer, key, f"silences {silenced}")
 

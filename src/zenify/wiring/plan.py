@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from zenify import wiring
+from zenify.core import plugin_home
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.host import paths, settings
@@ -86,11 +87,14 @@ def install(scope: str, workspace: Path, wrap: bool) -> Change:
     path = paths.settings_file(scope, workspace)
     if is_plain(scope) and os.path.realpath(path) == os.path.realpath(paths.settings_file("user", workspace)):
         raise ZenifyError(f"{path} is your own settings file; run this in a project, or leave out --scope")
+    if is_plain(scope) and plugin_home.checkout():
+        raise ZenifyError("the plugin's statusline holds your own paths, so it cannot be shared; use --scope local")
     old = settings.read_text(path)
     file = settings.parse(old, path)
     merge.check_shape(file, path)
     inherited = _inherited(scope, workspace)
-    new, kept = _with_statusline(merge.with_hooks(old, is_plain(scope)), scope, inherited, wrap)
+    hooked = edits.as_object(old) if plugin_home.checkout() else merge.with_hooks(old, is_plain(scope))
+    new, kept = _with_statusline(hooked, scope, inherited, wrap)
     records = record.load_all(path)
     original, others = _without_hooks(old, records, inherited)
     saved = Record(original, record.digest(new), _made_folder(path, records))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zenify import wiring
 from zenify.core import files
 from zenify.core.host import paths, shell
-from zenify.wiring import merge, plan, record
+from zenify.wiring import plan, record
 
 
 class Skill(NamedTuple):
@@ -49,6 +49,11 @@ SHARED_FILE = 0o644
 
 def text(name: str, program: str) -> str:
     """A skill's signed file. `program` is how a shell runs zenify."""
+    return _signed(body(name, program))
+
+
+def body(name: str, program: str) -> str:
+    """All but the opening of its front matter."""
     skill, permission, run = SKILLS[name], "", ""
     if skill.arguments:
         command = f"{program} {skill.arguments}"
@@ -59,11 +64,11 @@ def text(name: str, program: str) -> str:
         rules = json.dumps([f"{tool}({pattern})" for tool in shells], ensure_ascii=False)
         permission, run = f"allowed-tools: {rules}\n", f"!`{command}`\n\n"
     front = f"description: {skill.description}\ndisable-model-invocation: true\n{permission}"
-    return _signed(f"{front}---\n{run}{skill.request}\n")
+    return f"{front}---\n{run}{skill.request}\n"
 
 
-def _signed(body: str) -> str:
-    return SIGNATURE.format(record.digest(body)[:12]) + body
+def _signed(rest: str) -> str:
+    return SIGNATURE.format(record.digest(rest)[:12]) + rest
 
 
 def path(scope: str, workspace: Path, name: str = WHERE_SKILL) -> Path:
@@ -85,7 +90,7 @@ def follow_settings(scope: str, workspace: Path) -> dict[str, OSError]:
     Project and local share a folder; the shared form comes first.
     """
     sharing = ("user",) if scope == "user" else ("project", "local")
-    wired = [one for one in sharing if merge.has_ours(plan.settings_of(one, workspace))]
+    wired = [one for one in sharing if any(wiring.wired_hooks(plan.settings_of(one, workspace)))]
     failed = {}
     for name in SKILLS:
         file = path(scope, workspace, name)

@@ -30,14 +30,14 @@ _STATUSLINE = Hook(
 )
 
 
-def answer(name: str, argv: list[str], first_on_path: str = "") -> str:
+def answer(name: str, argv: list[str], first_on_path: str = "", variables: dict[str, str] | None = None) -> str:
     """What the hook or statusline `name` says when `argv` runs it. A ZenifyError says why it did not answer."""
     hook = _STATUSLINE if name == STATUSLINE else HOOKS[name]
     if not (program := programs.find(argv[0])):
         raise ZenifyError(f"{name} cannot start: {argv[0]} is gone or cannot be run")
     with tempfile.TemporaryDirectory(prefix="zenify-") as scratch:
         environment = {key: value for key, value in os.environ.items() if not key.startswith(("ZENIFY_", "CLAUDE"))}
-        environment |= {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch, "NO_COLOR": "1"}
+        environment |= {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch, "NO_COLOR": "1", **(variables or {})}
         if first_on_path:
             environment["PATH"] = os.pathsep.join([first_on_path, *os.get_exec_path()])
         payload = _payload(hook, Path(scratch))

@@ -9,12 +9,12 @@ import click
 
 from zenify import wiring
 from zenify.cli import auto_view, install_options, output
-from zenify.core import files, programs
+from zenify.core import files, plugin_home, programs
 from zenify.core.errors import ZenifyError
 from zenify.core.host import events, shell
 from zenify.core.host.settings.setup import MANAGED, Setup, layer_of
 from zenify.core.host.transcript import recent
-from zenify.wiring import apply, auto, blockers, merge, mod, plan, skill, smoke_test
+from zenify.wiring import apply, auto, blockers, merge, mod, plan, plugin, skill, smoke_test
 
 
 @click.command("install")
@@ -26,7 +26,7 @@ from zenify.wiring import apply, auto, blockers, merge, mod, plan, skill, smoke_
 def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, budget: int | None) -> None:
     """Wire the hooks and the statusline into Claude Code's settings.
 
-    Run it again after an upgrade or a move, to repair them.
+    Run it again after an upgrade or a move, to repair them. The plugin has its own hooks, and adds only the statusline.
 
     \b
     Example:
@@ -104,11 +104,16 @@ def _write(change: plan.Change, scope: str, planner: Callable[[], plan.Change]) 
     if change.new == change.old:
         output.say(f"{change.path} is up to date.")
     else:
-        output.say(f"Wired zenify into {change.path}" + (f"\nThe old file is kept as {backup}" if backup else ""))
+        what = "zenify's statusline" if plugin_home.checkout() else "zenify"
+        output.say(f"Wired {what} into {change.path}" + (f"\nThe old file is kept as {backup}" if backup else ""))
     return change
 
 
 def _add_skills(scope: str, workspace: Path, dry_run: bool) -> None:
+    if plugin_home.checkout():  # it has its own
+        return
+    if plugin.enabled_folder(Setup(workspace)):
+        output.say(f"The plugin is on too. Nothing counts twice, but each hook runs twice until `{plugin.REMOVE}`.")
     for name in skill.SKILLS:
         file = skill.path(scope, workspace, name)
         with suppress(OSError):  # writing it fails too, and says so
@@ -127,9 +132,10 @@ def _explain_statusline(change: plan.Change, scope: str) -> None:
     personal = plan.is_plain(scope) and "statusLine" not in merge.parsed(change.new).raw
     wrap = wiring.command_line("install", "--scope", "local" if personal else scope, "--wrap-statusline")
     give = "$json" if shell.is_powershell() else 'printf %s "$input"'
+    program = wiring.absolute_program() if plugin_home.checkout() else wiring.program()  # only the agent's PATH has it
     output.say(
         "Kept your statusline. To add zenify's segments, give the same input to this in your script:\n"
-        f"  {give} | {wiring.program()} {plan.SEGMENT_COMMAND}\n"
+        f"  {give} | {program} {plan.SEGMENT_COMMAND}\n"
         f"or let zenify run yours and append them:\n  {wrap}"
     )
 
@@ -144,6 +150,9 @@ def _try_out(change: plan.Change, scope: str) -> None:
         lines[wiring.STATUSLINE] = merge.parsed(change.new).child("statusLine").text("command")
     folder, answers = os.path.dirname(sys.executable) if plain else "", {}
     for name, line in lines.items():
+        if plugin_home.checkout() and name in wiring.WIRED:
+            answers[name] = plugin.answer(name, Path(plugin_home.checkout()))
+            continue
         answers[name] = smoke_test.answer_in_shell(
             name, line, wiring.Ours(name, wiring.fast_program(), "").argv, folder
         )

@@ -6,7 +6,8 @@ import click
 from zenify.cli import install_options, output
 from zenify.core.errors import ZenifyError
 from zenify.core.host import paths
-from zenify.wiring import apply, auto, merge, plan, skill, tuned
+from zenify.core.host.settings.setup import Setup
+from zenify.wiring import apply, auto, merge, plan, plugin, skill, tuned
 
 
 @click.command("uninstall")
@@ -42,6 +43,8 @@ def command(scope: str, dry_run: bool) -> None:
             output.say(f"It is still in the {other} settings: `zenify uninstall --scope {other}` removes it there.")
     if scope != "user" and auto.chosen():
         output.say("Auto is still on, for every folder: `zenify auto off` ends that.")
+    if plugin.enabled_folder(Setup(workspace)):
+        output.say(f"The plugin's hooks and skills stay until you type `{plugin.REMOVE}` in Claude Code.")
 
 
 def _end_auto() -> None:

@@ -1,0 +1,10 @@
+# The plugin's `zenify` in PowerShell. The file without an extension is its twin.
+
+$python = & "$PSScriptRoot/../plugin/find-python.ps1"
+if (-not $python) {
+    [Console]::Error.WriteLine('zenify: there is no Python 3.11 or later on PATH; install one')
+    exit 1
+}
+$start = '-I', '-S', "$PSScriptRoot/../plugin/start.py"
+if ($MyInvocation.ExpectingInput) { $input | & $python @start @args } else { & $python @start @args }
+exit $LASTEXITCODE

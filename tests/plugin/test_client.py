@@ -1,0 +1,201 @@
+"""The plugin in the real client, from a git marketplace: install, use, update and removal."""
+
+import json
+import re
+
+import pytest
+
+import zenify
+from tests.support import guarded_files, machine, realhost, script
+from tests.support.sandbox import ZENIFY
+from tests.support.script import bash, context_of, read, saying, write
+from tests.support.wheels import THIS_PYTHON, offline
+from zenify.core.host.settings.setup import Setup
+from zenify.reports.gain import installation
+from zenify.wiring import blockers
+
+URL = "https://marketplace.invalid/zenify.git"  # git is told that this means the checkout
+ID = "zenify@zenify"
+
+
+def client(box, host, *arguments):
+    done = box.run(host.binary, "plugin", *arguments, env=host.env)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def publish(box, checkout):
+    for arguments in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "A release"]):
+        box.git(*arguments, cwd=checkout)
+
+
+@pytest.fixture
+def installed(box, host, checkout):
+    """Gives the plugin's folder."""
+    host.env["PATH"] = box.env["PATH"]
+    publish(box, checkout)
+    box.git("config", "--global", f"url.file://{checkout}.insteadOf", URL)
+    client(box, host, "marketplace", "add", URL)
+    client(box, host, "install", ID)
+    return box.home / ".claude/plugins/cache/zenify/zenify" / zenify.__version__
+
+
+@pytest.fixture
+def wheels(box, host, wheelhouses):
+    box.env |= offline(wheelhouses, THIS_PYTHON)
+    host.env |= offline(wheelhouses, THIS_PYTHON)
+
+
+def output_of(run):
+    return realhost.text_of(run.results[-1])
+
+
+def named_command(pattern, form="{}"):
+    """A turn that runs the command that zenify's last words named."""
+    return lambda request: bash(form.format(re.findall(pattern, script.messages(request))[-1]))
+
+
+def statusline(box):
+    line = json.loads(box.settings.read_text())["statusLine"]["command"]
+    done = box.run("sh", "-c", line, stdin={"context_window": {"used_percentage": 23}}, env={"NO_COLOR": "1"})
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def past_the_budget(box, host):
+    host.summary = "we worked"
+    work = [saying("Starting.", bash("echo EARLY-$((6*7))")), write(box.workspace / "PLAN.md", "- [ ] the lexer\n")]
+    recall = named_command(r"`(zenify recall) ", "{} EARLY")
+    return host.run([*work, context_of(host, 125_000, bash("true")), context_of(host, None, recall), "done"])
+
+
+def test_the_client_finds_the_repository_valid(box, host):
+    for target in (machine.ROOT, machine.ROOT / ".claude-plugin/plugin.json"):
+        assert "Validation passed\n" in client(box, host, "validate", target)
+
+
+@pytest.mark.parametrize("sandboxed", [False, True], ids=["plain", "in the sandbox"])
+def test_everything_runs_at_once_with_nothing_built(box, host, installed, sandboxed):
+    if sandboxed:
+        machine.program("bwrap"), machine.program("socat")
+        sandbox = {"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True}
+        box.write(".claude/settings.local.json", json.dumps({"sandbox": sandbox}))
+    host.env |= {"PIP_NO_INDEX": "1", "UV_OFFLINE": "1"}
+    log, ledger = guarded_files.log(box.workspace / "big.log"), box.workspace / "PLAN.md"
+    with host.terminal() as terminal:
+        turns = [read(log), named_command(r"`(zenify peek [^`]+)`"), bash("echo port $((8400+13))")]
+        turns += [context_of(host, 200_000, bash("sleep 0.5")), bash("true"), write(ledger, "- [ ] the lexer\n"), "ok"]
+        run = terminal.send("Port the parser", turns)
+        assert "10,000 lines" in realhost.text_of(run.results[1])
+        assert run.seen.count(script.QUESTION) == 1
+        host.usage = {}
+        assert "Goal: Port the parser" in terminal.send("/znf-where", ["ok"]).seen
+        terminal.send("/clear")
+        run = terminal.send("Which port?", [named_command(r"`(zenify recall) ", "{} port"), bash("zenify cost"), "ok"])
+    assert "» Port the parser" in run.seen
+    assert "port 8413" in realhost.text_of(run.results[0])
+    assert "`! zenify --version`" in output_of(run)
+    assert list(box.home.glob(".claude/plugins/data/*/packages/*")) == []
+
+
+@pytest.mark.parametrize("prefix", ["/", "/zenify:"])
+def test_the_skills_work_under_either_name(box, host, installed, prefix):
+    with host.terminal() as terminal:
+        terminal.send("Port the parser", [bash("true"), "ok"])
+        terminal.send("/clear")
+        terminal.wait(lambda: "nothing was carried over" in terminal.screen())
+        (named,) = re.findall(r"/(\S+) brings the last session back", terminal.screen())
+        assert "» Port the parser" in terminal.send(f"{prefix}{named} now the lexer", ["ok"]).seen
+        terminal.send(f"{prefix}znf-handoff", [write(box.workspace / "PLAN.md", "- [ ] tests\n"), "Ledger: PLAN.md"])
+        terminal.send("/clear")
+        seen = terminal.send("go on", ["ok"]).seen
+    assert ("» Port the parser" in seen, "PLAN.md" in seen, "znf-handoff" in seen) == (True, True, False)
+
+
+def test_setup_lasts_through_an_update_and_is_quiet_after_removal(box, host, checkout, installed, wheels):
+    box.write(box.settings, json.dumps(json.loads(box.settings.read_text()) | {"model": "opus"}))
+    run = host.run([bash("zenify install --auto")], "--permission-mode", "default", prompt="/znf-setup auto", allow="")
+    assert "Every hook answered" in output_of(run)
+    assert "hooks" not in json.loads(box.settings.read_text())
+    assert [path.name for path in (box.home / ".claude/skills").iterdir()] == ["zenify-fold"]
+    assert "ctx 23%" in statusline(box)
+
+    for name, old, new in (
+        (".claude-plugin/plugin.json", zenify.__version__, "99.0.0"),
+        ("statusline/__init__.py", "    payload = events.receive()", "    events.send(b'new'); payload = events.receive()"),
+    ):
+        (checkout / name).write_text((checkout / name).read_text().replace(old, new))
+    publish(box, checkout)
+    client(box, host, "marketplace", "update", "zenify")
+    client(box, host, "update", ID)
+    installed.rename(box.root / "what the client deletes later")
+    run = past_the_budget(box, host)
+    assert "EARLY-42" in output_of(run)
+    assert len(host.summaries) == (not realhost.is_at_least("2.1.287"))
+    assert statusline(box).startswith("new")
+    shown = output_of(host.run([bash("zenify doctor wiring auto")]))
+    assert ("installed as a plugin" in shown, "installing" in shown, "Run `" in shown) == (True, False, False), shown
+
+    client(box, host, "uninstall", ID)
+    host.summaries.clear()
+    run = host.run([bash("true"), context_of(host, 125_000, bash("true")), "done"])
+    assert (statusline(box), len(host.summaries), run.process.stderr, "znf" in run.seen) == ("", 1, "", False)
+
+
+def test_removing_the_setup_first_leaves_the_settings_as_they_were(box, installed, wheels):
+    before, program = box.settings.read_bytes(), installed / "bin/zenify"
+    assert "use --scope local" in box.run(program, "install", "--scope", "project").stderr
+    assert box.run(program, "install", "--auto").returncode == 0
+    assert "/plugin uninstall zenify" in box.run(program, "uninstall").stdout
+    assert (box.settings.read_bytes(), (box.home / ".claude/skills").exists()) == (before, False)
+
+
+def test_installed_both_ways_everything_is_said_and_counted_once(box, host, installed):
+    assert "The plugin is on too" in box.zenify("install").stdout
+    image = guarded_files.noise(box.workspace / "shot.png")
+    with host.terminal() as terminal:
+        run = terminal.send("Port the parser", [read(image), script.delegate("Look"), "the report", "ok"])
+        assert run.seen.count("znf read-guard:") == terminal.screen().count("denied shot.png") == 1
+        assert script.words(run.requests[2]).count("znf subagent:") == 1
+        run = terminal.send("More", [context_of(host, 200_000, bash("sleep 0.5")), bash("true"), bash("true"), "ok"])
+        assert run.seen.count(script.QUESTION) == 1
+        (counts,) = box.json("observe", "report")["sessions"]
+        assert (counts["denied"], counts["dispatches"], counts["tools"]["Bash"]["calls"]) == (1, 1, 3)
+        host.usage = {}
+        terminal.send("/clear")
+        terminal.wait(lambda: "carried over" in terminal.screen())
+        assert terminal.screen().count("znf session:") == 1
+        assert terminal.send("go on", ["ok"]).seen.count("» Port the parser") == 1
+    shown = box.zenify("doctor", "wiring", env={"COLUMNS": "300"}).stdout
+    assert "installed as a plugin, and wired in user settings" in shown
+    assert "has the plugin's hooks too" in shown
+
+
+def test_installed_both_ways_a_restart_brings_one_digest(box, host, installed):
+    box.zenify("install", "--auto")
+    host.env["PATH"] += f":{installed / 'bin'}"
+    assert past_the_budget(box, host).seen.count("» go") == 1
+    assert [script.words(one).count("tried or ruled out") for one in host.summaries] in ([], [1])
+
+
+def test_the_doctor_tune_and_gain_know_the_plugin(box, host, installed):
+    def findings():
+        return box.run(ZENIFY, "doctor", "wiring", env={"COLUMNS": "300"}).stdout
+
+    assert ("installed as a plugin" in findings(), "/znf-setup" in findings()) == (True, True)
+    assert blockers.hooks_run(Setup(box.workspace))
+    assert installation.find([]).time == pytest.approx(box.settings.stat().st_mtime, abs=60)
+    (installed / "hooks/read_guard.py").unlink()
+    assert "is the plugin, whose read-guard did not answer" in findings()
+    client(box, host, "disable", ID)
+    assert ("not wired" in findings(), blockers.hooks_run(Setup(box.workspace))) == (True, False)
+
+
+def test_with_no_suitable_python_the_user_is_told_once(box, host, checkout, installed):
+    (installed / "plugin/probe.py").write_text("raise SystemExit(1)")
+    assert host.run([bash("true")]).process.stderr == "", "nobody is there to tell"
+    for told in (1, 0):
+        with host.terminal() as terminal:
+            terminal.send("Hello", [bash("true"), "ok"])
+            assert terminal.screen().count("needs Python 3.11") == told
+            assert "error" not in terminal.screen()
