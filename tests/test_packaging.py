@@ -4,11 +4,8 @@ Dependencies are downloaded first, so that every install runs offline in an empt
 """
 
 import itertools
-import os
 import shutil
-import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest

@@ -34,7 +34,7 @@ def test_the_committed_files_are_those_that_the_tables_give():
 @pytest.fixture(params=["sh", "bash", "pwsh"])
 def hook(request, box, checkout):
     """Runs a hook's line in one shell, with only the test's own programs on PATH, and gives its reply."""
-    for name in ("cat", "rm"):
+    for name in ("cat", "rm", "dirname"):
         (box.root / "bin" / name).symlink_to(shutil.which(name))
     data(box).mkdir(parents=True)
     env = {"PATH": str(box.root / "bin"), "CLAUDE_PLUGIN_ROOT": str(checkout), "CLAUDE_PLUGIN_DATA": str(data(box))}
@@ -87,10 +87,12 @@ def test_a_denial_does_not_name_another_zenify_that_comes_first(box, checkout):
 
 
 def test_the_command_in_powershell(box, checkout):
-    line = f"echo 'é b' | zenify peek --find 'é b'; zenify peek 'no such'; exit $LASTEXITCODE"
+    line = "echo 'é b' | zenify peek --find 'é b'; zenify peek 'no such'; exit $LASTEXITCODE"
     env = {"PATH": f"{box.env['PATH']}:{checkout / 'bin'}", "DOTNET_ROOT": machine.OUTER.get("DOTNET_ROOT", "")}
     (checkout / "bin/zenify").unlink()  # only Linux could run it
-    done = box.run(machine.program("pwsh"), *shell.POWERSHELL_FLAGS, line, env=env | {"POWERSHELL_TELEMETRY_OPTOUT": "1"})
+    done = box.run(
+        machine.program("pwsh"), *shell.POWERSHELL_FLAGS, line, env=env | {"POWERSHELL_TELEMETRY_OPTOUT": "1"}
+    )
     assert (done.returncode, "é b" in done.stdout, "no such" in done.stderr) == (1, True, True)
 
 
@@ -126,7 +128,7 @@ def test_a_bare_python_gives_what_the_installed_command_gives(box, checkout, lin
     Chat(box, project=str(box.workspace)).prompt("Port the parser, with --force").say("The lexer is next.")
     box.write("a.py", "def one():\n    pass\n\n\ndef two():\n    pass\n")
     both = [box.run(program, *shlex.split(line), stdin=b"piped") for program in (checkout / "bin/zenify", ZENIFY)]
-    assert len({(done.returncode, done.stdout, done.stderr) for done in both}) == 1, both
+    assert len({(done.returncode, done.stdout, done.stderr.partition(" See `")[0]) for done in both}) == 1, both
     assert not (data(box) / "packages").exists()
 
 

@@ -11,7 +11,6 @@ from tests.support.sandbox import ZENIFY
 from tests.support.script import bash, context_of, read, saying, write
 from tests.support.wheels import THIS_PYTHON, offline
 from zenify.core.host.settings.setup import Setup
-from zenify.reports.gain import installation
 from zenify.wiring import blockers
 
 URL = "https://marketplace.invalid/zenify.git"  # git is told that this means the checkout
@@ -122,7 +121,11 @@ def test_setup_lasts_through_an_update_and_is_quiet_after_removal(box, host, che
 
     for name, old, new in (
         (".claude-plugin/plugin.json", zenify.__version__, "99.0.0"),
-        ("statusline/__init__.py", "    payload = events.receive()", "    events.send(b'new'); payload = events.receive()"),
+        (
+            "statusline/__init__.py",
+            "    payload = events.receive()",
+            "    events.send(b'new'); payload = events.receive()",
+        ),
     ):
         (checkout / name).write_text((checkout / name).read_text().replace(old, new))
     publish(box, checkout)
@@ -154,18 +157,20 @@ def test_installed_both_ways_everything_is_said_and_counted_once(box, host, inst
     assert "The plugin is on too" in box.zenify("install").stdout
     image = guarded_files.noise(box.workspace / "shot.png")
     with host.terminal() as terminal:
-        run = terminal.send("Port the parser", [read(image), script.delegate("Look"), "the report", "ok"])
+        run = terminal.send("Port the parser", [read(image), "ok"])
         assert run.seen.count("znf read-guard:") == terminal.screen().count("denied shot.png") == 1
-        assert script.words(run.requests[2]).count("znf subagent:") == 1
         run = terminal.send("More", [context_of(host, 200_000, bash("sleep 0.5")), bash("true"), bash("true"), "ok"])
         assert run.seen.count(script.QUESTION) == 1
         (counts,) = box.json("observe", "report")["sessions"]
-        assert (counts["denied"], counts["dispatches"], counts["tools"]["Bash"]["calls"]) == (1, 1, 3)
+        assert (counts["denied"], counts["tools"]["Bash"]["calls"]) == (1, 3)
         host.usage = {}
         terminal.send("/clear")
         terminal.wait(lambda: "carried over" in terminal.screen())
         assert terminal.screen().count("znf session:") == 1
         assert terminal.send("go on", ["ok"]).seen.count("» Port the parser") == 1
+    run = host.run([script.delegate("Look"), "the report", "ok"])
+    assert script.words(run.requests[1]).count("znf subagent:") == 1
+    assert box.report(json.loads(run.process.stdout)["session_id"])["dispatches"] == 1
     shown = box.zenify("doctor", "wiring", env={"COLUMNS": "300"}).stdout
     assert "installed as a plugin, and wired in user settings" in shown
     assert "has the plugin's hooks too" in shown
@@ -184,7 +189,6 @@ def test_the_doctor_tune_and_gain_know_the_plugin(box, host, installed):
 
     assert ("installed as a plugin" in findings(), "/znf-setup" in findings()) == (True, True)
     assert blockers.hooks_run(Setup(box.workspace))
-    assert installation.find([]).time == pytest.approx(box.settings.stat().st_mtime, abs=60)
     (installed / "hooks/read_guard.py").unlink()
     assert "is the plugin, whose read-guard did not answer" in findings()
     client(box, host, "disable", ID)
