@@ -1,6 +1,9 @@
 # The plugin's `zenify` in PowerShell. The file without an extension is its twin.
 
-$python = & "$PSScriptRoot/../plugin/find-python.ps1"
+$config = if ($env:CLAUDE_CONFIG_DIR) { $env:CLAUDE_CONFIG_DIR } else { "$HOME/.claude" }
+$kept = "$config/plugins/data/zenify-zenify/python"
+$python = if ([IO.File]::Exists($kept)) { [IO.File]::ReadAllText($kept).TrimEnd() }
+if (-not [IO.File]::Exists($python)) { $python = & "$PSScriptRoot/../plugin/find-python.ps1" }
 if (-not $python) {
     [Console]::Error.WriteLine('zenify: there is no Python 3.11 or later on PATH; install one')
     exit 1

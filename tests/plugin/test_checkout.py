@@ -86,6 +86,14 @@ def test_a_denial_does_not_name_another_zenify_that_comes_first(box, checkout):
     assert "10,000 lines" in box.run("sh", "-c", named).stdout
 
 
+def test_the_command_uses_the_hooks_python_and_says_when_there_is_none(box, checkout):
+    (checkout / "plugin/probe.py").write_text("raise SystemExit(1)")
+    done = box.run(checkout / "bin/zenify", "peek", stdin=b"piped")
+    assert (done.returncode, done.stderr) == (1, "zenify: there is no Python 3.11 or later on PATH; install one\n")
+    box.write(data(box) / "python", f"{box.root}/bin/python3\n")
+    assert "piped" in box.run(checkout / "bin/zenify", "peek", stdin=b"piped").stdout
+
+
 def test_the_command_in_powershell(box, checkout):
     line = "echo 'é b' | zenify peek --find 'é b'; zenify peek 'no such'; exit $LASTEXITCODE"
     env = {"PATH": f"{box.env['PATH']}:{checkout / 'bin'}", "DOTNET_ROOT": machine.OUTER.get("DOTNET_ROOT", "")}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from tests.support.sandbox import ZENIFY
 from tests.support.script import bash, context_of, read, saying, write
 from tests.support.wheels import THIS_PYTHON, offline
 from zenify.core.host.settings.setup import Setup
+from zenify.reports.gain import installation
 from zenify.wiring import blockers
 
 URL = "https://marketplace.invalid/zenify.git"  # git is told that this means the checkout
@@ -61,6 +63,12 @@ def statusline(box):
     return done.stdout
 
 
+def turn_the_sandbox_on(box):
+    machine.program("bwrap"), machine.program("socat")
+    sandbox = {"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True}
+    box.write(".claude/settings.local.json", json.dumps({"sandbox": sandbox}))
+
+
 def past_the_budget(box, host):
     host.summary = "we worked"
     work = [saying("Starting.", bash("echo EARLY-$((6*7))")), write(box.workspace / "PLAN.md", "- [ ] the lexer\n")]
@@ -76,9 +84,7 @@ def test_the_client_finds_the_repository_valid(box, host):
 @pytest.mark.parametrize("sandboxed", [False, True], ids=["plain", "in the sandbox"])
 def test_everything_runs_at_once_with_nothing_built(box, host, installed, sandboxed):
     if sandboxed:
-        machine.program("bwrap"), machine.program("socat")
-        sandbox = {"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True}
-        box.write(".claude/settings.local.json", json.dumps({"sandbox": sandbox}))
+        turn_the_sandbox_on(box)
     host.env |= {"PIP_NO_INDEX": "1", "UV_OFFLINE": "1"}
     log, ledger = guarded_files.log(box.workspace / "big.log"), box.workspace / "PLAN.md"
     with host.terminal() as terminal:
@@ -97,6 +103,25 @@ def test_everything_runs_at_once_with_nothing_built(box, host, installed, sandbo
     assert list(box.home.glob(".claude/plugins/data/*/packages/*")) == []
 
 
+def test_what_the_sandbox_stops_the_user_can_type(box, host, installed, wheels):
+    turn_the_sandbox_on(box)
+    with host.terminal() as terminal:
+        refusal = output_of(terminal.send("Show the configuration", [bash("zenify config"), "ok"]))
+        assert "could not be saved" in refusal
+        terminal.send(refusal.split("`")[1])
+        terminal.wait(lambda: f"zenify {zenify.__version__}" in terminal.screen())
+        assert "guard.text_bytes" in output_of(terminal.send("Again", [bash("zenify config"), "ok"]))
+
+
+def test_the_client_runs_a_hook_in_powershell(box, host, installed):
+    hooks = installed / "plugin/hooks.json"
+    hooks.write_text(hooks.read_text().replace('"type":', '"shell": "powershell", "type":'))
+    host.env["PATH"] += f":{Path(machine.program('pwsh')).parent}"
+    host.env |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "DOTNET_ROOT": machine.OUTER.get("DOTNET_ROOT", "")}
+    (installed / "plugin/find-python.sh").unlink()
+    assert "znf read-guard:" in output_of(host.run([read(guarded_files.log(box.workspace / "big.log"))]))
+
+
 @pytest.mark.parametrize("prefix", ["/", "/zenify:"])
 def test_the_skills_work_under_either_name(box, host, installed, prefix):
     with host.terminal() as terminal:
@@ -108,7 +133,8 @@ def test_the_skills_work_under_either_name(box, host, installed, prefix):
         terminal.send(f"{prefix}znf-handoff", [write(box.workspace / "PLAN.md", "- [ ] tests\n"), "Ledger: PLAN.md"])
         terminal.send("/clear")
         seen = terminal.send("go on", ["ok"]).seen
-    assert ("» Port the parser" in seen, "PLAN.md" in seen, "znf-handoff" in seen) == (True, True, False)
+    assert ("» Port the parser" in seen, "PLAN.md" in seen) == (True, True)
+    assert not re.search(r"/(zenify:)?znf-handoff", seen), "calling the skill is no request"
 
 
 def test_setup_lasts_through_an_update_and_is_quiet_after_removal(box, host, checkout, installed, wheels):
@@ -189,6 +215,7 @@ def test_the_doctor_tune_and_gain_know_the_plugin(box, host, installed):
 
     assert ("installed as a plugin" in findings(), "/znf-setup" in findings()) == (True, True)
     assert blockers.hooks_run(Setup(box.workspace))
+    assert installation.find([]).time == pytest.approx(box.settings.stat().st_mtime, abs=60)
     (installed / "hooks/read_guard.py").unlink()
     assert "is the plugin, whose read-guard did not answer" in findings()
     client(box, host, "disable", ID)

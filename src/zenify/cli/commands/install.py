@@ -16,6 +16,8 @@ from zenify.core.host.settings.setup import MANAGED, Setup, layer_of
 from zenify.core.host.transcript import recent
 from zenify.wiring import apply, auto, blockers, merge, mod, plan, plugin, skill, smoke_test
 
+LEFT_BEHIND = f"Removing the plugin would leave these settings behind, so type `/{plugin.SETUP_SKILL} remove` first."
+
 
 @click.command("install")
 @install_options.scope
@@ -59,8 +61,8 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
         output.say(
             f"\nTo keep the context under budget without being asked, run `{wiring.command_line('auto', 'on')}`."
         )
-    if silenced:
-        output.say(f"\n{silenced}")
+    for note in filter(None, (plugin_home.checkout() and not dry_run and LEFT_BEHIND, silenced)):
+        output.say(f"\n{note}")
 
 
 def _check_file(change: plan.Change, scope: str) -> None:

@@ -12,7 +12,7 @@ from zenify.core.prices import Prices
 from zenify.history import parts, selection
 from zenify.history.model import Restart, Transcript
 from zenify.history.selection import History
-from zenify.wiring import auto, record
+from zenify.wiring import auto, plugin, record
 
 RECORD, TRANSCRIPTS = "record", "transcripts"
 
@@ -30,8 +30,9 @@ class Installation(NamedTuple):
 
 
 def find(transcripts: Iterable[Transcript]) -> Installation:
-    """The plugin leaves no record, and an uninstall removes it, but what zenify said stays in the transcripts."""
-    recorded, (spoke, began) = record.first_time(), min(_spoken_in(transcripts), default=(math.inf, None))
+    """An uninstall removes its record, ours or the host's, but what zenify said stays in the transcripts."""
+    recorded = min(filter(None, (record.first_time(), plugin.first_time())), default=None)
+    spoke, began = min(_spoken_in(transcripts), default=(math.inf, None))
     time, source = (recorded, RECORD) if recorded and recorded <= spoke else (began, TRANSCRIPTS if began else "")
     if choice := auto.chosen():
         return Installation(time, source, os.path.getmtime(auto_state.path()), choice.budget)
