@@ -58,7 +58,7 @@ def _open_tasks(work: Work) -> list[str]:
             tasks = {str(n): (one.text("content"), one.text("status")) for n, one in enumerate(given.children("todos"))}
         elif call.tool == "TaskCreate":
             result = work.results.get(call.call_id)
-            number = result.record.child("task").text("id") if result else ""
+            number = result.created_task if result else ""
             tasks[number or str(len(tasks) + 1)] = (given.text("subject"), "")
         elif known := tasks.get(given.text("taskId")):
             tasks[given.text("taskId")] = (given.text("subject") or known[0], given.text("status") or known[1])

@@ -178,6 +178,11 @@ class Result(Event):
         return saved[1] if saved else ""
 
     @property
+    def created_task(self) -> str:
+        """The id that the task list gave a new item."""
+        return self.record.child("task").text("id")
+
+    @property
     def loaded(self) -> list[str]:
         """The tools that a search for tools found."""
         return [name for name in self.record.items("matches") if isinstance(name, str)]
