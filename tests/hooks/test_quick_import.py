@@ -16,7 +16,9 @@ NO_SUCH_HOOK = "there is no hook"
 class Installation:
     def __init__(self, box):
         self.box, self.folder = box, box.root / "site packages/zenify"
-        shutil.copytree(Path(zenify.__file__).parent, self.folder, ignore=shutil.ignore_patterns("__pycache__", "reports", "cli"))
+        shutil.copytree(
+            Path(zenify.__file__).parent, self.folder, ignore=shutil.ignore_patterns("__pycache__", "reports", "cli")
+        )
         self.source = self.folder / "hooks/__init__.py"
         self.compiled = self.folder / f"hooks/__pycache__/__init__.{sys.implementation.cache_tag}.pyc"
         assert NO_SUCH_HOOK in self.says()

@@ -73,7 +73,8 @@ def transcripts(workspace: Path) -> list[Path]:
 
 def subagent_transcripts(transcript: str, agent_id: str = "") -> list[Path]:
     """Those of a session's subagents, or of the one given."""
-    found = Path(transcript.removesuffix(".jsonl"), "subagents").glob("**/agent-*.jsonl")
+    folder = Path(transcript.removesuffix(".jsonl"), "subagents")
+    found = folder.glob("**/agent-*.jsonl") if os.path.isdir(folder) else ()  # Python 3.14 raises on an invalid name
     return sorted(path for path in found if not agent_id or path.stem == f"agent-{agent_id}")
 
 
