@@ -4,6 +4,7 @@ Dependencies are downloaded first, so that every install runs offline in an empt
 """
 
 import itertools
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from tests.support.wheels import THIS_PYTHON, offline
 from zenify.core.host import settings
 
 PROGRAMS = Path(sys.executable).parent
+RELEASED = "dd79206"
 INSTALLERS, FORMS, PYTHONS = ("pip", "pipx", "uv"), ("wheel", "sdist", "git"), ("3.11", "3.12", "3.13")
 
 
@@ -100,6 +102,40 @@ def test_the_readmes_command_into_an_awkward_path_and_again_after_a_move(box, ho
     shutil.rmtree(checkout)
     do_the_main_job(box, host, box.home / ".local/bin/zenify")
     assert "Goal: go" in script.words(host.run(["ok"], "--continue", prompt="/znf-where", allow="").requests[0])
+
+
+def test_an_upgrade_from_the_first_release_carries_on_and_uninstalls_exactly(box, host, checkout, wheelhouses):
+    released, zenify = box.root / "released", box.home / ".local/bin/zenify"
+    archive = ("git", "-c", "safe.directory=*", "archive", "--prefix=released/", "-o", box.root / "old.tar", RELEASED)
+    if box.run(*archive, cwd=machine.ROOT).returncode:
+        pytest.skip(f"this checkout's history does not reach {RELEASED}")
+    succeed(box, "tar", "xf", "old.tar", cwd=box.root)
+    original = box.write(box.settings, '{\r\n\t"permissions": {"deny": ["WebSearch"]}}').read_bytes()
+    install, wheels = (interpreter(THIS_PYTHON), "scripts/install.py"), offline(wheelhouses, THIS_PYTHON)
+    succeed(box, *install, cwd=released, env=wheels)
+    assert "0.1.0" in succeed(box, zenify, "--version")
+
+    host.run([script.bash("true"), "done"], prompt="An old job")
+    (gone,) = box.home.glob(".claude/projects/*/*.jsonl")
+    do_the_main_job(box, host, zenify)
+    gone.unlink()
+    totals = json.loads(succeed(box, zenify, "cost", "--json"))["totals"]
+    session = json.loads(succeed(box, zenify, "observe", "report", "--json"))["sessions"][0]
+
+    succeed(box, zenify.resolve().with_name("python"), "-m", "pip", "install", "-q", checkout, env=wheels)
+    assert "0.2.0" in succeed(box, zenify, "--version")
+    now = json.loads(succeed(box, zenify, "cost", "--json"))["totals"]
+    assert {key: now[key] for key in totals} == totals, "the index still has the deleted transcript"
+    run = host.run([script.bash("true"), "ok"], "--continue", prompt="/znf-where")
+    assert ("Goal: go" in run.seen, run.seen.count(script.QUESTION)) == (True, 1), "the old commands and skill run"
+    assert box.report(session["id"])["tool_calls"] == session["tool_calls"] + 1
+    assert "zenify install" in succeed(box, zenify, "doctor", "wiring")
+
+    assert "Kept your own" not in succeed(box, *install, "--auto", cwd=checkout, env=wheels)
+    assert "» go" in script.words(host.run(["ok"], prompt="/znf-resume", allow="").requests[0])
+    succeed(box, zenify, "doctor", "wiring", "auto")
+    succeed(box, zenify, "uninstall")
+    assert (box.settings.read_bytes(), (box.settings.parent / "skills").exists()) == (original, False)
 
 
 def test_the_example_settings_pasted_by_hand(box, host):
