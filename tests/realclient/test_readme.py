@@ -1,7 +1,9 @@
+import re
+
 from tests.support import machine, realhost, script
 
 
-def test_the_first_screen_shows_a_denial_the_statusline_and_the_question(box, host):
+def test_the_trial_shows_a_denial_the_statusline_and_the_question(box, host):
     readme = (machine.ROOT / "README.md").read_text(encoding="utf-8")
     assert "seq 100000 > big.log\nZENIFY_METER_CONTEXT_TOKENS=1000 claude " in readme
     box.run("sh", "-c", "seq 100000 > big.log")
@@ -16,5 +18,5 @@ def test_the_first_screen_shows_a_denial_the_statusline_and_the_question(box, ho
         assert "znf meter: context is" in terminal.screen()
         if realhost.is_at_least(realhost.PINNED):  # older hosts show a denial to the model alone
             assert "znf read-guard" in terminal.screen()
-    assert readme.partition("```text\n")[2].partition("`zenify peek")[0] in run.seen
+    assert re.search("znf read-guard: .*(?=`zenify peek)", readme)[0] in run.seen
     assert run.seen.count(script.QUESTION) == 1
