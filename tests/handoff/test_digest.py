@@ -178,6 +178,7 @@ def test_saying_no_is_recorded_as_that(chat):
             ["git commit -m one", "git commit -m \"$(cat <<'EOF'\nTwo\n\nmake it so\nEOF\n)\""],
             ['git commit -m "Two → ok'],
         ),
+        (["git -c a=b commit -qm x"], ["git -c a=b commit -qm x → ok"]),
         (["cat > a.sh <<EOF\nmake test\nEOF"], []),
     ],
 )

@@ -14,7 +14,7 @@ SCANNED_CHARS = 2_000
 _STEP = re.compile(
     r"""(?:^|[;&|(]\s*) (?:\w+=\S*\s+|(?:sudo|time|env|timeout\s+\S+)\s+)*+
         (?!(?:grep|rg|cat|ls|sed|awk|find|head|tail|echo|printf|wc|cd|mkdir|rm|cp|mv|diff|test|for|if|zenify)\s)
-        (?: git\s+(?:-C\s+\S+\s+)?(?:commit|push|merge|rebase|cherry-pick|tag)\b | gh\s+pr\s+(?:create|merge)\b
+        (?: git\s+(?:-[cC]\s+\S+\s+)*(?:commit|push|merge|rebase|cherry-pick|tag)\b | gh\s+pr\s+(?:create|merge)\b
           | (?!git\s|gh\s) (?:[^\s;&|"']++\s+){0,3}?[^\s;&|"']*?
             (?<![a-z])(?:pytest|unittest|tox|nox|jest|vitest|mocha|rspec|tsc|ruff|mypy|pyright|eslint|clippy|c?make
               |ninja|gradlew?|mvnw?|bazel|just|mise|xcodebuild|tests?|build|lint|(?:type)?check|vet|compile|ci)(?![a-z])
@@ -22,7 +22,7 @@ _STEP = re.compile(
     re.VERBOSE,
 )
 _TRIMMING = re.compile(r"(?:\s2>&1)?\s?\|\s?(?:tail|head|grep)\b[^;&]*$")
-_COMMIT_MESSAGE = re.compile(r"(?<=git commit).*")
+_COMMIT_MESSAGE = re.compile(r"(?<= commit ).*")
 _MESSAGE_WRAPPER = re.compile(r"\$\(cat <<-?'?\w+'?\s+")
 
 
