@@ -93,8 +93,8 @@ argument = option = Parameter
 
 
 class Command:
-    def __init__(self, function: Function) -> None:
-        self.function = function
+    def __init__(self, function: Function, ignore_unknown_options: bool = False) -> None:
+        self.function, self.ignores_unknown = function, ignore_unknown_options
         self.parameters: list[Parameter] = vars(function)["parameters"]
         self.options = {one.spelling: one for one in self.parameters if one.spelling.startswith("-")}
         self.arguments = [one for one in self.parameters if one.spelling not in self.options]
@@ -116,12 +116,17 @@ class Command:
             word = words.pop(0)
             if word == "--" and not options_ended:
                 options_ended = True
-            elif _is_option(word) and not options_ended:
-                yield ("--help", "") if word in ("-h", "--help") else self._option(word, words)
+            elif word in ("-h", "--help") and not options_ended:
+                yield "--help", ""
+            elif self._takes_as_option(word) and not options_ended:
+                yield self._option(word, words)
             elif waiting:
                 yield (waiting[0] if waiting[0].nargs < 0 else waiting.pop(0)).spelling, word
             else:
                 raise UsageError(f"Got unexpected extra argument ({word})")
+
+    def _takes_as_option(self, word: str) -> bool:
+        return word.partition("=")[0] in self.options if self.ignores_unknown else _is_option(word)
 
     def _option(self, word: str, following: list[str]) -> tuple[str, str]:
         spelling, has_value, value = word.partition("=")
@@ -161,8 +166,8 @@ class Group:
             raise Abort from None
 
 
-def command(name: str) -> type[Command]:
-    return Command
+def command(name: str, context_settings: dict[str, bool] | None = None) -> Function:
+    return lambda function: Command(function, **(context_settings or {}))
 
 
 def group(cls: type[Group], context_settings: object) -> Function:
