@@ -1,8 +1,6 @@
 """For how many requests each result stayed in the context."""
 
 from collections import deque
-from itertools import groupby
-from operator import attrgetter
 
 from zenify.history.model import Result, Thread
 
@@ -38,14 +36,15 @@ def follow(thread: Thread) -> None:
 def _fit_to_growth(thread: Thread) -> None:
     """Where the context grew by enough to hold the new results, a larger estimate of them is no shortfall."""
     requests = thread.requests
-    for place, group in groupby(thread.results, attrgetter("entered")):
-        if not 0 < place < len(requests) or requests[place].after_compaction:
-            continue
-        results = list(group)
-        growth = requests[place].context - requests[place - 1].context
-        estimated = sum([result.tokens - result.media_tokens for result in results])
-        if estimated > growth >= sum([result.chars for result in results]) / MOST_CHARS_PER_TOKEN:
-            for result in results:
+    estimates, chars = [0] * (len(requests) + 1), [0] * (len(requests) + 1)  # of the text that enters at each
+    for result in thread.results:
+        estimates[result.entered] += result.tokens - result.media_tokens
+        chars[result.entered] += result.chars
+    for result in thread.results:
+        place = result.entered
+        if 0 < place < len(requests) and not requests[place].after_compaction:
+            estimated, growth = estimates[place], requests[place].context - requests[place - 1].context
+            if estimated > growth >= chars[place] / MOST_CHARS_PER_TOKEN:
                 result.tokens = (result.tokens - result.media_tokens) * growth // estimated + result.media_tokens
 
 

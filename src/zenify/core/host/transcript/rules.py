@@ -112,7 +112,7 @@ class Conversation:
         message = entry.message
         if message is None or isinstance(message, str) or message.model == SYNTHETIC_MODEL:
             return []
-        stamp, usage = self._stamp(entry), message.usage
+        stamp, usage, content = self._stamp(entry), message.usage, message.content
         if self.unanswered or self.refolded:
             self.unanswered, self.refolded = [], []
         key = message.id or entry.request_id or entry.uuid or ""
@@ -122,9 +122,12 @@ class Conversation:
         if usage and usage.iterations and len(usage.iterations) > 1:
             reply.advice = tuple([counting.counts(one, one.model) for one in counting.advisor_passes(usage)])
         found: list[Event] = [reply]
-        if self._is_repeat(entry):  # its counts may still be the fuller ones
+        if self._is_repeat(entry) or not content:  # a repeat's counts may still be the fuller ones
             return found
-        for block in self._blocks(message.content, reply):
+        if isinstance(content, str):
+            reply.text = content
+            return found
+        for block in content:
             if block.type != "tool_use":
                 reply.text += block.text or ""
                 reply.thinking_chars += (len(block.thinking) or 1) if block.type in THINKING else 0
@@ -132,12 +135,6 @@ class Conversation:
                 self.tools[block.id or ""] = block.name or ""
                 found.append(Call(stamp, block.id or "", block.name or "", block.input))
         return found
-
-    @staticmethod
-    def _blocks(content: str | list[Block] | None, reply: Reply) -> list[Block]:
-        if isinstance(content, str):
-            reply.text = content
-        return content if isinstance(content, list) else []
 
     def input(self, entry: Entry) -> list[Event]:
         message = entry.message
@@ -251,10 +248,11 @@ class Conversation:
         return words in self.refolded
 
     def _is_repeat(self, entry: Entry) -> bool:
-        repeat = entry.uuid in self.seen
+        if entry.uuid in self.seen:
+            return True
         if entry.uuid:
             self.seen.add(entry.uuid)
-        return repeat
+        return False
 
 
 HANDLERS: dict[str | None, Callable[[Conversation, Entry], list[Event]]] = {
