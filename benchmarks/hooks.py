@@ -51,9 +51,22 @@ def usual_path(box, transcript):
     }
 
 
-def ratios(box):
+def install(box):
     box.zenify("install")
     box.write(box.config, "[meter]\nsession_bytes = 9_000_000\n")
+
+
+def with_auto_on(box):
+    install(box)
+    box.zenify("auto", "on", "--yes")
+    grow(box.transcript, 0)
+    cases = usual_path(box, box.transcript)
+    assert "/120k" in cases["statusline"]().stdout
+    return cases
+
+
+def ratios(box):
+    install(box)
     transcripts = {name: box.root / f"{name}.jsonl" for name in ("new", "50-MB-transcript", "after-10000-calls")}
     for name, transcript in transcripts.items():
         grow(transcript, 50 if "MB" in name else 0)
@@ -64,11 +77,13 @@ def ratios(box):
             session.add(f"tool-{number % 20}", 100)
             store.add_changed(f"/src/{number}.py")
     cases = {(name, hook): case for name, path in transcripts.items() for hook, case in usual_path(box, path).items()}
-    seconds = timing.medians({"empty": lambda: box.run(*EMPTY, timeout=None), **cases}, ROUNDS)
-    assert not box.errors()
+    with timing.sandbox() as other:
+        cases |= {("auto-on", hook): case for hook, case in with_auto_on(other).items()}
+        seconds = timing.medians({"empty": lambda: box.run(*EMPTY, timeout=None), **cases}, ROUNDS)
+        assert not box.errors() + other.errors()
     assert box.report("new")["tool_calls"] == ROUNDS
     print(f"Python {sys.version.split()[0]}: an empty interpreter takes {seconds['empty'] * 1000:.1f} ms")
-    for name in transcripts:
+    for name in (*transcripts, "auto-on"):
         row = (f"{hook} {seconds[name, hook] / seconds['empty']:.2f}x" for hook in ("guard", "meter", "statusline"))
         print(f"{name:<18}", *row, sep="  ")
 

@@ -13,11 +13,12 @@ from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from types import CodeType
+    from types import CodeType, ModuleType
 
 READ_BYTES = 65_536  # three times the largest compiled file; a longer read would have its memory mapped
 
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_CACHE_FOLDER, _CACHE_SUFFIX = f"{os.sep}__pycache__{os.sep}", f".{sys.implementation.cache_tag}.pyc"
 _CHECKED_BY_TIME = MAGIC_NUMBER + bytes(4)  # how a compiled file starts, as PEP 552 has it
 
 
@@ -48,10 +49,14 @@ class Importer(SourceFileLoader):
             loader.source = os.stat(loader.path)
         except OSError:
             return None
-        loader.compiled_path = f"{folder}{os.sep}__pycache__{os.sep}{stem}.{sys.implementation.cache_tag}.pyc"
-        spec = ModuleSpec(name, loader, origin=loader.path)
-        spec.has_location, spec.cached = True, loader.compiled_path
-        return spec
+        loader.compiled_path = f"{folder}{_CACHE_FOLDER}{stem}{_CACHE_SUFFIX}"
+        return ModuleSpec(name, loader, origin=loader.path)
+
+    def create_module(self, spec: ModuleSpec) -> "ModuleType":
+        """With its file already named: Python would first ask for that, and word the error."""
+        module = type(sys)(spec.name)
+        module.__file__ = self.path
+        return module
 
     def get_code(self, fullname: str) -> "CodeType | None":
         seconds, size = int(self.source.st_mtime) % 2**32, self.source.st_size

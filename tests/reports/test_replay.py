@@ -1,13 +1,17 @@
 """Sessions small enough to work out by hand. A token costs 0.2 to read, 5 to write and 20 as output, per million."""
 
 import json
+import os
 
 import pytest
 from PIL import Image
 
 from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, edit, read
+from zenify.cli import app
 from zenify.core.host import limits
+from zenify.history import parallel
+from zenify.reports.replay import sweep
 
 READ, WRITE, OUTPUT = 0.2e-6, 5e-6, 20e-6
 PREFIX = 20_000
@@ -53,6 +57,18 @@ def test_a_clear_net_of_everything(box):
     assert report["usd"]["after"] - asked["usd"]["after"] == pytest.approx(
         (reentry + 10 * fresh) * READ + fresh * (WRITE - READ) + 100 * OUTPUT
     )
+
+
+def test_workers_give_the_sweep_that_one_process_gives(box, monkeypatch, capsys):
+    heavy(box).prompt().reply(260_000, edit("/a")).reply(260_100)
+    monkeypatch.setattr(sweep, "WORKER_REQUESTS", 1)
+    monkeypatch.setattr(parallel, "cores", lambda: 4)
+    monkeypatch.setattr(parallel, "START_METHOD", "fork")
+    workers, restarts_of = box.root / "workers", sweep.restarts_of
+    monkeypatch.setattr(sweep, "restarts_of", lambda *row: box.write(workers / str(os.getpid()), "") and restarts_of(*row))
+    app.run(["replay", "--json"])
+    assert json.loads(capsys.readouterr().out)["sweep"] == box.json("replay")["sweep"]
+    assert len({path.name for path in workers.iterdir()} - {str(os.getpid())}) == 4
 
 
 @pytest.mark.parametrize(("context", "clears"), [(150_000, 0), (150_001, 1)])

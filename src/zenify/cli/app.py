@@ -1,6 +1,8 @@
 """The command group, and the one place where a command's error becomes a line and an exit code."""
 
+import atexit
 import errno
+import gc
 import importlib
 import io
 import os
@@ -17,6 +19,7 @@ from zenify.core import text
 from zenify.core.errors import ZenifyError
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
+COLLECT_AFTER_OBJECTS = 200_000  # commands make few cycles, and Python's own 700 spends a twentieth of their time
 
 
 class Commands(click.Group):
@@ -43,6 +46,8 @@ def zenify() -> None:
 
 def run(arguments: list[str]) -> int:
     """Run a command. It returns its exit code, or None for 0."""
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    atexit.register(gc.freeze)  # or Python would go through every object again on its way out
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe's reader is usually the host, which takes UTF-8 whatever the locale or the code page.

@@ -7,6 +7,7 @@ from zenify.core.fields import Fields
 from zenify.core.host.events import Event
 
 _PRIME = 2**64 - 59  # a remainder by it tells paths apart, and hashlib is a slow import
+_known: dict[Event, tuple[int, int]] = {}  # two segments of a statusline ask, and the answer takes five files
 
 
 def _config_folder() -> str:
@@ -30,18 +31,29 @@ def budget_tokens(event: Event | None = None, context_tokens: int = 0) -> int:
     Managed settings, `--autocompact` and a session older than the setting are out of sight. They show once
     `context_tokens` has passed the whole window.
     """
-    if not (budget := stored().count("budget")):
+    budget, tokens = _known[event] if event in _known else _budget_and_trigger(event)
+    if event:
+        _known[event] = budget, tokens
+    if not budget:
         return 0
-    from zenify.core.host import compaction, limits
+    from zenify.core.host import limits
 
     if context_tokens > budget + limits.COMPACT_MARGIN_TOKENS:
         return 0
-    workspace = event.workspace if event else os.environ.get("CLAUDE_PROJECT_DIR", "")
-    model = event.model or event.child("model").text("id") if event else ""
-    tokens = compaction.trigger(_settings(workspace), lambda name: (os.environ.get(name, ""), ""), model).tokens
     if event and event.window_tokens > max(context_tokens, limits.COMPACT_MARGIN_TOKENS):
         tokens = min(tokens, event.window_tokens - limits.COMPACT_MARGIN_TOKENS)
     return tokens if tokens <= budget else 0
+
+
+def _budget_and_trigger(event: Event | None) -> tuple[int, int]:
+    """What `zenify auto on` asked for, and where the host's settings now make it compact."""
+    if not (budget := stored().count("budget")):
+        return 0, 0
+    from zenify.core.host import compaction
+
+    workspace = event.workspace if event else os.environ.get("CLAUDE_PROJECT_DIR", "")
+    model = event.model or event.child("model").text("id") if event else ""
+    return budget, compaction.trigger(_settings(workspace), lambda name: (os.environ.get(name, ""), ""), model).tokens
 
 
 def _settings(workspace: str) -> list[tuple[str, Fields]]:

@@ -25,6 +25,11 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def forks(most: int) -> int:
+    """How many workers to use, of `most`, for work on what is in memory: only a fork has that without a copy."""
+    return max(min(cores(), most), 1) if START_METHOD == "fork" else 1
+
+
 def each(function: Callable[[Item], Outcome], shares: list[list[Item]]) -> Iterator[tuple[Item, Outcome]]:
     """Each item with its outcome, in no order, from a worker per share. What one fails to deliver is done here."""
     waiting = dict.fromkeys(item for share in shares for item in share)

@@ -1,4 +1,3 @@
-import gc
 import os
 from collections.abc import Collection
 from pathlib import Path
@@ -59,7 +58,6 @@ def command(
 
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.", click.get_current_context())
-    gc.disable()  # nothing here makes a cycle, and looking for them takes a twentieth of the time
     settings = config.load_valid(os.getcwd())
     wanted, sources = reporting.choose(since, until, project), reporting.find_sources(settings, folders)
     transcripts = loader.load_all(sources, reporting.warn, reporting.progress)

@@ -73,7 +73,7 @@ def _shares(listings: list[Listing]) -> list[list[Listing]]:
     """Runs of about as many requests each. Only forked workers have the catalogue without its being copied."""
     ends = list(accumulate(listing.requests for listing in listings))
     requests = ends[-1] if ends else 0
-    count = min(parallel.cores(), requests // WORKER_REQUESTS) if parallel.START_METHOD == "fork" else 1
+    count = parallel.forks(requests // WORKER_REQUESTS)
     cuts = [bisect(ends, requests * number // count) for number in range(1, count)]
     return [listings[start:end] for start, end in pairwise([0, *cuts, len(listings)])]
 

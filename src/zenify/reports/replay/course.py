@@ -9,6 +9,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from zenify.core import tokens
+from zenify.core.host import tools
 from zenify.core.prices import Rates
 from zenify.history.model import Request, Result
 from zenify.history.selection import Work
@@ -21,6 +22,7 @@ class Step(Struct, gc=False):
     rates: Rates | None
     results: Sequence[Result] = ()
     result_bytes: int = 0  # as the meter counts them
+    changes_files: bool = False
 
 
 class Course(Struct):
@@ -40,6 +42,7 @@ def course(work: Work) -> Course:
             step.results = list(arrived)
             for result in step.results:
                 step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
+                step.changes_files |= result.tool in tools.EDIT_TOOLS
     requests = work.thread.requests
     waits = [after.time - before.time for before, after in pairwise(requests) if after.after_prompt]
     peak_tokens, result_bytes = max([one.context for one in requests]), sum([step.result_bytes for step in steps])

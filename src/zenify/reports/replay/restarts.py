@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from zenify.core import policy, tokens
 from zenify.core.config import Config
-from zenify.core.host import limits, tools
+from zenify.core.host import limits
 from zenify.history import model
 from zenify.history.model import Request, Thread
 from zenify.reports.replay.course import Course, Step
@@ -79,7 +79,7 @@ class Progress:
             self.restarted(by_fold=self.place in self.real_folds)
         elif self.place:
             self.said_chars += self.requests[self.place - 1].said_chars
-            self.changed_files = self.changed_files or any(result.tool in tools.EDIT_TOOLS for result in step.results)
+            self.changed_files |= step.changes_files
             if self.requests_since_fold is not None:
                 self.requests_since_fold += 1
         if request.skill_chars:

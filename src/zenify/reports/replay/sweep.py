@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from zenify.core import policy
 from zenify.core.config import Config
+from zenify.history import parallel
 from zenify.history.selection import Work
 from zenify.reports import spend
 from zenify.reports.replay import restarts, scenarios
-from zenify.reports.replay.course import course
+from zenify.reports.replay.course import Course
 from zenify.reports.replay.replica import Change
 
 BUDGET_KEY = "meter.context_tokens"
@@ -18,6 +19,7 @@ SWEPT_TOKENS = (100_000, policy.AUTO_BUDGET_TOKENS, 150_000, 200_000, 250_000, 3
 BASH_CAP_CHARS = 10_000  # a third of the host's default
 READ_CAP_TOKENS = 10_000
 NEGLIGIBLE_SHARE = 0.01  # of the total: a smaller difference is within the assumptions
+WORKER_REQUESTS = 2_000  # fewer are replayed in the time that a worker takes to start and answer
 
 BUDGET, FOLD = "budget", "fold"  # zenify's question, and `zenify auto`
 AUTO_COMPACT, BASH_CAP, READ_CAP = "auto_compact", "bash_cap", "read_cap"  # the host's own settings
@@ -76,13 +78,18 @@ def restarts_of(kind: str, size: int, config: Config) -> restarts.Restarts:
     return restarts.folding(size, config) if kind == FOLD else restarts.compacting(size)
 
 
-def run(works: list[Work], real: Load, config: Config, more_sizes: Iterable[int] = ()) -> list[Option]:
-    courses = list(map(course, works))
+def run(courses: list[Course], real: Load, config: Config, more_sizes: Iterable[int] = ()) -> list[Option]:
     denials = scenarios.find_cuts(courses, scenarios.guard(config))
     sizes = sorted({*SWEPT_TOKENS, config.number(BUDGET_KEY), *more_sizes} - {0})
     rows = [*((kind, size) for size in sizes for kind in (BUDGET, AUTO_COMPACT, FOLD)), (BUDGET, 0)]
     cuts = {BUDGET: denials, FOLD: denials, AUTO_COMPACT: None}  # the host's setting comes without our guard
-    changes = {row: scenarios.play(courses, cuts[row[0]], restarts_of(*row, config)) for row in rows}
+
+    def play(row: tuple[str, int]) -> Change:
+        return scenarios.play(courses, cuts[row[0]], restarts_of(*row, config))
+
+    count = parallel.forks(min(sum([len(one.steps) for one in courses]) // WORKER_REQUESTS, len(rows)))
+    played = dict(parallel.each(play, [rows[start::count] for start in range(count)]))
+    changes = {row: played[row] for row in rows}
     changes[BASH_CAP, BASH_CAP_CHARS] = scenarios.with_cap(courses, scenarios.bash_cap(BASH_CAP_CHARS))
     changes[READ_CAP, READ_CAP_TOKENS] = scenarios.with_cap(courses, scenarios.read_cap(READ_CAP_TOKENS))
     return [_option(*key, real, change) for key, change in changes.items()]

@@ -24,7 +24,8 @@ class Tuner:
         self.real = sweep.load_of(self.works, cells)
         rows = [row for row in (self.standing.automatic, self.standing.question) if row]
         own_sizes = [size for _, size in rows] + ([self.standing.auto.budget] if self.standing.auto else [])
-        self.options = {(one.kind, one.size): one for one in sweep.run(self.works, self.real, config, own_sizes)}
+        self.courses = list(map(course, self.works))
+        self.options = {(one.kind, one.size): one for one in sweep.run(self.courses, self.real, config, own_sizes)}
         self.automatic = self.options[self.standing.automatic] if self.standing.automatic else None
         self.in_force = max((self.options[row] for row in rows), key=self.saving, default=None)
 
@@ -48,7 +49,7 @@ class Tuner:
         load = self.real if works is self.works else sweep.load_of(works)
         if not (option or self.standing.hooks_run):
             return load
-        courses = list(map(course, works))
+        courses = self.courses if works is self.works else list(map(course, works))
         cuts = scenarios.find_cuts(courses, scenarios.guard(config)) if self.standing.hooks_run else None
         restarts = sweep.restarts_of(option.kind, option.size, config) if option else None
         return load.changed(scenarios.play(courses, cuts, restarts))
