@@ -65,7 +65,9 @@ def test_workers_give_the_sweep_that_one_process_gives(box, monkeypatch, capsys)
     monkeypatch.setattr(parallel, "cores", lambda: 4)
     monkeypatch.setattr(parallel, "START_METHOD", "fork")
     workers, restarts_of = box.root / "workers", sweep.restarts_of
-    monkeypatch.setattr(sweep, "restarts_of", lambda *row: box.write(workers / str(os.getpid()), "") and restarts_of(*row))
+    monkeypatch.setattr(
+        sweep, "restarts_of", lambda *row: box.write(workers / str(os.getpid()), "") and restarts_of(*row)
+    )
     app.run(["replay", "--json"])
     assert json.loads(capsys.readouterr().out)["sweep"] == box.json("replay")["sweep"]
     assert len({path.name for path in workers.iterdir()} - {str(os.getpid())}) == 4
