@@ -58,7 +58,7 @@ def install(box):
 
 def with_auto_on(box):
     install(box)
-    box.zenify("auto", "on", "--yes")
+    box.zenify("auto", "on", "--summary")
     grow(box.transcript, 0)
     cases = usual_path(box, box.transcript)
     assert "/120k" in cases["statusline"]().stdout
