@@ -57,7 +57,7 @@ def test_utf16_is_named(box, chat):
 
 def test_damaged_lines_are_skipped_and_counted(box, chat):
     impossible = json.dumps(history.reply(10**30)).encode()
-    deep = b'{"attachment":' + b"[" * 100_000 + b"]" * 100_000 + b"}"
+    deep = b'{"attachment":' + b"[" * 10**6 + b"]" * 10**6 + b"}"  # Python 3.14 can read a tenth as deep
     damage = [b"// a comment", b'{"type":"assistant","mess', b"\0" * 50, b"[1]", impossible, deep]
     chat.path.write_bytes(b"\n".join([*damage, chat.path.read_bytes()]))
     assert "Skipped 6 damaged lines." in box.zenify("cost").stdout
