@@ -1,7 +1,9 @@
 import json
+import os
 import resource
 import stat
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -254,3 +256,15 @@ def test_each_name_of_the_interpreter_installs_the_same_commands(box):
     box.zenify("install")
     for name in ("python", "python3"):
         assert "up to date" in box.run(Path(sys.executable).with_name(name), "-m", "zenify", "install").stdout
+
+
+@pytest.mark.parametrize(("days_old", "left"), [(31, 19), (29, 25)])
+def test_backups_go_once_they_are_old_and_not_among_the_latest(box, days_old, left):
+    earlier = [box.write(box.state / "backups" / f"settings-{number:012x}.json", "{}") for number in range(25)]
+    own = box.write(box.state / "backups" / "settings-mine.json", "{}")
+    for number, file in enumerate([own, *earlier]):
+        os.utime(file, (time.time() - days_old * 86_400 + number,) * 2)
+    box.write(box.settings, ORIGINAL)
+    box.zenify("install")
+    assert [file for file in [own, *earlier] if file.exists()] == [own, *earlier[-left:]]
+    assert len(list(own.parent.iterdir())) == left + 2

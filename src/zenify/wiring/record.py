@@ -8,6 +8,7 @@ import json
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from zenify.core.host.settings.edits import Edit
 
 VERSION = 1
 INSTALL = "install"
+KEPT_BACKUPS = 20  # however old; undoing needs none, since a record holds the text that it puts back
+BACKUP_SECONDS = 30 * 86_400  # time enough to notice that a change went wrong
 
 
 class Record(NamedTuple):
@@ -89,7 +92,16 @@ def back_up(settings: Path, text: str) -> str:
     path = folders.state("backups", f"{settings.stem}-{digest(text)[:12]}.json")
     files.make_private_folder(os.path.dirname(path))
     files.write_atomic(path, text.encode(), files.PRIVATE_FILE)
+    with suppress(OSError):  # tidying must not stop the change
+        _prune_backups(Path(path).parent)
     return path
+
+
+def _prune_backups(folder: Path) -> None:
+    backups = sorted((file.stat().st_mtime, file) for file in folder.glob(f"*-{'[0-9a-f]' * 12}.json"))
+    for made, file in backups[:-KEPT_BACKUPS]:
+        if made < time.time() - BACKUP_SECONDS:
+            file.unlink()
 
 
 def without(owner: str, text: str | None, records: Records, revert: Callable[[str], str]) -> tuple[str | None, Records]:
