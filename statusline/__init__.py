@@ -45,7 +45,10 @@ def render(status: events.Event, only_ours: bool, width: int) -> str:
         except Exception as error:  # a failing segment vanishes, and the line still prints
             _log(segment.__name__, error)
     while len(shown) > 1 and _columns(list(shown.values())) > width:
-        del shown[max(shown, key=segments.SEGMENTS.__getitem__)]
+        least = max(shown, key=segments.SEGMENTS.__getitem__)
+        shown[least] = segments.shorter(least, shown[least], status, settings)
+        if not shown[least]:
+            del shown[least]
     if segments.advise_clearing(shown):
         try:
             Store(status.session_id).suggest_clear()  # so that the next session gets the note

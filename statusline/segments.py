@@ -91,17 +91,33 @@ def cost(status: Event, _config: Config) -> Pieces:
 
 
 def plan_limits(status: Event, config: Config) -> Pieces:
-    """A subscriber's two limits, once either is past half. One whose reset has come says nothing any more."""
-    pieces, fullest = [], 0.0
+    """A subscriber's two limits, once either is past half."""
+    limits = _limits(status, config)
+    if not any(percent > PLAN_SHOWN_PERCENT for percent, _ in limits):
+        return []
+    return [piece for _, pieces in limits for piece in pieces]
+
+
+def _limits(status: Event, config: Config) -> list[tuple[float, Pieces]]:
+    """One whose reset has come says nothing any more."""
+    limits = []
     for key, (label, form) in PLAN_LIMITS.items():
         limit = status.child("rate_limits").child(key)
         percent, reset = limit.number("used_percentage"), limit.count("resets_at")
         if percent is not None and not 0 < reset <= time.time():
-            fullest = max(fullest, percent)
-            pieces.append((f"{label} {int(percent)}%", _percent_band(percent, config)))
+            pieces = [(f"{label} {int(percent)}%", _percent_band(percent, config))]
             if 0 < reset < LAST_RESET_TIME:
                 pieces.append((time.strftime(f"(resets {form})", time.localtime(reset)), PLAIN))
-    return pieces if fullest > PLAN_SHOWN_PERCENT else []
+            limits.append((percent, pieces))
+    return limits
+
+
+def shorter(segment: "Segment", pieces: Pieces, status: Event, config: Config) -> Pieces:
+    """What stays of a segment that does not fit: the fuller plan limit, then that without its reset, or nothing."""
+    if segment is not plan_limits:
+        return []
+    _, fuller = max(_limits(status, config), default=(0, []))
+    return fuller[: len(pieces) - 1]
 
 
 def advise_clearing(shown: "dict[Segment, Pieces]") -> bool:

@@ -164,6 +164,21 @@ def test_plan_limits_appear_once_either_passes_half(box, five_hour, seven_day, s
     assert line(box, status(rate_limits=limits), TZ="EET-2") == f"Opus 5.6 · ctx 47% 186k/150k · $3.10{shown}"
 
 
+@pytest.mark.parametrize(
+    ("columns", "shown"),
+    [
+        (69, " · 5h 20% (resets 02:00) week 91% (resets Fri 02:00)"),
+        (68, " · week 91% (resets Fri 02:00)"),
+        (40, " · week 91%"),
+        (27, ""),
+    ],
+)
+def test_a_narrow_terminal_keeps_the_fuller_plan_limit(box, columns, shown):
+    used = {"five_hour": 20, "seven_day": 91}
+    limits = {key: {"used_percentage": percent, "resets_at": NEW_YEAR} for key, percent in used.items()}
+    assert line(box, status(rate_limits=limits), TZ="EET-2", COLUMNS=str(columns)) == f"ctx 47% 186k/150k{shown}"
+
+
 COLD = {"warm": False, "recache_tokens_if_cold": 90_000}
 
 
