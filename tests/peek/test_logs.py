@@ -51,3 +51,20 @@ def test_the_overview_shows_rare_errors_among_common_ones(form, name):
     assert "Lines by level: 1 FATAL, 2,001 ERROR." in shown
     assert {1, 3_334, 12_346, 20_000} <= set(peeking.numbered(shown))
     assert len(shown) <= 8_000
+
+
+@pytest.mark.parametrize(
+    ("form", "info", "error", "fatal"),
+    [
+        ('{{"level":{},"time":1,"msg":"{}"}}', 500, 50, 60),
+        ("[10:00:00 {}] {}", "INF", "ERR", "FTL"),
+        ("{}0301 10:00:00.000000 1 main.go:4] {}", "I", "E", "F"),
+    ],
+)
+def test_levels_given_as_codes_count(form, info, error, fatal):
+    usual = [form.format(info, "fine")] * 5_000
+    rare = [form.format(error, "disk is full"), form.format(fatal, "out of memory")]
+    lines = [form.format(error, "no route"), *usual, *rare, "Every [stderr] line", "F1234 is a part", *usual]
+    shown = peeking.view("\n".join(lines), "app.log")
+    assert "Lines by level: 1 FATAL, 2 ERROR." in shown
+    assert {5_002, 5_003} <= set(peeking.numbered(shown))

@@ -18,16 +18,22 @@ EXAMINED_LINES = 500_000  # of each level, about two seconds; after that each bl
 SAMPLED_LINES = 50
 # The worst first. A level counts in capitals, in brackets, or as the value of a field, and not as a word in a message.
 LEVELS = {"FATAL": (b"fatal", b"crit", b"panic", b"emerg"), "ERROR": (b"error", b"severe")}
+# Loggers that use no such word: what their lines hold, in lower case, and the form that it must have.
+CODES = {
+    "FATAL": {b'"level":60': rb'"level":60\b', b"ftl]": rb"[ \[]FTL\]", b"\nf": rb"^F\d{4} \d\d:\S+"},
+    "ERROR": {b'"level":50': rb'"level":50\b', b"err]": rb"[ \[]ERR\]", b"\ne": rb"^E\d{4} \d\d:\S+"},
+}  # pino and bunyan; Serilog; glog and Kubernetes
 _WORD = re.compile(rb"(?<![\w./=:@-])[A-Za-z][A-Za-z_]*+(?![\w./@-]\w)")
 
 
-def _level_pattern(words: tuple[bytes, ...]) -> re.Pattern[bytes]:
-    word = b"(?:" + b"|".join(words) + b")(?:ical|ency)?"
+def _level_pattern(level: str) -> re.Pattern[bytes]:
+    word = b"(?:" + b"|".join(LEVELS[level]) + b")(?:ical|ency)?"
     field = rb"""(?:level|lvl|severity|levelname)["']?\s?[=:]\s?["']?|\[(?:\w+:)?"""
-    return re.compile(rb"\b%b\b|(?i:(?:%b)%b\b|^%b:)" % (word.upper(), field, word, word))
+    worded = rb"\b%b\b|(?i:(?:%b)%b\b|^%b:)" % (word.upper(), field, word, word)
+    return re.compile(b"|".join([worded, *CODES[level].values()]))
 
 
-_PATTERNS = {level: _level_pattern(words) for level, words in LEVELS.items()}
+_PATTERNS = {level: _level_pattern(level) for level in LEVELS}
 
 
 @dataclass(slots=True)
@@ -48,8 +54,9 @@ class Alerts:
         self.examined: Counter[str] = Counter()
 
     def add(self, start: int, first_line: int, block: bytes) -> None:
-        folded = block.lower()
-        for level, words in LEVELS.items():
+        folded = b"\n" + block.lower()
+        for level in LEVELS:
+            words = (*LEVELS[level], *CODES[level])
             most = SAMPLED_LINES if self.examined[level] > EXAMINED_LINES else None
             offsets = sorted({offset for word in words for offset in islice(_lines_holding(folded, word), most)})
             self.examined[level] += len(offsets)
@@ -82,10 +89,11 @@ class Alerts:
 
 
 def _lines_holding(block: bytes, word: bytes) -> Iterator[int]:
+    """A newline was put before the block, so that a word can ask for a line's start. The offsets do not count it."""
     offset = 0
-    while (found := block.find(word, offset)) >= 0:
-        yield block.rfind(b"\n", 0, found) + 1
-        offset = block.find(b"\n", found) + 1 or len(block)
+    while offset >= 0 and (found := block.find(word, offset)) >= 0:
+        yield block.rfind(b"\n", 0, found + 1)
+        offset = block.find(b"\n", found + 1)
 
 
 def is_stamped(head: str) -> bool:
