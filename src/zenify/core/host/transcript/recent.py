@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from zenify.core.fields import Fields
 from zenify.core.host import paths, transcript
+from zenify.core.host.transcript.events import seconds
 
 SESSIONS = 10  # enough that one long first prompt does not move the median
 
@@ -48,18 +49,28 @@ def _latest_anywhere() -> list[str]:
 
 
 def _latest(found: Iterable[Path]) -> list[str]:
-    times = {}
+    """By what they record, since copying a history changes the files' times. None is later than its file, though."""
+    written = {}
     for path in found:
         with suppress(OSError):  # the host deletes old ones
             if not path.name.startswith("agent-"):
-                times[str(path)] = os.path.getmtime(path)
-    return sorted(times, key=times.__getitem__, reverse=True)[:SESSIONS]
+                written[str(path)] = os.path.getmtime(path)
+    latest: list[tuple[float, float, str]] = []
+    for file in sorted(written, key=written.__getitem__, reverse=True):
+        if len(latest) == SESSIONS and latest[-1][0] >= written[file]:
+            break
+        latest = sorted([*latest, (seconds(_last(file, "timestamp")), written[file], file)], reverse=True)[:SESSIONS]
+    return [file for *_, file in latest]
+
+
+def _last(path: str, key: str) -> str:
+    """From the end, since a resumed session goes on in the same file."""
+    holding = (line for line in transcript.lines_backward(path) if f'"{key}"'.encode() in line)
+    return next(filter(None, (Fields.parse(line).text(key) for line in holding)), "")
 
 
 def _version(path: str) -> tuple[int, ...]:
-    """From the end, since a resumed session goes on in the same file."""
-    versions = (Fields.parse(line).text("version") for line in transcript.lines_backward(path) if b'"version"' in line)
-    return tuple(map(int, islice(re.findall(r"\d{1,9}", next(filter(None, versions), "")), 3)))
+    return tuple(map(int, islice(re.findall(r"\d{1,9}", _last(path, "version")), 3)))
 
 
 def _prefix_tokens(files: list[str]) -> int:
