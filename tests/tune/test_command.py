@@ -1,11 +1,12 @@
 """Applying, declining and undoing."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
 from tests.support import tuning
-from tests.support.chat import Chat, bash
+from tests.support.chat import START, Chat, bash
 from tests.support.tuning import long_turn, on_terminal
 
 OWN_SETTINGS = '\ufeff{\r\n\t"autoCompactWindow": 9e5,\r\n\t"permissions": {"deny": [ ]}\r\n}'
@@ -108,3 +109,18 @@ def test_a_damaged_record_is_named_and_does_not_stop_an_uninstall(box, files):
     record = box.write(box.state / "tune.json", "{")
     assert str(record) in box.zenify("uninstall", code=1).stderr
     assert files()[0] == OWN_SETTINGS.encode()
+
+
+def test_the_latest_session_of_a_copied_history_is_the_one_that_ran_last(box):
+    for age in range(12):  # the oldest is written last
+        version = "2.1.29" if age else "2.1.358"
+        long_turn(Chat(box, f"s{age}", start=START - timedelta(days=age), version=version), requests=2)
+    assert box.json("auto")["host_version"] == "2.1.358"
+
+
+def test_with_no_history_it_does_not_say_that_auto_would_save_nothing(box):
+    said = " ".join(box.zenify("tune", "--apply", "auto", "--yes").stdout.split())
+    assert "there is no history to judge by yet" in said
+    tuning.follow(box, said.split("`")[1])
+    assert box.json("auto")["on"]
+    assert "auto on`" not in box.zenify("tune", "--apply", "auto", "--yes").stdout

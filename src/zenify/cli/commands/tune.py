@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from zenify.reports.tune.proposals import Proposal
 
 NAMES = ("auto", "prefix", "guard")
+NO_HISTORY = "there is no history to judge by yet"
 
 
 @click.command("tune")
@@ -86,10 +87,16 @@ def _report(since: float) -> Tune:
 
 
 def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
+    from zenify import wiring
+    from zenify.wiring import auto
+
     offered = [one.name for one in report.changes]
     if missing := " or ".join(name for name in names if name not in offered):
-        statement = f"There is nothing to apply for {missing}: no change that is open to you would have saved enough."
-        reporting.show("\n".join([statement, *report.notes]))
+        why = "no change that is open to you would have saved enough" if report.sessions else NO_HISTORY
+        lines = [f"There is nothing to apply for {missing}: {why}."]
+        if "auto" in names and "auto" not in offered and not auto.chosen():
+            lines.append(f"`{wiring.typed_line('auto', 'on')}` turns auto on anyway.")
+        reporting.show("\n".join([*lines, *report.notes]))
     return [one for one in report.changes if one.name in names or not names]
 
 
