@@ -13,6 +13,18 @@ recorded = pytest.mark.since(realhost.PINNED)  # an older host records no tool s
 EVERYDAY = {"Read", "Edit", "Write", "Glob", "Grep", "Bash", "Agent", "Skill"}
 
 
+@pytest.fixture(autouse=True)
+def whole_schemas(monkeypatch):
+    """The scripted model counts only a request's strings, and a tool's schema is much else: keys and punctuation."""
+    count = realhost.tokens
+
+    def counted(node):
+        is_tool = isinstance(node, dict) and "input_schema" in node
+        return count(json.dumps(node, separators=(",", ":"), ensure_ascii=False) if is_tool else node)
+
+    monkeypatch.setattr(realhost, "tokens", counted)
+
+
 def first_request(host, interactive=False):
     turns = [script.bash("true"), "done"]
     if not interactive:
@@ -45,11 +57,9 @@ def tuned(box, host, interactive=False):
 
 
 def assert_as_claimed(before, after, claim):
-    """The scripted model counts no tokens for a schema's keys, so its ratio is fair only where tools go too."""
     assert claim["first_request_chars_saved"] == pytest.approx(chars(before) - chars(after), rel=0.1)
-    if tools(before) != tools(after):
-        saved = claim["first_request"]["before"] - claim["first_request"]["after"]
-        assert saved == pytest.approx(tokens(before) - tokens(after), rel=0.1)
+    saved = claim["first_request"]["before"] - claim["first_request"]["after"]
+    assert saved == pytest.approx(tokens(before) - tokens(after), rel=0.1)
 
 
 def add_server(box, host, name, **settings):
