@@ -50,7 +50,7 @@ def cases(box):
     rows = [{"role": "user", "text": LATEST, "toolUses": []}]
     return {
         "The note, 100 MB": (*hook("session", large, "SessionStart", source="compact"), LATEST),
-        "Recall, 100 MB, a rare term": ([ZENIFY, "recall", "NOT push", "--session", large.session], bytes, LATEST),
+        "Recall, 100 MB, a rare phrase": ([ZENIFY, "recall", "NOT push", "--session", large.session], bytes, LATEST),
         "Recall, 100 MB, a term on most lines": ([ZENIFY, "recall", "tes", "--session", large.session], bytes, "tes"),
         "The fold, 20 MB": (
             *hook("fold", small, "Fold", ask="compact", trigger="auto", messages=rows),

@@ -13,7 +13,7 @@ from zenify.core.store import Store
 from zenify.handoff import chain, choice, digest, fold
 from zenify.handoff.work import Work
 
-READ_SECONDS = 0.5  # so that the whole hook stays under a second, however large the transcripts are
+READ_SECONDS = 0.4  # so that the whole hook stays under a second, however large the transcripts are
 LOOK_SECONDS = 0.2
 FREE_CLEAR = f"znf session: nothing was carried over. {chain.RESUME_SKILL} brings the last session back."
 

@@ -135,3 +135,18 @@ def test_a_flag_an_accent_in_either_form_and_output_beside_our_own_are_found(box
     chat.reply(9, ("Bash", {"command": "pytest -q && zenify recall x"}, output))
     assert len(labels(recall(box, "caf\u00e9"))) == len(labels(recall(box, "--force-with-lease"))) == 1
     box.zenify("recall", "zebra", code=1)
+
+
+def test_with_no_item_that_has_every_term_those_with_the_most_come_first(box, chat):
+    chat.say("a zebra and a lion").say("only a zebra")
+    assert recall(box, "zebra", "lion", "okapi").split("\n")[2::2] == ["a zebra and a lion", "only a zebra"]
+
+
+def test_far_back_a_word_that_is_everywhere_is_still_found_where_it_is_defined(box, chat):
+    for number in range(400):
+        chat.say(f"calling parse_header, take {number}")
+    chat.say("def parse_header(raw):").reply(9, ("Bash", {"command": "cat a"}, "x" * 6_100_000)).say(
+        "parse_header again"
+    )
+    head, *passages = recall(box, "parse_header").split("\n")
+    assert ("of over 302 items" in head, passages[1:4:2]) == (True, ["def parse_header(raw):", "parse_header again"])

@@ -10,7 +10,7 @@ from zenify.handoff.work import Work
 RESULT_WEIGHT = 0.35  # a name that the agent used is likelier to be used again than one that it only saw
 AGE_OFFSET_REQUESTS = 3
 LENGTH_POWER = 0.5  # a long name takes the room of several, but is harder to guess
-SCANNED_CHARS = 1_200_000  # from the newest back; older mentions weigh next to nothing
+SCANNED_CHARS = 800_000  # from the newest back; older mentions weigh next to nothing
 TEXT_CHARS = 60_000  # of one input or result
 LEAST_NAME_CHARS = 5
 MAX_NAME_CHARS = 60  # a longer one could be a sentence in disguise

@@ -16,7 +16,7 @@ from zenify.handoff.fold import last_round, restored
 from zenify.handoff.work import Work
 from zenify.wiring import blockers, mod
 
-READ_SECONDS = 0.5
+READ_SECONDS = 0.4
 BRIEF_CHARS = 100_000  # a subagent's brief stays whole beyond the digest's budget, up to here
 
 

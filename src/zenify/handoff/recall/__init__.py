@@ -17,17 +17,14 @@ PASSAGE_CHARS = 700
 SHOWN_PASSAGES = 12
 PAGE_LINE_CHARS = 130  # the most that the line about the next page takes, without the program's name
 
+Ranked = tuple[tuple[float, ...], int, Item, str]  # its rank, its place among the matches, the item and the passage
+
 
 def search(sessions: list[Found], terms: list[str], budget: int) -> str:
-    """Ranked passages: those with more of the terms first, then a definition before mentions, then the newest."""
-    query = passages.Query(terms)
-    best: list[tuple[tuple[float, ...], int, Item, str]] = []
-    matches = 0
-    for item in items.every(sessions, query.may_be_on):
-        if found := query.best_in(item, min(PASSAGE_CHARS, budget // 3)):
-            matches += 1
-            entry = (found.rank, matches, item._replace(text=""), found.words)
-            (heapq.heappush if len(best) < SHOWN_PASSAGES * 4 else heapq.heappushpop)(best, entry)
+    """Passages with all the terms, or else with the most: a definition before mentions, and then the newest."""
+    best = _best(sessions, query := passages.Query(terms, every_word=True), budget)
+    if query.needles[1:] and not any(rank[0] >= len(query.needles) for rank, *_ in best):
+        best = _best(sessions, query := passages.Query(terms, every_word=False), budget)
     if not best:
         asked = quoting.one_line(" ".join(terms), 80)
         raise ZenifyError(f"nothing in {plural(len(sessions), 'session')} holds {asked!r}; try fewer words, or --all")
@@ -36,8 +33,17 @@ def search(sessions: list[Found], terms: list[str], budget: int) -> str:
         shown.setdefault(" ".join(words.split()), f"--- {item.label(len(sessions) > 1)}\n{_inert(words)}")
     advice = "Give a reference for the whole item."
     kept = quoting.fitting(list(shown.values())[:SHOWN_PASSAGES], budget - len(OPENING) - len(advice) - 40)
-    head = f"{OPENING} {len(kept)} of {matches:,} items. {advice}"
+    head = f"{OPENING} {len(kept)} of {'over ' * query.is_everywhere}{query.matches:,} items. {advice}"
     return "\n".join([head, *kept] if kept else [head, *shown.values()])[:budget]
+
+
+def _best(sessions: list[Found], query: passages.Query, budget: int) -> list[Ranked]:
+    best: list[Ranked] = []
+    for item in items.every(sessions, query.may_be_on):
+        if found := query.best_in(item, min(PASSAGE_CHARS, budget // 3)):
+            entry = (found.rank, query.matches, item._replace(text=""), found.words)
+            (heapq.heappush if len(best) < SHOWN_PASSAGES * 4 else heapq.heappushpop)(best, entry)
+    return best
 
 
 def fetch(sessions: list[Found], reference: str, page: int, budget: int) -> str:

@@ -45,7 +45,7 @@ class Item(NamedTuple):
         return f"[{self.reference or 'no reference'}] {self.who}, {when}{session}"
 
 
-def every(sessions: list[Found], wanted: Callable[[bytes], bool]) -> Iterator[Item]:
+def every(sessions: list[Found], wanted: Callable[[bytes, int], bool]) -> Iterator[Item]:
     """`wanted` says whether a line of a transcript is worth decoding."""
     seen: set[str] = set()
     for session in sessions:
@@ -58,7 +58,7 @@ def every(sessions: list[Found], wanted: Callable[[bytes], bool]) -> Iterator[It
 
 def named(sessions: list[Found], reference: str) -> Item | None:
     end = reference.partition(":")[2].encode()
-    return next((item for item in every(sessions, lambda line: end in line) if item.reference == reference), None)
+    return next((item for item in every(sessions, lambda line, _: end in line) if item.reference == reference), None)
 
 
 def prompt_after(item: Item) -> str:
@@ -69,7 +69,7 @@ def prompt_after(item: Item) -> str:
     return "".join(said[said.index(item.reference) + 1 :][:1]) if item.reference in said else ""
 
 
-def _of_file(path: str, session: Found, wanted: Callable[[bytes], bool]) -> Iterator[Item]:
+def _of_file(path: str, session: Found, wanted: Callable[[bytes, int], bool]) -> Iterator[Item]:
     """Prompts come last, since only the end of the file says which were rewound."""
     targets: dict[str, tuple[str, str]] = {}
     prompts: dict[Prompt, str] = {}

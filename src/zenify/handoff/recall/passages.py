@@ -14,12 +14,28 @@ TRIED_PLACES = 200  # of a term in one item
 ALL_PLACES = 20_000  # a term that is everywhere gets ever fewer tries in each item, down to LEAST_PLACES
 PLACES_SHARE = 50
 LEAST_PLACES = 2
+MANY_MATCHES = 300
+RECENT_BYTES = 6_000_000  # of a transcript, where every mention counts however many there are
 LEAD_SHARE = 0.25  # of a passage, before the match
 DEFINED_WITHIN_CHARS = 120
 
-_DEFINER = re.compile(
-    r"[+-]?(?:def|class|fn|func|function\*?|struct|enum|trait|interface|type|impl|const|let|mut|var|val|module|namespace"
-    r"|#define|record|object|fun|sub|TABLE|alias|export)"
+DEFINERS = (
+    *("def", "class", "fn", "func", "function", "struct", "enum", "trait", "interface", "type", "impl", "const", "let"),
+    *(
+        "mut",
+        "var",
+        "val",
+        "module",
+        "namespace",
+        "#define",
+        "record",
+        "object",
+        "fun",
+        "sub",
+        "table",
+        "alias",
+        "export",
+    ),
 )
 _DECLARED = re.compile(r"\bfunc \([^)]*\) $|\b(?:public|private|protected|static|internal) [\w<>\[\],.?* ]*[ *]$")
 _LINE_START = re.compile(r"^(?:\w+: |\s*\d+[\t→:-])?[\s+\"'-]*(?:self\.|this\.)?$")
@@ -32,20 +48,29 @@ class Passage(NamedTuple):
 
 
 class Query:
-    def __init__(self, terms: list[str]) -> None:
+    def __init__(self, terms: list[str], every_word: bool) -> None:
         """An argument with spaces is a phrase, whose words also count by themselves."""
         given = [unicodedata.normalize("NFC", term.strip()) for term in terms if term.strip()]
-        self.terms = list(dict.fromkeys(given + [word for term in given for word in term.split()]))[:MAX_TERMS]
+        words = list(dict.fromkeys([word for term in given for word in term.split()]))[:MAX_TERMS]
+        self.terms = list(dict.fromkeys(given + words))
         self.lowered = [term.lower() for term in self.terms]
-        self.places_left = ALL_PLACES
         self.patterns = [re.compile(re.escape(term), re.IGNORECASE) for term in self.terms]
-        spellings = {form(term) for term in self.terms for form in (str, str.lower, str.upper, str.capitalize)}
-        spellings |= {unicodedata.normalize("NFD", term) for term in spellings}
-        escaped = {json.dumps(term, ensure_ascii=flag)[1:-1] for term in spellings for flag in (True, False)}
-        self.needles = {term.encode(errors="replace").lower() for term in escaped}
+        self.needles, self.enough = list(map(_on_disk, words)), all if every_word else any
+        self.places_left, self.matches = ALL_PLACES, 0
+        name = re.escape(min(self.needles[0], key=len))
+        after_definer = b"|".join([b"(?<=%b %b)" % (re.escape(word.encode()), name) for word in (*DEFINERS, ")")])
+        self.definition = re.compile(rb"%b(?![a-z])(?: ?:?=|: |%b)" % (name, after_definer))
 
-    def may_be_on(self, line: bytes) -> bool:
-        return any(map(line.lower().__contains__, self.needles))
+    @property
+    def is_everywhere(self) -> bool:
+        return len(self.needles) == 1 and self.matches >= MANY_MATCHES
+
+    def may_be_on(self, line: bytes, bytes_after: int) -> bool:
+        """Far back, a word that is everywhere can outrank its newer mentions only as a definition."""
+        lowered = line.lower()
+        if self.is_everywhere and bytes_after > RECENT_BYTES:
+            return bool(self.definition.search(lowered))
+        return self.enough(any(map(lowered.__contains__, spellings)) for spellings in self.needles)
 
     def best_in(self, item: Item, characters: int) -> Passage | None:
         item = item._replace(text=unicodedata.normalize("NFC", item.text))
@@ -60,6 +85,7 @@ class Query:
         self.places_left -= len(found)
         if not found:
             return None
+        self.matches += 1
         merit, place = max(found)
         return Passage((len(present), *merit, item.is_own, item.time), _around(item.text, -place, characters))
 
@@ -79,9 +105,19 @@ class Query:
         return sum([self.lowered[index] in near for index in present]), whole + (match[0] == term), defined
 
 
+def _on_disk(word: str) -> set[bytes]:
+    """The ways that a transcript's line can spell it, once ASCII is lowered."""
+    cased = {change(word) for change in (str, str.lower, str.upper, str.capitalize)}
+    spellings = cased | {unicodedata.normalize("NFD", one) for one in cased}
+    escaped = {json.dumps(one, ensure_ascii=flag)[1:-1] for one in spellings for flag in (True, False)}
+    return {one.encode(errors="replace").lower() for one in escaped}
+
+
 def _is_declared(before: str) -> bool:
     last_word = "".join(before.replace("→", " ").split()[-1:])  # an arrow follows a line's number
-    return before.endswith((" ", "*")) and bool(_DEFINER.fullmatch(last_word) or _DECLARED.search(before))
+    return before.endswith((" ", "*")) and (
+        last_word.lstrip("+-").lower() in DEFINERS or bool(_DECLARED.search(before))
+    )
 
 
 def _is_word(character: str) -> bool:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from zenify.core.host.transcript.events import Event
     from zenify.core.host.transcript.stream import Entry
 
+    Wanted = Callable[[bytes, int], bool]  # given a line, and how many bytes follow it
+
 WHOLE_BYTES = 6_000_000  # several windows' worth of conversation; older calls and results no longer matter
 WHOLE_SHARE = 0.5  # of the time; the rest is for what the user said earlier
 LINE_BYTES = 200_000  # the most that one line counts for, so that a few images do not crowd out the work
@@ -32,8 +34,9 @@ OPEN_RESULTS = 16  # a result is written within so many of its call
 
 # Inside a JSON string a quote is escaped, so these match only structure.
 _KIND = re.compile(
-    rb'"(?:(?:type|role)": ?"(?:(api-request|file-history|progress"|prompt_snapshot"|hook_success")|(tool_result")'
-    rb'|(assistant"))|(tool_use_id":))'
+    rb'"(?:(?:type|subtype|role)": ?"(?:(api-request|file-history|(?:progress|prompt_snapshot|hook_success|last-prompt'
+    rb'|mode|permission-mode|ai-title|queue-operation|stop_hook_summary|turn_duration)")|(tool_result")|(assistant"))'
+    rb'|(tool_use_id":))'
 )
 OTHER, NO_CONTENT, RESULT, REPLY = range(4)
 _SAVED = re.compile(rb"<persisted-output>|has been saved to")
@@ -77,7 +80,7 @@ def read(path: str, seconds: float, whole_bytes: int = WHOLE_BYTES, after: int =
     return Reading(_in_order(found))
 
 
-def matching(path: str, about: About, wanted: Callable[[bytes], bool]) -> Iterator[Event]:
+def matching(path: str, about: About, wanted: Wanted) -> Iterator[Event]:
     """A whole file's events, without the replies and results on lines that are not `wanted`.
 
     A result's call comes with it, to say what it is of. A result whose text is in another file is wanted.
@@ -85,12 +88,14 @@ def matching(path: str, about: About, wanted: Callable[[bytes], bool]) -> Iterat
     return rules.events(_entries(path, wanted), about, plain.size_attachment)
 
 
-def _entries(path: str, wanted: Callable[[bytes], bool]) -> Iterator[Entry | None]:
+def _entries(path: str, wanted: Wanted) -> Iterator[Entry | None]:
     calls: deque[bytes] = deque(maxlen=OPEN_RESULTS)
+    left_bytes = transcript.size(path)
     for line in _every_line(path):
+        left_bytes -= len(line)
         if (kind := _kind(line)) == NO_CONTENT:
             continue
-        if wanted(line) or (kind == RESULT and _SAVED.search(line, 0, HEAD_BYTES)):
+        if wanted(line, left_bytes) or (kind == RESULT and _SAVED.search(line, 0, HEAD_BYTES)):
             if call_id := kind == RESULT and _CALL_ID.search(line):
                 yield from (entry for call in calls if call_id[1] in call for entry in plain.decode(call))
             yield from plain.decode(line)
