@@ -10,7 +10,7 @@ from zenify.core.host.events import Event, Reply
 from zenify.core.host.transcript import tail
 from zenify.core.session_finder import Found
 from zenify.core.store import Store
-from zenify.handoff import chain, choice, digest, fold
+from zenify.handoff import chain, choice, digest
 from zenify.handoff.work import Work
 
 READ_SECONDS = 0.4  # so that the whole hook stays under a second, however large the transcripts are
@@ -68,6 +68,8 @@ def _carried(work: Work) -> str:
 
 
 def cold_resume(event: Event, store: Store, config: Config) -> Iterator[Reply]:
+    from zenify.handoff import fold
+
     tokens, dollars = event.count("context_tokens"), event.number("estimated_cache_write_usd")
     with store as session:
         is_first = session.mark_seen(f"cold-{event.client}")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from zenify.core.host.transcript.events import Call, Event, Prompt, Reply, Result
 from zenify.handoff.work import Work
@@ -26,13 +27,13 @@ _UNSAFE = re.compile(
 
 
 def found_in(words: str) -> set[str]:
-    names = set()
-    for word in set(_WORD.findall(words)):
-        if _FILE.fullmatch(word):
-            names.add(word)
-        else:
-            names.update([part for part in word.split(".") if _DISTINCTIVE.search(part)])
-    return {name for name in names if LEAST_NAME_CHARS <= len(name) <= MAX_NAME_CHARS and not _UNSAFE.search(name)}
+    return set().union(*map(_in_word, set(_WORD.findall(words))))
+
+
+@cache
+def _in_word(word: str) -> tuple[str, ...]:
+    names = [word] if _FILE.fullmatch(word) else filter(_DISTINCTIVE.search, word.split("."))
+    return tuple([one for one in names if LEAST_NAME_CHARS <= len(one) <= MAX_NAME_CHARS and not _UNSAFE.search(one)])
 
 
 def ranked(work: Work) -> list[tuple[str, str]]:
