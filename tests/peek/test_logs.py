@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support import peeking
+from zenify.peek import logs
 
 FRAMES = [f'  File "app/step{depth}.py", line {depth}, in run' for depth in range(30)]
 TRACEBACK = ["Traceback (most recent call last):", *FRAMES, "KeyError: 'tenant'"]
@@ -68,3 +69,11 @@ def test_levels_given_as_codes_count(form, info, error, fatal):
     shown = peeking.view("\n".join(lines), "app.log")
     assert "Lines by level: 1 FATAL, 2 ERROR." in shown
     assert {5_002, 5_003} <= set(peeking.numbered(shown))
+
+
+def test_far_into_a_huge_log_the_levels_own_names_still_count():
+    block = b'12:00 FATAL disk\n12:01 CRIT fan\n{"level":"error","msg":"late"}\n'
+    near, far = logs.Alerts(), logs.Alerts()
+    near.add(0, 1, block)
+    far.add(logs.THOROUGH_BYTES, 1, block)
+    assert (near.counts, far.counts) == ({"FATAL": 2, "ERROR": 1}, {"FATAL": 1, "ERROR": 1})

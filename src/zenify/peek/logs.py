@@ -16,6 +16,7 @@ FORM_WORDS = 5  # lines that agree in this many words after their level, numbers
 MAX_FORMS = 20_000  # of each level; past this, messages do not repeat, and none is rare
 EXAMINED_LINES = 500_000  # of each level, about two seconds; after that each block is only sampled
 SAMPLED_LINES = 50
+THOROUGH_BYTES = 100_000_000  # about a second; past here only the levels' own names are looked for
 # The worst first. A level counts in capitals, in brackets, or as the value of a field, and not as a word in a message.
 LEVELS = {"FATAL": (b"fatal", b"crit", b"panic", b"emerg"), "ERROR": (b"error", b"severe")}
 # Loggers that use no such word: what their lines hold, in lower case, and the form that it must have.
@@ -54,9 +55,10 @@ class Alerts:
         self.examined: Counter[str] = Counter()
 
     def add(self, start: int, first_line: int, block: bytes) -> None:
-        folded = b"\n" + block.lower()
+        thorough = start < THOROUGH_BYTES
+        folded = b"\n" + (block.lower() if thorough else block)
         for level in LEVELS:
-            words = (*LEVELS[level], *CODES[level])
+            words = (*LEVELS[level], *CODES[level]) if thorough else (level.encode(), level.lower().encode())
             most = SAMPLED_LINES if self.examined[level] > EXAMINED_LINES else None
             offsets = sorted({offset for word in words for offset in islice(_lines_holding(folded, word), most)})
             self.examined[level] += len(offsets)
