@@ -155,11 +155,11 @@ def unattended(auto):
         boundaries = [json.loads(line) for path in box.home.glob(".claude/projects/*/*.jsonl") for line in path.open()]
         waits = [line["compactMetadata"]["durationMs"] for line in boundaries if "compactMetadata" in line]
         assert len(sizes) == LONG_TURN_CALLS + 1
-        assert (host.refused, box.errors()) == ([], [])
+        assert box.errors() == []
         assert f"RELEASE_TOKEN={TOKEN}" in realhost.text_of(run.results[-1]), "the value is recalled"
-        if auto:
+        if auto:  # the host's own summary keeps the last round's thinking, which the scripted API refuses at first
             assert max(sizes) <= policy.AUTO_BUDGET_TOKENS
-            assert not host.summaries
+            assert (host.summaries, host.refused) == ([], [])
             assert f"RELEASE_TOKEN={TOKEN}" not in script.messages(run.requests[-2]), "it had left the context"
             assert box.json("cost")["context"]["carried_tokens"] == sum(sizes), "the transcript and the API agree"
         return {

@@ -1,7 +1,10 @@
 """How many bytes a Read's `offset` and `limit` select, in bounded time and memory. Only LF ends a line."""
 
 import os
-from io import BufferedReader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from io import BufferedReader  # Python 3.14 no longer starts with it loaded
 
 BLOCK_BYTES = 65_536
 COUNTED_BYTES = 128_000_000  # about a tenth of a second; past it, lines are taken to be as long as those before
@@ -22,7 +25,7 @@ def select(path: str, offset: int, limit: int) -> Selection:
     return Selection(first_line, start, end - start, start_exact and end_exact)
 
 
-def _skip(file: BufferedReader, start: int, lines: int, total: int) -> tuple[int, bool]:
+def _skip(file: "BufferedReader", start: int, lines: int, total: int) -> tuple[int, bool]:
     """The offset `lines` lines after `start`, and whether it was counted rather than estimated."""
     file.seek(start)
     position, passed = start, 0

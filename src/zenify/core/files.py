@@ -4,11 +4,11 @@ import os
 import stat
 import sys
 import time
-from io import BufferedReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from io import BufferedReader
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
@@ -17,7 +17,7 @@ REPLACE_WAIT_SECONDS = 0.5  # for a reader to finish; well inside the wait of th
 RETRY_SECONDS = 0.002
 
 
-def open_regular(path: "str | os.PathLike[str]") -> BufferedReader:
+def open_regular(path: "str | os.PathLike[str]") -> "BufferedReader":
     """Open a file for reading. A FIFO or a device, which could block for ever, is an OSError."""
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise OSError(0, "Not a regular file", os.fspath(path))
