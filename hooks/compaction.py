@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from zenify.core import error_log, policy, session_finder
 from zenify.core.config import Config
-from zenify.core.host import transcript
+from zenify.core.host import paths, transcript
 from zenify.core.host.events import Event, Reply
 from zenify.core.records import Agent, Tally
 from zenify.core.store import Store
@@ -14,6 +14,8 @@ INSTRUCTIONS = (
     "znf session: in the summary, keep each decision and its reason, what was tried or ruled out and why, "
     "and the exact next step. The user's requests are carried over separately, word for word."
 )
+NAMES_THE_AGENT_SINCE = (2, 1, 358)  # 2.1.213 does not, and those between are not measured
+ACTIVE_SECONDS = 600  # a summary takes a minute or two; an agent silent for longer was interrupted
 ECHO_SECONDS = 5  # the same event reaches this hook once for each scope that it is installed in
 
 
@@ -43,8 +45,19 @@ def after(event: Event, store: Store, config: Config) -> Iterator[Reply]:
         tally.whole_pdfs = {}
         is_due = tally.mark_seen(f"after-{_size(event)}") and abs(time.time() - tally.folded_at) > ECHO_SECONDS
         _save(store, tally)
-    if is_due and config.flag("session.enabled"):
+    if is_due and config.flag("session.enabled") and not _may_be_a_subagents(event, store):
         yield from _note(event, config)
+
+
+def _may_be_a_subagents(event: Event, store: Store) -> bool:
+    """An older host does not say whose compaction it is, and a subagent must not be given the user's requests."""
+    if event.agent_id or not (running := [one.id for one in store.agents() if one.dispatched and not one.returned]):
+        return False
+    from zenify.core.host.transcript import recent
+
+    written = [path for agent in running for path in paths.subagent_transcripts(event.transcript, agent)]
+    is_active = any(time.time() - path.stat().st_mtime < ACTIVE_SECONDS for path in written)
+    return is_active and () < recent.version_in(event.transcript) < NAMES_THE_AGENT_SINCE
 
 
 def _note(event: Event, config: Config) -> Iterator[Reply]:

@@ -18,6 +18,7 @@ NOT_PROMPTS = {
     "summary": history.prompt("drop it", isCompactSummary=True),
     "skill": history.prompt("drop it", isMeta=True),
     "command": history.prompt("<command-name>/model</command-name><command-args>opus</command-args>", origin=None),
+    "old compact": history.prompt("/compact keep it", origin=None),
     "queued notification": {
         "type": "attachment",
         "attachment": {"type": "queued_command", "prompt": "drop it", "commandMode": "task-notification"},

@@ -176,6 +176,17 @@ def test_a_subagents_compaction_gets_its_own_note(client):
     assert client.start("compact", agent_id="a1").endswith("=== Your brief ===\n» Find the bug")
 
 
+@pytest.mark.parametrize(("version", "noted"), [("2.1.213", False), ("2.1.358", True)])
+def test_where_the_host_does_not_name_the_agent_a_running_subagent_holds_the_note_back(client, version, noted):
+    history.append(client.transcript, history.prompt("go on", version=version))
+    history.append(client.transcript.with_suffix("") / "subagents" / "agent-a1.jsonl", history.prompt("Find the bug"))
+    client.fire("subagent", "SubagentStart", agent_id="a1", agent_type="Explore")
+    assert bool(client.start("compact")) == noted
+    client.fire("subagent", "SubagentStop", agent_id="a1", agent_type="Explore")
+    client.say("and more")
+    assert client.start("compact")
+
+
 def test_it_can_be_switched_off(box, client):
     box.write(box.config, "[session]\nenabled = false\n")
     assert (client.start("compact"), client.clear(), client.reply) == (None, None, None)

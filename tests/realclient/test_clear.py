@@ -126,7 +126,9 @@ def test_a_subagents_automatic_compaction_gets_instructions_and_its_own_note(box
     run = host.run([script.delegate("Find the bug"), *inside, "done"], prompt="Port the parser")
     (summary,) = host.summaries
     assert "tried or ruled out" in script.words(summary)
-    assert "=== Your brief ===\n» Find the bug" in script.words(run.requests[-2])
+    seen = script.words(run.requests[-2])
+    assert ("=== Your brief ===\n» Find the bug" in seen) == realhost.is_at_least("2.1.358")
+    assert "Port the parser" not in seen
     assert SUMMARY_NOTE not in run.seen
 
 

@@ -15,6 +15,7 @@ OPENINGS = {
 }
 COMMAND_OPENINGS = ("<command-message>", "<command-name>")  # of a skill, and of a built-in command
 PROMPTING_COMMANDS = ("/plan", "/goal")  # the built-in commands whose argument is a request
+BARE_COMPACT = "/compact "  # older hosts record it as typed, before they record it as a command
 SKILL_OPENING = "Base directory for this skill:"
 REFUSAL_OPENING = "The user doesn't want to proceed"
 REFUSAL_WORDS = "the user said:\n"
@@ -37,7 +38,7 @@ def _users_part(part: str, typed: bool) -> str:
         arguments = tagged(part, "command-args").strip()
         is_request = part.startswith(COMMAND_OPENINGS[0]) or (arguments and name in PROMPTING_COMMANDS)
         return f"{name} {arguments}".strip() if is_request else ""
-    if part.startswith(_ANY_OPENING) and not typed:
+    if (part.startswith(_ANY_OPENING) and not typed) or f"{part} ".startswith(BARE_COMPACT):
         return ""
     return PASTE_MARK.sub("", part).strip()
 

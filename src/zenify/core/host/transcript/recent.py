@@ -41,7 +41,7 @@ def host_version() -> tuple[int, ...]:
 
 
 def _newest_version(files: list[str]) -> tuple[int, ...]:
-    return next(filter(None, map(_version, files)), ())
+    return next(filter(None, map(version_in, files)), ())
 
 
 def _latest_anywhere() -> list[str]:
@@ -69,7 +69,7 @@ def _last(path: str, key: str) -> str:
     return next(filter(None, (Fields.parse(line).text(key) for line in holding)), "")
 
 
-def _version(path: str) -> tuple[int, ...]:
+def version_in(path: str) -> tuple[int, ...]:
     return tuple(map(int, islice(re.findall(r"\d{1,9}", _last(path, "version")), 3)))
 
 
