@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from zenify.core import error_log, policy, session_finder
 from zenify.core.config import Config
 from zenify.core.host import paths, transcript
 from zenify.core.host.events import Event, Reply
-from zenify.core.records import Agent, Tally
+from zenify.core.records import Session, Tally
 from zenify.core.store import Store
 
 INSTRUCTIONS = (
@@ -19,23 +20,26 @@ ACTIVE_SECONDS = 600  # a summary takes a minute or two; an agent silent for lon
 ECHO_SECONDS = 5  # the same event reaches this hook once for each scope that it is installed in
 
 
+def mark_folding(event: Event, folding: bool) -> None:
+    """So that the note is not sent on top of the digest."""
+    with _compacting(event, Store(event.session_id, event.workspace, event.transcript)) as (_, tally):
+        tally.folding = folding
+
+
 def before(event: Event, store: Store, config: Config) -> Iterator[str]:
     """The host skips this event when the mod has folded."""
-    with store as session:
-        tally = store.agent(event.agent_id) if event.agent_id else session
+    with _compacting(event, store) as (_, tally):
         if tally.folding:
             error_log.record("hook fold", ValueError("Claude Code did not take up the fold, and wrote its own summary"))
         tally.folding, tally.folded_at = False, 0
         is_first = tally.mark_seen(f"before-{_size(event)}")
-        _save(store, tally)
     if is_first and config.flag("session.enabled"):
         yield INSTRUCTIONS
 
 
 def after(event: Event, store: Store, config: Config) -> Iterator[Reply]:
     """The transcript's usage is stale from here back, which the meter must know even with this hook disabled."""
-    with store as session:
-        tally = store.agent(event.agent_id) if event.agent_id else session
+    with _compacting(event, store) as (session, tally):
         if not event.agent_id:
             session.context_tokens, session.scanned_bytes = 0, transcript.size(session.transcript)
             session.context_estimated = False
@@ -44,7 +48,6 @@ def after(event: Event, store: Store, config: Config) -> Iterator[Reply]:
             tally.folding, tally.folded_at = False, int(time.time())
         tally.whole_pdfs = {}
         is_due = tally.mark_seen(f"after-{_size(event)}") and abs(time.time() - tally.folded_at) > ECHO_SECONDS
-        _save(store, tally)
     if is_due and config.flag("session.enabled") and not _may_be_a_subagents(event, store):
         yield from _note(event, config)
 
@@ -75,6 +78,11 @@ def _size(event: Event) -> int:
     return transcript.size(session_finder.of_event(event).transcript)
 
 
-def _save(store: Store, tally: Tally) -> None:
-    if isinstance(tally, Agent):
-        store.save_agent(tally)
+@contextmanager
+def _compacting(event: Event, store: Store) -> Iterator[tuple[Session, Tally]]:
+    """The session, and the record of the agent whose compaction this is. Both are saved at the end."""
+    with store as session:
+        agent = store.agent(event.agent_id) if event.agent_id else None
+        yield session, agent or session
+        if agent:
+            store.save_agent(agent)

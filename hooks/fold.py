@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from zenify.core import error_log, session_finder
 from zenify.core.config import Config
 from zenify.core.host.events import Event, Reply
-from zenify.core.store import Store
 
 
 def handle(event: Event, config: Config) -> Iterator[Reply]:
@@ -35,18 +34,9 @@ def _folds_now(event: Event, config: Config) -> bool:
 
 def _fold(event: Event, config: Config) -> Reply:
     from zenify.handoff import fold
+    from zenify.hooks import compaction
 
-    _mark(event, folding=False)
+    compaction.mark_folding(event, folding=False)
     reply = fold.answer(session_finder.of_event(event), event, config)
-    _mark(event, folding="messages" in reply)
+    compaction.mark_folding(event, folding="messages" in reply)
     return reply
-
-
-def _mark(event: Event, folding: bool) -> None:
-    """So that the note is not sent on top of the digest."""
-    store = Store(event.session_id, event.workspace, event.transcript)
-    with store as session:
-        agent = store.agent(event.agent_id) if event.agent_id else None
-        (agent or session).folding = folding
-        if agent:
-            store.save_agent(agent)

@@ -13,7 +13,7 @@ from zenify.core.session_finder import Found
 
 RESUME_SKILL, HANDOFF_SKILL = "/znf-resume", "/znf-handoff"
 MAX_SESSIONS = 200
-EARLIER_WHOLE_BYTES = 1_000_000  # the work has moved on from all but the end of the session before
+WHOLE_BYTES = (tail.WHOLE_BYTES, 1_000_000)  # of this session and the one before; the work has moved on from the rest
 FOLD_OPENING = "znf fold:"
 
 # Every digest names its session, so the transcript that was given it says by itself what it continues.
@@ -33,7 +33,7 @@ class Chain(NamedTuple):
         return all(reading.complete for reading in self.readings)
 
 
-def read(found: Found, seconds: float, whole_bytes: int = tail.WHOLE_BYTES) -> Chain:
+def read(found: Found, seconds: float) -> Chain:
     """`seconds` is processor time for all of it. Past it, each session gives its first and its latest request."""
     deadline = time.process_time() + seconds
     sessions: list[Found] = []
@@ -42,7 +42,7 @@ def read(found: Found, seconds: float, whole_bytes: int = tail.WHOLE_BYTES) -> C
     following: Found | None = found
     until = 0.0
     while following and len(sessions) < MAX_SESSIONS and following.id not in [one.id for one in sessions]:
-        whole = min(whole_bytes, EARLIER_WHOLE_BYTES) if len(sessions) == 1 else 0 if sessions else whole_bytes
+        whole = WHOLE_BYTES[len(sessions)] if len(sessions) < len(WHOLE_BYTES) else 0
         reading = tail.read(following.transcript, deadline - time.process_time(), whole)
         copied = {event.id for event in happened if event.id}  # by a fork
         own = [event for event in reading.events if event.id not in copied and not 0 < until < event.time]

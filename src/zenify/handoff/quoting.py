@@ -1,6 +1,7 @@
 """Other people's text inside ours: whole where it fits, and never able to pass for our headings or the host's tags."""
 
 import re
+from bisect import bisect_right
 
 from zenify.core import text
 from zenify.handoff import references
@@ -38,6 +39,11 @@ def excerpt(words: str, characters: int, reference: str) -> str:
         return gap.strip()[: max(characters, 0)]
     head = int(room * HEAD_SHARE)
     return inert(words[:head])[:head] + gap + inert(words[head - room :])[head - room :].lstrip("\n")
+
+
+def fair_cap(sizes: list[int], room: int, most: int) -> int:
+    """The longest that any text may be, up to `most`, for all of them to fit: the short ones stay whole."""
+    return bisect_right(range(most + 1), room, key=lambda cap: sum([min(size, cap) for size in sizes])) - 1
 
 
 def size(lines: list[str]) -> int:

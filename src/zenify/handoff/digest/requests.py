@@ -1,7 +1,5 @@
 """What the user said, verbatim and in order. When it must be cut, long texts lose their middle and "go" yields."""
 
-from bisect import bisect_right
-
 from zenify.core import text
 from zenify.handoff import quoting, references
 from zenify.handoff.work import Work
@@ -53,7 +51,7 @@ def lines(work: Work, room: int, running_chars: int, most: int, whole_chars: int
     longest = max(PASTE_CHARS, whole_chars)
     sizes = [one.size(longest) - len(one.lead) - 1 for one in kept]
     room -= GAP_CHARS * len(gaps) + sum([len(one.lead) + 1 for one in kept])
-    cap = bisect_right(range(longest + 1), room, key=lambda cap: sum([min(size, cap) for size in sizes])) - 1
+    cap = quoting.fair_cap(sizes, room, longest)
     shown = gaps | {one: one.line(cap) for one in kept} | {running: running.line(running_chars)}
     return [heading, *(shown[one] for one in entries if one in shown)]
 

@@ -4,7 +4,6 @@ The agent's rows are rebuilt, which drops their thinking. A result's row keeps i
 whatever the host has attached to it and the model has yet to see, come with that.
 """
 
-from bisect import bisect_right
 from typing import NamedTuple
 
 from zenify.core import policy
@@ -78,7 +77,7 @@ def _fitting(uses: list[Use]) -> list[Use]:
 def _results(rows: list[Row], uses: list[Use], room: int) -> tuple[list[dict[str, object]], bool]:
     calls = {use.call_id: use for use in uses}
     sizes = [len(outcome.text) for row in rows for outcome in row.outcomes if outcome.call_id in calls]
-    cap = bisect_right(range(max(room, 0) + 1), room, key=lambda cap: sum([min(size, cap) for size in sizes])) - 1
+    cap = quoting.fair_cap(sizes, room, max(room, 0))
     messages, images, lost_handle = [], 0, False
     for row in rows:
         outcomes = []

@@ -39,6 +39,11 @@ def opened(part: Raw | Fields) -> Fields:
     return part if isinstance(part, Fields) else Fields.parse(bytes(part))
 
 
+def tools_found(record: Fields) -> list[str]:
+    """By a search for tools, from its record."""
+    return [name for name in record.items("matches") if isinstance(name, str)]
+
+
 class About:
     """What a file says of itself, filled in as it is read."""
 
@@ -185,7 +190,7 @@ class Result(Event):
     @property
     def loaded(self) -> list[str]:
         """The tools that a search for tools found."""
-        return [name for name in self.record.items("matches") if isinstance(name, str)]
+        return tools_found(self.record)
 
     @property
     def background_task(self) -> tuple[str, str]:

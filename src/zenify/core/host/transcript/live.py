@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from zenify.core.fields import Fields
 from zenify.core.host.transcript import authorship
-from zenify.core.host.transcript.events import MAIN, Call, Event, Prompt, Reply, Result
+from zenify.core.host.transcript.events import MAIN, Call, Event, Prompt, Reply, Result, tools_found
 
 LAGGING_ROWS = 80  # the file is at most a round behind, and a round has up to 30 calls
 
@@ -67,7 +67,7 @@ def _outcome(raw: Fields) -> Outcome:
     images = sum([one.text("type") == "image" for one in [record, *raw.children("result")]]) or record.flag("isImage")
     if "result" not in raw.raw and not raw.text("text"):  # a subagent's rows have no record
         images = 1
-    loaded = [name for name in record.items("matches") if isinstance(name, str)]
+    loaded = tools_found(record)
     return Outcome(raw.text("tool_use_id"), raw.text("text"), raw.flag("isError"), images, loaded, record)
 
 
