@@ -14,7 +14,7 @@ from zenify.doctor.findings import Finding, Level
 from zenify.wiring import smoke_test
 
 
-class Entry(NamedTuple):
+class WiredCommand(NamedTuple):
     layer: Layer
     command: wiring.Ours
 
@@ -38,7 +38,7 @@ def install_command(layer: Layer | None = None) -> str:
     return f"{'' if folder == os.getcwd() else move}{line} --scope {layer.scope}"
 
 
-def problems(entries: list[Entry]) -> list[Finding]:
+def problems(entries: list[WiredCommand]) -> list[Finding]:
     """One finding for each program of each file that is not seen to work."""
     findings, runnable = [], []
     for entry in entries:
@@ -46,7 +46,7 @@ def problems(entries: list[Entry]) -> list[Finding]:
         if finding := _absent(program, entry.layer) or _untrusted(program, entry.layer):
             findings.append(finding)
         else:
-            runnable.append(Entry(entry.layer, entry.command._replace(program=program)))
+            runnable.append(WiredCommand(entry.layer, entry.command._replace(program=program)))
     if runnable and not smoke_test.has_shell():
         findings.append(Finding("warn", smoke_test.NO_SHELL, None, "Install Git for Windows, or PowerShell 7."))
     trials = list(dict.fromkeys(map(_trial, runnable)))
@@ -87,7 +87,7 @@ def _untrusted(program: list[str], layer: Layer) -> Finding | None:
     return _repair("warn", f"runs `{shell.join(program)}`, which is not this installation and was not tried", layer)
 
 
-def _trial(entry: Entry) -> tuple[str, str, tuple[str, ...]]:
+def _trial(entry: WiredCommand) -> tuple[str, str, tuple[str, ...]]:
     """A name, the line for the host's shell, and the same without one. An entry with `args` has no line."""
     layer, command = entry
     as_written = layer.scope in ("user", MANAGED) and not command.expanded  # the trial has other variables
@@ -104,3 +104,6 @@ def _complaint(name: str, line: str, argv: tuple[str, ...]) -> str:
     except ZenifyError as error:
         return str(error)
     return ""
+
+
+Entry = WiredCommand  # its released name

@@ -5,19 +5,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from zenify.doctor import checks, obstacles
-from zenify.doctor.findings import Result
+from zenify.doctor.findings import CheckResult
 from zenify.doctor.workspace import Workspace
 
 
-def run(names: Iterable[str], workspace: Workspace) -> dict[str, Result]:
+def run(names: Iterable[str], workspace: Workspace) -> dict[str, CheckResult]:
     return {name: _one(name, workspace) for name in names}
 
 
-def _one(name: str, workspace: Workspace) -> Result:
+def _one(name: str, workspace: Workspace) -> CheckResult:
     """A file that stops one check is that check's finding, and the others still run."""
     module = importlib.import_module(f"{checks.__name__}.{name.replace('-', '_')}")
     try:
-        result: Result = module.check(workspace)
+        result: CheckResult = module.check(workspace)
     except OSError as error:
-        return Result("could not finish", [obstacles.unreadable(Path(error.filename or workspace.folder), error)])
+        return CheckResult("could not finish", [obstacles.unreadable(Path(error.filename or workspace.folder), error)])
     return result

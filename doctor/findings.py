@@ -16,7 +16,7 @@ class Finding(NamedTuple):
     unit: str | None = None
 
 
-class Result(NamedTuple):
+class CheckResult(NamedTuple):
     summary: str
     findings: list[Finding]
 
@@ -30,3 +30,6 @@ def over(value: int, limit: int, unit: str, subject: str, path: Path, remedy: st
     """A warning if `value` is above `limit`."""
     message = f"{subject} {value:,} {unit}, over the limit of {limit:,}"
     return [Finding("warn", message, path, remedy, value, limit, unit)] if value > limit else []
+
+
+Result = CheckResult  # its released name

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host.instructions import Document, weights
+from zenify.core.host.instructions import InstructionDocument, weights
 from zenify.core.host.instructions.load_set import Loaded
 from zenify.core.host.settings.setup import MANAGED
 
@@ -27,7 +27,7 @@ def for_total(files: list[Loaded], excess_bytes: int) -> str:
     return " ".join(said)
 
 
-def for_file(path: Path, document: Document) -> str:
+def for_file(path: Path, document: InstructionDocument) -> str:
     return _heaviest(weights.sections(path, document), with_files=False) + TRIM
 
 
@@ -54,7 +54,7 @@ def _advice(kind: str, files: list[Loaded]) -> str:
     return f"in {largest}. {_heaviest(weights.heaviest_sections(files), with_files=len(files) > 1)}{TRIM}"
 
 
-def _heaviest(sections: list[weights.Part], with_files: bool) -> str:
+def _heaviest(sections: list[weights.InstructionPart], with_files: bool) -> str:
     sections = [part for part in sections[:NAMED_PARTS] if part.bytes >= sections[0].bytes * NAMED_SHARE]
     if not any(part.heading for part in sections):
         return ""

@@ -1,4 +1,7 @@
-"""Around the host's own compaction: a few lines for its summariser, and then a note. Nothing here can block one."""
+"""The hooks around the host's own compaction. Neither of them can block it.
+
+Before it, the summariser is told what to keep. After it, the agent gets a note of what summaries tend to lose.
+"""
 
 import time
 from collections.abc import Iterator
@@ -7,7 +10,7 @@ from contextlib import contextmanager
 from zenify.core import error_log, policy, session_finder
 from zenify.core.config import Config
 from zenify.core.host import paths, transcript
-from zenify.core.host.events import Event, Reply
+from zenify.core.host.events import HookEvent, HookReply
 from zenify.core.records import Session, Tally
 from zenify.core.store import Store
 
@@ -15,19 +18,19 @@ INSTRUCTIONS = (
     "znf session: in the summary, keep each decision and its reason, what was tried or ruled out and why, "
     "and the exact next step. The user's requests are carried over separately, word for word."
 )
-NAMES_THE_AGENT_SINCE = (2, 1, 358)  # 2.1.213 does not, and those between are not measured
+NAMES_THE_AGENT_SINCE = (2, 1, 358)  # 2.1.213 does not say whose compaction it is; those between are not measured
 ACTIVE_SECONDS = 600  # a summary takes a minute or two; an agent silent for longer was interrupted
 ECHO_SECONDS = 5  # the same event reaches this hook once for each scope that it is installed in
 
 
-def mark_folding(event: Event, folding: bool) -> None:
-    """So that the note is not sent on top of the digest."""
+def mark_folding(event: HookEvent, folding: bool) -> None:
+    """Record that the host has been given a fold, so that `after` does not send its note on top of the digest."""
     with _compacting(event, Store(event.session_id, event.workspace, event.transcript)) as (_, tally):
         tally.folding = folding
 
 
-def before(event: Event, store: Store, config: Config) -> Iterator[str]:
-    """The host skips this event when the mod has folded."""
+def before(event: HookEvent, store: Store, config: Config) -> Iterator[str]:
+    """Handle PreCompact. The host skips that event when the mod has folded, so a pending fold was refused."""
     with _compacting(event, store) as (_, tally):
         if tally.folding:
             error_log.record("hook fold", ValueError("Claude Code did not take up the fold, and wrote its own summary"))
@@ -37,8 +40,12 @@ def before(event: Event, store: Store, config: Config) -> Iterator[str]:
         yield INSTRUCTIONS
 
 
-def after(event: Event, store: Store, config: Config) -> Iterator[Reply]:
-    """The transcript's usage is stale from here back, which the meter must know even with this hook disabled."""
+def after(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
+    """Handle the SessionStart that follows a compaction.
+
+    The token counts earlier in the transcript are now stale, and the meter must know that even when this hook is
+    disabled.
+    """
     with _compacting(event, store) as (session, tally):
         if not event.agent_id:
             session.context_tokens, session.scanned_bytes = 0, transcript.size(session.transcript)
@@ -52,18 +59,20 @@ def after(event: Event, store: Store, config: Config) -> Iterator[Reply]:
         yield from _note(event, config)
 
 
-def _may_be_a_subagents(event: Event, store: Store) -> bool:
+def _may_be_a_subagents(event: HookEvent, store: Store) -> bool:
     """An older host does not say whose compaction it is, and a subagent must not be given the user's requests."""
-    if event.agent_id or not (running := [one.id for one in store.agents() if one.dispatched and not one.returned]):
+    if event.agent_id or not (
+        running := [agent.id for agent in store.agents() if agent.dispatched and not agent.returned]
+    ):
         return False
     from zenify.core.host.transcript import recent
 
-    written = [path for agent in running for path in paths.subagent_transcripts(event.transcript, agent)]
+    written = [path for agent_id in running for path in paths.subagent_transcripts(event.transcript, agent_id)]
     is_active = any(time.time() - path.stat().st_mtime < ACTIVE_SECONDS for path in written)
     return is_active and () < recent.version_in(event.transcript) < NAMES_THE_AGENT_SINCE
 
 
-def _note(event: Event, config: Config) -> Iterator[Reply]:
+def _note(event: HookEvent, config: Config) -> Iterator[HookReply]:
     from zenify.handoff import chain, digest
     from zenify.handoff.work import Work
     from zenify.hooks import notes
@@ -74,13 +83,13 @@ def _note(event: Event, config: Config) -> Iterator[Reply]:
         yield event.tell(notes.note(work, budget, digest.AFTER_SUMMARY))
 
 
-def _size(event: Event) -> int:
+def _size(event: HookEvent) -> int:
     return transcript.size(session_finder.of_event(event).transcript)
 
 
 @contextmanager
-def _compacting(event: Event, store: Store) -> Iterator[tuple[Session, Tally]]:
-    """The session, and the record of the agent whose compaction this is. Both are saved at the end."""
+def _compacting(event: HookEvent, store: Store) -> Iterator[tuple[Session, Tally]]:
+    """Yield the session's record and that of the agent whose compaction this is, and save both at the end."""
     with store as session:
         agent = store.agent(event.agent_id) if event.agent_id else None
         yield session, agent or session

@@ -10,7 +10,7 @@ from zenify import wiring
 from zenify.core import folders, media, policy, programs, text, tokens
 from zenify.core.config import Config
 from zenify.core.host import shell, tools
-from zenify.core.host.events import Event
+from zenify.core.host.events import HookEvent
 from zenify.hooks import line_slices
 
 OFFERED_PAGES = 5
@@ -23,7 +23,7 @@ class Denial(str):
     for_user = ""
 
 
-def of_text(path: str, selection: line_slices.Selection, event: Event, config: Config) -> Denial:
+def of_text(path: str, selection: line_slices.LineSlice, event: HookEvent, config: Config) -> Denial:
     limit = config.number("guard.text_bytes")
     size = ("" if selection.exact else "about ") + text.size(selection.size)
     cost = text.tokens(tokens.of_text(selection.size, event.model))
@@ -49,7 +49,7 @@ def _of_long_line(path: str, line: int, facts: str, config: Config) -> Denial:
     return _or_ask(denial, path, "Bash", "raise guard.text_bytes", _raising("guard.text_bytes", size, config))
 
 
-def of_pdf(path: str, size: int, event: Event) -> Denial | None:
+def of_pdf(path: str, size: int, event: HookEvent) -> Denial | None:
     from zenify.core import pdf_facts
 
     with open(path, "rb") as file:
@@ -77,7 +77,7 @@ def of_pdf(path: str, size: int, event: Event) -> Denial | None:
     return _or_ask(denial, path, "Bash, or for scanned pages", "install poppler", f"install poppler (`{install}`)")
 
 
-def of_image(path: str, size: int, event: Event, config: Config) -> Denial:
+def of_image(path: str, size: int, event: HookEvent, config: Config) -> Denial:
     with open(path, "rb") as file:
         dimensions = media.image_dimensions(file)
     shape = "{}x{}, ".format(*dimensions) if dimensions else "up to "
@@ -112,7 +112,7 @@ def _peek(path: str) -> str:
     return wiring.command_line("peek") + " $'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(path)) + "'"
 
 
-def _delegate(event: Event, task: str) -> list[str]:
+def _delegate(event: HookEvent, task: str) -> list[str]:
     return [] if event.agent_id else [f"have a subagent {task}"]
 
 

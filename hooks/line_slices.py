@@ -10,19 +10,19 @@ BLOCK_BYTES = 65_536
 COUNTED_BYTES = 128_000_000  # about a tenth of a second; past it, lines are taken to be as long as those before
 
 
-class Selection:
+class LineSlice:
     def __init__(self, first_line: int, start: int, size: int, exact: bool) -> None:
         self.first_line, self.start, self.size, self.exact = first_line, start, size, exact
 
 
-def select(path: str, offset: int, limit: int) -> Selection:
+def select(path: str, offset: int, limit: int) -> LineSlice:
     """An `offset` of 0 is line 1, and a `limit` of 0 is to the end."""
     first_line = max(offset, 1)
     with open(path, "rb") as file:
         total = os.fstat(file.fileno()).st_size
         start, start_exact = _skip(file, 0, first_line - 1, total)
         end, end_exact = _skip(file, start, limit, total) if limit else (total, True)
-    return Selection(first_line, start, end - start, start_exact and end_exact)
+    return LineSlice(first_line, start, end - start, start_exact and end_exact)
 
 
 def _skip(file: "BufferedReader", start: int, lines: int, total: int) -> tuple[int, bool]:
@@ -39,7 +39,7 @@ def _skip(file: "BufferedReader", start: int, lines: int, total: int) -> tuple[i
     return position, True
 
 
-def lines_within(path: str, selection: Selection, budget_bytes: int) -> int:
+def lines_within(path: str, selection: LineSlice, budget_bytes: int) -> int:
     """How many of the selected lines fit the budget once the host has numbered them."""
     with open(path, "rb") as file:
         file.seek(selection.start)
@@ -49,3 +49,6 @@ def lines_within(path: str, selection: Selection, budget_bytes: int) -> int:
         if budget_bytes < 0:
             return count
     return len(whole_lines)
+
+
+Selection = LineSlice  # its released name

@@ -3,7 +3,7 @@
 from zenify.core import policy
 from zenify.core.config import Config
 from zenify.core.host import results, tools, transcript
-from zenify.core.host.events import Event, Reply
+from zenify.core.host.events import HookEvent, HookReply
 from zenify.core.records import Question, Session
 from zenify.core.store import Store
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 
-def handle(event: Event, config: Config) -> "Iterator[Reply]":
+def handle(event: HookEvent, config: Config) -> "Iterator[HookReply]":
     if not (config.flag("meter.enabled") and event.session_id and event.tool):
         return
     size = results.seen_bytes(event)
@@ -39,7 +39,7 @@ def handle(event: Event, config: Config) -> "Iterator[Reply]":
             yield event.tell(meter_lines.large_result(event, size))
 
 
-def _count(event: Event, size: int, store: Store, session: Session) -> bool:
+def _count(event: HookEvent, size: int, store: Store, session: Session) -> bool:
     """False if this call has been counted already."""
     agent = store.agent(event.agent_id) if event.agent_id else None
     tally = agent or session
@@ -76,13 +76,13 @@ def _follow_context(session: Session, model: str) -> None:
     session.scanned_bytes = end
 
 
-def _restarts_by_itself(event: Event, session: Session) -> bool:
+def _restarts_by_itself(event: HookEvent, session: Session) -> bool:
     from zenify.core import auto_state
 
     return bool(auto_state.budget_tokens(event, session.context_tokens))
 
 
-def _ask(event: Event, store: Store, session: Session, config: Config) -> Reply:
+def _ask(event: HookEvent, store: Store, session: Session, config: Config) -> HookReply:
     from zenify.hooks import meter_lines
 
     reply = event.tell(*meter_lines.question(event, session, config))

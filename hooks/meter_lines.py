@@ -5,7 +5,7 @@ import math
 from zenify.core import policy, text, tokens
 from zenify.core.config import Config
 from zenify.core.host import tools, transcript
-from zenify.core.host.events import Event
+from zenify.core.host.events import HookEvent
 from zenify.core.prices import Prices
 from zenify.core.records import Session
 
@@ -17,7 +17,7 @@ CHOICE = (
 )
 
 
-def large_result(event: Event, size: int) -> str:
+def large_result(event: HookEvent, size: int) -> str:
     if event.tool == "Read":
         advice = "take a smaller slice"
     elif event.tool in tools.AGENT_TOOLS:
@@ -28,7 +28,7 @@ def large_result(event: Event, size: int) -> str:
     return f"znf meter: that result was {cost} and stays in context. Next time, {advice}."
 
 
-def question(event: Event, session: Session, config: Config) -> tuple[str, str]:
+def question(event: HookEvent, session: Session, config: Config) -> tuple[str, str]:
     """The line for the agent and the line for the user."""
     now, budget = session.context_tokens, policy.context_budget(event.window_tokens, config, session.context_tokens)
     facts = f"tool output is {text.size(session.tool_bytes)}"
@@ -38,7 +38,7 @@ def question(event: Event, session: Session, config: Config) -> tuple[str, str]:
     return f"znf meter: {facts}. {CHOICE}", f"znf meter: {facts}. {_arithmetic(event, session, config)}"
 
 
-def _arithmetic(event: Event, session: Session, config: Config) -> str:
+def _arithmetic(event: HookEvent, session: Session, config: Config) -> str:
     fresh = transcript.fixed_tokens(session.transcript)
     if not fresh:
         return "Claude will offer a /clear."

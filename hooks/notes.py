@@ -1,4 +1,4 @@
-"""Which `/clear` gets a note, and what the user is told of it."""
+"""What a starting session is told: a note of the work before a `/clear`, or a warning that the cache is cold."""
 
 from collections.abc import Iterator
 
@@ -6,9 +6,9 @@ from zenify.core import config as configuration
 from zenify.core import session_finder, text
 from zenify.core.config import Config
 from zenify.core.host import events
-from zenify.core.host.events import Event, Reply
+from zenify.core.host.events import HookEvent, HookReply
 from zenify.core.host.transcript import tail
-from zenify.core.session_finder import Found
+from zenify.core.session_finder import FoundSession
 from zenify.core.store import Store
 from zenify.handoff import chain, choice, digest
 from zenify.handoff.work import Work
@@ -18,10 +18,10 @@ LOOK_SECONDS = 0.2
 FREE_CLEAR = f"znf session: nothing was carried over. {chain.RESUME_SKILL} brings the last session back."
 
 
-def after_clear(event: Event, store: Store, cleared: Store, config: Config | None = None) -> Iterator[Reply]:
+def after_clear(event: HookEvent, store: Store, cleared: Store, config: Config | None = None) -> Iterator[HookReply]:
     before, last = cleared.session(), _located(cleared)
     unused = choice.is_unused(last) and not cleared.clear_suggested
-    if unused:  # the note that it was given has not been seen
+    if unused:  # the cleared session never used its own note, so that note is passed on
         source = session_finder.of_id(before.handed_from) if before.handed_from else None
     else:
         source = last if cleared.clear_suggested or _is_armed(last) else None
@@ -38,19 +38,22 @@ def after_clear(event: Event, store: Store, cleared: Store, config: Config | Non
             session.handed_from, session.earlier_ledger = work.id, work.ledger
 
 
-def _located(store: Store) -> Found:
+def _located(store: Store) -> FoundSession:
     found = session_finder.of_id(store.id)
-    return Found(store.id, found.transcript or store.transcript, found.workspace or store.workspace)
+    return FoundSession(store.id, found.transcript or store.transcript, found.workspace or store.workspace)
 
 
-def _is_armed(found: Found) -> bool:
-    """The skill runs in the sandbox, where nothing can be stored, so the transcript is what says so."""
+def _is_armed(found: FoundSession) -> bool:
+    """Whether the user ran the hand-off skill. The skill's sandbox can store nothing, so only the transcript says."""
     prompts = tail.read(found.transcript, LOOK_SECONDS, whole_bytes=0).prompts
     return any(chain.skill_of(prompt) == chain.HANDOFF_SKILL for prompt in prompts)
 
 
 def note(work: Work, budget: int, use: digest.Use) -> str:
-    """The host counts in UTF-16 units, and replaces a text over its limit with a short preview."""
+    """The digest, shortened until it fits the host's limit on a hook's text.
+
+    The host counts in UTF-16 units, and replaces a longer text with a short preview.
+    """
     words = digest.build(work, budget := min(budget, events.MAX_CONTEXT_UNITS), use)
     while (units := len(words.encode("utf-16-le")) // 2) > events.MAX_CONTEXT_UNITS:
         words = digest.build(work, budget := budget * events.MAX_CONTEXT_UNITS // units - 1, use)
@@ -67,7 +70,7 @@ def _carried(work: Work) -> str:
     return text.printable(f"znf session: carried over {parts}{'' if work.ledger else ' (no ledger was written)'}.")
 
 
-def cold_resume(event: Event, store: Store, config: Config) -> Iterator[Reply]:
+def cold_resume(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
     from zenify.handoff import fold
 
     tokens, dollars = event.count("context_tokens"), event.number("estimated_cache_write_usd")

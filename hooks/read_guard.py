@@ -5,7 +5,7 @@ import os
 from zenify.core import policy
 from zenify.core.config import Config
 from zenify.core.host import tools
-from zenify.core.host.events import Event, Reply
+from zenify.core.host.events import HookEvent, HookReply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from zenify.hooks.denials import Denial
 
 
-def handle(event: Event, config: Config) -> "Iterator[Reply]":
+def handle(event: HookEvent, config: Config) -> "Iterator[HookReply]":
     path = tools.read_target(event.input.text("file_path"))
     if event.tool != "Read" or not config.flag("guard.enabled"):
         return
@@ -28,7 +28,7 @@ def handle(event: Event, config: Config) -> "Iterator[Reply]":
             _count_denial(event)
 
 
-def _objection(path: str, event: Event, config: Config) -> "Denial | None":
+def _objection(path: str, event: HookEvent, config: Config) -> "Denial | None":
     kind, size = tools.read_kind(path), os.path.getsize(path)
     if kind == "text" and policy.denies_text(size, config):
         from zenify.hooks import line_slices
@@ -49,7 +49,7 @@ def _objection(path: str, event: Event, config: Config) -> "Denial | None":
     return None
 
 
-def _denies_image(path: str, size: int, event: Event, config: Config) -> bool:
+def _denies_image(path: str, size: int, event: HookEvent, config: Config) -> bool:
     """The file is opened only if its cost can change the answer."""
     in_subagent = bool(event.agent_id)
     if not policy.denies_image(size, in_subagent, config):
@@ -61,7 +61,7 @@ def _denies_image(path: str, size: int, event: Event, config: Config) -> bool:
     return policy.denies_image(size, in_subagent, config, tokens.of_image(dimensions, event.model) if dimensions else 0)
 
 
-def _count_denial(event: Event) -> bool:
+def _count_denial(event: HookEvent) -> bool:
     """False if another installation of this hook has counted it. The denial stands even if nothing can be stored."""
     from zenify.core.store import Store
 

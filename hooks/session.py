@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from zenify.core.config import Config
-    from zenify.core.host.events import Event, Reply
+    from zenify.core.host.events import HookEvent, HookReply
 
 
-def handle(event: Event, config: Config) -> Iterator[Reply | str]:
+def handle(event: HookEvent, config: Config) -> Iterator[HookReply | str]:
     if not event.session_id:
         return
     store = Store(event.session_id, event.workspace, event.transcript)
@@ -30,7 +30,7 @@ def handle(event: Event, config: Config) -> Iterator[Reply | str]:
         stored_sessions.prune()
 
 
-def _start(event: Event, store: Store, config: Config) -> Iterator[Reply]:
+def _start(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
     if event.text("source") == "clear" and event.client and (cleared := stored_sessions.take_link(event.client)):
         from zenify.hooks import notes
 

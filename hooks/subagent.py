@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from zenify.core.config import Config
-    from zenify.core.host.events import Event, Reply
+    from zenify.core.host.events import HookEvent, HookReply
     from zenify.core.records import Agent, Session
 
 RULE = (
@@ -20,7 +20,7 @@ RULE = (
 )
 
 
-def handle(event: Event, config: Config) -> Iterator[Reply]:
+def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
     if not (config.flag("subagent.enabled") and event.session_id and event.agent_id):
         return
     store = Store(event.session_id, event.workspace, event.transcript)
@@ -34,7 +34,7 @@ def handle(event: Event, config: Config) -> Iterator[Reply]:
             store.save_agent(agent)
 
 
-def _count_dispatch(event: Event, store: Store) -> bool:
+def _count_dispatch(event: HookEvent, store: Store) -> bool:
     """Whether the agent has yet to hear the rule, which it hears even if nothing can be stored."""
     try:
         with store as session:
@@ -52,7 +52,7 @@ def _count_dispatch(event: Event, store: Store) -> bool:
     return is_new
 
 
-def count_result(event: Event, store: Store, session: Session, config: Config) -> int:
+def count_result(event: HookEvent, store: Store, session: Session, config: Config) -> int:
     """For the meter, when an Agent call returns. Gives the size of its report; a background one has none yet."""
     agent_id, report = results.agent_report(event)
     if not (agent_id or report):

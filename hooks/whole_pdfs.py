@@ -3,7 +3,7 @@ every later request too."""
 
 from zenify.core import error_log
 from zenify.core.host import tools
-from zenify.core.host.events import Event
+from zenify.core.host.events import HookEvent
 from zenify.core.pdf_facts import Facts
 from zenify.core.records import Tally
 from zenify.core.store import Store
@@ -13,7 +13,7 @@ MAX_BYTES = 12_000_000  # 16 MB in base64, where a request may be 32 MB, or 20 M
 MAX_PAGES = 100  # the API's limit for a request, on models with a 200k window
 
 
-def admit(facts: Facts, size: int, event: Event) -> str:
+def admit(facts: Facts, size: int, event: HookEvent) -> str:
     """Why this PDF cannot be sent whole. If it can, the answer is empty and it counts towards the limits."""
     if facts.encrypted:
         return "the API refuses an encrypted PDF"
@@ -31,7 +31,7 @@ def admit(facts: Facts, size: int, event: Event) -> str:
     return "" if fits else "with the PDFs already read it would pass the API's limit on a request"
 
 
-def _count(pages: int, size: int, event: Event) -> bool:
+def _count(pages: int, size: int, event: HookEvent) -> bool:
     """Under the session's lock, since parallel Reads are judged at once."""
     store = Store(event.session_id, event.workspace, event.transcript)
     with store as session:

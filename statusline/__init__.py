@@ -14,7 +14,7 @@ SEPARATOR = " · "
 
 def run_statusline(arguments: list[str]) -> None:
     payload = events.receive()
-    status = events.Event(Fields.parse(payload).raw)
+    status = events.HookEvent(Fields.parse(payload).raw)
     columns = os.environ.get("COLUMNS", "")
     width = (int(columns) if columns.isdecimal() else 0) or sys.maxsize
     if own_command := _wrapped_command(arguments):
@@ -35,7 +35,7 @@ def _wrapped_command(arguments: list[str]) -> str:
     return ""
 
 
-def render(status: events.Event, only_ours: bool, width: int) -> str:
+def render(status: events.HookEvent, only_ours: bool, width: int) -> str:
     settings = config.load(status.workspace, cached=True)
     shown = {}
     for segment in segments.FOR_A_USERS_LINE if only_ours else segments.SEGMENTS:

@@ -5,14 +5,14 @@ import time
 from zenify.core import auto_state, policy, text
 from zenify.core.config import Config
 from zenify.core.host import transcript
-from zenify.core.host.events import Event
+from zenify.core.host.events import HookEvent
 from zenify.core.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    Segment = Callable[[Event, Config], "Pieces"]
+    Segment = Callable[[HookEvent, Config], "Pieces"]
 
 PLAIN, YELLOW, RED = "", "33", "31"
 BUDGET_YELLOW_SHARE = 0.8
@@ -32,7 +32,7 @@ def _percent_band(percent: float, config: Config) -> str:
     return _band(percent, config.number("statusline.yellow"), config.number("statusline.red"))
 
 
-def model(status: Event, _config: Config) -> Pieces:
+def model(status: HookEvent, _config: Config) -> Pieces:
     name = status.child("model").text("display_name")
     if name.startswith("arn:"):  # its start is the same for every model, and holds the account's number
         name = name.split(":", 5)[-1].rpartition("/")[2]
@@ -41,7 +41,7 @@ def model(status: Event, _config: Config) -> Pieces:
     return [(text.shorten(name, MODEL_CHARS), PLAIN)] if name.strip() else []
 
 
-def context(status: Event, config: Config) -> Pieces:
+def context(status: HookEvent, config: Config) -> Pieces:
     window = status.child("context_window")
     used = transcript.context_tokens(window.child("current_usage"))
     percent = window.number("used_percentage")  # of the auto-compact window, so never recomputed from the tokens
@@ -62,13 +62,13 @@ def context(status: Event, config: Config) -> Pieces:
     return pieces
 
 
-def folds(status: Event, _config: Config) -> Pieces:
+def folds(status: HookEvent, _config: Config) -> Pieces:
     if not auto_state.budget_tokens(status):
         return []
     return [(text.plural(Store(status.session_id).session().folds, "fold"), PLAIN)]
 
 
-def output(status: Event, _config: Config) -> Pieces:
+def output(status: HookEvent, _config: Config) -> Pieces:
     session = Store(status.session_id).session()
     if not (session.tool_calls or session.dispatches):
         return []
@@ -76,7 +76,7 @@ def output(status: Event, _config: Config) -> Pieces:
     return [*pieces, (text.plural(session.dispatches, "agent"), PLAIN)] if session.dispatches else pieces
 
 
-def cold_cache(status: Event, config: Config) -> Pieces:
+def cold_cache(status: HookEvent, config: Config) -> Pieces:
     cache = status.child("prompt_cache")
     cold = cache.raw.get("warm") is False or 0 < cache.count("expires_at") <= time.time()
     rewritten = cache.count("recache_tokens_if_cold")
@@ -85,12 +85,12 @@ def cold_cache(status: Event, config: Config) -> Pieces:
     return [(f"cache cold: next prompt rewrites {text.tokens(rewritten)}", YELLOW)]
 
 
-def cost(status: Event, _config: Config) -> Pieces:
+def cost(status: HookEvent, _config: Config) -> Pieces:
     dollars = status.child("cost").number("total_cost_usd")
     return [] if dollars is None else [(f"${dollars:.2f}", PLAIN)]
 
 
-def plan_limits(status: Event, config: Config) -> Pieces:
+def plan_limits(status: HookEvent, config: Config) -> Pieces:
     """A subscriber's two limits, once either is past half."""
     limits = _limits(status, config)
     if not any(percent > PLAN_SHOWN_PERCENT for percent, _ in limits):
@@ -98,7 +98,7 @@ def plan_limits(status: Event, config: Config) -> Pieces:
     return [piece for _, pieces in limits for piece in pieces]
 
 
-def _limits(status: Event, config: Config) -> list[tuple[float, Pieces]]:
+def _limits(status: HookEvent, config: Config) -> list[tuple[float, Pieces]]:
     """One whose reset has come says nothing any more."""
     limits = []
     for key, (label, form) in PLAN_LIMITS.items():
@@ -112,7 +112,7 @@ def _limits(status: Event, config: Config) -> list[tuple[float, Pieces]]:
     return limits
 
 
-def shorter(segment: "Segment", pieces: Pieces, status: Event, config: Config) -> Pieces:
+def shorter(segment: "Segment", pieces: Pieces, status: HookEvent, config: Config) -> Pieces:
     """What stays of a segment that does not fit: the fuller plan limit, then that without its reset, or nothing."""
     if segment is not plan_limits:
         return []

@@ -2,16 +2,16 @@
 
 from zenify.core.errors import ZenifyError
 from zenify.doctor import answers
-from zenify.doctor.findings import Finding, Result
+from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 from zenify.wiring import auto, auto_status, mod
 
 
-def check(workspace: Workspace) -> Result:
+def check(workspace: Workspace) -> CheckResult:
     status = auto_status.find(workspace.setup)
     findings = [Finding(*problem) for problem in status.problems]
     if not status.chosen:
-        return Result(status.summary, findings)
+        return CheckResult(status.summary, findings)
     smallest = auto.smallest_budget(status.host.prefix_tokens, workspace.config)
     if status.chosen.budget < smallest:
         message = f"sessions now start at {status.host.prefix_tokens:,} tokens, which leaves too little of the budget"
@@ -19,7 +19,7 @@ def check(workspace: Workspace) -> Result:
         findings.append(Finding("warn", message, None, remedy, status.chosen.budget, smallest, "tokens"))
     if status.chosen.fold and mod.is_installed():
         findings += _mod_findings()
-    return Result(status.summary, findings)
+    return CheckResult(status.summary, findings)
 
 
 def _mod_findings() -> list[Finding]:

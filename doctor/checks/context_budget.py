@@ -10,7 +10,7 @@ from zenify.core.host import instructions
 from zenify.core.host.instructions import front_matter, markdown
 from zenify.core.host.instructions.load_set import Loaded
 from zenify.doctor import obstacles, remedies
-from zenify.doctor.findings import Finding, Result, over
+from zenify.doctor.findings import CheckResult, Finding, over
 from zenify.doctor.workspace import Workspace
 
 QUOTED_LIST = 'Start the file with `---`, `paths: ["src/**/*.ts"]` and `---`, with each pattern in quotes.'
@@ -19,7 +19,7 @@ _TREE_BRANCH = re.compile("[├└]──")
 _SCOPE_KEY = re.compile(r"^[ \t]*(globs?|paths?|apply_?to|applies_?to|files|file_?match\w*)[ \t]*:", re.I | re.M)
 
 
-def check(workspace: Workspace) -> Result:
+def check(workspace: Workspace) -> CheckResult:
     loaded, limit = workspace.loaded, workspace.config.number("doctor.total_bytes")
     repos = workspace.repos if workspace.is_multi_repo else dict.fromkeys([workspace.root, *workspace.repos])
     remedy = remedies.for_total(loaded.files, loaded.bytes - limit)
@@ -31,7 +31,7 @@ def check(workspace: Workspace) -> Result:
         *loaded.obstacles,
     ]
     size = f"{loaded.bytes:,} of {limit:,} bytes in {text.plural(len(loaded.files), 'file')}"
-    return Result(f"{size}, ~{text.tokens(loaded.tokens)} tokens a request", list(dict.fromkeys(findings)))
+    return CheckResult(f"{size}, ~{text.tokens(loaded.tokens)} tokens a request", list(dict.fromkeys(findings)))
 
 
 def _workspace_file(workspace: Workspace) -> Iterator[Finding]:
@@ -43,7 +43,9 @@ def _workspace_file(workspace: Workspace) -> Iterator[Finding]:
             yield from _too_large(file.path, file.document, file.document.bytes, limit, "bytes")
 
 
-def _too_large(path: Path, document: instructions.Document, value: int, limit: int, unit: str) -> list[Finding]:
+def _too_large(
+    path: Path, document: instructions.InstructionDocument, value: int, limit: int, unit: str
+) -> list[Finding]:
     """The remedy parses the file, so it is worked out only when needed."""
     return over(value, limit, unit, "is", path, remedies.for_file(path, document)) if value > limit else []
 
@@ -72,7 +74,7 @@ def _present(repo: Path, names: tuple[str, ...]) -> list[Path]:
     return [repo / name for name in names if os.path.lexists(repo / name)]
 
 
-def _repo_file(path: Path, document: instructions.Document, workspace: Workspace) -> Iterator[Finding]:
+def _repo_file(path: Path, document: instructions.InstructionDocument, workspace: Workspace) -> Iterator[Finding]:
     most_bytes, most_lines = (workspace.config.number(f"doctor.repo_{unit}") for unit in ("bytes", "lines"))
     size = f"{text.plural(document.bytes, 'byte')}, {text.plural(document.lines, 'line')}"
     yield Finding("info", f"has {size}", path, None, document.bytes, most_bytes, "bytes")

@@ -4,28 +4,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host.instructions import BLANKS, Document, memory
-from zenify.doctor.findings import Finding, Result
+from zenify.core.host.instructions import BLANKS, InstructionDocument, memory
+from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 
 QUOTED_CHARS = 80
 REMEDY = "Keep one short line per entry, and move the detail into topic files beside it."
 
 
-def check(workspace: Workspace) -> Result:
+def check(workspace: Workspace) -> CheckResult:
     path, index = memory.index_file(workspace.setup), workspace.loaded.memory_index
     if not path:
-        return Result("auto memory is off", [])
+        return CheckResult("auto memory is off", [])
     if not index:
         faults = [finding for finding in workspace.loaded.obstacles if finding.path == path]
-        return Result("MEMORY.md does not load" if faults else "no MEMORY.md yet", faults)
+        return CheckResult("MEMORY.md does not load" if faults else "no MEMORY.md yet", faults)
     use = [(index.lines, memory.CAP_LINES, "lines"), (memory.length(index.text), memory.CAP_CHARS, "characters")]
     fullest = max(use, key=lambda measure: measure[0] / measure[1])
     findings = _judge(path, index, fullest, workspace.config.number("doctor.memory_percent"))
-    return Result(", ".join(f"{value:,} of {cap:,} {unit}" for value, cap, unit in use), list(findings))
+    return CheckResult(", ".join(f"{value:,} of {cap:,} {unit}" for value, cap, unit in use), list(findings))
 
 
-def _judge(path: Path, index: Document, measure: tuple[int, int, str], percent: int) -> Iterator[Finding]:
+def _judge(path: Path, index: InstructionDocument, measure: tuple[int, int, str], percent: int) -> Iterator[Finding]:
     value, cap, unit = measure
     if value > cap:
         number, line = _first_cut(index)
@@ -36,7 +36,7 @@ def _judge(path: Path, index: Document, measure: tuple[int, int, str], percent: 
         yield Finding("warn", message, path, REMEDY, *measure)
 
 
-def _first_cut(index: Document) -> tuple[int, str]:
+def _first_cut(index: InstructionDocument) -> tuple[int, str]:
     """The line's number in the file, where front matter and comments count too, and its start."""
     lines = index.text.split("\n", memory.CAP_LINES + 1)
     kept = memory.loaded_part(index.text)

@@ -7,7 +7,7 @@ from zenify.core.host import limits
 from zenify.core.host.instructions import extensions
 from zenify.core.host.settings.setup import Setup
 from zenify.core.store import Store
-from zenify.doctor.findings import Finding, Result, over
+from zenify.doctor.findings import CheckResult, Finding, over
 from zenify.doctor.workspace import Workspace
 
 TODO_TOOLS = "CLAUDE_CODE_ENABLE_TODO_TOOLS"
@@ -19,7 +19,7 @@ COMPACT_VARIABLES = (
 )
 
 
-def check(workspace: Workspace) -> Result:
+def check(workspace: Workspace) -> CheckResult:
     listed = extensions.descriptions(workspace.setup)
     size = sum(description.bytes for description in listed)
     findings = [*_todo_tools(workspace.setup), *_unused_servers(workspace)]
@@ -34,7 +34,7 @@ def check(workspace: Workspace) -> Result:
     if not auto_state.stored().count("budget"):  # or the `auto` check has it
         findings += [*_auto_compact(workspace.setup), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
-    return Result(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)
+    return CheckResult(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)
 
 
 def _crowded_out(listed: list[extensions.Description]) -> Iterator[Finding]:

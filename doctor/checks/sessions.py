@@ -7,15 +7,15 @@ from zenify.core import auto_state, policy, text
 from zenify.core.config import Config
 from zenify.core.records import Session
 from zenify.core.store import Store
-from zenify.doctor.findings import Finding, Result
+from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 
 
-def check(workspace: Workspace) -> Result:
+def check(workspace: Workspace) -> CheckResult:
     recent, config = workspace.recent_sessions, workspace.config
     period = f"in the last {text.plural(config.number('doctor.recent_days'), 'day')}"
     if not recent:
-        return Result(f"none here {period}", [])
+        return CheckResult(f"none here {period}", [])
     asked = {session.id for session in recent if Store(session.id).asked}
     followed = {session.previous for session in workspace.stored_sessions}
     cleared = {session.id for session in recent if session.id in followed and Store(session.id).clear_suggested}
@@ -28,7 +28,9 @@ def check(workspace: Workspace) -> Result:
         *([f"{len(cleared)} cleared when asked"] if cleared else []),
         *([f"{len(folded)} folded"] if folded else []),
     ]
-    return Result(f"{len(recent)} {period}: {', '.join(counts)}", [*_heavy(heavy, config), *_denials(recent, config)])
+    return CheckResult(
+        f"{len(recent)} {period}: {', '.join(counts)}", [*_heavy(heavy, config), *_denials(recent, config)]
+    )
 
 
 def _is_heavy(session: Session, config: Config) -> bool:

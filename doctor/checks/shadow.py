@@ -6,14 +6,16 @@ from pathlib import Path
 
 from zenify.core import text
 from zenify.core.host.instructions.load_set import Loaded
-from zenify.doctor.findings import Finding, Result
+from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 
 
-def check(workspace: Workspace) -> Result:
+def check(workspace: Workspace) -> CheckResult:
     loaded = workspace.loaded
     findings = [*_same_name(loaded.rules), *_same_content(loaded.files)]
-    return Result(f"{text.plural(len(findings), 'duplicate')} among {text.plural(len(loaded.rules), 'rule')}", findings)
+    return CheckResult(
+        f"{text.plural(len(findings), 'duplicate')} among {text.plural(len(loaded.rules), 'rule')}", findings
+    )
 
 
 def _same_name(rules: list[tuple[str, Path]]) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 from zenify.core.prices import Prices
-from zenify.doctor.findings import Finding, Result
+from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 from zenify.history import loader, selection, sources
 from zenify.reports import tune
@@ -11,14 +11,14 @@ from zenify.reports import tune
 WHOLE_LIST = "`zenify tune` ranks every change, and can apply and undo them"
 
 
-def check(workspace: Workspace) -> Result:
+def check(workspace: Workspace) -> CheckResult:
     """Advice, so never a warning."""
     config, notes = workspace.config, list[str]()
     transcripts = loader.load_all(sources.chosen(config), notes.append, lambda _: nullcontext(lambda _: None))
     history = selection.select(list(transcripts), selection.Selection(), Prices(config))
     findings = [Finding("info", note) for note in notes]
     if not history.works:
-        return Result("no history yet for `zenify tune` to judge by", findings)
+        return CheckResult("no history yet for `zenify tune` to judge by", findings)
     best = tune.recommend(history, config, workspace.folder)
     remedy = f"Run `{best.command}`." if best.command else None
-    return Result(WHOLE_LIST, [Finding("info", best.text, None, remedy), *findings])
+    return CheckResult(WHOLE_LIST, [Finding("info", best.text, None, remedy), *findings])

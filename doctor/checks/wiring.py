@@ -16,8 +16,8 @@ from zenify.core.host import instructions, shell
 from zenify.core.host.settings.setup import Layer, Setup
 from zenify.core.host.transcript import recent
 from zenify.doctor import answers, obstacles
-from zenify.doctor.answers import Entry
-from zenify.doctor.findings import Finding, Result
+from zenify.doctor.answers import WiredCommand
+from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import DAY_SECONDS, Workspace
 from zenify.wiring import blockers, plugin
 
@@ -25,13 +25,13 @@ SHOWN_ERRORS = 3
 _SEGMENT_CALL = re.compile(rb"observe\W{1,8}statusline\W{1,8}segment")
 
 
-def check(workspace: Workspace) -> Result:
+def check(workspace: Workspace) -> CheckResult:
     setup = workspace.setup
     hooks = [(layer, wired) for layer in setup.layers for wired in wiring.wired_hooks(layer.values)]
-    entries = [Entry(layer, wired.command) for layer, wired in hooks]
+    entries = [WiredCommand(layer, wired.command) for layer, wired in hooks]
     status_layer = setup.deciding("statusLine")
     if statusline := wiring.recognise(status_layer.values.child("statusLine")):
-        entries.append(Entry(status_layer, statusline))
+        entries.append(WiredCommand(status_layer, statusline))
 
     checkout = plugin.enabled_folder(setup)
     findings = [*_blockers(setup, bool(entries or checkout)), *_configuration(workspace)]
@@ -52,7 +52,7 @@ def check(workspace: Workspace) -> Result:
     state = f"wired in {scopes} settings" if entries else "not wired"
     if checkout:
         state = f"installed as a plugin, and {state}" if hooks else "installed as a plugin"
-    return Result(f"{state}; {last_run}", findings)
+    return CheckResult(f"{state}; {last_run}", findings)
 
 
 def _plugin(checkout: Path, also_in: list[Layer]) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from zenify.core import config, git, text
 from zenify.core.globs import Matcher
 from zenify.core.host import instructions, repository
 from zenify.doctor import ledgers, load_set
-from zenify.doctor.findings import Finding, Result
+from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace, entries
 
 DOCS = "docs"
@@ -17,29 +17,29 @@ INSTRUCTION_FILES = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE, *inst
 MAX_DOCS_DEPTH = 20  # folders under docs/; a real site has five
 
 
-def check(workspace: Workspace) -> Result:
+def check(workspace: Workspace) -> CheckResult:
     root = workspace.root
     root_globs, docs_globs = (_globs(workspace, key) for key in ("root", DOCS))
     by_git = not workspace.is_multi_repo and repository.is_checkout(root)
     if not (root_globs or docs_globs or by_git or workspace.is_multi_repo):
-        return Result("no convention: this is not a repository, and holds none", [])
+        return CheckResult("no convention: this is not a repository, and holds none", [])
     untracked = _untracked(root) if by_git and not (root_globs and docs_globs) else []
     if untracked is None:
-        return Result("not checked: git gave no answer here", [])
+        return CheckResult("not checked: git gave no answer here", [])
 
     matcher = Matcher()
     findings = [_stray(path, "root") for path in _at_root(workspace, root_globs, matcher)]
     findings += [_stray(path, DOCS) for path in _under_docs(root / DOCS, docs_globs, (), matcher)] if docs_globs else []
     if matcher.refused:  # all that they would have allowed would look stray
         file = Path(config.workspace_file(str(workspace.folder)) or root)
-        return Result("not checked: a glob was refused", [load_set.refused_globs(file, list(matcher.refused))])
+        return CheckResult("not checked: a glob was refused", [load_set.refused_globs(file, list(matcher.refused))])
     for path in untracked:
         place = path.relative_to(root).parts
         if (len(place) == 1 and not root_globs) or (len(place) > 1 and place[0] == DOCS and not docs_globs):
             findings.append(Finding("warn", "is neither tracked nor ignored", path, "Commit, ignore or move it."))
     named = ledgers.named(workspace.stored_sessions) if findings else set()
     findings = [finding for finding in findings if not (finding.path and ledgers.holds_only(finding.path, named))]
-    return Result(f"{text.plural(len(findings), 'stray item')} at the root and under docs/", findings)
+    return CheckResult(f"{text.plural(len(findings), 'stray item')} at the root and under docs/", findings)
 
 
 def _globs(workspace: Workspace, key: str) -> list[str]:

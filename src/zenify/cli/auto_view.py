@@ -14,13 +14,13 @@ def window(settings: str | None) -> int | None:
     return merge.parsed(settings).count(compaction.WINDOW_KEY) or None
 
 
-def _window_line(change: plan.Change) -> str:
+def _window_line(change: plan.FileChange) -> str:
     old, new = window(change.old), window(change.new)
     done = f"Set {compaction.WINDOW_KEY} to {new:,} in" if new else f"Removed {compaction.WINDOW_KEY} from"
     return f"{done} {change.path}" + (f" (it was {old:,})" if old else "")
 
 
-def say_done(change: plan.Change, mod_change: str) -> None:
+def say_done(change: plan.FileChange, mod_change: str) -> None:
     """`mod_change` is `write`, `remove` or empty."""
     if change.new != change.old:
         output.say(_window_line(change))
@@ -31,7 +31,7 @@ def say_done(change: plan.Change, mod_change: str) -> None:
     output.say(WHEN if mod_change or change.new != change.old else "Nothing needed changing.")
 
 
-def say_planned(change: plan.Change, mod_change: str) -> None:
+def say_planned(change: plan.FileChange, mod_change: str) -> None:
     if change.new != change.old:
         output.say(apply.diff(change))
     if mod_change:

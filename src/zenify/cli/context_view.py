@@ -17,7 +17,7 @@ from zenify.history.parts import UNEXPLAINED
 from zenify.reports import sessions, wording
 from zenify.reports.context import window
 from zenify.reports.context.window import Window
-from zenify.reports.sessions import Session
+from zenify.reports.sessions import SessionSummary
 from zenify.reports.wording import Grid
 
 LEAST_SHARE = 0.005  # of the context, for a part to get a row within its group
@@ -27,14 +27,14 @@ AXIS_COLUMNS = 7
 BARS, PLAIN_BARS = " ▁▂▃▄▅▆▇█", " ...::::#"
 
 
-class Found(NamedTuple):
+class MeasuredSession(NamedTuple):
     path: Path
     window: Window
     damaged_lines: int
-    session: Session | None = None
+    session: SessionSummary | None = None
 
 
-def read(path: Path, top: int) -> Found:
+def read(path: Path, top: int) -> MeasuredSession:
     """The main agent's window; in a subagent's own file, the subagent's."""
     try:
         transcript = reader.read(str(path))
@@ -44,25 +44,25 @@ def read(path: Path, top: int) -> Found:
         notes = ["Is it a Claude Code transcript?", *wording.damage(transcript.damaged_lines)]
         raise ZenifyError(f"{path} holds no request to the model. {' '.join(notes)}")
     found = window.at_end(transcript.session, transcript.project, transcript.threads[0], top)
-    return Found(path.absolute(), found, transcript.damaged_lines)
+    return MeasuredSession(path.absolute(), found, transcript.damaged_lines)
 
 
-def with_sessions(found: list[Found]) -> list[Found]:
+def with_sessions(found: list[MeasuredSession]) -> list[MeasuredSession]:
     """Each with its title, dates and dollars, which take its subagents' files and the rest of the history."""
     ids, paths = {one.window.id for one in found}, [one.path for one in found]
     known = sessions.look_up(ids, config.load(os.getcwd()), paths, reporting.warn, reporting.progress)
     return [one._replace(session=known.get(one.window.id)) for one in found]
 
 
-def print_json(found: list[Found]) -> None:
-    def listed(one: Found) -> dict[str, object]:
+def print_json(found: list[MeasuredSession]) -> None:
+    def listed(one: MeasuredSession) -> dict[str, object]:
         facts = {**msgspec.to_builtins(one.session or {}), **msgspec.to_builtins(one.window)}
         return {**facts, "path": str(one.path), "damaged_lines": one.damaged_lines}
 
     output.print_json({"sessions": list(map(listed, found))})
 
 
-def print_text(found: list[Found]) -> None:
+def print_text(found: list[MeasuredSession]) -> None:
     parts: list[Grid | str] = [_side_by_side([one.window for one in found])]
     for _, one, damaged_lines, session in found:
         facts = [wording.session(session) if session else one.id, f"{one.model} in {one.project}"]
@@ -133,3 +133,6 @@ def _chart(one: Window) -> str:
         lines.append(" " * AXIS_COLUMNS + "".join("^" if column in marked else " " for column in range(len(points))))
     caption = f"context over {text.plural(len(one.timeline), 'request')}{'; ^ is a compaction' if marked else ''}"
     return "\n".join([*map(str.rstrip, lines), " " * AXIS_COLUMNS + caption])
+
+
+Found = MeasuredSession  # its released name

@@ -16,7 +16,7 @@ from zenify.reports.spend import Cell, Totals
 from zenify.reports.wording import Grid
 
 FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet would run such a cell
-SESSION_FIELDS = tuple(name for name in sessions.Session.__struct_fields__ if name not in ("id", "totals"))
+SESSION_FIELDS = tuple(name for name in sessions.SessionSummary.__struct_fields__ if name not in ("id", "totals"))
 TOP_SESSIONS = 5
 
 

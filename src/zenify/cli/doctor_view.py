@@ -13,7 +13,7 @@ from rich.text import Text
 from zenify.cli import output
 from zenify.core import text
 from zenify.core.host.instructions.load_set import Loaded
-from zenify.doctor.findings import Finding, Result
+from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 
 STYLES = {"ok": "green", "info": "dim", "warn": "yellow", "fail": "red"}
@@ -22,7 +22,7 @@ SHOWN_FILES = 40
 BAR_CELLS = 12
 
 
-def facts(workspace: Workspace, results: dict[str, Result]) -> dict[str, object]:
+def facts(workspace: Workspace, results: dict[str, CheckResult]) -> dict[str, object]:
     checks = [
         {
             "name": name,
@@ -51,7 +51,7 @@ def _file_facts(file: Loaded) -> dict[str, object]:
     }
 
 
-def show(workspace: Workspace, results: dict[str, Result]) -> None:
+def show(workspace: Workspace, results: dict[str, CheckResult]) -> None:
     console = output.console()
     if "context-budget" in results and workspace.loaded.files:
         console.print(_files(workspace, "━" if console.encoding.startswith("utf") else "#"), "")

@@ -23,7 +23,7 @@ from zenify.core.host import paths, repository
 if TYPE_CHECKING:
     from zenify.core.config import Config
     from zenify.history.selection import History, Selection
-    from zenify.history.sources import Source
+    from zenify.history.sources import HistorySource
     from zenify.reports.wording import Grid
 
 TOP = 10
@@ -87,7 +87,7 @@ def choose(since: float, until: float, project: str) -> Selection:
     return Selection(since, until, os.path.expanduser(project))
 
 
-def find_sources(config: Config, folders: Sequence[str]) -> list[Source]:
+def find_sources(config: Config, folders: Sequence[str]) -> list[HistorySource]:
     """A folder in the configuration may be on a disk that is not there today, so only one in a flag is an error."""
     from zenify.history import sources
 
@@ -100,7 +100,7 @@ def find_sources(config: Config, folders: Sequence[str]) -> list[Source]:
     return sources.chosen(config, folders)
 
 
-def mention_other_folders(found: list[Source]) -> None:
+def mention_other_folders(found: list[HistorySource]) -> None:
     """Unless the user has chosen the folder, or has named others and so knows how."""
     from zenify.history import sources
 

@@ -4,10 +4,10 @@ import os
 
 from zenify.core import files, folders
 from zenify.core.fields import Fields
-from zenify.core.host.events import Event
+from zenify.core.host.events import HookEvent
 
 _PRIME = 2**64 - 59  # a remainder by it tells paths apart, and hashlib is a slow import
-_known: dict[Event, tuple[int, int]] = {}  # two segments of a statusline ask, and the answer takes five files
+_known: dict[HookEvent, tuple[int, int]] = {}  # two segments of a statusline ask, and the answer takes five files
 
 
 def _config_folder() -> str:
@@ -25,7 +25,7 @@ def stored() -> Fields:
     return _read(path()) if ever_on else Fields(None)
 
 
-def budget_tokens(event: Event | None = None, context_tokens: int = 0) -> int:
+def budget_tokens(event: HookEvent | None = None, context_tokens: int = 0) -> int:
     """The context size at which this session restarts by itself; 0 while auto is off, or will not act in time.
 
     Managed settings, `--autocompact` and a session older than the setting are out of sight. They show once
@@ -45,7 +45,7 @@ def budget_tokens(event: Event | None = None, context_tokens: int = 0) -> int:
     return tokens if tokens <= budget else 0
 
 
-def _budget_and_trigger(event: Event | None) -> tuple[int, int]:
+def _budget_and_trigger(event: HookEvent | None) -> tuple[int, int]:
     """What `zenify auto on` asked for, and where the host's settings now make it compact."""
     if not (budget := stored().count("budget")):
         return 0, 0

@@ -20,7 +20,7 @@ _PRICE = re.compile(r"""prices\.(?P<quote>["']?)(?P<model>[^"']+)(?P=quote)\.(?P
 Table = MutableMapping[str, Any]
 
 
-class Edit(NamedTuple):
+class ConfigEdit(NamedTuple):
     """One change, in values that JSON can hold."""
 
     key: str
@@ -30,16 +30,16 @@ class Edit(NamedTuple):
     after: str | None
 
 
-def put(key: str, value: object) -> Edit:
+def put(key: str, value: object) -> ConfigEdit:
     _check(key, value)
     return _apply(plan(key, value))
 
 
-def remove(key: str) -> Edit:
+def remove(key: str) -> ConfigEdit:
     return _apply(plan(key, None))
 
 
-def undo(edit: Edit) -> bool:
+def undo(edit: ConfigEdit) -> bool:
     """Put the old bytes back, or after other edits only the old value. False if the user has changed that key since."""
     now = plan(edit.key, None)
     if now.before == edit.after:
@@ -51,7 +51,7 @@ def undo(edit: Edit) -> bool:
     return True
 
 
-def plan(key: str, value: object) -> Edit:
+def plan(key: str, value: object) -> ConfigEdit:
     """What setting `key` would do; a value of None removes it. A key that we do not know can be removed too."""
     steps, before = _steps(key), _read()
     text = (before or "").removeprefix(BOM)
@@ -59,9 +59,9 @@ def plan(key: str, value: object) -> Edit:
     if old is None and value is None:
         _check_key(key)
     if old == value and type(old) is type(value):
-        return Edit(key, old, value, before, before)
+        return ConfigEdit(key, old, value, before, before)
     after = _edited(text, steps, value)
-    return Edit(key, old, value, before, BOM + after if before and before.startswith(BOM) else after)
+    return ConfigEdit(key, old, value, before, BOM + after if before and before.startswith(BOM) else after)
 
 
 def parse_value(key: str, words: list[str]) -> object:
@@ -177,7 +177,7 @@ def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
         yield path, value
 
 
-def _apply(edit: Edit) -> Edit:
+def _apply(edit: ConfigEdit) -> ConfigEdit:
     if edit.after == edit.before:
         return edit
     path = os.path.realpath(folders.config_file())  # a link into someone's dotfiles stays a link
@@ -194,3 +194,6 @@ def _apply(edit: Edit) -> Edit:
             mode = files.PRIVATE_FILE if edit.before is None else stat.S_IMODE(os.stat(path).st_mode)
             files.write_atomic(path, edit.after.encode(), mode)
     return edit
+
+
+Edit = ConfigEdit  # its released name

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from zenify.core import files, stored_sessions
 from zenify.core.errors import ZenifyError
 from zenify.core.host import paths, repository, transcript
-from zenify.core.host.events import Event
+from zenify.core.host.events import HookEvent
 from zenify.core.store import Store
 
 
-class Found(NamedTuple):
+class FoundSession(NamedTuple):
     id: str
     transcript: str  # need not exist: the host writes it at the first prompt, and deletes it in time
     workspace: str
@@ -28,7 +28,7 @@ class Found(NamedTuple):
         return Path(self.transcript)
 
 
-def find(name: str | None = None) -> Found:
+def find(name: str | None = None) -> FoundSession:
     """Without a name, the session that this runs in if it has begun, or else the latest here that has."""
     if name:
         return named(name)
@@ -42,7 +42,7 @@ def find(name: str | None = None) -> Found:
     return first
 
 
-def named(name: str) -> Found:
+def named(name: str) -> FoundSession:
     if os.path.isfile(name) or name.endswith((".jsonl", ".")) or os.sep in name:
         files.open_regular(name).close()
         return of_file(Path(name).absolute())
@@ -55,35 +55,35 @@ def named(name: str) -> Found:
     return of_id(name if name in ids else ids.pop())
 
 
-def of_file(path: Path) -> Found:
-    return Found(path.stem, str(path), transcript.workspace(str(path)))
+def of_file(path: Path) -> FoundSession:
+    return FoundSession(path.stem, str(path), transcript.workspace(str(path)))
 
 
-def of_id(session_id: str) -> Found:
+def of_id(session_id: str) -> FoundSession:
     """Entering a worktree moves the transcript to another project's folder, so the stored path can be stale."""
     stored = Store(session_id).session()
     path = stored.transcript
     if not os.path.isfile(path):
         path = str(max((one for one in _transcripts() if one.stem == session_id), key=_modified, default=path))
-    return Found(session_id, path, stored.workspace or transcript.workspace(path))
+    return FoundSession(session_id, path, stored.workspace or transcript.workspace(path))
 
 
-def of_event(event: Event) -> Found:
+def of_event(event: HookEvent) -> FoundSession:
     """The session of a hook's event. In a subagent, with that agent's own transcript."""
     path = event.transcript if os.path.isfile(event.transcript) else of_id(event.session_id).transcript
     if event.agent_id:
         path = "".join(map(str, paths.subagent_transcripts(path or event.transcript, event.agent_id)[:1]))
-    return Found(event.session_id, path, event.workspace)
+    return FoundSession(event.session_id, path, event.workspace)
 
 
-def current() -> Found | None:
+def current() -> FoundSession | None:
     if not paths.current_session():
         return None
     found = of_id(paths.current_session())
     return found._replace(workspace=found.workspace or str(Path.cwd()))
 
 
-def nearby() -> Iterator[Found]:
+def nearby() -> Iterator[FoundSession]:
     """The current session, then those of the nearest folder from here up that has any, the latest first."""
     if running := current():
         yield running
@@ -106,7 +106,7 @@ def nearby() -> Iterator[Found]:
             return
 
 
-def of_project(found: Found) -> list[Found]:
+def of_project(found: FoundSession) -> list[FoundSession]:
     """Every session of `found`'s folder, or of a worktree of its repository, the latest first."""
     project = cache(_project)
     wanted = project(found.workspace or str(Path.cwd()))
@@ -134,3 +134,6 @@ def _modified(path: Path) -> float:
 
 def _canonical(folder: str) -> str:
     return folder and os.path.normcase(paths.as_host_spells(os.path.realpath(folder)))
+
+
+Found = FoundSession  # its released name

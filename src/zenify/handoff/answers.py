@@ -14,7 +14,7 @@ READ_SECONDS = 3
 
 class Printed(NamedTuple):
     session: str
-    sessions: list[str]  # with those that it continues, the newest first
+    sessions: list[str]  # this session and those that it continues, the newest first
     budget: int
     chars: int
     complete: bool
@@ -30,8 +30,8 @@ def digest_of(name: str | None, budget: int | None, previous: bool) -> Printed:
     if not (work.events or work.changed):
         raise ZenifyError(f"{found.transcript} holds no conversation")
     budget = budget or config.load(os.getcwd()).number("session.note_chars")
-    words = digest.build(work, budget - 1)  # and the line's end
-    ids = [one.id for one in work.chain.sessions]
+    words = digest.build(work, budget - 1)  # one character is left for the final newline
+    ids = [session.id for session in work.chain.sessions]
     return Printed(found.id, ids, budget, len(words), work.chain.complete, work.ledger or None, words)
 
 
@@ -41,14 +41,14 @@ def recalled(words: list[str], name: str | None, everywhere: bool, budget: int |
     found = session_finder.named(name) if name else session_finder.current() or choice.at_work(None)
     sessions = choice.continued(found)
     if everywhere:
-        sessions = list({one.id: one for one in [*sessions, *session_finder.of_project(found)]}.values())
-    present = [one for one in sessions if os.path.isfile(one.transcript)] or [found]
+        sessions = list({session.id: session for session in [*sessions, *session_finder.of_project(found)]}.values())
+    present = [session for session in sessions if os.path.isfile(session.transcript)] or [found]
     tail.check_readable(str(present[0].existing_transcript()))
     try:
         if reference := recall.reference_in(words):
             return recall.fetch(present, reference, page, (budget or recall.PAGE_BUDGET_CHARS) - 1)
         return recall.search(present, words, (budget or recall.BUDGET_CHARS) - 1)
     except ZenifyError as error:
-        if gone := [one.id for one in sessions[1:] if one not in present]:
+        if gone := [session.id for session in sessions[1:] if session not in present]:
             raise ZenifyError(f"{error}. The transcript of session {gone[0]} has been deleted") from error
         raise

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from zenify.core import session_finder
 from zenify.core.host.transcript import tail
 from zenify.core.host.transcript.events import MAIN, Compaction, Event, HostText, Prompt
-from zenify.core.session_finder import Found
+from zenify.core.session_finder import FoundSession
 
 RESUME_SKILL, HANDOFF_SKILL = "/znf-resume", "/znf-handoff"
 MAX_SESSIONS = 200
-WHOLE_BYTES = (tail.WHOLE_BYTES, 1_000_000)  # of this session and the one before; the work has moved on from the rest
+# How much is read whole of this session and of the one before. The work has moved on from any earlier ones.
+WHOLE_BYTES = (tail.WHOLE_BYTES, 1_000_000)
 FOLD_OPENING = "znf fold:"
 
 # Every digest names its session, so the transcript that was given it says by itself what it continues.
@@ -24,8 +25,8 @@ NAMED_WITHIN_CHARS = 1_000
 
 
 class Chain(NamedTuple):
-    sessions: list[Found]  # the newest first
-    readings: list[tail.Reading]  # beside them
+    sessions: list[FoundSession]  # the newest first
+    readings: list[tail.Reading]  # one for each session
     events: list[Event]  # in order, each once
 
     @property
@@ -33,31 +34,37 @@ class Chain(NamedTuple):
         return all(reading.complete for reading in self.readings)
 
 
-def read(found: Found, seconds: float) -> Chain:
-    """`seconds` is processor time for all of it. Past it, each session gives its first and its latest request."""
+def read(found: FoundSession, seconds: float) -> Chain:
+    """Read a session and those that it continues, within `seconds` of processor time.
+
+    Once that time is spent, each remaining session gives only its first and its latest request.
+    """
     deadline = time.process_time() + seconds
-    sessions: list[Found] = []
+    sessions: list[FoundSession] = []
     readings: list[tail.Reading] = []
     happened: list[Event] = []
-    following: Found | None = found
+    following: FoundSession | None = found
     until = 0.0
-    while following and len(sessions) < MAX_SESSIONS and following.id not in [one.id for one in sessions]:
+    while following and len(sessions) < MAX_SESSIONS and following.id not in [session.id for session in sessions]:
         whole = WHOLE_BYTES[len(sessions)] if len(sessions) < len(WHOLE_BYTES) else 0
         reading = tail.read(following.transcript, deadline - time.process_time(), whole)
-        copied = {event.id for event in happened if event.id}  # by a fork
+        copied = {event.id for event in happened if event.id}  # a fork copies its parent's events
         own = [event for event in reading.events if event.id not in copied and not 0 < until < event.time]
         sessions, readings, happened = [*sessions, following], [*readings, reading], own + happened
         following, until = _continued(following, reading.events) if reading.speaker == MAIN else (None, 0)
     return Chain(sessions, readings, happened)
 
 
-def before(found: Found) -> Found | None:
-    """The session that `found` continues, without reading its conversation."""
+def before(found: FoundSession) -> FoundSession | None:
+    """The session that `found` continues. This is quicker than `read`, since it skips the conversation."""
     return _continued(found, tail.notices(found.transcript) if os.path.isfile(found.transcript) else [])[0]
 
 
-def _continued(found: Found, happened: Iterable[Event]) -> tuple[Found | None, float]:
-    """The session before, and when it was left: a fork's parent, or one resumed later, may have gone another way."""
+def _continued(found: FoundSession, happened: Iterable[Event]) -> tuple[FoundSession | None, float]:
+    """The session that `found` continues, and the time at which that session was left.
+
+    Its later events do not belong to this work: a fork's parent, or a session resumed later, may have gone another way.
+    """
     resumed = False
     for event in happened:
         if (named := _named_in(event)) and named != found.id:
@@ -75,26 +82,26 @@ def _named_in(event: Event) -> str:
     return named[1] if named else ""
 
 
-def _beside(found: Found, session_id: str) -> Found:
+def _beside(found: FoundSession, session_id: str) -> FoundSession:
     path = os.path.join(os.path.dirname(found.transcript), f"{session_id}.jsonl")
-    return Found(session_id, path, found.workspace) if os.path.isfile(path) else session_finder.of_id(session_id)
+    return FoundSession(session_id, path, found.workspace) if os.path.isfile(path) else session_finder.of_id(session_id)
 
 
 def requests(happened: list[Event]) -> Iterator[Prompt]:
-    """What the user said about the work, which calling up our own skills is not."""
+    """The user's prompts, without those that only call one of zenify's own skills."""
     for event in happened:
         if type(event) is Prompt and not (skill_of(event) and " " not in event.text):
             yield event
 
 
 def skill_of(prompt: Prompt) -> str:
-    """Which of our skills it calls, if any. A plugin's have its name in front."""
+    """The zenify skill that a prompt calls, if any, without the `zenify:` that the plugin puts in front."""
     called = _OWN_SKILL.match(prompt.text)
     return f"/{called[1]}" if called else ""
 
 
 def is_fork(reading: tail.Reading) -> bool:
-    """Whether it starts at a compaction: a fork is given only what its parent still had in context."""
+    """Whether the conversation starts at a compaction. A fork is given only what its parent still had in context."""
     return type(next((event for event in reading.events if not isinstance(event, HostText)), None)) is Compaction
 
 

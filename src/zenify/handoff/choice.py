@@ -4,14 +4,14 @@ from zenify.core import session_finder
 from zenify.core.errors import ZenifyError
 from zenify.core.host import transcript
 from zenify.core.host.transcript import tail
-from zenify.core.session_finder import Found
+from zenify.core.session_finder import FoundSession
 from zenify.handoff import chain
 
 LOOK_SECONDS = 0.3
 
 
-def at_work(name: str | None) -> Found:
-    """The named session, or else the nearest in which work was done: just after a clear, the one before."""
+def at_work(name: str | None) -> FoundSession:
+    """The named session, or else the nearest one in which work was done. Just after a clear, that is the one before."""
     if name:
         return session_finder.named(name)
     current = session_finder.current()
@@ -24,8 +24,11 @@ def at_work(name: str | None) -> Found:
     return session_finder.find()
 
 
-def previous(name: str | None) -> Found:
-    """The session that was cleared to start this one. Without a clear, the one last worked in here."""
+def previous(name: str | None) -> FoundSession:
+    """The session that was cleared to start this one.
+
+    If there was no clear, it is the last other one worked in here.
+    """
     this = session_finder.named(name) if name else session_finder.current()
     if this and (cleared := this.store.session().previous):
         return session_finder.of_id(cleared)
@@ -35,24 +38,24 @@ def previous(name: str | None) -> Found:
     return found
 
 
-def continued(found: Found) -> list[Found]:
+def continued(found: FoundSession) -> list[FoundSession]:
     """`found`, then the sessions that it continues."""
     sessions = [found]
     while len(sessions) < chain.MAX_SESSIONS and (earlier := chain.before(sessions[-1])):
-        if earlier.id in [one.id for one in sessions]:
+        if earlier.id in [session.id for session in sessions]:
             break
         sessions.append(earlier)
     return sessions
 
 
-def is_unused(found: Found) -> bool:
+def is_unused(found: FoundSession) -> bool:
     return not found.store.session().tool_calls and not _requests(found)
 
 
-def _is_opening_turn(found: Found) -> bool:
+def _is_opening_turn(found: FoundSession) -> bool:
     """Whether the agent is running this command as the first thing it does."""
     return not (found.store.session().tool_calls or transcript.has_ended_turn(found.transcript) or _requests(found) > 1)
 
 
-def _requests(found: Found) -> int:
+def _requests(found: FoundSession) -> int:
     return len(list(chain.requests(tail.read(found.transcript, LOOK_SECONDS, whole_bytes=0).events)))

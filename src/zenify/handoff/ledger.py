@@ -20,9 +20,9 @@ _CONTINUATION = re.compile(r"[ \t]+(?![-*+] |\d+[.)] )\S")
 
 
 def choose(written: Iterable[str], others: Iterable[str] = (), named: Iterable[str] = (), last_words: str = "") -> str:
-    """The file that the agent named; else a plan or a file with open items; else the last Markdown written.
+    """Choose the ledger: the file that the agent named, else a plan, else the last Markdown file written.
 
-    Each list has the newest first. `others` were read, or handed over, and so count only as plans.
+    Each list has the newest first. `others` were only read or handed over, so they are chosen only if they are plans.
     """
     if chosen := next(filter(os.path.isfile, named), ""):
         return chosen
@@ -41,13 +41,13 @@ def _present(paths: Iterable[str]) -> list[str]:
 
 
 def is_plan(path: str) -> bool:
-    """By its name or its folder's, or because it has open items."""
+    """Whether a file is a plan, judging by its name, its folder's name, or its open items."""
     folder, name = os.path.split(path)
     return bool(_PLAN.search(name.lower()) or os.path.basename(folder) in ("plans", "specs") or open_items(path))
 
 
 def named_in(words: str, folders: list[str], written: list[str]) -> list[str]:
-    """Where the file may be that a message calls the ledger, as in `Ledger: docs/PLAN.md`."""
+    """The possible paths of the file that a message calls the ledger, as in `Ledger: docs/PLAN.md`."""
     found = []
     for name in reversed(_NAMED.findall(words)):
         found += [path for path in written if path.endswith(os.sep + name)]

@@ -1,4 +1,4 @@
-"""Other people's text inside ours: whole where it fits, and never able to pass for our headings or the host's tags."""
+"""Quotes other people's text inside zenify's own, so that it cannot pass for our headings or the host's tags."""
 
 import re
 from bisect import bisect_right
@@ -8,7 +8,7 @@ from zenify.handoff import references
 
 HEADING = "=== {} ==="
 BULLET = "» "
-HEAD_SHARE = 0.6  # of a cut text; the rest is its tail, where "and do NOT push" tends to be
+HEAD_SHARE = 0.6  # the head's part of a cut text; the rest is its tail, where "and do NOT push" tends to be
 
 _OUR_LINES = re.compile(r"^(?==== |» |znf [a-z-]+:)", re.MULTILINE)
 _HOST_TAGS = re.compile(
@@ -29,7 +29,7 @@ def one_line(words: str, characters: int) -> str:
 
 
 def excerpt(words: str, characters: int, reference: str) -> str:
-    """`words` made inert, in at most `characters`: whole, or else its head and its tail."""
+    """Quote `words` in at most `characters`. If the whole does not fit, its head and its tail are kept."""
     whole = inert(words) if len(words) <= characters else ""
     if whole and len(whole) <= characters:
         return whole
@@ -42,7 +42,7 @@ def excerpt(words: str, characters: int, reference: str) -> str:
 
 
 def fair_cap(sizes: list[int], room: int, most: int) -> int:
-    """The longest that any text may be, up to `most`, for all of them to fit: the short ones stay whole."""
+    """The largest cap on a text's length, up to `most`, at which all the texts fit in `room`. Short ones stay whole."""
     return bisect_right(range(most + 1), room, key=lambda cap: sum([min(size, cap) for size in sizes])) - 1
 
 
@@ -51,7 +51,7 @@ def size(lines: list[str]) -> int:
 
 
 def fitting(lines: list[str], room: int) -> list[str]:
-    """As many from the start as fit."""
+    """The first of `lines`, as many as fit in `room` characters."""
     kept = []
     for line in lines:
         if (room := room - len(line) - 1) < 0:

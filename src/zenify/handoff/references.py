@@ -11,7 +11,7 @@ PATTERN = re.compile(r"\[?([uairh]:[\w-]{1,7})\]?", re.ASCII)
 
 
 def of(event: Event) -> str:
-    """Empty for an entry that has no id."""
+    """An event's reference. It is empty if the event's entry has no id."""
     identifier = event.call_id if isinstance(event, Call | Result) else event.id
     return _joined(LETTERS.get(type(event), HOST_LETTER), identifier)
 

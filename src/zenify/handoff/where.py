@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zenify.core import git, text
 from zenify.core.host import paths
-from zenify.core.session_finder import Found
+from zenify.core.session_finder import FoundSession
 from zenify.handoff import chain, ledger
 from zenify.handoff.work import Work, relative
 
@@ -17,7 +17,7 @@ SHOWN_ITEMS = 30  # the text form is read into a context too; --json has everyth
 SHOWN_CHARS = 600
 
 
-class Standing(NamedTuple):
+class WorkStatus(NamedTuple):
     session: str
     workspace: str
     goal: str | None
@@ -30,11 +30,11 @@ class Standing(NamedTuple):
     uncommitted: list[str] | None  # lines of `git status --short`
 
 
-def describe(found: Found) -> Standing:
+def describe(found: FoundSession) -> WorkStatus:
     work = Work(chain.read(found, READ_SECONDS))
     worktree, branch = work.checkout()
     said = [prompt.text for prompt in work.requests]
-    return Standing(
+    return WorkStatus(
         session=found.id,
         workspace=work.workspace or found.workspace,
         goal=said[0] if said else None,
@@ -55,7 +55,7 @@ def _uncommitted(worktree: str) -> list[str] | None:
     return [line for line in status.splitlines() if not paths.is_masked(Path(worktree, line[3:]))]
 
 
-def lines(found: Standing) -> Iterator[str]:
+def lines(found: WorkStatus) -> Iterator[str]:
     yield f"Session: {text.printable(found.session)} in {text.printable(found.workspace)}"
     yield f"Goal: {text.shorten(found.goal or 'unknown', SHOWN_CHARS)}"
     yield from _list("Latest requests", found.requests)
@@ -76,3 +76,6 @@ def _list(title: str, items: list[str]) -> Iterator[str]:
         yield from (f"  {text.shorten(item, SHOWN_CHARS)}" for item in items[:SHOWN_ITEMS])
     if len(items) > SHOWN_ITEMS:
         yield f"  and {len(items) - SHOWN_ITEMS} more"
+
+
+Standing = WorkStatus  # its released name

@@ -31,14 +31,14 @@ class Work:
         self.edited = _distinct([tools.changed_path(call.tool, call.input) for call in done])  # newest first
         self.read = _distinct([call.input.text("file_path") for call in done if call.tool == "Read"])
         # The store also has subagents' edits, and those that the transcript was not read far enough back for.
-        stored = [path for one in read.sessions[:2] for path in one.store.changed()] if self.is_main else []
+        stored = [path for session in read.sessions[:2] for path in session.store.changed()] if self.is_main else []
         edited = set(self.edited)
         self.changed = _distinct([*(path for path in stored if path in edited or os.path.exists(path)), *self.edited])
         self.circumstances = self._circumstances()
         self.ledger = self._ledger() if self.is_main else ledger.choose(self.edited, self.read)
 
     def _circumstances(self) -> dict[Prompt, str]:
-        """What a reader must know of a prompt beside its words."""
+        """The circumstances that a reader needs beside a prompt's words, such as that it came mid-turn."""
         calls = {call.call_id: call for call in self.calls}
         found: dict[Prompt, str] = {}
         running: Prompt | None = None
@@ -57,7 +57,7 @@ class Work:
         return found
 
     def unanswered(self) -> list[Event]:
-        """What came after the last reply."""
+        """The events after the last reply."""
         return list(takewhile(lambda event: type(event) is not Reply, reversed(self.events)))[::-1]
 
     def failed(self, call: Call) -> bool:
@@ -67,16 +67,21 @@ class Work:
         return relative(path, self.folder)
 
     def own_events(self) -> list[Event]:
-        """Those since the last `/clear`. A fork's include its parent's, which the host may not have copied."""
+        """The events since the last `/clear`.
+
+        For a fork they include its parent's, which the host may not have copied.
+        """
         readings = self.chain.readings
-        forks = next((index for index, one in enumerate(readings) if not chain.is_fork(one)), len(readings))
+        forks = next((index for index, reading in enumerate(readings) if not chain.is_fork(reading)), len(readings))
         cleared = {id(event) for reading in readings[forks + 1 :] for event in reading.events}
         return [event for event in self.events if id(event) not in cleared]
 
     def plan_file(self) -> str:
-        """Of the host's plan mode."""
+        """The path of the plan that the host's plan mode wrote, if any."""
         attached = (event for event in reversed(self.events) if type(event) is Attachment)
-        return next(filter(None, (one.plan_path for one in attached if one.kind.startswith("plan_"))), "")
+        return next(
+            filter(None, (attachment.plan_path for attachment in attached if attachment.kind.startswith("plan_"))), ""
+        )
 
     def _ledger(self) -> str:
         written = [path for path in [*self.session.written, *self.edited, *self.changed] if isinstance(path, str)]
@@ -92,10 +97,13 @@ class Work:
         return chosen or next(filter(os.path.isfile, handed), "")
 
     def checkout(self) -> tuple[str, str]:
-        """The worktree and its branch. A workspace that holds several repositories is in none of them."""
+        """The worktree that the work is in, and its branch.
+
+        A workspace that holds several repositories is itself in none, so the last changed file's folder is tried too.
+        """
         folders = [self.folder, self.workspace, *map(os.path.dirname, self.changed[:1])]
         found = (repository.around(Path(folder)) for folder in folders if os.path.isdir(folder))
-        if worktree := next((str(one.checkout) for one in found if one), ""):
+        if worktree := next((str(repo.checkout) for repo in found if repo), ""):
             return worktree, git.ask(worktree, "branch", "--show-current", seconds=GIT_SECONDS) or ""
         recorded = self.chain.readings[0].about.branch
         return "", "" if recorded == "HEAD" else recorded

@@ -6,7 +6,7 @@ context grew by. Nothing is stretched to fill that growth: what is left over is 
 
 from zenify.history import parts
 from zenify.history.calibration import MOST_CHARS_PER_OUTPUT_TOKEN, Gap
-from zenify.history.model import Part, Request, Thread
+from zenify.history.model import ContextPart, Request, Thread
 from zenify.history.residency import MOST_CHARS_PER_TOKEN, SHORTFALL_TOKENS
 
 LASTING = (parts.FIXED, parts.SYSTEM_PROMPT, parts.TOOLS)  # a restart sends the rest of the fixed part anew
@@ -15,7 +15,7 @@ CALL_CHARS = 60  # a call's name and wrapping, beside its input
 Sizes = dict[str, int]
 
 
-def split(thread: Thread, gaps: list[Gap]) -> list[Part]:
+def split(thread: Thread, gaps: list[Gap]) -> list[ContextPart]:
     """Call it once the results have their tokens and their stay. With them, the parts never exceed a context."""
     requests, ratio = thread.requests, thread.chars_per_token
     arriving = [0] * (len(requests) + 1)
@@ -43,7 +43,7 @@ def split(thread: Thread, gaps: list[Gap]) -> list[Part]:
 
 class _Ledger:
     def __init__(self) -> None:
-        self.parts: dict[str, Part] = {}
+        self.parts: dict[str, ContextPart] = {}
         self.held: Sizes = {}
         self.total = 0
 
@@ -58,7 +58,7 @@ class _Ledger:
                 continue
             if name not in held:
                 held[name] = 0
-                known.setdefault(name, Part(name, [], []))
+                known.setdefault(name, ContextPart(name, [], []))
             part = known[name]
             part.places.append(place)
             part.tokens.append(size)

@@ -29,7 +29,7 @@ class Listing(NamedTuple):
     requests: int
 
 
-class Session(Struct):
+class SessionFacts(Struct):
     folder: str = ""
     title: str = ""
     branch: str = ""
@@ -73,7 +73,7 @@ class Catalogue:
     def __init__(self, transcripts: Sequence[Transcript]) -> None:
         self.transcripts = transcripts
         self.listings: list[Listing] = []
-        self.sessions: dict[str, Session] = defaultdict(Session)
+        self.sessions: dict[str, SessionFacts] = defaultdict(SessionFacts)
         self.hours: set[float] = set()  # the start of each in which there was a request
         self.damaged_lines = self.uncounted_replies = 0
         self._agents: set[str] = set()  # of all sessions: one in the background outlives /clear
@@ -159,3 +159,6 @@ class Catalogue:
                     if request.id in repeated:
                         maker, fullest = self._copied.get(key := _identity(request)) or (claim, request)
                         self._copied[key] = min(maker, claim), max(fullest, request, key=attrgetter("output"))
+
+
+Session = SessionFacts  # its released name

@@ -28,7 +28,7 @@ SCHEMA = f"""
 """
 
 
-class Row(NamedTuple):
+class IndexRow(NamedTuple):
     stamp: bytes  # changes when the file does
     packed: bytes  # a `Transcript` in MessagePack
 
@@ -51,10 +51,10 @@ class Index:
     def __init__(self, path: str, warn: Callable[[str], None]) -> None:
         self.path, self.warn = path, warn
         self.writable = True
-        self.lost: dict[bytes, Row] = {}
+        self.lost: dict[bytes, IndexRow] = {}
 
-    def load(self) -> dict[bytes, Row]:
-        rows: dict[bytes, Row] = {}
+    def load(self) -> dict[bytes, IndexRow]:
+        rows: dict[bytes, IndexRow] = {}
         try:
             if os.path.exists(self.path) and not self._load_into(rows):
                 self._repair(rows)
@@ -64,7 +64,7 @@ class Index:
         self.lost = {path: row for path, row in rows.items() if not row.packed}
         return {path: row for path, row in rows.items() if row.packed}
 
-    def save(self, rows: dict[bytes, Row]) -> None:
+    def save(self, rows: dict[bytes, IndexRow]) -> None:
         self.lost = {path: row for path, row in self.lost.items() if path not in rows}
         if not (rows and self.writable):
             return
@@ -73,7 +73,7 @@ class Index:
             _write(self.path, rows)
         except (sqlite3.Error, OSError) as error:
             if _is_damage(error):  # in a page that only writing uses
-                kept: dict[bytes, Row] = {}
+                kept: dict[bytes, IndexRow] = {}
                 self._load_into(kept)
                 self._replace(kept | rows)
             else:
@@ -91,7 +91,7 @@ class Index:
             remedy = f"; to stop this notice, delete {', '.join(sorted(set(lost.values())))}" if self.writable else ""
             self.warn(f"the figures are incomplete: damage to the index lost {amount}{remedy}")
 
-    def _load_into(self, rows: dict[bytes, Row]) -> bool:
+    def _load_into(self, rows: dict[bytes, IndexRow]) -> bool:
         """Take every sound row, and say whether all were. The table's own index of paths tells if any is missing."""
         sound = True
         try:
@@ -110,13 +110,13 @@ class Index:
                 raise
             return False
 
-    def _repair(self, rows: dict[bytes, Row]) -> None:
+    def _repair(self, rows: dict[bytes, IndexRow]) -> None:
         """Add what the file's pages still hold to `rows`, and mark what they do not."""
         from zenify.history.salvage import Pages
 
         with files.open_regular(self.path) as file:
             pages = Pages(file.read())
-        found: dict[bytes, Row] = {}
+        found: dict[bytes, IndexRow] = {}
         names, torn = set(), False
         for record in pages.records():
             if not (record and isinstance(path := record[0], bytes)):
@@ -133,12 +133,12 @@ class Index:
             lost.add(UNNAMED)
         self._replace(rows, lost)
 
-    def _replace(self, rows: dict[bytes, Row], lost: Collection[bytes] = ()) -> None:
+    def _replace(self, rows: dict[bytes, IndexRow], lost: Collection[bytes] = ()) -> None:
         """The damaged file stays in place until both its copy and the new one are whole."""
         mark = f"{int(time.time())}-{os.getpid()}"
         aside, fresh = f"{self.path}.damaged-{mark}", f"{self.path}.new-{mark}"
         try:
-            _write(fresh, rows | dict.fromkeys(lost, Row(os.fsencode(os.path.basename(aside)), b"")))
+            _write(fresh, rows | dict.fromkeys(lost, IndexRow(os.fsencode(os.path.basename(aside)), b"")))
             with files.open_regular(self.path) as file:
                 files.write_atomic(aside, file.read(), files.PRIVATE_FILE)
             os.replace(fresh, self.path)
@@ -149,7 +149,7 @@ class Index:
                     os.unlink(unfinished)
             self.writable, aside = False, self.path
             self.warn(f"the index {self.path} is damaged, and cannot be rebuilt ({_cause(error)}); it is left as it is")
-        rows.update(dict.fromkeys(lost, Row(os.fsencode(os.path.basename(aside)), b"")))
+        rows.update(dict.fromkeys(lost, IndexRow(os.fsencode(os.path.basename(aside)), b"")))
 
 
 def _connect(path: str) -> sqlite3.Connection:
@@ -160,7 +160,7 @@ def _connect(path: str) -> sqlite3.Connection:
     return database
 
 
-def _write(path: str, rows: dict[bytes, Row]) -> None:
+def _write(path: str, rows: dict[bytes, IndexRow]) -> None:
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY, files.PRIVATE_FILE))
     with closing(_connect(path)) as database, database:
         if _version(database) < VERSION:
@@ -169,10 +169,12 @@ def _write(path: str, rows: dict[bytes, Row]) -> None:
         database.executemany("REPLACE INTO transcripts VALUES (?, ?, ?, ?)", values)
 
 
-def _sound_row(record: Sequence[object]) -> Row | None:
+def _sound_row(record: Sequence[object]) -> IndexRow | None:
     match record:
-        case [bytes(path), bytes(stamp), checksum, bytes(packed)] if checksum == _checksum(path, Row(stamp, packed)):
-            return Row(stamp, packed)
+        case [bytes(path), bytes(stamp), checksum, bytes(packed)] if checksum == _checksum(
+            path, IndexRow(stamp, packed)
+        ):
+            return IndexRow(stamp, packed)
     return None
 
 
@@ -187,10 +189,13 @@ def _version(database: sqlite3.Connection) -> int:
     return version
 
 
-def _checksum(path: bytes, row: Row) -> int:
+def _checksum(path: bytes, row: IndexRow) -> int:
     """SQLite does not notice damage inside a value."""
     return zlib.crc32(row.packed, zlib.crc32(path + row.stamp))
 
 
 def _cause(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
+
+
+Row = IndexRow  # its released name

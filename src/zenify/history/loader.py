@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 
 from zenify.history import index
-from zenify.history.index import Index, Row
+from zenify.history.index import Index, IndexRow
 from zenify.history.model import Outline, Transcript
-from zenify.history.sources import Source
+from zenify.history.sources import HistorySource
 
 READER_VERSION = 2  # raise it when the reader learns something new, and files that still exist are read again
 BATCH_BYTES = 250_000_000  # of transcripts between saves: the most that a killed run has to read again
@@ -43,14 +43,14 @@ class Packed(Sequence[Transcript]):
 
 
 def load(projects: Path, warn: Warn, progress: Progress) -> list[Transcript]:
-    return list(load_all([Source(projects.absolute())], warn, progress))
+    return list(load_all([HistorySource(projects.absolute())], warn, progress))
 
 
-def load_all(sources: list[Source], warn: Warn, progress: Progress) -> Packed:
+def load_all(sources: list[HistorySource], warn: Warn, progress: Progress) -> Packed:
     return Packed([packed for source in sources for packed in _rows(source, warn, progress)])
 
 
-def read_outside(path: Path, sources: list[Source], warn: Warn) -> list[Transcript]:
+def read_outside(path: Path, sources: list[HistorySource], warn: Warn) -> list[Transcript]:
     """A session's file and its subagents', unless the history folders hold them. They do not enter the index."""
     from zenify.history import reader
 
@@ -62,7 +62,7 @@ def read_outside(path: Path, sources: list[Source], warn: Warn) -> list[Transcri
     ]
 
 
-def _rows(source: Source, warn: Warn, progress: Progress) -> list[bytes]:
+def _rows(source: HistorySource, warn: Warn, progress: Progress) -> list[bytes]:
     store = Index(index.location(source.root), warn)
     rows = store.load()
     prefix = os.path.join(source.root, "")
@@ -79,13 +79,13 @@ def _rows(source: Source, warn: Warn, progress: Progress) -> list[bytes]:
     return [rows[key].packed for key in sorted(rows)]
 
 
-def _keep_home(row: Row, earlier: Row) -> Row:
+def _keep_home(row: IndexRow, earlier: IndexRow) -> IndexRow:
     """Once a worktree is deleted, only the earlier row knows which repository it belonged to."""
     before = _unpack(earlier.packed)
     if not before.home or (now := _unpack(row.packed)).home or now.project != before.project:
         return row
     now.home = before.home
-    return Row(row.stamp, msgspec.msgpack.encode(now))
+    return IndexRow(row.stamp, msgspec.msgpack.encode(now))
 
 
 def _stamp(status: os.stat_result) -> bytes:
@@ -94,18 +94,18 @@ def _stamp(status: os.stat_result) -> bytes:
 
 def _read(
     changed: dict[str, tuple[bytes, os.stat_result]], warn: Warn, progress: Progress
-) -> Iterator[dict[bytes, Row]]:
+) -> Iterator[dict[bytes, IndexRow]]:
     """Each row has the stamp from before it was read, so a file that grows meanwhile is read again next time."""
     from zenify.history import workers
 
     sizes = {path: status.st_size for path, (_, status) in changed.items()}
-    batch: dict[bytes, Row] = {}
+    batch: dict[bytes, IndexRow] = {}
     unsaved_bytes = 0
     with progress(sum(sizes.values())) as advance:
         for path, outcome in workers.read_all(sizes):
             key, status = changed[path]
             if isinstance(outcome, bytes):
-                batch[key] = Row(_stamp(status), outcome)
+                batch[key] = IndexRow(_stamp(status), outcome)
             else:
                 warn(f"{path} was skipped: {outcome.strerror}")
             advance(status.st_size)

@@ -29,7 +29,7 @@ class Request(Struct, array_like=True, gc=False):
     estimated: bool = False  # a gateway reported no input, so `context` is an estimate and the input is unpaid for
 
 
-class Result(Struct, array_like=True, gc=False):
+class SizedResult(Struct, array_like=True, gc=False):
     """A tool result. It is in the prompts of its thread's `requests[entered:left]`."""
 
     tool: str
@@ -45,7 +45,7 @@ class Result(Struct, array_like=True, gc=False):
     denied_image_tokens: int = 0  # where it is the guard's denial of an image: what the image would have taken
 
 
-class Part(Struct, array_like=True, gc=False):
+class ContextPart(Struct, array_like=True, gc=False):
     """Context of one kind, other than tool results. `tokens[n]` enter at request `places[n]`, or leave if negative.
 
     A compaction or a fold empties every part.
@@ -77,14 +77,14 @@ class Thread(Struct, array_like=True, gc=False):
     subagent: bool
     relayed: bool  # known only from progress entries in its parent's file
     requests: list[Request]
-    results: list[Result]  # in order of entry
+    results: list[SizedResult]  # in order of entry
     unattended: bool = False
     compactions: int = 0
     summary_tokens: int | None = None  # of a compaction that no request has followed
     chars_per_token: float = 0
     calibration_gaps: int = 0
     error: float | None = None
-    parts: list[Part] = []
+    parts: list[ContextPart] = []
     restarts: list[Restart] = []
     agent: str = ""  # a subagent's id
     delegations: list[tuple[int, str]] = []  # for each subagent started: the request's place, and its id if recorded
@@ -136,3 +136,6 @@ class Outline(Transcript):
     """A stored `Transcript`, unpacked only as far as the catalogue needs."""
 
     threads: list[ThreadOutline]  # type: ignore[assignment]
+
+
+Part, Result = ContextPart, SizedResult  # their released names

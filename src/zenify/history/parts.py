@@ -4,7 +4,7 @@ from functools import cache
 from itertools import pairwise
 
 from zenify.core.host.transcript import calls
-from zenify.history.model import Part, Thread
+from zenify.history.model import ContextPart, Thread
 
 FIXED = "fixed"  # the first request, less what the transcript names of it
 SYSTEM_PROMPT, TOOLS = "fixed: system prompt", "fixed: tools"
@@ -48,10 +48,10 @@ def stretches(thread: Thread) -> list[tuple[int, int]]:
     return list(pairwise([0, *restarts, len(thread.requests)]))
 
 
-def of(thread: Thread) -> list[Part]:
+def of(thread: Thread) -> list[ContextPart]:
     """A row of the first index, whose transcript is gone, knows only its fixed part."""
     if thread.parts:
         return thread.parts
     requests, ranges = thread.requests, stretches(thread)
     sizes = [min(one.context for one in (requests[0], *requests[start:end])) for start, end in ranges]
-    return [Part(FIXED, [start for start, _ in ranges], sizes)]
+    return [ContextPart(FIXED, [start for start, _ in ranges], sizes)]

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from zenify.history.model import Result, Thread
+from zenify.history.model import SizedResult, Thread
 
 # A context may fall this far short of what was put in it before anything is taken to have left.
 SHORTFALL_TOKENS = 200
@@ -48,7 +48,7 @@ def _fit_to_growth(thread: Thread) -> None:
                 result.tokens = (result.tokens - result.media_tokens) * growth // estimated + result.media_tokens
 
 
-def _evict(kept: deque[Result], place: int, tokens: float) -> int:
+def _evict(kept: deque[SizedResult], place: int, tokens: float) -> int:
     """Drop the oldest results until `tokens` are freed, and return how many were."""
     freed = 0
     while freed < tokens and kept and kept[0].entered <= place:

@@ -21,7 +21,7 @@ class Selection(NamedTuple):
     session: str = ""  # a whole id
 
 
-class Work(NamedTuple):
+class CountedWork(NamedTuple):
     """A thread, of which a report counts the requests that have rates. The others are copies, or out of range."""
 
     session: str
@@ -37,7 +37,7 @@ class Work(NamedTuple):
 
 
 class History(NamedTuple):
-    works: list[Work]
+    works: list[CountedWork]
     transcripts: int  # before selection
     damaged_lines: int
     everything: Sequence[Transcript] = ()  # before selection
@@ -59,7 +59,7 @@ def listings(catalogue: Catalogue, selection: Selection) -> list[Listing]:
     return [one for one in dated if selection.session in ("", one.session)]
 
 
-def works(catalogue: Catalogue, among: list[Listing], selection: Selection, prices: Prices) -> Iterator[Work]:
+def works(catalogue: Catalogue, among: list[Listing], selection: Selection, prices: Prices) -> Iterator[CountedWork]:
     """One at a time, so that a report that keeps none needs little memory."""
 
     @cache
@@ -85,7 +85,7 @@ def works(catalogue: Catalogue, among: list[Listing], selection: Selection, pric
                 priced = [own if since <= one.time < until and one.id not in copies else None for one, own in pairs]
             if any(priced):
                 unrecorded = sum([bool(priced[place]) for place in catalogue.unrecorded(listing, thread)])
-                yield Work(listing.session, project, thread, priced, session.title, session.branch, unrecorded)
+                yield CountedWork(listing.session, project, thread, priced, session.title, session.branch, unrecorded)
 
 
 def project_name(folder: str) -> str:
@@ -96,3 +96,6 @@ def prompt_usd(request: Request, rates: Rates) -> float:
     plain, write_5m, write_1h, read, _ = rates
     written = write_5m * request.write_5m + write_1h * request.write_1h
     return (plain * request.input + written + read * request.cache_read) * PER_MILLION
+
+
+Work = CountedWork  # its released name

@@ -9,7 +9,7 @@ from zenify.core.host import tools
 from zenify.core.host.transcript import calls, events, prefix, stream
 from zenify.history import apportion, calibration, own_text, parts, residency
 from zenify.history.calibration import Gap
-from zenify.history.model import COMPACTION, FOLD, HANDOFF, Restart, Result, Thread
+from zenify.history.model import COMPACTION, FOLD, HANDOFF, Restart, SizedResult, Thread
 from zenify.history.request_list import UNKNOWN, RequestList
 
 ASKED_TOOLS = (*tools.AGENT_TOOLS, "WebSearch")  # their results say more than their text
@@ -30,7 +30,7 @@ class ThreadBuilder:
         self.place: int | None = None  # of the request whose calls come next
         self.gaps = [Gap()]  # one before each request, and one after the last
         self.calls: dict[object, Called] = {}
-        self.results: dict[object, Result] = {}
+        self.results: dict[object, SizedResult] = {}
         self.asked: list[tuple[events.Result, Called | None]] = []  # of ASKED_TOOLS, or of a call that is still to come
         self.opened: dict[events.Prompt, Gap] = {}  # where each prompt opened a turn
         self.unattended: set[bool] = set()
@@ -200,9 +200,9 @@ class ThreadBuilder:
     def _time(self, event: events.Event) -> float:
         return event.time or (self.thread.requests[-1].time if self.thread.requests else self.requests.undated)
 
-    def _result(self, words: str) -> Result:
+    def _result(self, words: str) -> SizedResult:
         place = len(self.thread.requests)
-        return Result(UNKNOWN, "", place, place, len(words), len(words if words.isascii() else words.encode()))
+        return SizedResult(UNKNOWN, "", place, place, len(words), len(words if words.isascii() else words.encode()))
 
     def finish(self) -> list[Thread]:
         """The thread, measured, and one more for each time that it consulted an advisor model."""

@@ -11,7 +11,7 @@ from zenify.peek import diffs, logs, structure
 from zenify.peek.code_syntax import CODE
 from zenify.peek.data_syntax import HEADINGS, KEYS, SECTIONS
 from zenify.peek.encoding import SNIFFED_BYTES
-from zenify.peek.source import Row, Source
+from zenify.peek.source import Source, SourceRow
 from zenify.peek.structure import Definition
 from zenify.peek.syntax import Syntax
 
@@ -69,7 +69,7 @@ class Document:
         """So does a command's output, which has no times and no name."""
         return self.kind == "log" or (self.kind == "text" and self.suffix in _UNSAID and not self.is_outlined)
 
-    def row(self, line: int) -> Row:
+    def row(self, line: int) -> SourceRow:
         """The first row of a line in or above a definition."""
         return self.source.row(line, self._starts[line - 1])
 

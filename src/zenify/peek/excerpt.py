@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import TypeVar
 
-from zenify.peek.source import Row
+from zenify.peek.source import SourceRow
 
 GAP = "..."
 ALL = sys.maxsize
@@ -17,7 +17,7 @@ T = TypeVar("T")
 class Region:
     """Rows in the order they are wanted, so that it can stop at any size."""
 
-    def __init__(self, rows: Iterable[Row], section: int = 0, margin: Sequence[Row] = ()) -> None:
+    def __init__(self, rows: Iterable[SourceRow], section: int = 0, margin: Sequence[SourceRow] = ()) -> None:
         """Lower sections print first. `margin` holds the pieces beside the first row, which come with it."""
         self.rows, self.section = iter(rows), section
         self.wanted = [*islice(self.rows, 1), *margin]
@@ -34,7 +34,7 @@ class Excerpt:
         """`place` names what a line is part of, for the mark of the gap above it."""
         self.file_bytes, self.place = file_bytes, place
         self.room = budget - len(f"{GAP}\n")
-        self.rows: dict[int, Row] = {}
+        self.rows: dict[int, SourceRow] = {}
         self.sections: dict[int, int] = {}
         self.ends: set[int] = set()
 
@@ -56,13 +56,13 @@ class Excerpt:
             elif rows == 1 and self.rows:
                 return  # or a short, poor match would go before this better one
 
-    def _take(self, row: Row, section: int) -> None:
+    def _take(self, row: SourceRow, section: int) -> None:
         self.room -= self._cost(row)
         self.rows[row.start] = row
         self.ends.add(row.end)
         self.sections[row.start] = min(section, self.sections.get(row.start, ALL))
 
-    def _cost(self, row: Row) -> int:
+    def _cost(self, row: SourceRow) -> int:
         """What printing `row` adds. It may also close the gap above the row that follows it."""
         if row.start in self.rows:
             return 0
@@ -72,12 +72,12 @@ class Excerpt:
             cost -= self._opening_cost(following, after_gap=True) - self._opening_cost(following, after_gap=False)
         return cost
 
-    def _opening_cost(self, row: Row, after_gap: bool) -> int:
+    def _opening_cost(self, row: SourceRow, after_gap: bool) -> int:
         starts_window = not row.whole and (after_gap or row.opens)
         label = f"{_window_label(row.line, row.start, self.file_bytes)}\n" if starts_window else ""
         return len(label) + (len(self._gap(row)) + 1 if after_gap else 0)
 
-    def _gap(self, row: Row) -> str:
+    def _gap(self, row: SourceRow) -> str:
         return f"{GAP} {self.place(row.line)}".rstrip()
 
     def lines(self) -> list[str]:
@@ -91,8 +91,8 @@ class Excerpt:
         return [*lines, GAP] if runs and runs[-1][-1].end < self.file_bytes else lines
 
 
-def _split(rows: list[Row], starts_group: Callable[[Row], bool]) -> list[list[Row]]:
-    groups: list[list[Row]] = []
+def _split(rows: list[SourceRow], starts_group: Callable[[SourceRow], bool]) -> list[list[SourceRow]]:
+    groups: list[list[SourceRow]] = []
     for row in rows:
         if not groups or starts_group(row):
             groups.append([])
@@ -100,7 +100,7 @@ def _split(rows: list[Row], starts_group: Callable[[Row], bool]) -> list[list[Ro
     return groups
 
 
-def _printed(pieces: list[Row]) -> str:
+def _printed(pieces: list[SourceRow]) -> str:
     first, last = pieces[0], pieces[-1]
     label = f"{first.line}\t" if first.whole else _window_label(first.line, first.start, last.end)
     return label + "".join(piece.text for piece in pieces)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 
 from zenify.peek.excerpt import alternate, from_both_ends
-from zenify.peek.source import Row, Source
+from zenify.peek.source import Source, SourceRow
 
 STAMP = re.compile(r"(?!\s).{0,40}?(?:\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d)|\[ *\d+\.\d+\]")  # the time that starts an entry
 ENTRY_LINES = 200  # on either side of a line; a longer run without a time is a dump, not a traceback
@@ -75,7 +75,7 @@ class Alerts:
                 if key in forms:
                     forms[key].count += 1
 
-    def rows(self, source: Source) -> Iterator[Row]:
+    def rows(self, source: Source) -> Iterator[SourceRow]:
         """Each message's first line: the rarest first, and among equals the earliest and the latest in turn."""
         in_turn = (from_both_ends(list(forms.values())) for forms in self.forms.values())
         by_level = [sorted(forms, key=lambda form: form.count) for forms in in_turn]
@@ -104,14 +104,14 @@ def is_stamped(head: str) -> bool:
     return sum(bool(STAMP.match(line)) for line in lines) > len(lines) / 4
 
 
-def entry(source: Source, row: Row, stamped: bool) -> Iterator[Row]:
+def entry(source: Source, row: SourceRow, stamped: bool) -> Iterator[SourceRow]:
     """The entry that `row` is in, outwards from it. Without times, an entry is a line and the indented ones below."""
 
-    def continues(other: Row) -> bool:
+    def continues(other: SourceRow) -> bool:
         return not STAMP.match(other.text) if stamped else other.text.startswith((" ", "\t", "Traceback", "Caused by"))
 
     below = takewhile(continues, islice(source.lines_after(row), ENTRY_LINES))
-    above: list[Row] = []
+    above: list[SourceRow] = []
     for earlier in islice(source.lines_before(row), ENTRY_LINES):
         if not continues(above[-1] if above else row) and (above or stamped or not continues(earlier)):
             break

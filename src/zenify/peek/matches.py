@@ -46,13 +46,13 @@ class Needle(NamedTuple):
     quota: int  # how many of them to examine from each end
 
 
-class Found(NamedTuple):
+class SearchHits(NamedTuple):
     matches: list[Match]  # best first
     counts: dict[str, int]
     lines: int
 
 
-def search(source: Source, query: Query, keep: int) -> Found:
+def search(source: Source, query: Query, keep: int) -> SearchHits:
     """`keep` is how many matches are kept from each end of the file, for each term and quality."""
     needles = {needle: term for term in (query.phrase, *query.terms) for needle in _spellings(term)}
     overhang = max(map(len, needles))  # a match may start in one block and end in the next
@@ -73,7 +73,7 @@ def search(source: Source, query: Query, keep: int) -> Found:
             key = _quality(folded, offset, found, here, query), found.term
             (earliest if len(earliest[key]) < keep else latest)[key].append(Match(start + offset, line))
     kept = {key: [*matches, *latest[key]] for key, matches in earliest.items()}
-    return Found(_ranked(kept, counts), {term: counts[term] for term in query.terms}, last_line(first_line, block))
+    return SearchHits(_ranked(kept, counts), {term: counts[term] for term in query.terms}, last_line(first_line, block))
 
 
 def _ranked(kept: dict[Class, list[Match]], counts: Counter[str]) -> list[Match]:
@@ -138,3 +138,6 @@ def _quality(block: bytes, offset: int, needle: Needle, here: list[Needle], quer
     whole_word = not (_WORD.match(before[-1:]) or _WORD.match(after))
     declared = whole_word and bool(_declaration(needle.text).match(block, offset))
     return Quality(query.phrase in terms, len(terms), declared, whole_word)
+
+
+Found = SearchHits  # its released name

@@ -7,7 +7,7 @@ from zenify.peek import json_shape, logs, outline
 from zenify.peek.budget import characters
 from zenify.peek.document import Document
 from zenify.peek.excerpt import Excerpt, Region, spread
-from zenify.peek.source import Row, Source, last_line
+from zenify.peek.source import Source, SourceRow, last_line
 from zenify.peek.structure import Definition
 
 SAMPLES = 9  # lines from between head and tail, by which a time in a log becomes a line number
@@ -46,7 +46,7 @@ def _span(found: Definition) -> str:
     return f"{found.first}-{found.last} ({found.length})"
 
 
-def _survey(source: Source, alerts: logs.Alerts | None) -> tuple[int, list[Row]]:
+def _survey(source: Source, alerts: logs.Alerts | None) -> tuple[int, list[SourceRow]]:
     """The number of lines, and rows at even distances through the file."""
     offsets = [source.size * step // (SAMPLES + 1) for step in range(1, SAMPLES + 1)]
     samples = []
@@ -60,7 +60,7 @@ def _survey(source: Source, alerts: logs.Alerts | None) -> tuple[int, list[Row]]
     return last_line(line, block), [row for row in samples if row.opens]
 
 
-def _sampled(document: Document, count: int, samples: list[Row], alerts: logs.Alerts, budget: int) -> list[str]:
+def _sampled(document: Document, count: int, samples: list[SourceRow], alerts: logs.Alerts, budget: int) -> list[str]:
     source = document.source
     first, last = source.row(1, 0), source.row(count, source.line_start(source.size - 1))
     head, tail = Region(chain([first], source.lines_after(first))), Region(chain([last], source.lines_before(last)))

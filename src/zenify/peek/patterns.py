@@ -10,7 +10,7 @@ from itertools import compress, count
 
 from zenify.core.errors import ZenifyError
 from zenify.peek.excerpt import from_both_ends
-from zenify.peek.matches import Found, Match
+from zenify.peek.matches import Match, SearchHits
 from zenify.peek.source import Source, last_line
 
 STEP_SECONDS = 5  # for a megabyte or a page, which a sound pattern passes a hundred times as fast
@@ -35,7 +35,7 @@ def time_limit(pattern: re.Pattern[str]) -> Iterator[None]:
         signal.signal(signal.SIGALRM, before)
 
 
-def search(source: Source, pattern: re.Pattern[str], keep: int) -> Found:
+def search(source: Source, pattern: re.Pattern[str], keep: int) -> SearchHits:
     """`keep` is how many matches are kept from each end of the file."""
     earliest: list[Match] = []
     latest: deque[Match] = deque(maxlen=keep)
@@ -46,7 +46,7 @@ def search(source: Source, pattern: re.Pattern[str], keep: int) -> Found:
                 (earliest if len(earliest) < keep else latest).append(Match(start + offset, first_line + index))
                 total += 1
     ranked = list(from_both_ends([*earliest, *latest]))
-    return Found(ranked, {pattern.pattern: total}, last_line(first_line, block))
+    return SearchHits(ranked, {pattern.pattern: total}, last_line(first_line, block))
 
 
 def _in_block(block: bytes, pattern: re.Pattern[str], opens_file: bool) -> Iterator[tuple[int, int]]:

@@ -7,7 +7,7 @@ from zenify.core import text
 from zenify.peek import logs, matches, overview, patterns, terms
 from zenify.peek.document import Document
 from zenify.peek.excerpt import ALL, Excerpt, Region, alternate, spread
-from zenify.peek.source import Row
+from zenify.peek.source import SourceRow
 from zenify.peek.structure import Definition
 
 HEAD_LINES = 12  # enough for a signature and what the body sets out to do
@@ -63,7 +63,7 @@ def _take_entries(excerpt: Excerpt, document: Document, best: list[matches.Match
             excerpt.grow([Region(logs.entry(document.source, row, document.stamped), MENTIONED)], share=1 / 2)
 
 
-def _heading(title: str, found: matches.Found) -> str:
+def _heading(title: str, found: matches.SearchHits) -> str:
     """Without any match of the text itself, only a qualified name such as `Cache.get` has been found."""
     counts = ", ".join(f"{term} {count:,}" for term, count in found.counts.items())
     return f"{title}, {text.plural(found.lines, 'line')}" + (f"; matches: {counts}" if found.matches else "")
@@ -96,7 +96,7 @@ def _share_out(
     excerpt.grow(definitions + mentions)
 
 
-def _definition_rows(document: Document, definition: Definition) -> Iterator[Row]:
+def _definition_rows(document: Document, definition: Definition) -> Iterator[SourceRow]:
     """Its head and its comments; then its members' first lines, so that a large one does not hide them; the rest."""
     body = range(definition.first, definition.last + 1)
     yield from map(document.row, body[:HEAD_LINES])

@@ -17,7 +17,7 @@ _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _NULS = re.compile("\0{8,}")
 
 
-class Row(NamedTuple):
+class SourceRow(NamedTuple):
     """A whole line or a piece of a long one. A file's rows never overlap, and `end` is the next one's `start`."""
 
     start: int
@@ -54,7 +54,7 @@ class Source:
             yield start, line, block
             start, line = start + len(block), line + block.count(b"\n")
 
-    def row(self, line: int, offset: int) -> Row:
+    def row(self, line: int, offset: int) -> SourceRow:
         """The row that holds the byte at `offset`, which is in line number `line`."""
         reach = self.whole_line_bytes + 3 * self.piece_bytes
         base = max(offset - reach, 0)
@@ -63,7 +63,7 @@ class Source:
         last = base + (near.find(b"\n", offset - base) + 1 or len(near))
         start, end = (first, last) if last - first <= self.whole_line_bytes else self._piece(offset, first, last)
         data = near[start - base : end - base]
-        return Row(start, end, line, _shown(data, start), opens=start == first, closes=end == last)
+        return SourceRow(start, end, line, _shown(data, start), opens=start == first, closes=end == last)
 
     def _piece(self, offset: int, first: int, last: int) -> tuple[int, int]:
         """Pieces lie on a grid, so that any two windows agree on them. A line does not start with a scrap."""
@@ -77,15 +77,15 @@ class Source:
         ahead = self.read(start, start + 3)
         return start + len(ahead) - len(ahead.lstrip(_CONTINUATION_BYTES))
 
-    def pieces_after(self, row: Row) -> Iterator[Row]:
+    def pieces_after(self, row: SourceRow) -> Iterator[SourceRow]:
         while not row.closes:
             yield (row := self.row(row.line, self.past_nuls(row.end) if self._is_hole(row) else row.end))
 
-    def pieces_before(self, row: Row) -> Iterator[Row]:
+    def pieces_before(self, row: SourceRow) -> Iterator[SourceRow]:
         while not row.opens and not self._is_hole(row):
             yield (row := self.row(row.line, row.start - 1))
 
-    def _is_hole(self, row: Row) -> bool:
+    def _is_hole(self, row: SourceRow) -> bool:
         return not self.read(row.start, row.end).strip(b"\0")
 
     def past_nuls(self, offset: int) -> int:
@@ -94,12 +94,12 @@ class Source:
             offset += len(block)
         return min(offset + len(block) - len(block.lstrip(b"\0")), self.size - 1)
 
-    def lines_after(self, row: Row) -> Iterator[Row]:
+    def lines_after(self, row: SourceRow) -> Iterator[SourceRow]:
         """The first row of each later line."""
         while (start := self._line_end(row.end - 1)) < self.size:
             yield (row := self.row(row.line + 1, start))
 
-    def lines_before(self, row: Row) -> Iterator[Row]:
+    def lines_before(self, row: SourceRow) -> Iterator[SourceRow]:
         """The first row of each earlier line, nearest first."""
         while row.line > 1:
             yield (row := self.row(row.line - 1, self.line_start(self.line_start(row.start) - 1)))
@@ -133,3 +133,6 @@ def _shown(data: bytes, start: int) -> str:
 def visible(line: str) -> str:
     """A line as it is, tabs included, except that control characters become escapes."""
     return "\t".join(map(printable, line.split("\t")))
+
+
+Row = SourceRow  # its released name

@@ -15,7 +15,7 @@ from zenify.reports import spend
 from zenify.reports.spend import Cell, Totals
 
 
-class Session(Struct):
+class SessionSummary(Struct):
     id: str
     title: str  # empty where the host gave it none
     project: str
@@ -27,7 +27,7 @@ class Session(Struct):
     unrecorded_agents: int
 
 
-def describe(cells: list[Cell]) -> dict[str, Session]:
+def describe(cells: list[Cell]) -> dict[str, SessionSummary]:
     """The sessions of a report by id, the dearest first."""
     groups = defaultdict(list)
     for cell in cells:
@@ -42,7 +42,7 @@ def look_up(
     files: Sequence[Path] = (),
     warn: loader.Warn = lambda _: None,
     progress: loader.Progress = lambda _: nullcontext(lambda _: None),
-) -> dict[str, Session]:
+) -> dict[str, SessionSummary]:
     """The sessions with these ids, as `cost` counts them, from the index and `files`. One with no request is absent."""
     if not ids:
         return {}
@@ -53,9 +53,9 @@ def look_up(
     return describe(spend.cells(selection.works(catalogue, among, selection.Selection(), Prices(config))))
 
 
-def _session(name: str, cells: list[Cell]) -> Session:
+def _session(name: str, cells: list[Cell]) -> SessionSummary:
     main, days = min(cells, key=lambda cell: cell.subagent), [cell.day for cell in cells]
-    return Session(
+    return SessionSummary(
         id=name,
         title=main.title,
         project=main.project,
@@ -66,3 +66,6 @@ def _session(name: str, cells: list[Cell]) -> Session:
         subagent_usd=sum([cell.totals.usd for cell in cells if cell.subagent]),
         unrecorded_agents=sum([cell.unrecorded_agents for cell in cells]),
     )
+
+
+Session = SessionSummary  # its released name

@@ -16,7 +16,7 @@ from zenify.core import prices
 from zenify.core.prices import Rates
 from zenify.history.catalogue import HOUR_SECONDS, spans
 from zenify.history.model import Request
-from zenify.history.selection import PER_MILLION, UNPRICED, Work
+from zenify.history.selection import PER_MILLION, UNPRICED, CountedWork
 
 KINDS = ("input", "cache_write", "cache_read", "output")
 QUARTER_HOUR_SECONDS = 900  # every time zone's midnight falls on one
@@ -76,7 +76,7 @@ def blocks(hours: Iterable[float]) -> list[float]:
     return starts
 
 
-def cells(works: Iterable[Work], block_starts: Sequence[float] = ()) -> list[Cell]:
+def cells(works: Iterable[CountedWork], block_starts: Sequence[float] = ()) -> list[Cell]:
     @cache
     def period(moment: float) -> tuple[str, str]:
         place = bisect(block_starts, moment)
@@ -95,7 +95,7 @@ def cells(works: Iterable[Work], block_starts: Sequence[float] = ()) -> list[Cel
     return found
 
 
-def _runs(work: Work) -> Iterator[tuple[Rates, str, list[Request]]]:
+def _runs(work: CountedWork) -> Iterator[tuple[Rates, str, list[Request]]]:
     """The counted requests, in runs with one model and one price, each in order of time."""
     requests, place = work.thread.requests, 0
     for (rates, model), run in groupby(zip(work.rates, map(attrgetter("model"), requests), strict=True)):
@@ -104,7 +104,7 @@ def _runs(work: Work) -> Iterator[tuple[Rates, str, list[Request]]]:
             yield rates, model, sorted(requests[start:place], key=_time)
 
 
-def _cell(work: Work, period: tuple[str, str], model: str, rates: Rates, requests: list[Request]) -> Cell:
+def _cell(work: CountedWork, period: tuple[str, str], model: str, rates: Rates, requests: list[Request]) -> Cell:
     rows = [(r.input, r.write_5m, r.write_1h, r.cache_read, r.output, r.web_searches) for r in requests]
     *counts, searches = map(sum, zip(*rows, strict=True))
     plain, write_5m, write_1h, read, output = counts

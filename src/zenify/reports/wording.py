@@ -10,7 +10,7 @@ from zenify.reports.context.window import ID_CHARS, Window
 from zenify.reports.cost import Cost
 from zenify.reports.cost.carry import Carry
 from zenify.reports.cost.comparison import Comparison
-from zenify.reports.sessions import Session
+from zenify.reports.sessions import SessionSummary
 from zenify.reports.spend import KINDS, Totals
 
 TITLE_CHARS = 60
@@ -40,19 +40,19 @@ def days(first: str | None, last: str | None) -> str:
     return f"{first}" if first == last else f"{first} to {last}"
 
 
-def session(one: Session) -> str:
+def session(one: SessionSummary) -> str:
     """`1284c080 "Fix the parser" · app (main) · 2026-03-02 to 2026-03-03 · $12.40`, on one printable line."""
     name = f'{one.id[:ID_CHARS]} "{text.shorten(one.title, TITLE_CHARS)}"' if one.title else one.id[:ID_CHARS]
     facts = name, place(one), days(one.first_day, one.last_day), price(one.totals, one.unrecorded_agents)
     return text.printable(" · ".join(filter(None, facts)))
 
 
-def place(one: Session) -> str:
+def place(one: SessionSummary) -> str:
     return projects.name(one.project) + (f" ({one.branch})" if one.branch else "")
 
 
-def sessions(listed: Iterable[Session]) -> Grid:
-    def row(one: Session) -> tuple[str, ...]:
+def sessions(listed: Iterable[SessionSummary]) -> Grid:
+    def row(one: SessionSummary) -> tuple[str, ...]:
         about = text.shorten(one.title, TITLE_CHARS), place(one), days(one.first_day, one.last_day)
         return one.id[:ID_CHARS], *about, price(one.totals, one.unrecorded_agents)
 

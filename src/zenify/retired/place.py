@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from zenify.core import text
-from zenify.core.session_finder import Found
+from zenify.core.session_finder import FoundSession
 from zenify.core.store import Store
 from zenify.handoff import chain, choice, quoting, where
 from zenify.handoff.work import Work, relative
@@ -56,10 +56,10 @@ def choose(name: str | None) -> Store:
     return choice.at_work(name).store
 
 
-def describe(store: Store) -> where.Standing:
+def describe(store: Store) -> where.WorkStatus:
     return where.describe(_found(store))
 
 
-def _found(store: Store) -> Found:
+def _found(store: Store) -> FoundSession:
     session = store.session()
-    return Found(store.id, session.transcript, session.workspace)
+    return FoundSession(store.id, session.transcript, session.workspace)

@@ -11,7 +11,7 @@ from zenify.core import files, folders
 from zenify.core.errors import ZenifyError
 from zenify.core.host import settings
 from zenify.wiring import record
-from zenify.wiring.plan import Change
+from zenify.wiring.plan import FileChange
 from zenify.wiring.record import INSTALL, Records
 
 ATTEMPTS = 5  # Claude Code saves the file when the user accepts a rule, which does not happen five times in a row
@@ -21,12 +21,12 @@ class ChangedError(ZenifyError):
     """Someone else saved the file after the change was planned."""
 
 
-def diff(change: Change) -> str:
+def diff(change: FileChange) -> str:
     old, new = ((text or "").replace("\r\n", "\n").expandtabs().split("\n") for text in (change.old, change.new))
     return "\n".join(difflib.unified_diff(old, new, str(change.path), str(change.path), lineterm=""))
 
 
-def carry_out(planner: Callable[[], Change], new_mode: int = files.PRIVATE_FILE) -> tuple[Change, str | None]:
+def carry_out(planner: Callable[[], FileChange], new_mode: int = files.PRIVATE_FILE) -> tuple[FileChange, str | None]:
     """Plan and write, and plan again if the file changed in between. Returns what was done, and the backup's path."""
     for _ in range(ATTEMPTS):
         change = planner()
@@ -38,7 +38,7 @@ def carry_out(planner: Callable[[], Change], new_mode: int = files.PRIVATE_FILE)
     raise ZenifyError(f"{change.path} keeps changing, so it was left alone; run this again")
 
 
-def write(change: Change, new_mode: int) -> str | None:
+def write(change: FileChange, new_mode: int) -> str | None:
     """Returns the backup's path. A failure on the way leaves the settings as they were, and a kill leaves a record."""
     records = {**change.others, **({INSTALL: change.record} if change.record else {})}
     files.make_private_folder(folders.state())
@@ -57,7 +57,7 @@ def write(change: Change, new_mode: int) -> str | None:
     return backup
 
 
-def _replace(change: Change, new_mode: int) -> str | None:
+def _replace(change: FileChange, new_mode: int) -> str | None:
     target = Path(os.path.realpath(change.path))
     mode = new_mode if change.old is None else stat.S_IMODE(target.stat().st_mode)
     # Replacing a file needs no right to write it, so its mode has to be honoured here.
@@ -74,7 +74,7 @@ def _replace(change: Change, new_mode: int) -> str | None:
     return backup
 
 
-def _check_unchanged(change: Change) -> None:
+def _check_unchanged(change: FileChange) -> None:
     if settings.read_text(change.path) != change.old:
         raise ChangedError(f"{change.path} changed meanwhile, so it was left alone; run this again")
 

@@ -11,7 +11,7 @@ from zenify.core.errors import ZenifyError
 from zenify.core.host import compaction, paths
 from zenify.core.host.limits import COMPACT_MARGIN_TOKENS
 from zenify.core.host.settings import edits, setup
-from zenify.core.host.settings.edits import Edit
+from zenify.core.host.settings.edits import SettingsEdit
 from zenify.core.host.transcript import recent
 from zenify.wiring import apply, mod, plan, record
 
@@ -42,8 +42,8 @@ def settings_file() -> Path:
     return paths.settings_file("user", Path.cwd())
 
 
-def _window(budget: int) -> Edit:
-    return Edit((compaction.WINDOW_KEY,), budget + COMPACT_MARGIN_TOKENS)
+def _window(budget: int) -> SettingsEdit:
+    return SettingsEdit((compaction.WINDOW_KEY,), budget + COMPACT_MARGIN_TOKENS)
 
 
 def budget_or_usual(budget: int | None) -> int:
@@ -72,20 +72,20 @@ def check_budget(budget: int) -> None:
         raise ZenifyError(f"{cause}; the smallest that works is --budget {smallest}")
 
 
-def plan_on(budget: int) -> plan.Change:
+def plan_on(budget: int) -> plan.FileChange:
     """The change to the settings. A ZenifyError says why there can be none."""
     check_budget(budget)
     return _plan_window(budget)
 
 
-def _plan_window(budget: int) -> plan.Change:
+def _plan_window(budget: int) -> plan.FileChange:
     change = plan.edit(settings_file(), OWNER, [_window(budget)])
     if problem := setup.layer_of("user", change.path, change.new).problem:
         raise ZenifyError(f"{change.path} {problem}")
     return change
 
 
-def turn_on(budget: int, fold: bool = True) -> plan.Change:
+def turn_on(budget: int, fold: bool = True) -> plan.FileChange:
     """It is on with the host's summary before the mod is written, so a failure there leaves a state that works."""
     check_budget(budget)
     try:
@@ -108,14 +108,14 @@ def turn_on(budget: int, fold: bool = True) -> plan.Change:
     return change
 
 
-def plan_off() -> plan.Change:
+def plan_off() -> plan.FileChange:
     change, choice = plan.undo(settings_file(), OWNER), chosen()
     if choice and change.old and not record.load(change.path, OWNER):  # the user's own window went with the record
         return change._replace(new=edits.reverted(change.old, [_window(choice.budget)], None))
     return change
 
 
-def turn_off() -> plan.Change:
+def turn_off() -> plan.FileChange:
     with apply.tidying(settings_file()):
         change, _ = apply.carry_out(plan_off)
         Path(auto_state.path()).unlink(missing_ok=True)

@@ -12,25 +12,25 @@ from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.host import paths, settings
 from zenify.core.host.settings import edits
-from zenify.core.host.settings.edits import Edit
+from zenify.core.host.settings.edits import SettingsEdit
 from zenify.wiring import merge, record
-from zenify.wiring.record import INSTALL, Record, Records
+from zenify.wiring.record import INSTALL, Records, UndoRecord
 
 SEGMENT_COMMAND = "observe statusline --segment"
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     path: Path
     old: str | None  # None is no file
     new: str | None
-    record: Record | None  # the installer's; None once the hooks are out
+    record: UndoRecord | None  # the installer's; None once the hooks are out
     kept_statusline: str = ""  # the user's own command, where ours was not written
-    others: Mapping[str, Record] = MappingProxyType({})  # the records of the other owners that remain
+    others: Mapping[str, UndoRecord] = MappingProxyType({})  # the records of the other owners that remain
 
 
-def _change(path: Path, old: str | None, new: str | None, records: Records, kept_statusline: str = "") -> Change:
+def _change(path: Path, old: str | None, new: str | None, records: Records, kept_statusline: str = "") -> FileChange:
     others = {owner: saved for owner, saved in records.items() if owner != INSTALL}
-    return Change(path, old, new, records.get(INSTALL), kept_statusline, others)
+    return FileChange(path, old, new, records.get(INSTALL), kept_statusline, others)
 
 
 def _made_folder(path: Path, records: Records) -> bool:
@@ -38,23 +38,23 @@ def _made_folder(path: Path, records: Records) -> bool:
     return any(saved.made_folder for saved in records.values()) or not path.parent.exists()
 
 
-def edit(path: Path, owner: str, wanted: Iterable[Edit]) -> Change:
+def edit(path: Path, owner: str, wanted: Iterable[SettingsEdit]) -> FileChange:
     """Add to what `owner`, a name of letters and dashes, has changed. No two owners may share a key or an entry."""
     old, records, wanted = settings.read_text(path), record.load_all(path), tuple(wanted)
     new = edits.applied(old, wanted, path)
     original, others = _without_edits(owner, old, records)
     keys = {one.keys for one in wanted if not one.is_entry}
     earlier = [one for one in edits_of(path, owner) if one not in wanted and one.keys not in keys]
-    saved = Record(original, record.digest(new), _made_folder(path, records), (*earlier, *wanted))
+    saved = UndoRecord(original, record.digest(new), _made_folder(path, records), (*earlier, *wanted))
     return _change(path, old, new, others | {owner: saved})
 
 
-def edits_of(path: Path, owner: str) -> tuple[Edit, ...]:
+def edits_of(path: Path, owner: str) -> tuple[SettingsEdit, ...]:
     saved = record.load(path, owner)
     return saved.edits if saved else ()
 
 
-def undo(path: Path, *owners: str) -> Change:
+def undo(path: Path, *owners: str) -> FileChange:
     """Take back what `edit` did for these owners."""
     old = new = settings.read_text(path)
     settings.parse(old, path)
@@ -83,7 +83,7 @@ def settings_of(scope: str, workspace: Path) -> Fields:
         return Fields(None)
 
 
-def install(scope: str, workspace: Path, wrap: bool) -> Change:
+def install(scope: str, workspace: Path, wrap: bool) -> FileChange:
     path = paths.settings_file(scope, workspace)
     if is_plain(scope) and os.path.realpath(path) == os.path.realpath(paths.settings_file("user", workspace)):
         raise ZenifyError(f"{path} is your own settings file; run this in a project, or leave out --scope")
@@ -97,7 +97,7 @@ def install(scope: str, workspace: Path, wrap: bool) -> Change:
     new, kept = _with_statusline(hooked, scope, inherited, wrap)
     records = record.load_all(path)
     original, others = _without_hooks(old, records, inherited)
-    saved = Record(original, record.digest(new), _made_folder(path, records))
+    saved = UndoRecord(original, record.digest(new), _made_folder(path, records))
     return _change(path, old, new, others | {INSTALL: saved}, kept)
 
 
@@ -126,16 +126,19 @@ def _with_statusline(text: str, scope: str, inherited: Fields, wrap: bool) -> tu
     return merge.with_statusline(text, wiring.command(wiring.STATUSLINE, is_plain(scope), theirs), entry), ""
 
 
-def uninstall(scope: str, workspace: Path) -> Change:
+def uninstall(scope: str, workspace: Path) -> FileChange:
     """Take back what every owner did."""
     path = paths.settings_file(scope, workspace)
     change = undo(path, *sorted(record.load_all(path).keys() - {INSTALL}))
     records = {INSTALL: change.record} if change.record else {}
     new, _ = _without_hooks(change.new, records, _inherited(scope, workspace))
-    return Change(path, change.old, new, None)
+    return FileChange(path, change.old, new, None)
 
 
 def _without_hooks(text: str | None, records: Records, inherited: Fields) -> tuple[str | None, Records]:
     original = merge.parsed(records[INSTALL].original if INSTALL in records else None)
     command = _users_command(inherited)
     return record.without(INSTALL, text, records, lambda version: merge.without_ours(version, original, command))
+
+
+Change = FileChange  # its released name

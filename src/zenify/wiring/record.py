@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from zenify.core import files, folders
 from zenify.core.fields import Fields
-from zenify.core.host.settings.edits import Edit
+from zenify.core.host.settings.edits import SettingsEdit
 
 VERSION = 1
 INSTALL = "install"
@@ -22,14 +22,14 @@ KEPT_BACKUPS = 20  # however old; undoing needs none, since a record holds the t
 BACKUP_SECONDS = 30 * 86_400  # time enough to notice that a change went wrong
 
 
-class Record(NamedTuple):
+class UndoRecord(NamedTuple):
     original: str | None  # None if there was no file
     installed: str  # the digest of the text that the owner wrote
     made_folder: bool
-    edits: tuple[Edit, ...] = ()  # the installer lists none: it knows its entries by their commands
+    edits: tuple[SettingsEdit, ...] = ()  # the installer lists none: it knows its entries by their commands
 
 
-Records = dict[str, Record]  # by owner
+Records = dict[str, UndoRecord]  # by owner
 
 
 def digest(text: str) -> str:
@@ -41,7 +41,7 @@ def _path(settings: Path, owner: str) -> Path:
     return Path(folders.state("installs", f"{name}.json" if owner == INSTALL else f"{name}.{owner}.json"))
 
 
-def load(settings: Path, owner: str = INSTALL) -> Record | None:
+def load(settings: Path, owner: str = INSTALL) -> UndoRecord | None:
     """None if it is missing or damaged, and uninstall then removes our entries one by one."""
     stored = Fields.parse(files.read_if_present(str(_path(settings, owner))) or b"{}")
     original = stored.raw.get("original")
@@ -50,10 +50,10 @@ def load(settings: Path, owner: str = INSTALL) -> Record | None:
     if stored.text("original_digest") != digest(json.dumps(original)):
         return None
     edits = (
-        Edit(tuple(map(str, edit.items("keys"))), edit.raw.get("value"), edit.flag("is_entry"))
+        SettingsEdit(tuple(map(str, edit.items("keys"))), edit.raw.get("value"), edit.flag("is_entry"))
         for edit in stored.children("edits")
     )
-    return Record(original, stored.text("installed"), stored.flag("made_folder"), tuple(edits))
+    return UndoRecord(original, stored.text("installed"), stored.flag("made_folder"), tuple(edits))
 
 
 def load_all(settings: Path) -> Records:
@@ -62,7 +62,7 @@ def load_all(settings: Path) -> Records:
     return {owner: saved for owner in owners if (saved := load(settings, owner))}
 
 
-def save(settings: Path, record: Record, owner: str = INSTALL) -> None:
+def save(settings: Path, record: UndoRecord, owner: str = INSTALL) -> None:
     about = {"version": VERSION, "settings": str(settings), "original_digest": digest(json.dumps(record.original))}
     stored = about | record._asdict() | {"edits": [edit._asdict() for edit in record.edits]}
     stored["time"] = _made(_path(settings, owner)) or int(time.time())
@@ -124,3 +124,6 @@ def without(owner: str, text: str | None, records: Records, revert: Callable[[st
         for other, one in records.items()
         if other != owner
     }
+
+
+Record = UndoRecord  # its released name

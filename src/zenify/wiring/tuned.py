@@ -12,7 +12,7 @@ import msgspec
 from zenify.core import config_edit, files, folders
 from zenify.core.errors import ZenifyError
 from zenify.core.host.settings import setup
-from zenify.core.host.settings.edits import Edit
+from zenify.core.host.settings.edits import SettingsEdit
 from zenify.wiring import apply, auto, plan, record
 
 OWNER = "tune-prefix"
@@ -24,9 +24,9 @@ class Switch(msgspec.Struct):
     after: auto.Choice
 
 
-class Record(msgspec.Struct):
+class TuneRecord(msgspec.Struct):
     version: int = VERSION
-    config: list[config_edit.Edit] = []  # the earliest first
+    config: list[config_edit.ConfigEdit] = []  # the earliest first
     auto: dict[str, Switch] = {}  # by the digest of a settings file's path: each has its own
 
 
@@ -34,11 +34,11 @@ def _path() -> Path:
     return Path(folders.state("tune.json"))
 
 
-def _load() -> Record:
+def _load() -> TuneRecord:
     try:
-        saved = msgspec.json.decode(files.read_if_present(str(_path())) or b"{}", type=Record)
+        saved = msgspec.json.decode(files.read_if_present(str(_path())) or b"{}", type=TuneRecord)
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
-        saved = Record(version=0)
+        saved = TuneRecord(version=0)
     if saved.version != VERSION:
         raise ZenifyError(
             f"{_path()} is damaged or from a newer zenify; check `zenify config` and `zenify auto`, then delete it"
@@ -46,15 +46,15 @@ def _load() -> Record:
     return saved
 
 
-def _save(saved: Record) -> None:
-    if saved == Record():
+def _save(saved: TuneRecord) -> None:
+    if saved == TuneRecord():
         _path().unlink(missing_ok=True)
     else:
         files.make_private_folder(folders.state())
         files.write_atomic(str(_path()), msgspec.json.encode(saved), files.PRIVATE_FILE)
 
 
-def plan_settings(edits: Iterable[Edit]) -> plan.Change:
+def plan_settings(edits: Iterable[SettingsEdit]) -> plan.FileChange:
     change = plan.edit(auto.settings_file(), OWNER, edits)
     if problem := setup.layer_of("user", change.path, change.new).problem:
         raise ZenifyError(f"{change.path} {problem}")
@@ -131,5 +131,8 @@ def restore_config(dry_run: bool) -> list[str]:
             lines.setdefault(edit.key, f"Kept {edit.key} as it is, since you have changed it.")
     if not dry_run:
         saved.auto.pop(_auto_key(), None)
-        _save(Record(auto=saved.auto))
+        _save(TuneRecord(auto=saved.auto))
     return list(lines.values())
+
+
+Record = TuneRecord  # its released name

@@ -46,7 +46,7 @@ def command(switch: str | None, budget: int | None, summary: bool, dry_run: bool
             output.say(f"`zenify auto on{option}` keeps the context under {text.tokens(max(smallest, usual))} tokens.")
 
 
-def _switch(choice: auto.Choice | None, dry_run: bool) -> plan.Change:
+def _switch(choice: auto.Choice | None, dry_run: bool) -> plan.FileChange:
     if choice:
         return auto.plan_on(choice.budget) if dry_run else auto.turn_on(*choice)
     return auto.plan_off() if dry_run else auto.turn_off()

@@ -65,7 +65,7 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
         output.say(f"\n{note}")
 
 
-def _check_file(change: plan.Change, scope: str) -> None:
+def _check_file(change: plan.FileChange, scope: str) -> None:
     """Hooks are no use in a file that the host ignores."""
     for problem in blockers.of_file(layer_of(scope, change.path, change.new), recent.host_version()):
         if problem.level == "fail":
@@ -92,7 +92,7 @@ def _refresh_mod(dry_run: bool) -> None:
         output.say(f"\n{'Would update' if dry_run else 'Updated'} the mod that folds, {mod.folder()}")
 
 
-def _write(change: plan.Change, scope: str, planner: Callable[[], plan.Change]) -> plan.Change:
+def _write(change: plan.FileChange, scope: str, planner: Callable[[], plan.FileChange]) -> plan.FileChange:
     try:
         change, backup = apply.carry_out(planner, skill.SHARED_FILE if plan.is_plain(scope) else files.PRIVATE_FILE)
     except OSError as error:
@@ -127,7 +127,7 @@ def _add_skills(scope: str, workspace: Path, dry_run: bool) -> None:
         output.say(f"{install_options.failed_skills('add', failed)} The hooks work without them.")
 
 
-def _explain_statusline(change: plan.Change, scope: str) -> None:
+def _explain_statusline(change: plan.FileChange, scope: str) -> None:
     if plan.SEGMENT_COMMAND in change.kept_statusline:
         output.say("Kept your statusline, which already shows zenify's segments.")
         return
@@ -142,7 +142,7 @@ def _explain_statusline(change: plan.Change, scope: str) -> None:
     )
 
 
-def _try_out(change: plan.Change, scope: str) -> None:
+def _try_out(change: plan.FileChange, scope: str) -> None:
     plain = plan.is_plain(scope)
     if plain:
         missing = "" if programs.find("zenify") else " It is not on yours yet."

@@ -64,7 +64,7 @@ def report(session: str | None, as_json: bool) -> None:
             output.say(f"\n{text.plural(len(found) - LISTED_SESSIONS, 'older session')} not shown; --json has all.")
 
 
-def _known(found: list[Session]) -> dict[str, sessions.Session]:
+def _known(found: list[Session]) -> dict[str, sessions.SessionSummary]:
     """Title, project and cost, for those whose transcripts hold a request."""
     return sessions.look_up({session.id for session in found}, config.load(os.getcwd()))
 

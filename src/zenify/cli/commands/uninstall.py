@@ -56,7 +56,7 @@ def _end_auto() -> None:
         output.say("Turned auto off.")
 
 
-def _write(change: plan.Change, planner: Callable[[], plan.Change]) -> None:
+def _write(change: plan.FileChange, planner: Callable[[], plan.FileChange]) -> None:
     try:
         done, _ = apply.carry_out(planner)
     except OSError as error:

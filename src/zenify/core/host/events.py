@@ -11,7 +11,7 @@ MAX_CONTEXT_UNITS = 9_900  # of a hook's text for the model; the host's limit is
 BLOCK_BYTES = 65_536
 CLIENT_KNOWN_SINCE = "2.1.213"  # older hosts set no CLAUDE_PID, so nothing links the two sides of a `/clear`
 
-Reply = dict[str, object]
+HookReply = dict[str, object]
 
 
 def receive() -> bytes:
@@ -34,7 +34,7 @@ def is_unattended(entrypoint: str) -> bool:
     return entrypoint.startswith("sdk-")
 
 
-class Event(Fields):
+class HookEvent(Fields):
     def __init__(self, payload: object) -> None:
         super().__init__(payload)
         self.name = self.text("hook_event_name")
@@ -66,18 +66,23 @@ class Event(Fields):
             return attended == "0"
         return is_unattended(self._inherited("CLAUDE_CODE_ENTRYPOINT"))  # all that an older host says
 
-    def deny(self, reason: str) -> Reply:
+    def deny(self, reason: str) -> HookReply:
         decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": decision}
 
-    def tell(self, agent: str, user: str = "") -> Reply:
-        reply: Reply = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": agent}}
+    def tell(self, agent: str, user: str = "") -> HookReply:
+        reply: HookReply = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": agent}}
         return {**reply, "systemMessage": user} if user else reply
 
 
-def tell_user(words: str) -> Reply:
+def tell_user(words: str) -> HookReply:
     return {"systemMessage": words}
 
 
-def parse(data: bytes) -> Event:
-    return Event(fastjson.loads(data))
+def parse(data: bytes) -> HookEvent:
+    return HookEvent(fastjson.loads(data))
+
+
+# Their released names.
+Event = HookEvent
+Reply = HookReply

@@ -7,7 +7,7 @@ whole file, and the model gets one sentence. Fixed wording is counted by its mea
 from zenify.core import fastjson
 from zenify.core.fields import Fields
 from zenify.core.host import tools
-from zenify.core.host.events import Event
+from zenify.core.host.events import HookEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def utf8_size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def seen_bytes(event: Event) -> int:
+def seen_bytes(event: HookEvent) -> int:
     """Without a subagent's report, which `agent_report` gives."""
     if event.name == "PostToolUseFailure":
         return utf8_size(event.text("error"))
@@ -50,13 +50,13 @@ def seen_bytes(event: Event) -> int:
     return _any_tool(response, event)
 
 
-def agent_report(event: Event) -> tuple[str, str]:
+def agent_report(event: HookEvent) -> tuple[str, str]:
     """From an Agent call's result: the subagent's id, and its report if it ran in the foreground."""
     response = event.child("tool_response")
     return response.text("agentId"), "\n".join([block.text("text") for block in response.children("content")])
 
 
-def _any_tool(response: object, event: Event) -> int:
+def _any_tool(response: object, event: HookEvent) -> int:
     blocks = response.get("content") if isinstance(response, dict) else response
     if isinstance(blocks, list) and blocks and all(Fields(block).text("type") for block in blocks):
         parts = list(map(Fields, blocks))
@@ -80,18 +80,18 @@ def _own_words(response: Fields) -> str:
     return response.text("result") or response.text("content") or response.text("message")
 
 
-def _capped(words: str, most_chars: int, event: Event) -> int:
+def _capped(words: str, most_chars: int, event: HookEvent) -> int:
     return utf8_size(words) if len(words) <= most_chars else _preview(words, event)
 
 
-def _preview(words: str, event: Event, saved_path: str = "") -> int:
+def _preview(words: str, event: HookEvent, saved_path: str = "") -> int:
     head = words[:PREVIEW_CHARS]
     line_end = head.rfind("\n")
     path_bytes = utf8_size(saved_path) or utf8_size(event.transcript) + SAVED_NAME_BYTES
     return PREVIEW_FRAME_BYTES + path_bytes + utf8_size(head[:line_end] if line_end > PREVIEW_CHARS / 2 else head)
 
 
-def _bash(response: Fields, event: Event) -> int:
+def _bash(response: Fields, event: HookEvent) -> int:
     stdout, stderr = response.text("stdout"), response.text("stderr")
     if response.flag("isImage"):
         return _encoded_image(stdout.partition(",")[2], event)
@@ -103,7 +103,7 @@ def _bash(response: Fields, event: Event) -> int:
     return size or NO_OUTPUT_BYTES
 
 
-def _read(response: Fields, event: Event) -> int:
+def _read(response: Fields, event: HookEvent) -> int:
     file, kind = response.child("file"), response.text("type")
     if kind in ("image", "parts", "pdf"):
         return _read_media(kind, file, event)
@@ -115,7 +115,7 @@ def _read(response: Fields, event: Event) -> int:
     return utf8_size(content) + _numbering(file.count("startLine") or 1, content.count("\n") + 1)
 
 
-def _read_media(kind: str, file: Fields, event: Event) -> int:
+def _read_media(kind: str, file: Fields, event: HookEvent) -> int:
     from zenify.core import tokens
 
     if kind == "parts":
@@ -137,7 +137,7 @@ def _numbering(first: int, lines: int) -> int:
     return lines + sum([max(end - max(first, 10**power), 0) for power in range(len(str(end)))])
 
 
-def _cell(cell: Fields, event: Event) -> int:
+def _cell(cell: Fields, event: HookEvent) -> int:
     size = utf8_size('<cell id="{0}"></cell id="{0}">\n'.format(cell.text("cell_id")) + cell.text("source"))
     for output in cell.children("outputs"):
         image = output.child("image").text("image_data")
@@ -145,18 +145,18 @@ def _cell(cell: Fields, event: Event) -> int:
     return size
 
 
-def _edit(response: Fields, event: Event) -> int:
+def _edit(response: Fields, event: HookEvent) -> int:
     size = CREATED_BYTES if response.text("type") == "create" else EDITED_BYTES
     size += utf8_size(response.text("filePath") or tools.changed_path(event.tool, event.input))
     size += REPLACED_ALL_BYTES if response.flag("replaceAll") else 0
     return size + (0 if response.flag("contentNotInModelContext") else STATE_IS_CURRENT_BYTES)
 
 
-def _notebook_edit(response: Fields, _event: Event) -> int:
+def _notebook_edit(response: Fields, _event: HookEvent) -> int:
     return NOTEBOOK_EDITED_BYTES + utf8_size(response.text("new_source"))
 
 
-def _search(response: Fields, event: Event) -> int:
+def _search(response: Fields, event: HookEvent) -> int:
     names = [str(name) for name in response.items("filenames")]
     words = response.text("content") or "\n".join(names)
     if not words:
@@ -169,25 +169,25 @@ def _search(response: Fields, event: Event) -> int:
     return size + (PAGINATION_BYTES if mode == "content" and response.count("appliedLimit") else 0)
 
 
-def _agent(response: Fields, event: Event) -> int:
+def _agent(response: Fields, event: HookEvent) -> int:
     if response.text("status") == "async_launched":
         return AGENT_LAUNCHED_BYTES + utf8_size(response.text("outputFile"))
     return AGENT_REPORT_FRAME_BYTES + AGENT_REPORT_INDENT_BYTES * agent_report(event)[1].count("\n")
 
 
-def _as_bytes(token_count: int, event: Event) -> int:
+def _as_bytes(token_count: int, event: HookEvent) -> int:
     from zenify.core import tokens
 
     return round(token_count * tokens.chars_per_token(event.model))
 
 
-def _encoded_image(base64: str, event: Event) -> int:
+def _encoded_image(base64: str, event: HookEvent) -> int:
     from zenify.core import media
 
     return _as_bytes(media.encoded_image_tokens(base64, event.model), event)
 
 
-_MEASURES: "dict[str, Callable[[Fields, Event], int]]" = {
+_MEASURES: "dict[str, Callable[[Fields, HookEvent], int]]" = {
     "Bash": _bash,
     "PowerShell": _bash,
     "Read": _read,

@@ -1,10 +1,10 @@
-"""Recall: anything from before a restart, by words or by reference, from the transcripts. It stores nothing."""
+"""Recall finds anything from before a restart in the transcripts, by words or by reference. It stores nothing."""
 
 import heapq
 import re
 
 from zenify.core.errors import ZenifyError
-from zenify.core.session_finder import Found
+from zenify.core.session_finder import FoundSession
 from zenify.core.text import plural
 from zenify.handoff import quoting, references
 from zenify.handoff.recall import items, passages
@@ -20,11 +20,11 @@ PAGE_LINE_CHARS = 130  # the most that the line about the next page takes, witho
 Ranked = tuple[tuple[float, ...], int, Item, str]  # its rank, its place among the matches, the item and the passage
 
 
-def search(sessions: list[Found], terms: list[str], budget: int) -> str:
-    """Passages with all the terms, or else with the most: a definition before mentions, and then the newest."""
-    best = _best(sessions, query := passages.Query(terms, every_word=True), budget)
+def search(sessions: list[FoundSession], terms: list[str], budget: int) -> str:
+    """List the passages that hold all the terms, or else the most of them. Definitions come first, then the newest."""
+    best = _best(sessions, query := passages.RecallQuery(terms, every_word=True), budget)
     if query.needles[1:] and not any(rank[0] >= len(query.needles) for rank, *_ in best):
-        best = _best(sessions, query := passages.Query(terms, every_word=False), budget)
+        best = _best(sessions, query := passages.RecallQuery(terms, every_word=False), budget)
     if not best:
         asked = quoting.one_line(" ".join(terms), 80)
         raise ZenifyError(f"nothing in {plural(len(sessions), 'session')} holds {asked!r}; try fewer words, or --all")
@@ -33,11 +33,11 @@ def search(sessions: list[Found], terms: list[str], budget: int) -> str:
         shown.setdefault(" ".join(words.split()), f"--- {item.label(len(sessions) > 1)}\n{_inert(words)}")
     advice = "Give a reference for the whole item."
     kept = quoting.fitting(list(shown.values())[:SHOWN_PASSAGES], budget - len(OPENING) - len(advice) - 40)
-    head = f"{OPENING} {len(kept)} of {'over ' * query.is_everywhere}{query.matches:,} items. {advice}"
+    head = f"{OPENING} {len(kept)} of {'over ' if query.is_everywhere else ''}{query.matches:,} items. {advice}"
     return "\n".join([head, *kept] if kept else [head, *shown.values()])[:budget]
 
 
-def _best(sessions: list[Found], query: passages.Query, budget: int) -> list[Ranked]:
+def _best(sessions: list[FoundSession], query: passages.RecallQuery, budget: int) -> list[Ranked]:
     best: list[Ranked] = []
     for item in items.every(sessions, query.may_be_on):
         if found := query.best_in(item, min(PASSAGE_CHARS, budget // 3)):
@@ -46,7 +46,7 @@ def _best(sessions: list[Found], query: passages.Query, budget: int) -> list[Ran
     return best
 
 
-def fetch(sessions: list[Found], reference: str, page: int, budget: int) -> str:
+def fetch(sessions: list[FoundSession], reference: str, page: int, budget: int) -> str:
     item = items.named(sessions, reference)
     if item is None:
         raise ZenifyError(f"{plural(len(sessions), 'session')} searched, and no item is {reference}; try --all")
@@ -72,7 +72,7 @@ def _inert(words: str) -> str:
 
 
 def _pages(words: str, characters: int) -> list[str]:
-    """Each ends at a line's end, where there is one in its second half."""
+    """Split a text into pages. A page ends at the end of a line, if there is one in its second half."""
     pages, start = [], 0
     while start < len(words):
         end = start + characters

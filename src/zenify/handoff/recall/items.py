@@ -11,11 +11,11 @@ from zenify.core import files
 from zenify.core.host import paths, tools
 from zenify.core.host.transcript import tail
 from zenify.core.host.transcript.events import MAIN, About, Call, Event, HostText, Prompt, Reply, Result, Rewind
-from zenify.core.session_finder import Found
+from zenify.core.session_finder import FoundSession
 from zenify.handoff import quoting, references
 
 OPENING = "znf recall: old records; files may have changed since."
-PERSISTED_BYTES = 8_000_000  # of one saved output
+PERSISTED_BYTES = 8_000_000  # the most that is read of one saved output
 TARGET_CHARS = 100
 HOST_VOICES = {
     "report": "a subagent's report",
@@ -36,8 +36,8 @@ class Item(NamedTuple):
     who: str
     time: float
     text: str
-    session: Found
-    is_own: bool  # of the main agent's conversation, and not rewound
+    session: FoundSession
+    is_own: bool  # it is in the main agent's conversation, and was not rewound
 
     def label(self, with_session: bool) -> str:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time)) if self.time else "undated"
@@ -45,8 +45,8 @@ class Item(NamedTuple):
         return f"[{self.reference or 'no reference'}] {self.who}, {when}{session}"
 
 
-def every(sessions: list[Found], wanted: Callable[[bytes, int], bool]) -> Iterator[Item]:
-    """`wanted` says whether a line of a transcript is worth decoding."""
+def every(sessions: list[FoundSession], wanted: Callable[[bytes, int], bool]) -> Iterator[Item]:
+    """The sessions' items, each once. `wanted` says whether a line of a transcript is worth decoding."""
     seen: set[str] = set()
     for session in sessions:
         for path in [session.transcript, *map(str, paths.subagent_transcripts(session.transcript))]:
@@ -56,21 +56,21 @@ def every(sessions: list[Found], wanted: Callable[[bytes, int], bool]) -> Iterat
                     yield item
 
 
-def named(sessions: list[Found], reference: str) -> Item | None:
+def named(sessions: list[FoundSession], reference: str) -> Item | None:
     end = reference.partition(":")[2].encode()
     return next((item for item in every(sessions, lambda line, _: end in line) if item.reference == reference), None)
 
 
 def prompt_after(item: Item) -> str:
-    """A digest names only the first of the prompts that it leaves out."""
+    """The reference of the prompt after this one. A digest names only the first of a run that it leaves out."""
     if not item.reference.startswith(references.LETTERS[Prompt]):
         return ""
     said = [references.of(prompt) for prompt in tail.read(item.session.transcript, 1, whole_bytes=0).prompts]
     return "".join(said[said.index(item.reference) + 1 :][:1]) if item.reference in said else ""
 
 
-def _of_file(path: str, session: Found, wanted: Callable[[bytes, int], bool]) -> Iterator[Item]:
-    """Prompts come last, since only the end of the file says which were rewound."""
+def _of_file(path: str, session: FoundSession, wanted: Callable[[bytes, int], bool]) -> Iterator[Item]:
+    """The items of one transcript. Prompts come last, since only the end of the file says which were rewound."""
     targets: dict[str, tuple[str, str]] = {}
     prompts: dict[Prompt, str] = {}
     for event in tail.matching(path, About(), wanted):
@@ -91,7 +91,7 @@ def _of_file(path: str, session: Found, wanted: Callable[[bytes, int], bool]) ->
 
 
 def _described(event: Event, targets: dict[str, tuple[str, str]], path: str) -> tuple[str, str]:
-    """Who said it, and what; nobody for what is not worth giving back."""
+    """Who said an event, and its text. The speaker is empty for an event that is not worth giving back."""
     if type(event) is Reply:
         return "the agent" if event.text else "", event.text
     if type(event) is HostText:
@@ -110,7 +110,10 @@ def _described(event: Event, targets: dict[str, tuple[str, str]], path: str) -> 
 
 
 def _whole_output(result: Result, transcript: str) -> str:
-    """The host saves long output under the session's folder. A path to anywhere else is some tool's own text."""
+    """A result's whole text, including what the host moved to a file.
+
+    Only the session's own folder is searched, since a path to anywhere else could be a tool's own invention.
+    """
     name = result.saved_name
     if not name:
         return result.text + ("\n(an image or a PDF; read its file again)" if result.media else "")

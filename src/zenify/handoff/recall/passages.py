@@ -10,13 +10,13 @@ from typing import NamedTuple
 from zenify.handoff.recall.items import Item
 
 MAX_TERMS = 12
-TRIED_PLACES = 200  # of a term in one item
+TRIED_PLACES = 200  # the most occurrences of a term that are scored in one item
 ALL_PLACES = 20_000  # a term that is everywhere gets ever fewer tries in each item, down to LEAST_PLACES
 PLACES_SHARE = 50
 LEAST_PLACES = 2
 MANY_MATCHES = 300
-RECENT_BYTES = 6_000_000  # of a transcript, where every mention counts however many there are
-LEAD_SHARE = 0.25  # of a passage, before the match
+RECENT_BYTES = 6_000_000  # this near a transcript's end, every mention counts however many there are
+LEAD_SHARE = 0.25  # the part of a passage that comes before the match
 DEFINED_WITHIN_CHARS = 120
 
 DEFINERS = (
@@ -47,7 +47,7 @@ class Passage(NamedTuple):
     words: str
 
 
-class Query:
+class RecallQuery:
     def __init__(self, terms: list[str], every_word: bool) -> None:
         """An argument with spaces is a phrase, whose words also count by themselves."""
         given = [unicodedata.normalize("NFC", term.strip()) for term in terms if term.strip()]
@@ -66,7 +66,11 @@ class Query:
         return len(self.needles) == 1 and self.matches >= MANY_MATCHES
 
     def may_be_on(self, line: bytes, bytes_after: int) -> bool:
-        """Far back, a word that is everywhere can outrank its newer mentions only as a definition."""
+        """Whether a transcript's line is worth decoding.
+
+        Far from the end, a very common word can outrank its newer mentions only as a definition, so only those are
+        wanted.
+        """
         lowered = line.lower()
         if self.is_everywhere and bytes_after > RECENT_BYTES:
             return bool(self.definition.search(lowered))
@@ -94,23 +98,26 @@ class Query:
         return self.patterns[index].finditer(words, start)
 
     def _merit(self, words: str, match: re.Match[str], term: str, reach: int, present: list[int]) -> tuple[int, ...]:
-        """How many of the terms are near, whether it is the very word, and whether it is being defined."""
+        """Score a match: how many of the terms are near it, how exact it is, and whether it defines the word."""
         start, end = match.span()
         near = words[max(start - int(reach * LEAD_SHARE), 0) : end + reach // 2].lower() if present[1:] else ""
         before = words[max(start - DEFINED_WITHIN_CHARS, 0) : start].rpartition("\n")[2]
         whole = not (_is_word(before[-1:]) or _is_word(words[end : end + 1]))
-        defined = whole and (
-            2 * _is_declared(before) or bool(_ASSIGNMENT.match(words, end) and _LINE_START.match(before))
-        )
+        if whole and _is_declared(before):
+            defined = 2
+        elif whole and _ASSIGNMENT.match(words, end) and _LINE_START.match(before):
+            defined = 1
+        else:
+            defined = 0
         return sum([self.lowered[index] in near for index in present]), whole + (match[0] == term), defined
 
 
 def _on_disk(word: str) -> set[bytes]:
-    """The ways that a transcript's line can spell it, once ASCII is lowered."""
+    """The ways that a transcript's line can spell a word, once its ASCII letters are in lower case."""
     cased = {change(word) for change in (str, str.lower, str.upper, str.capitalize)}
-    spellings = cased | {unicodedata.normalize("NFD", one) for one in cased}
-    escaped = {json.dumps(one, ensure_ascii=flag)[1:-1] for one in spellings for flag in (True, False)}
-    return {one.encode(errors="replace").lower() for one in escaped}
+    spellings = cased | {unicodedata.normalize("NFD", spelling) for spelling in cased}
+    escaped = {json.dumps(spelling, ensure_ascii=flag)[1:-1] for spelling in spellings for flag in (True, False)}
+    return {spelling.encode(errors="replace").lower() for spelling in escaped}
 
 
 def _is_declared(before: str) -> bool:
@@ -125,7 +132,7 @@ def _is_word(character: str) -> bool:
 
 
 def _around(words: str, place: int, characters: int) -> str:
-    """Whole lines where they fit."""
+    """About `characters` of the text around `place`, cut at the ends of lines where possible."""
     if len(words) <= characters:
         return words.strip("\n")
     start = max(place - int(characters * LEAD_SHARE), 0)
@@ -134,3 +141,6 @@ def _around(words: str, place: int, characters: int) -> str:
     if end < len(words) and (line_end := words.rfind("\n", place, end)) > 0:
         end = line_end
     return ("…" if start else "") + words[start:end] + ("…" if end < len(words) else "")
+
+
+Query = RecallQuery  # its released name

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from zenify.core.host.transcript import calls
 from zenify.history import parts
-from zenify.history.model import FOLD, Result, Thread
+from zenify.history.model import FOLD, SizedResult, Thread
 
 ID_CHARS = 8  # enough of an id to name a session
 USUAL_FAMILIES = (*dict.fromkeys(calls.FAMILIES.values()), calls.OTHER_FAMILY)
@@ -73,7 +73,7 @@ def at_end(session: str, project: str, thread: Thread, top: int) -> Window:
     )
 
 
-def _parts(thread: Thread, resident: list[Result], final: int) -> dict[str, int]:
+def _parts(thread: Thread, resident: list[SizedResult], final: int) -> dict[str, int]:
     sizes: Counter[str] = Counter()
     if thread.summary_tokens is None:
         start, _ = parts.stretches(thread)[-1]

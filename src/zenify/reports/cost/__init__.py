@@ -11,7 +11,7 @@ from zenify.core import prices
 from zenify.core.prices import Prices
 from zenify.history import parallel, selection
 from zenify.history.catalogue import Catalogue, Listing
-from zenify.history.selection import History, Selection, Work
+from zenify.history.selection import CountedWork, History, Selection
 from zenify.reports import spend
 from zenify.reports.cost import carry, habits
 from zenify.reports.cost.carry import Carry
@@ -47,10 +47,10 @@ def measure(catalogue: Catalogue, wanted: Selection, table: Prices, top: int) ->
     """The report and its cells, from one pass that keeps no thread."""
     shares, starts = _shares(selection.listings(catalogue, wanted)), spend.blocks(catalogue.hours)
 
-    def tally(number: int) -> tuple[list[spend.Cell], carry.Tally, habits.Tally]:
-        carried, seen = carry.Tally(), habits.Tally()
+    def tally(number: int) -> tuple[list[spend.Cell], carry.CarryTally, habits.HabitsTally]:
+        carried, seen = carry.CarryTally(), habits.HabitsTally()
 
-        def passing() -> Iterator[Work]:
+        def passing() -> Iterator[CountedWork]:
             for work in selection.works(catalogue, shares[number], wanted, table):
                 carried.add(work)
                 seen.add(work)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from zenify.core.host.transcript import calls
 from zenify.history import parts
-from zenify.history.selection import Work, prompt_usd
+from zenify.history.selection import CountedWork, prompt_usd
 
 
 class Carry(Struct, gc=False):
@@ -36,13 +36,13 @@ class Carried(NamedTuple):
     parts: Sequence[Carry] = ()  # all of the context, with tool results by family
 
 
-class Tally:
+class CarryTally:
     def __init__(self) -> None:
         self.results: dict[tuple[str, str], Carry] = defaultdict(Carry)
         self.parts: dict[str, Carry] = defaultdict(Carry)
         self.whole = Carry()
 
-    def add(self, work: Work) -> None:
+    def add(self, work: CountedWork) -> None:
         requests, rates = work.thread.requests, work.rates
         usd = [prompt_usd(request, own) if own else 0 for request, own in zip(requests, rates, strict=True)]
         contexts = [request.context for request in requests]
@@ -55,7 +55,7 @@ class Tally:
         self._add_results(work, requests_before, usd_before)
         self._add_parts(work, counted, requests_before, usd_before)
 
-    def _add_results(self, work: Work, requests_before: list[int], usd_before: list[float]) -> None:
+    def _add_results(self, work: CountedWork, requests_before: list[int], usd_before: list[float]) -> None:
         found, rates = self.results, work.rates
         for result in work.thread.results:
             entered, left, tokens = result.entered, result.left, result.tokens
@@ -69,7 +69,9 @@ class Tally:
                     carry.results += 1
                     carry.tokens += tokens
 
-    def _add_parts(self, work: Work, counted: list[bool], requests_before: list[int], usd_before: list[float]) -> None:
+    def _add_parts(
+        self, work: CountedWork, counted: list[bool], requests_before: list[int], usd_before: list[float]
+    ) -> None:
         stays: list[int] = []  # for what enters at each request, until the next restart
         prices: list[float] = []
         for start, end in parts.stretches(work.thread):
@@ -82,7 +84,7 @@ class Tally:
             carry.usd += sum(map(mul, at_places(prices), tokens))
             carry.tokens += sum(compress(tokens, at_places(counted)))
 
-    def merge(self, other: "Tally") -> None:
+    def merge(self, other: "CarryTally") -> None:
         self.whole.add(other.whole)
         for key, carry in other.results.items():
             self.results[key].add(carry)
@@ -105,8 +107,8 @@ class Tally:
         )
 
 
-def measure(works: list[Work]) -> Carried:
-    tally = Tally()
+def measure(works: list[CountedWork]) -> Carried:
+    tally = CarryTally()
     for work in works:
         tally.add(work)
     return tally.finish()
@@ -117,3 +119,6 @@ def _merged(named: list[tuple[str, Carry]]) -> list[Carry]:
     for name, part in named:
         (merged.get(name) or merged.setdefault(name, Carry(name))).add(part)
     return sorted(merged.values(), key=lambda carry: (-carry.carried_tokens, carry.name))
+
+
+Tally = CarryTally  # its released name

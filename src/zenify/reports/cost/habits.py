@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from zenify.core.host import limits
 from zenify.core.prices import Rates
 from zenify.history.model import FOLD, Request
-from zenify.history.selection import PER_MILLION, Work
+from zenify.history.selection import PER_MILLION, CountedWork
 
 REBUILT_SHARE = 0.5  # of the context, missing from the cache; the system prompt can survive when the rest expires
 
@@ -35,14 +35,14 @@ class Habits(Struct):
     estimated_requests: int = 0  # for which a gateway reported no input
 
 
-class Tally:
+class HabitsTally:
     def __init__(self) -> None:
         self.habits = Habits()
         self.contexts: list[int] = []
         self.firsts: list[int] = []
         self.steps: list[int] = []
 
-    def add(self, work: Work) -> None:
+    def add(self, work: CountedWork) -> None:
         habits, requests = self.habits, work.thread.requests
         counted = list(compress(requests, work.rates))
         self.contexts += [request.context for request in counted]
@@ -61,7 +61,7 @@ class Tally:
         folds = [min(one.place, len(work.rates) - 1) for one in work.thread.restarts if one.kind == FOLD]
         habits.folds += sum([bool(work.rates[place]) for place in folds])
 
-    def merge(self, other: "Tally") -> None:
+    def merge(self, other: "HabitsTally") -> None:
         self.habits = Habits(*map(add, astuple(self.habits), astuple(other.habits)))  # so far, only counts
         self.contexts += other.contexts
         self.firsts += other.firsts
@@ -77,8 +77,8 @@ class Tally:
         return habits
 
 
-def measure(works: list[Work]) -> Habits:
-    tally = Tally()
+def measure(works: list[CountedWork]) -> Habits:
+    tally = HabitsTally()
     for work in works:
         tally.add(work)
     return tally.finish()
@@ -97,3 +97,6 @@ def _percentiles(values: list[int], *percents: int) -> list[int]:
     """By nearest rank, so that each is a size that occurred."""
     ordered = sorted(values) or [0]
     return [ordered[math.ceil(len(ordered) * percent / 100) - 1] for percent in percents]
+
+
+Tally = HabitsTally  # its released name

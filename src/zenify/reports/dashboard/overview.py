@@ -11,7 +11,7 @@ from zenify.core.config import Config
 from zenify.core.config_keys import PRICE_FIELDS
 from zenify.core.prices import Prices
 from zenify.history import projects
-from zenify.history.selection import History, Work
+from zenify.history.selection import CountedWork, History
 from zenify.reports import coverage, spend, wording
 from zenify.reports.cost import Cost
 from zenify.reports.dashboard import charts, periods
@@ -75,7 +75,7 @@ def _project_names(cells: list[Cell]) -> Callable[[Cell], str]:
     return lambda cell: unique[cell.project]
 
 
-def over_time(works: list[Work], cells: list[Cell], unit: Unit) -> list[Element]:
+def over_time(works: list[CountedWork], cells: list[Cell], unit: Unit) -> list[Element]:
     shown = periods.of_history(works, cells)
     if shown.noun == "hour":
         noun, totals = "hour", {slot.name: slot.totals for slot in shown.slots if slot.totals}

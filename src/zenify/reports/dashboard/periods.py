@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from zenify.history.catalogue import HOUR_SECONDS
-from zenify.history.selection import Work
+from zenify.history.selection import CountedWork
 from zenify.reports import spend
 from zenify.reports.spend import Cell, Totals
 
@@ -26,7 +26,7 @@ class Periods(NamedTuple):
     slots: list[Slot]
 
 
-def of_history(works: list[Work], cells: list[Cell]) -> Periods:
+def of_history(works: list[CountedWork], cells: list[Cell]) -> Periods:
     days = spend.grouped(cells, attrgetter("day"))
     if len(days) == 1:
         return _hours(works, min(days))
@@ -56,7 +56,7 @@ def _fitted(noun: str, across: str, names: list[str], totals: dict[str, Totals],
     return Periods(noun, across, [Slot(name, mark(name), totals.get(name)) for name in names])
 
 
-def _hours(works: list[Work], day: str) -> Periods:
+def _hours(works: list[CountedWork], day: str) -> Periods:
     midnight = datetime.fromisoformat(day).timestamp()
     starts = [midnight + hour * HOUR_SECONDS for hour in range(HOURS + 1)]  # a day on which clocks go back is longer
     hours = spend.grouped(spend.cells(works, starts), attrgetter("block"))

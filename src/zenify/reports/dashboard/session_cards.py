@@ -6,14 +6,14 @@ from xml.etree.ElementTree import Element
 
 from zenify.core import text
 from zenify.history.parts import UNEXPLAINED
-from zenify.history.selection import Work
+from zenify.history.selection import CountedWork
 from zenify.reports import sessions, spend, wording
 from zenify.reports.context.window import ID_CHARS
 from zenify.reports.cost import carry
 from zenify.reports.dashboard import charts
 from zenify.reports.dashboard.markup import disclosure, table, tag
 from zenify.reports.dashboard.unit import Unit
-from zenify.reports.sessions import Session
+from zenify.reports.sessions import SessionSummary
 from zenify.reports.spend import Cell
 from zenify.reports.wording import Grid
 
@@ -23,7 +23,7 @@ NAMED_PARTS = 3
 TITLE_CHARS = 120
 
 
-def heaviest(works: list[Work], cells: list[Cell], budget_tokens: int, unit: Unit) -> list[Element]:
+def heaviest(works: list[CountedWork], cells: list[Cell], budget_tokens: int, unit: Unit) -> list[Element]:
     ranked = sorted(sessions.describe(cells).values(), key=lambda one: -unit.amount(one.totals))
     threads = defaultdict(list)
     for work in works:
@@ -47,11 +47,11 @@ def heaviest(works: list[Work], cells: list[Cell], budget_tokens: int, unit: Uni
     return shown
 
 
-def _title(one: Session) -> str:
+def _title(one: SessionSummary) -> str:
     return text.shorten(one.title, TITLE_CHARS) or "Untitled session"
 
 
-def _card(one: Session, works: list[Work], whole: float, budget_tokens: int, unit: Unit) -> Element:
+def _card(one: SessionSummary, works: list[CountedWork], whole: float, budget_tokens: int, unit: Unit) -> Element:
     about = filter(None, (wording.place(one), wording.days(one.first_day, one.last_day), one.id[:ID_CHARS]))
     drawn = max(works, key=lambda work: sum([request.context for request, _ in work.counted()]))
     agent = "the heaviest subagent" if drawn.thread.subagent else "the main agent" if len(works) > 1 else ""
@@ -74,7 +74,7 @@ def _card(one: Session, works: list[Work], whole: float, budget_tokens: int, uni
     )
 
 
-def _budget(work: Work, who: str, budget_tokens: int) -> str:
+def _budget(work: CountedWork, who: str, budget_tokens: int) -> str:
     requests = [request for request, _ in work.counted()]
     over = [number for number, request in enumerate(requests, 1) if request.context > budget_tokens]
     if not over:
@@ -87,7 +87,7 @@ def _budget(work: Work, who: str, budget_tokens: int) -> str:
     return f"{who} passed the budget at request {over[0]:,}, {when}, and was {spent}."
 
 
-def _subagents(one: Session, works: list[Work], unit: Unit) -> list[str]:
+def _subagents(one: SessionSummary, works: list[CountedWork], unit: Unit) -> list[str]:
     if not (agents := [work for work in works if work.thread.subagent]):
         return []
     theirs = spend.total(spend.cells(agents))
@@ -95,7 +95,7 @@ def _subagents(one: Session, works: list[Work], unit: Unit) -> list[str]:
     return [f"{text.plural(len(agents), 'subagent')} took {unit.label(theirs)}, {share} of the session."]
 
 
-def _filling(works: list[Work]) -> Element:
+def _filling(works: list[CountedWork]) -> Element:
     sizes = {part.name: part.carried_tokens for part in carry.measure(works).parts}
     whole = sum(sizes.values())
     life = "in this period" if any(not all(work.rates) for work in works) else "over its whole life"

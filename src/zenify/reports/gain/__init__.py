@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct, structs
 
 from zenify.history import parts
-from zenify.history.model import COMPACTION, FOLD, HANDOFF, Part
-from zenify.history.selection import History, Work
+from zenify.history.model import COMPACTION, FOLD, HANDOFF, ContextPart
+from zenify.history.selection import CountedWork, History
 from zenify.reports import sessions, spend
 from zenify.reports.cost import carry
 from zenify.reports.gain import outcomes, restarts
 from zenify.reports.gain.installation import Installation
-from zenify.reports.gain.outcomes import Outcome
+from zenify.reports.gain.outcomes import RestartOutcome
 from zenify.reports.replay import sweep
-from zenify.reports.sessions import Session
+from zenify.reports.sessions import SessionSummary
 
 KINDS = (FOLD, HANDOFF, COMPACTION)
 
@@ -37,8 +37,8 @@ class Gain(Struct):
     carried_tokens: int  # what the period really came to
     usd: float
     largest_context: int
-    restarts: list[Outcome]  # the oldest first
-    sessions: list[Session]  # those with a restart
+    restarts: list[RestartOutcome]  # the oldest first
+    sessions: list[SessionSummary]  # those with a restart
     unpriced_models: list[str]
     damaged_lines: int
 
@@ -67,31 +67,31 @@ def report(history: History, installation: Installation) -> Gain:
     )
 
 
-def _sum(listed: Sequence[Outcome]) -> Saving:
+def _sum(listed: Sequence[RestartOutcome]) -> Saving:
     known = [one for one in listed if one.saved_tokens is not None]
     tokens, usd = sum([one.saved_tokens or 0 for one in known]), sum([one.saved_usd or 0 for one in known])
     return Saving(len(listed), tokens, usd, sum([one.saved_usd is None for one in known]))
 
 
-def _own_text(works: list[Work], charged: list[restarts.Found]) -> Saving:
+def _own_text(works: list[CountedWork], charged: list[restarts.RealRestart]) -> Saving:
     """The text that comes with a restart is in the context after it, and so is paid for there.
 
     That of a restart before the period is left out, as its saving is.
     """
     paid = {(id(one.work), one.restart.place) for one in charged}
-    count, tally = 0, carry.Tally()
+    count, tally = 0, carry.CarryTally()
     for work in works:
         earlier = {one.place for one in work.thread.restarts if not any(work.rates[one.place : one.place + 1])}
         texts = [pair for pair in _own_texts(work) if pair[0] not in earlier and (id(work), pair[0]) not in paid]
         if texts:
             count += sum([bool(work.rates[place]) for place, _ in texts])
-            only = Part(parts.OWN, [place for place, _ in texts], [tokens for _, tokens in texts])
+            only = ContextPart(parts.OWN, [place for place, _ in texts], [tokens for _, tokens in texts])
             tally.add(work._replace(thread=structs.replace(work.thread, parts=[only], results=[])))
     carried = tally.parts[parts.OWN]
     return Saving(count, -carried.carried_tokens, 0 - carried.usd)
 
 
-def _own_texts(work: Work) -> Iterator[tuple[int, int]]:
+def _own_texts(work: CountedWork) -> Iterator[tuple[int, int]]:
     """The place at which each entered, and its tokens."""
     for part in work.thread.parts:
         if part.name == parts.OWN:

@@ -10,7 +10,7 @@ from zenify.history.model import COMPACTION, HANDOFF, Request
 from zenify.history.selection import PER_MILLION, UNPRICED, prompt_usd
 from zenify.reports.gain import read_back
 from zenify.reports.gain.read_back import ReadBack
-from zenify.reports.gain.restarts import Found, was_asked
+from zenify.reports.gain.restarts import RealRestart, was_asked
 from zenify.reports.replay.replica import SHORT_REPLY_TOKENS
 from zenify.reports.replay.restarts import LEDGER_TOKENS
 
@@ -19,7 +19,7 @@ ESTIMATED = ("read_back_tokens", "own_tokens")  # real text, in tokens by its le
 ASSUMED = ("saved_tokens", "saved_usd")  # they assume that the work took the same steps
 
 
-class Outcome(Struct):
+class RestartOutcome(Struct):
     kind: str
     time: str
     session: str
@@ -40,13 +40,13 @@ def local(time: float) -> str:
     return datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")
 
 
-def measure(found: Found) -> Outcome:
+def measure(found: RealRestart) -> RestartOutcome:
     work, restart, read = found.work, found.restart, read_back.measure(found)
     account, known = _Account(found), found.before is not None
     if found.before is not None:
         account.pay_for_restart(found.before)
         account.follow(read)
-    return Outcome(
+    return RestartOutcome(
         kind=restart.kind,
         time=local(restart.time),
         session=work.session,
@@ -67,7 +67,7 @@ def measure(found: Found) -> Outcome:
 class _Account:
     """What was saved so far. The digest, the note and the summary are in the real contexts, and so are paid for."""
 
-    def __init__(self, found: Found) -> None:
+    def __init__(self, found: RealRestart) -> None:
         self.found, self.tokens, self.usd = found, 0, 0.0
         self.requests = found.work.thread.requests
         self.rates = found.work.rates[min(found.restart.place, len(self.requests) - 1)] or UNPRICED
@@ -144,3 +144,6 @@ class _Account:
     def _add(self, tokens: int, microdollars: float) -> None:
         self.tokens += tokens
         self.usd += microdollars * PER_MILLION
+
+
+Outcome = RestartOutcome  # its released name

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from zenify.core.host.transcript import calls
-from zenify.reports.gain.restarts import Found
+from zenify.reports.gain.restarts import RealRestart
 
 RECALLING = ("zenify recall", "zenify where", "zenify digest")
 
@@ -14,7 +14,7 @@ class ReadBack(NamedTuple):
     requests: set[int]  # the places of those that did nothing else
 
 
-def measure(found: Found) -> ReadBack:
+def measure(found: RealRestart) -> ReadBack:
     """A file that was read or changed before counts at its first reading, and then until as much is back as was lost.
 
     The work might have read it again anyway, so this errs against the restart.
@@ -35,7 +35,7 @@ def measure(found: Found) -> ReadBack:
     return ReadBack(tokens, {place - 1 for place in tokens.keys() - others})
 
 
-def _known_files(found: Found) -> dict[str, int]:
+def _known_files(found: RealRestart) -> dict[str, int]:
     """With the tokens of the largest reading of each."""
     known: dict[str, int] = {}
     if found.earlier and found.last:

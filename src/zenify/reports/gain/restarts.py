@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from zenify.history import parts
 from zenify.history.model import COMPACTION, HANDOFF, Request, Restart, Thread, Transcript
-from zenify.history.selection import History, Work
+from zenify.history.selection import CountedWork, History
 from zenify.reports.gain.installation import Installation
 
 LEAST_LIMIT_TOKENS = 150_000  # left alone, no host compacts sooner
 LIMIT_SHARE = 0.9  # of a model's largest context: a compaction below it was not at the window's end
 
 
-class Found(NamedTuple):
-    work: Work
+class RealRestart(NamedTuple):
+    work: CountedWork
     restart: Restart
     end: int  # the place of the next restart, or of the thread's end
     before: int | None  # None for a hand-off whose earlier session is gone
@@ -25,7 +25,7 @@ class Found(NamedTuple):
     limit: float  # the context at which the host would have compacted by itself
 
 
-def find(history: History, installation: Installation) -> list[Found]:
+def find(history: History, installation: Installation) -> list[RealRestart]:
     """The oldest first. A fork copies its parent's restarts, and the one that went on from it keeps it."""
     limits, unique = _host_limits(history.everything), {}
     for work in sorted(history.works, key=lambda work: len(work.rates)):
@@ -35,8 +35,8 @@ def find(history: History, installation: Installation) -> list[Found]:
 
 
 def _of_work(
-    work: Work, transcripts: Sequence[Transcript], installation: Installation, limits: dict[str, float]
-) -> Iterator[Found]:
+    work: CountedWork, transcripts: Sequence[Transcript], installation: Installation, limits: dict[str, float]
+) -> Iterator[RealRestart]:
     thread = work.thread
     ends = [*(restart.place for restart in thread.restarts[1:]), len(thread.requests)]
     for restart, end in zip(thread.restarts, ends, strict=False):
@@ -52,10 +52,10 @@ def _of_work(
             before = restart.before
         credited = restart.kind != COMPACTION or installation.brought_forward(restart)
         limit = limits.get(thread.requests[place].model, math.inf) if credited else math.inf
-        yield Found(work, restart, end, before, earlier, last, credited, limit)
+        yield RealRestart(work, restart, end, before, earlier, last, credited, limit)
 
 
-def _handed_over(work: Work, restart: Restart, transcripts: Sequence[Transcript]) -> Thread | None:
+def _handed_over(work: CountedWork, restart: Restart, transcripts: Sequence[Transcript]) -> Thread | None:
     """The first release's notes name no session. Theirs is the project's latest in which the meter had asked."""
 
     def fits(transcript: Transcript, thread: Thread) -> bool:
@@ -99,3 +99,6 @@ def _host_limits(transcripts: Iterable[Transcript]) -> dict[str, float]:
         for model, sizes in compacted.items()
         if max(sizes) >= max(LEAST_LIMIT_TOKENS, peaks[model] * LIMIT_SHARE)
     }
+
+
+Found = RealRestart  # its released name

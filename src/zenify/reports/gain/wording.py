@@ -8,7 +8,7 @@ from zenify.reports import wording
 from zenify.reports.context.window import ID_CHARS
 from zenify.reports.gain import KINDS, Gain, Saving
 from zenify.reports.gain.installation import RECORD
-from zenify.reports.gain.outcomes import Outcome
+from zenify.reports.gain.outcomes import RestartOutcome
 from zenify.reports.wording import Grid
 
 HALF_A_CENT = 0.005
@@ -98,11 +98,11 @@ def totals(gain: Gain) -> Grid:
     return Grid(("", ">tokens saved*", ">cost saved*"), rows)
 
 
-def restarts(listed: list[Outcome]) -> Grid:
+def restarts(listed: list[RestartOutcome]) -> Grid:
     def size(tokens: int | None) -> str:
         return "-" if tokens is None else text.tokens(tokens)
 
-    def row(one: Outcome) -> tuple[str, ...]:
+    def row(one: RestartOutcome) -> tuple[str, ...]:
         noun = ("early " * (one.kind == COMPACTION and one.credited)) + NOUNS[one.kind] + " (subagent)" * one.subagent
         when = f"{datetime.fromisoformat(one.time):%b %d %H:%M}"
         took = "-" if one.seconds is None else f"{one.seconds:.1f}s"

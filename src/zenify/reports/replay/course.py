@@ -11,8 +11,8 @@ from msgspec import Struct
 from zenify.core import tokens
 from zenify.core.host import tools
 from zenify.core.prices import Rates
-from zenify.history.model import Request, Result
-from zenify.history.selection import Work
+from zenify.history.model import Request, SizedResult
+from zenify.history.selection import CountedWork
 
 
 class Step(Struct, gc=False):
@@ -20,13 +20,13 @@ class Step(Struct, gc=False):
 
     request: Request
     rates: Rates | None
-    results: Sequence[Result] = ()
+    results: Sequence[SizedResult] = ()
     result_bytes: int = 0  # as the meter counts them
     changes_files: bool = False
 
 
 class Course(Struct):
-    work: Work
+    work: CountedWork
     steps: list[Step]
     peak_tokens: int
     # With the peak, these let a policy skip a thread that it would leave as it is.
@@ -34,7 +34,7 @@ class Course(Struct):
     longest_wait_seconds: float = math.inf  # for a prompt
 
 
-def course(work: Work) -> Course:
+def course(work: CountedWork) -> Course:
     steps = list(map(Step, work.thread.requests, work.rates))
     for place, arrived in groupby(work.thread.results, attrgetter("entered")):
         if 0 < place < len(steps):

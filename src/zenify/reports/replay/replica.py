@@ -5,12 +5,12 @@ from msgspec import Struct
 from zenify.core import policy
 from zenify.core.prices import Rates
 from zenify.history.model import Request
-from zenify.history.selection import PER_MILLION, Work, prompt_usd
+from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
 
 SHORT_REPLY_TOKENS = 100  # a question, or one tool call
 
 
-class Change(Struct, gc=False):
+class TotalsChange(Struct, gc=False):
     """What a policy adds to the real totals. A saving is negative."""
 
     carried_tokens: int = 0
@@ -26,7 +26,7 @@ class Change(Struct, gc=False):
 class Replica:
     """One thread as it would have gone. Only what happens at a request that the report counts is charged."""
 
-    def __init__(self, work: Work, change: Change) -> None:
+    def __init__(self, work: CountedWork, change: TotalsChange) -> None:
         self.request = work.thread.requests[0]
         self.rates: Rates | None = None
         self.change = change
@@ -115,3 +115,6 @@ class Replica:
             if beyond > 0:
                 self.add_request()
                 self.grow(beyond)
+
+
+Change = TotalsChange  # its released name

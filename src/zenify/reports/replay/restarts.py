@@ -53,7 +53,7 @@ def _ask(replica: Replica) -> None:
     replica.add_request()
 
 
-class Progress:
+class ThreadProgress:
     """What a compaction finds in a thread."""
 
     def __init__(self, thread: Thread) -> None:
@@ -96,7 +96,7 @@ class Progress:
 def compacting(size_tokens: int) -> Restarts:
     def play(one: Course, replica: Replica, steps: Steps) -> None:
         if size_tokens < one.peak_tokens and _has_room(replica, limits.SUMMARY_TOKENS, size_tokens):
-            progress = Progress(one.work.thread)
+            progress = ThreadProgress(one.work.thread)
             for step, _ in steps:
                 progress.follow(step)
                 if step.rates and replica.context > size_tokens:
@@ -113,7 +113,7 @@ def folding(size_tokens: int, config: Config) -> Restarts:
         idles = not (thread.subagent or thread.unattended) and one.longest_wait_seconds > _cache_seconds(replica)
         can_idle = idles and policy.folds_when_cold(one.peak_tokens, config)
         at_size = size_tokens < one.peak_tokens and _has_room(replica, digest_tokens, size_tokens)
-        progress = Progress(thread)
+        progress = ThreadProgress(thread)
         for step, _ in steps if at_size or can_idle else ():
             progress.follow(step)
             if not step.rates:
@@ -150,7 +150,7 @@ def _cache_seconds(replica: Replica) -> int:
     return limits.LONG_CACHE_SECONDS if replica.caches_for_an_hour else limits.CACHE_SECONDS
 
 
-def _went_cold(progress: Progress, replica: Replica, config: Config) -> bool:
+def _went_cold(progress: ThreadProgress, replica: Replica, config: Config) -> bool:
     """Whether the session was due a fold while it waited for this prompt."""
     return (
         replica.request.time - progress.previous.time > _cache_seconds(replica)
@@ -158,3 +158,6 @@ def _went_cold(progress: Progress, replica: Replica, config: Config) -> bool:
         and policy.folds_when_cold(replica.context - replica.growth, config)
         and replica.prefix_tokens <= policy.COLD_FOLD_TOKENS  # or it was resumed: see `_has_room`
     )
+
+
+Progress = ThreadProgress  # its released name

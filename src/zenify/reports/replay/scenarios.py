@@ -9,19 +9,19 @@ from zenify.core import policy
 from zenify.core.config import Config
 from zenify.core.host import tools
 from zenify.core.host.transcript import calls
-from zenify.history.model import Result, Thread
+from zenify.history.model import SizedResult, Thread
 from zenify.reports.replay import restarts
 from zenify.reports.replay.course import Course
-from zenify.reports.replay.replica import SHORT_REPLY_TOKENS, Change, Replica
+from zenify.reports.replay.replica import SHORT_REPLY_TOKENS, Replica, TotalsChange
 
-Cut = Callable[[Result, Thread], float | None]  # the share of a result that is kept, or None if it passes
+Cut = Callable[[SizedResult, Thread], float | None]  # the share of a result that is kept, or None if it passes
 
 
 def guard(config: Config) -> Cut:
     """A denied text is read again as the slice that the denial offers. An image or a PDF still arrives whole."""
     offered_bytes = min(tools.READ_CAP_TOKENS, config.number("guard.text_bytes"))
 
-    def cut(result: Result, thread: Thread) -> float | None:
+    def cut(result: SizedResult, thread: Thread) -> float | None:
         if result.tool != "Read" or result.target.lower().endswith(tools.NOTEBOOK_SUFFIX):
             return None
         if result.whole_pdf:
@@ -39,14 +39,14 @@ def bash_cap(most: int) -> Cut:
 
 
 def read_cap(most: int) -> Cut:
-    def cut(result: Result, _: Thread) -> float | None:
+    def cut(result: SizedResult, _: Thread) -> float | None:
         over = result.tokens > most and result.tool == "Read" and not result.media_tokens
         return most / result.tokens if over else None
 
     return cut
 
 
-Cuts = dict[int, list[tuple[Result, float]]]  # by the place of the request that they entered
+Cuts = dict[int, list[tuple[SizedResult, float]]]  # by the place of the request that they entered
 
 
 def find_cuts(courses: list[Course], cut: Cut) -> list[Cuts]:
@@ -59,8 +59,8 @@ def find_cuts(courses: list[Course], cut: Cut) -> list[Cuts]:
     return found
 
 
-def play(courses: list[Course], cuts: list[Cuts] | None, restart: restarts.Restarts | None) -> Change:
-    change = Change()
+def play(courses: list[Course], cuts: list[Cuts] | None, restart: restarts.Restarts | None) -> TotalsChange:
+    change = TotalsChange()
     for one, its_cuts in zip(courses, cuts or [{}] * len(courses), strict=True):
         replica = Replica(one.work, change)
         steps = _walk(one, its_cuts, replica)
@@ -72,15 +72,15 @@ def play(courses: list[Course], cuts: list[Cuts] | None, restart: restarts.Resta
     return change
 
 
-def with_zenify(courses: list[Course], denials: list[Cuts], config: Config) -> Change:
+def with_zenify(courses: list[Course], denials: list[Cuts], config: Config) -> TotalsChange:
     return play(courses, denials, restarts.asking(config))
 
 
-def with_auto_compact(courses: list[Course], size_tokens: int) -> Change:
+def with_auto_compact(courses: list[Course], size_tokens: int) -> TotalsChange:
     return play(courses, None, restarts.compacting(size_tokens))
 
 
-def with_cap(courses: list[Course], cut: Cut) -> Change:
+def with_cap(courses: list[Course], cut: Cut) -> TotalsChange:
     return play(courses, find_cuts(courses, cut), None)
 
 
@@ -98,7 +98,7 @@ def _walk(one: Course, cuts: Cuts, replica: Replica) -> restarts.Steps:
         replica.send()
 
 
-def _cut(cuts: list[tuple[Result, float]], replica: Replica) -> int:
+def _cut(cuts: list[tuple[SizedResult, float]], replica: Replica) -> int:
     """Each costs a line that says so, and one more request to get the part that is kept."""
     replica.shrink(sum(round(result.tokens * (1 - kept)) for result, kept in cuts))
     for _ in cuts:

@@ -8,11 +8,11 @@ from msgspec import Struct
 from zenify.core import policy
 from zenify.core.config import Config
 from zenify.history import parallel
-from zenify.history.selection import Work
+from zenify.history.selection import CountedWork
 from zenify.reports import spend
 from zenify.reports.replay import restarts, scenarios
 from zenify.reports.replay.course import Course
-from zenify.reports.replay.replica import Change
+from zenify.reports.replay.replica import TotalsChange
 
 BUDGET_KEY = "meter.context_tokens"
 SWEPT_TOKENS = (100_000, policy.AUTO_BUDGET_TOKENS, 150_000, 200_000, 250_000, 300_000, 400_000)
@@ -54,14 +54,14 @@ class Load(Struct):
     carried_tokens: float
     usd: float
 
-    def changed(self, change: Change) -> "Load":
+    def changed(self, change: TotalsChange) -> "Load":
         return Load(self.carried_tokens + change.carried_tokens, self.usd + change.usd)
 
     def to(self, after: "Load") -> tuple[BeforeAfter, BeforeAfter]:
         return BeforeAfter(self.carried_tokens, after.carried_tokens), BeforeAfter(self.usd, after.usd)
 
 
-def load_of(works: list[Work], cells: list[spend.Cell] | None = None) -> Load:
+def load_of(works: list[CountedWork], cells: list[spend.Cell] | None = None) -> Load:
     carried = sum([request.context for work in works for request, _ in work.counted()])
     return Load(carried, spend.total(cells or spend.cells(works)).usd)
 
@@ -84,7 +84,7 @@ def run(courses: list[Course], real: Load, config: Config, more_sizes: Iterable[
     rows = [*((kind, size) for size in sizes for kind in (BUDGET, AUTO_COMPACT, FOLD)), (BUDGET, 0)]
     cuts = {BUDGET: denials, FOLD: denials, AUTO_COMPACT: None}  # the host's setting comes without our guard
 
-    def play(row: tuple[str, int]) -> Change:
+    def play(row: tuple[str, int]) -> TotalsChange:
         return scenarios.play(courses, cuts[row[0]], restarts_of(*row, config))
 
     count = parallel.forks(min(sum([len(one.steps) for one in courses]) // WORKER_REQUESTS, len(rows)))
@@ -95,7 +95,7 @@ def run(courses: list[Course], real: Load, config: Config, more_sizes: Iterable[
     return [_option(*key, real, change) for key, change in changes.items()]
 
 
-def _option(kind: str, size: int, real: Load, change: Change) -> Option:
+def _option(kind: str, size: int, real: Load, change: TotalsChange) -> Option:
     counts = change.summaries, change.cold_folds, change.questions, change.extra_requests
     return Option(kind, size, *real.to(real.changed(change)), change.restarts, change.cuts, *counts)
 

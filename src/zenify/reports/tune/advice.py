@@ -8,7 +8,7 @@ from msgspec import Struct
 from zenify.core import text
 from zenify.core.host.instructions import load_set, weights
 from zenify.core.host.settings.setup import Setup
-from zenify.history.selection import PER_MILLION, Work, prompt_usd
+from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
 from zenify.reports.cost import habits
 from zenify.reports.tune import sizes
 
@@ -24,12 +24,12 @@ class Advice(Struct):
     remedy: str
 
 
-def find(works: list[Work], setup: Setup, in_plugins: list[sizes.Unused]) -> list[Advice]:
+def find(works: list[CountedWork], setup: Setup, in_plugins: list[sizes.Unused]) -> list[Advice]:
     found = [*_instructions(works, setup), *_plugins(works, in_plugins), *_idling(works), *_task_list(works)]
     return [advice for advice in found if advice.tokens]
 
 
-def _carried(works: list[Work], chars: Callable[[Work], int]) -> tuple[int, float]:
+def _carried(works: list[CountedWork], chars: Callable[[CountedWork], int]) -> tuple[int, float]:
     """The tokens and dollars of so many characters in each thread's prefix."""
     tokens, usd = 0, 0.0
     for work in works:
@@ -41,12 +41,12 @@ def _carried(works: list[Work], chars: Callable[[Work], int]) -> tuple[int, floa
     return tokens, usd
 
 
-def _instructions(works: list[Work], setup: Setup) -> Iterator[Advice]:
+def _instructions(works: list[CountedWork], setup: Setup) -> Iterator[Advice]:
     files = load_set.find(setup).files
     personal = {file.path for file in files if file.scope == "user"}
 
-    def figures(parts: list[weights.Part]) -> tuple[int, float]:
-        def chars(work: Work) -> int:
+    def figures(parts: list[weights.InstructionPart]) -> tuple[int, float]:
+        def chars(work: CountedWork) -> int:
             """Where the host did not record what it loaded, this folder's sessions loaded what it would today."""
             if recorded := work.thread.instruction_files:
                 return sum(min(part.chars, recorded.get(str(part.path), 0)) for part in parts)
@@ -73,7 +73,7 @@ def _shown(path: Path, setup: Setup) -> str:
     return str(path.relative_to(setup.folder) if path.is_relative_to(setup.folder) else path)
 
 
-def _plugins(works: list[Work], skills: list[sizes.Unused]) -> Iterator[Advice]:
+def _plugins(works: list[CountedWork], skills: list[sizes.Unused]) -> Iterator[Advice]:
     if skills:
         plugins = ", ".join(sorted({skill.name.partition(":")[0] for skill in skills}))
         figures = _carried(works, lambda work: sizes.saved_chars(work.thread, skills))
@@ -81,14 +81,14 @@ def _plugins(works: list[Work], skills: list[sizes.Unused]) -> Iterator[Advice]:
         yield Advice("plugin_skills", f"{text.plural(len(skills), 'unused skill')} of {plugins}", *figures, remedy)
 
 
-def _idling(works: list[Work]) -> Iterator[Advice]:
+def _idling(works: list[CountedWork]) -> Iterator[Advice]:
     seen = habits.measure(works)
     subject = f"{text.plural(seen.cache_rebuilds, 'cache rebuild')} after idling"
     remedy = "Clear before a long break. With auto on, a large session is folded once its cache is cold."
     yield Advice("idle_rebuilds", subject, seen.cache_rebuild_tokens, seen.cache_rebuild_usd, remedy)
 
 
-def _task_list(works: list[Work]) -> Iterator[Advice]:
+def _task_list(works: list[CountedWork]) -> Iterator[Advice]:
     """What such a request wrote to the cache, the next one would have written instead."""
     lone = [(request, rates) for work in works for request, rates in work.counted() if request.only_task_list]
     usd = sum(request.context * rates.cache_read for request, rates in lone) * PER_MILLION

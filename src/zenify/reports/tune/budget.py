@@ -6,17 +6,17 @@ from collections.abc import Iterable, Mapping
 from zenify.core import folders, policy
 from zenify.core.config import Config
 from zenify.reports.replay.sweep import BUDGET, BUDGET_KEY, NEGLIGIBLE_SHARE, Option, saving
-from zenify.reports.tune.standing import Row, Standing
+from zenify.reports.tune.standing import RestartSetup, SweepRow
 from zenify.wiring import auto
 
 
-def automatic(options: Mapping[Row, Option], standing: Standing) -> list[Option]:
+def automatic(options: Mapping[SweepRow, Option], standing: RestartSetup) -> list[Option]:
     """The rows that `zenify auto on` accepts."""
     sizes = range(standing.smallest_budget, auto.MOST_BUDGET_TOKENS + 1)
     return [one for one in options.values() if one.kind == standing.auto_kind and one.size in sizes]
 
 
-def open_to(options: Mapping[Row, Option], standing: Standing, config: Config) -> list[Option]:
+def open_to(options: Mapping[SweepRow, Option], standing: RestartSetup, config: Config) -> list[Option]:
     can_ask = not (standing.auto or standing.silenced) and config.flag("meter.enabled")
     asking = [one for one in options.values() if one.kind == BUDGET]
     if os.path.isabs(overriding(config, BUDGET_KEY)):  # a workspace's file, which its team has agreed on

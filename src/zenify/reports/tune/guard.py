@@ -6,15 +6,15 @@ from msgspec import structs
 
 from zenify.core import policy
 from zenify.core.config import Config
-from zenify.history.model import Result
-from zenify.history.selection import Work
+from zenify.history.model import SizedResult
+from zenify.history.selection import CountedWork
 
 KEY = "guard.image_tokens"
 STEP_TOKENS = 500  # limits are tried at multiples of this
 RETRY_REQUESTS = 3  # an image that arrives within this many of a denial is the denied one, or its smaller copy
 
 
-def denied_tokens(works: list[Work], config: Config) -> list[int]:
+def denied_tokens(works: list[CountedWork], config: Config) -> list[int]:
     """The cost of each image that this configuration keeps out."""
     found = []
     for work in works:
@@ -28,7 +28,7 @@ def denied_tokens(works: list[Work], config: Config) -> list[int]:
     return found
 
 
-def _is_counted(result: Result, work: Work) -> bool:
+def _is_counted(result: SizedResult, work: CountedWork) -> bool:
     return result.tool == "Read" and 0 < result.entered < len(work.rates) and bool(work.rates[result.entered])
 
 
@@ -36,7 +36,7 @@ def limits(denied: list[int]) -> list[int]:
     return sorted({math.ceil(tokens / STEP_TOKENS) * STEP_TOKENS for tokens in denied})
 
 
-def passing(work: Work, limit_tokens: int) -> Work:
+def passing(work: CountedWork, limit_tokens: int) -> CountedWork:
     """Real denials taken back: the request that answered each is spared, and the image is carried from there on.
 
     Writing it to the cache is not charged, since whoever looked at it after the denial paid that too.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from zenify.core import text
 from zenify.core.host import prefix
 from zenify.core.host.instructions import mentions, skill_listing
-from zenify.core.host.settings.edits import Edit
+from zenify.core.host.settings.edits import SettingsEdit
 from zenify.core.host.settings.setup import MANAGED, Setup
-from zenify.history.selection import History, Work
+from zenify.history.selection import CountedWork, History
 from zenify.reports.tune import sizes
 from zenify.reports.tune.sizes import SERVER, SKILL, Key, Unused
 
@@ -43,13 +43,13 @@ def find(history: History, setup: Setup) -> Findings:
     return Findings(unused, in_plugins, notes)
 
 
-def main_sessions(works: list[Work]) -> list[Work]:
+def main_sessions(works: list[CountedWork]) -> list[CountedWork]:
     """One main thread for each session, the latest last."""
     main = sorted((work for work in works if not work.thread.subagent), key=lambda work: work.thread.requests[0].time)
     return list({work.session: work for work in main}.values())
 
 
-def _loaded(sessions: list[Work]) -> list[Unused]:
+def _loaded(sessions: list[CountedWork]) -> list[Unused]:
     """What enough sessions loaded and still do: it was in the latest session of a project that was lately in use."""
     found: dict[Key, Unused] = {}
     for work in sessions:
@@ -116,7 +116,7 @@ def _overridden(one: Unused, setup: Setup) -> str:
     return ""
 
 
-def _unrecorded(sessions: list[Work]) -> list[str]:
+def _unrecorded(sessions: list[CountedWork]) -> list[str]:
     recorded = sum(bool(work.thread.loaded_tools) for work in sessions)
     if recorded >= MIN_SESSIONS:
         return []
@@ -127,8 +127,10 @@ def _unrecorded(sessions: list[Work]) -> list[str]:
     ]
 
 
-def edits(unused: list[Unused]) -> list[Edit]:
-    skills = [Edit((prefix.SKILLS_KEY, one.name), prefix.UNLISTED) for one in unused if one.kind == SKILL]
-    rules = [Edit(prefix.DENIED_TOOLS_KEY, one.name, is_entry=True) for one in unused if one.kind != SKILL]
-    servers = [Edit((prefix.DENIED_SERVERS_KEY,), {"serverName": one.server}, True) for one in unused if one.server]
+def edits(unused: list[Unused]) -> list[SettingsEdit]:
+    skills = [SettingsEdit((prefix.SKILLS_KEY, one.name), prefix.UNLISTED) for one in unused if one.kind == SKILL]
+    rules = [SettingsEdit(prefix.DENIED_TOOLS_KEY, one.name, is_entry=True) for one in unused if one.kind != SKILL]
+    servers = [
+        SettingsEdit((prefix.DENIED_SERVERS_KEY,), {"serverName": one.server}, True) for one in unused if one.server
+    ]
     return [*rules, *servers, *skills]

@@ -11,7 +11,7 @@ from zenify.history.model import Thread
 from zenify.reports.replay import wording
 from zenify.reports.replay.sweep import BUDGET_KEY, FOLD, USD, BeforeAfter, Option
 from zenify.reports.tune import budget, guard, sizes
-from zenify.reports.tune.standing import Standing
+from zenify.reports.tune.standing import RestartSetup
 
 AUTO, PREFIX, GUARD = "auto", "prefix", "guard"
 
@@ -37,7 +37,7 @@ class Proposal(Struct):
         return (self.usd if measure == USD else self.carried_tokens).saved_share
 
 
-def of_auto(option: Option, figures: Figures, standing: Standing) -> Proposal:
+def of_auto(option: Option, figures: Figures, standing: RestartSetup) -> Proposal:
     size, zenify = text.tokens(option.size), wiring.program()
     command = f"{zenify} auto on{'' if standing.wants_mod else ' --summary'} --budget {option.size}"
     if standing.wants_mod and not (standing.hooks_run or standing.silenced):
@@ -54,7 +54,7 @@ def of_auto(option: Option, figures: Figures, standing: Standing) -> Proposal:
     return Proposal(AUTO, *figures, change, inconvenience, command, option=option, keeps_summary=not standing.wants_mod)
 
 
-def of_question(option: Option, figures: Figures, standing: Standing, config: Config) -> Proposal:
+def of_question(option: Option, figures: Figures, standing: RestartSetup, config: Config) -> Proposal:
     zenify, variable = wiring.program(), budget.overriding(config, BUDGET_KEY)
     steps = [] if standing.hooks_run else [f"{zenify} install"]
     if option.size != config.number(BUDGET_KEY):

@@ -9,7 +9,7 @@ from zenify.core import tokens
 from zenify.core.host import prefix
 from zenify.core.host.instructions import extensions, skill_listing
 from zenify.history.model import Request, Thread
-from zenify.history.selection import Work
+from zenify.history.selection import CountedWork
 
 CHARS_PER_TOKEN_RANGE = (2, 5)  # outside it, the first request held more than was recorded, as after a resume
 
@@ -63,7 +63,7 @@ def as_tokens(chars: int, thread: Thread) -> int:
     return tokens.of_text(chars, first.model)
 
 
-def without(work: Work, unused: Sequence[Unused]) -> Work:
+def without(work: CountedWork, unused: Sequence[Unused]) -> CountedWork:
     by_tokens = as_tokens(saved_chars(work.thread, unused), work.thread)
     if not by_tokens:
         return work

@@ -12,15 +12,15 @@ from zenify.core.host.settings.setup import Setup
 from zenify.reports.replay.sweep import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD
 from zenify.wiring import auto, auto_status, blockers, mod
 
-Row = tuple[str, int]  # of the sweep: a kind and a size
+SweepRow = tuple[str, int]  # of the sweep: a kind and a size
 
 
-class Standing(NamedTuple):
+class RestartSetup(NamedTuple):
     hooks_run: bool
     silenced: str  # what keeps hooks from running, installed or not
     auto: auto.Choice | None
-    automatic: Row | None  # the compaction that a setting has brought forward
-    question: Row | None  # while the meter asks
+    automatic: SweepRow | None  # the compaction that a setting has brought forward
+    question: SweepRow | None  # while the meter asks
     no_fold: str  # why `zenify auto on` would bring the host's summary
     wants_mod: bool  # else it is given --summary
     overridden: str  # what would keep its budget from applying
@@ -31,11 +31,11 @@ class Standing(NamedTuple):
         return AUTO_COMPACT if self.no_fold else FOLD
 
 
-def find(setup: Setup, config: Config) -> Standing:
+def find(setup: Setup, config: Config) -> RestartSetup:
     status, hooks_run = auto_status.find(setup), blockers.hooks_run(setup)
     wants_mod = not any(blockers.of_mod(setup, mod.NAME)) and (not status.chosen or status.chosen.fold)
     asks = hooks_run and config.flag("meter.enabled") and not status.chosen
-    return Standing(
+    return RestartSetup(
         hooks_run=hooks_run,
         silenced=_first(blockers.of_hooks(setup)),
         auto=status.chosen,
@@ -72,3 +72,6 @@ def _overridden(setup: Setup) -> str:
         return ""
     effect = "overrides the budget" if trigger.enabled else "turns automatic compaction off"
     return f"{trigger.path or 'your environment'} sets {trigger.key}, which {effect}"
+
+
+Standing, Row = RestartSetup, SweepRow  # their released names

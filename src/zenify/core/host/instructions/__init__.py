@@ -26,7 +26,7 @@ class TooLargeError(OSError):
         self.size = size
 
 
-class Document(NamedTuple):
+class InstructionDocument(NamedTuple):
     source: str
     file_bytes: int
     header: str
@@ -49,16 +49,19 @@ def read_source(path: Path) -> bytes:
         return file.read(MAX_BYTES)
 
 
-def read(path: Path) -> Document:
+def read(path: Path) -> InstructionDocument:
     """Like the host, this reads every file as UTF-8."""
     data = read_source(path)
     source = data.decode(errors="replace")
     header, body = front_matter.split(source)
     text, imports = markdown.digest(body)
-    return Document(source, len(data), header, text.strip(BLANKS), imports)
+    return InstructionDocument(source, len(data), header, text.strip(BLANKS), imports)
 
 
 def import_target(written: str, importer: Path) -> Path:
     """A relative import starts from the real file, not from a link to it."""
     expanded = re.sub(r"^~/", lambda _: f"{Path.home()}/", written)
     return Path(os.path.normpath(os.path.join(os.path.dirname(os.path.realpath(importer)), expanded)))
+
+
+Document = InstructionDocument  # its released name

@@ -7,7 +7,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 from zenify.core import globs, tokens
 from zenify.core.host import instructions, paths
-from zenify.core.host.instructions import Document, front_matter, loading, markdown, memory
+from zenify.core.host.instructions import InstructionDocument, front_matter, loading, markdown, memory
 from zenify.core.host.settings.setup import MANAGED, Setup, managed_folder
 
 MAX_RULE_ENTRIES = 10_000  # in one rules folder; the largest shared collections have a few hundred
@@ -28,7 +28,7 @@ class Loaded(NamedTuple):
     path: Path
     scope: str  # managed, user, project or local
     reason: str  # instructions, rule, import, memory, or setting for text that a settings file holds
-    document: Document
+    document: InstructionDocument
     importer: Path | None = None
 
     @property
@@ -40,7 +40,7 @@ class LoadSet(NamedTuple, Generic[Why]):
     files: list[Loaded]
     rules: list[tuple[str, Path]]  # the scope and path of each, with those that wait for their paths
     obstacles: list[Why]  # why a file that was meant to load does not
-    memory_index: Document | None  # before the cap
+    memory_index: InstructionDocument | None  # before the cap
 
     @property
     def bytes(self) -> int:
@@ -126,7 +126,9 @@ class _Walk:
         managed = [layer for layer in self.setup.layers if layer.scope == MANAGED and "claudeMd" in layer.values.raw]
         source = managed[-1].values.text("claudeMd").encode(errors="replace") if managed else b""
         if text := source.decode().strip(instructions.BLANKS):
-            yield Loaded(managed[-1].path, MANAGED, "setting", Document(source.decode(), len(source), "", text, []))
+            yield Loaded(
+                managed[-1].path, MANAGED, "setting", InstructionDocument(source.decode(), len(source), "", text, [])
+            )
 
     def slow_excludes(self) -> list[Obstacle]:
         """One for each settings file that holds a glob that was not applied."""
@@ -145,7 +147,7 @@ class _Walk:
         candidates = (folder / name for folder in folders for name in instructions.AGENTS_FILES)
         return [file for path in candidates for file in self._file(path, "project", "instructions")]
 
-    def read(self, path: Path) -> Document | None:
+    def read(self, path: Path) -> InstructionDocument | None:
         try:
             return instructions.read(path)
         except OSError as error:

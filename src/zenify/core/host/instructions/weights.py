@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from zenify.core.host.instructions import Document, front_matter, markdown
+from zenify.core.host.instructions import InstructionDocument, front_matter, markdown
 from zenify.core.host.instructions.load_set import Loaded
 from zenify.core.host.settings.setup import MANAGED
 
 
-class Part(NamedTuple):
+class InstructionPart(NamedTuple):
     path: Path
     heading: str  # empty for a whole file, and for the text before its first heading
     line: int  # in the file, from 1
@@ -26,19 +26,19 @@ def origins(files: list[Loaded]) -> list[tuple[Loaded, Loaded]]:
     return [(file, first[file.path]) for file in files]
 
 
-def scopable_rules(files: list[Loaded]) -> list[Part]:
+def scopable_rules(files: list[Loaded]) -> list[InstructionPart]:
     """Largest first. What a rule imports would still load, so it does not count; nor can a user edit managed rules."""
     rules = (file for file in files if file.reason == "rule" and file.scope != MANAGED)
     return _largest_first(_part(file.path, "", 1, file.document.text) for file in rules)
 
 
-def heaviest_sections(files: list[Loaded]) -> list[Part]:
+def heaviest_sections(files: list[Loaded]) -> list[InstructionPart]:
     """Of each CLAUDE.md or AGENTS.md and of what it imports, largest first."""
     own = (file for file, origin in origins(files) if origin.reason == "instructions" and origin.scope != MANAGED)
     return _largest_first(part for file in own for part in sections(file.path, file.document))
 
 
-def sections(path: Path, document: Document) -> list[Part]:
+def sections(path: Path, document: InstructionDocument) -> list[InstructionPart]:
     """Largest first. A file is split at its highest level of heading that repeats, since a lone one is a title."""
     lines, found = _lines(document.text), markdown.headings(document.text)
     counts = Counter(level for _, level, _ in found)
@@ -52,7 +52,7 @@ def sections(path: Path, document: Document) -> list[Part]:
     return _largest_first(part for part in parts if part.bytes)
 
 
-def _lines_in_file(document: Document) -> list[int]:
+def _lines_in_file(document: InstructionDocument) -> list[int]:
     """Where each heading of the text is in the file, which may also hold front matter and comments."""
     found, start = markdown.headings(document.text), document.source.rfind(document.text)
     if start < 0:  # comments were dropped, so look for the headings' twins
@@ -68,9 +68,12 @@ def _lines(text: str) -> list[str]:
     return [line.decode() for line in text.encode().splitlines(keepends=True)]
 
 
-def _part(path: Path, heading: str, line: int, text: str) -> Part:
-    return Part(path, heading, line, len(text.encode()), len(text))
+def _part(path: Path, heading: str, line: int, text: str) -> InstructionPart:
+    return InstructionPart(path, heading, line, len(text.encode()), len(text))
 
 
-def _largest_first(parts: Iterator[Part]) -> list[Part]:
+def _largest_first(parts: Iterator[InstructionPart]) -> list[InstructionPart]:
     return sorted(parts, key=lambda part: -part.bytes)
+
+
+Part = InstructionPart  # its released name

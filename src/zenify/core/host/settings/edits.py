@@ -12,7 +12,7 @@ from zenify.core.host.settings import json_edit
 _ABSENT = object()
 
 
-class Edit(NamedTuple):
+class SettingsEdit(NamedTuple):
     keys: tuple[str, ...]  # from the top of the file, such as ("permissions", "deny")
     value: object
     is_entry: bool = False  # of the list at `keys`; else `value` is that key's own
@@ -24,7 +24,7 @@ def as_object(text: str | None) -> str:
     return text if text.strip(settings.BOM + " \t\r\n") else text + "{}\n"
 
 
-def applied(text: str | None, edits: Iterable[Edit], path: Path) -> str:
+def applied(text: str | None, edits: Iterable[SettingsEdit], path: Path) -> str:
     """`text` came from `path`. What is already so is left as it is written."""
     text = as_object(text)
     for edit in edits:
@@ -32,7 +32,7 @@ def applied(text: str | None, edits: Iterable[Edit], path: Path) -> str:
     return text
 
 
-def _apply(text: str, edit: Edit, path: Path) -> str:
+def _apply(text: str, edit: SettingsEdit, path: Path) -> str:
     found: object = settings.parse(text, path).raw
     for depth, key in enumerate(edit.keys):
         if not isinstance(found, dict):
@@ -47,20 +47,20 @@ def _apply(text: str, edit: Edit, path: Path) -> str:
     return text if edit.value in found else json_edit.add(text, (*edit.keys, -1), edit.value)
 
 
-def _nested(edit: Edit, depth: int) -> object:
+def _nested(edit: SettingsEdit, depth: int) -> object:
     if edit.keys[depth:]:
         return {edit.keys[depth]: _nested(edit, depth + 1)}
     return [edit.value] if edit.is_entry else edit.value
 
 
-def reverted(text: str, edits: Iterable[Edit], original: str | None) -> str:
+def reverted(text: str, edits: Iterable[SettingsEdit], original: str | None) -> str:
     """Each edit goes back to what `original` had, unless someone has changed that key since."""
     for edit in reversed(list(edits)):
         text = _revert(text, edit, as_object(original))
     return text
 
 
-def _revert(text: str, edit: Edit, original: str) -> str:
+def _revert(text: str, edit: SettingsEdit, original: str) -> str:
     now, before = _value(text, edit.keys), _value(original, edit.keys)
     if edit.is_entry:
         if not isinstance(now, list) or edit.value not in now or (isinstance(before, list) and edit.value in before):
@@ -88,3 +88,6 @@ def _value(text: str, keys: tuple[str, ...]) -> object:
     for key in keys:
         found = Fields(found).raw.get(key, _ABSENT)
     return found
+
+
+Edit = SettingsEdit  # its released name

@@ -13,7 +13,7 @@ _DECODER = json.JSONDecoder(parse_int=float)  # Python refuses very long integer
 _BETWEEN = re.compile(r"[\s,:\ufeff]*")
 
 
-class Entry(NamedTuple):
+class JsonMember(NamedTuple):
     key: str | int
     start: int  # of the key, in an object
     value: int
@@ -66,23 +66,23 @@ def remove(text: str, path: Path) -> str:
     return text[: container.value + 1] + text[container.end - 1 :]
 
 
-def _find(text: str, path: Path) -> Entry:
+def _find(text: str, path: Path) -> JsonMember:
     start = _skip(text, 0)
-    entry = Entry("", start, start, len(text.rstrip()))
+    entry = JsonMember("", start, start, len(text.rstrip()))
     for key in path:
         entry = {child.key: child for child in _entries(text, entry)}[key]  # of repeated keys, the last counts
     return entry
 
 
-def _entries(text: str, container: Entry) -> list[Entry]:
-    entries: list[Entry] = []
+def _entries(text: str, container: JsonMember) -> list[JsonMember]:
+    entries: list[JsonMember] = []
     start = _skip(text, container.value + 1)
     while start < container.end - 1:
         key, value = len(entries), start
         if text[container.value] == "{":
             key, key_end = _DECODER.raw_decode(text, start)
             value = _skip(text, key_end)
-        entries.append(Entry(key, start, value, _DECODER.raw_decode(text, value)[1]))
+        entries.append(JsonMember(key, start, value, _DECODER.raw_decode(text, value)[1]))
         start = _skip(text, entries[-1].end)
     return entries
 
@@ -95,3 +95,6 @@ def _skip(text: str, position: int) -> int:
 def _lead(text: str, position: int) -> str:
     """The white space before `position`."""
     return text[len(text[:position].rstrip()) : position]
+
+
+Entry = JsonMember  # its released name

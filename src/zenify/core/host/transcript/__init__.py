@@ -1,7 +1,7 @@
 """A session's transcript. No field of it is read outside this package.
 
-`rules` turns entries into `events`; `tail` feeds it for hooks, and `stream` for reports. This module holds only what
-a hook can afford on every call: a few lines from either end.
+`rules` turns `entries` into `events`. Hooks feed it through `tail`, and reports through `stream`. This module holds
+only what a hook can afford on every call, which is to read a few lines from either end.
 """
 
 import os
@@ -35,7 +35,7 @@ def lines_forward(path: str) -> "Iterator[bytes]":
 
 
 def lines_backward(path: str, after: int = 0) -> "Iterator[bytes]":
-    """The lines that end after the offset `after`, newest first. Of one over SCAN_BYTES, only the start."""
+    """The lines that end after the offset `after`, newest first. A line over SCAN_BYTES is cut to its start."""
     if not os.access(path, os.R_OK) or (start := size(path)) <= after:
         return
     with files.open_regular(path) as file:
@@ -57,8 +57,8 @@ def lines_backward(path: str, after: int = 0) -> "Iterator[bytes]":
 
 
 def context_tokens(usage: Fields) -> int:
-    """The size of a request's prompt. Where the server made several passes, it is that of the last."""
-    passes = [one for one in usage.children("iterations") if one.text("type") == "message"]
+    """The size of a request's prompt. Where the server made several passes, the last pass gives the size."""
+    passes = [step for step in usage.children("iterations") if step.text("type") == "message"]
     return sum(map((passes[-1] if passes else usage).count, INPUT_COUNTS))
 
 
@@ -96,7 +96,10 @@ def fixed_tokens(path: str) -> int:
 
 
 def latest_context(path: str, after: int = 0) -> int | None:
-    """The size of the newest request past `after`: 0 after a compaction, UNREPORTED, or None if there is none."""
+    """The size of the newest request past the offset `after`.
+
+    It is 0 if a compaction came later, UNREPORTED if the request has no counts, and None if there is no request.
+    """
     for line in lines_backward(path, max(after, size(path) - SCAN_BYTES)):
         if message := _message(line):
             return context_tokens(message.child("usage")) or UNREPORTED
@@ -106,7 +109,7 @@ def latest_context(path: str, after: int = 0) -> int | None:
 
 
 def reported_context(path: str, after: int) -> int | None:
-    """As `latest_context`, passing over the requests that report none."""
+    """Like `latest_context`, but requests that report no input tokens are skipped."""
     reply = latest_reply(path, after)
     return None if reply is None else context_tokens(reply.child("usage"))
 
@@ -122,7 +125,7 @@ def has_ended_turn(path: str) -> bool:
 
 
 def latest_reply(path: str, after: int = 0) -> Fields | None:
-    """The newest reply past the offset `after`: empty if a compaction has made it stale, None if there is none."""
+    """The newest reply past the offset `after`. It is empty if a compaction came later, and None if there is none."""
     for line in lines_backward(path, max(after, size(path) - SCAN_BYTES)):
         if message := _reply(line):
             return message

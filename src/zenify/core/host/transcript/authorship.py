@@ -13,7 +13,8 @@ OPENINGS = {
     "Another Claude session sent a message:": "teammate",
     **dict.fromkeys(("<local-command-", "<bash-", "<system-reminder>", "<ide_", INTERRUPTION), "other"),
 }
-COMMAND_OPENINGS = ("<command-message>", "<command-name>")  # of a skill, and of a built-in command
+# A skill's call starts with the first, and a built-in command with the second.
+COMMAND_OPENINGS = ("<command-message>", "<command-name>")
 PROMPTING_COMMANDS = ("/plan", "/goal")  # the built-in commands whose argument is a request
 BARE_COMPACT = "/compact "  # older hosts record it as typed, before they record it as a command
 SKILL_OPENING = "Base directory for this skill:"
@@ -26,10 +27,14 @@ _ANY_OPENING = tuple(OPENINGS)
 
 
 def users_words(parts: list[str], origin: str) -> str:
-    """Empty if there are none. An older host gives no `origin`, and then only the openings tell."""
+    """The user's own words among a message's parts, or an empty string.
+
+    An older host gives no `origin`, and then the way that each part starts is the only evidence.
+    """
     if origin not in ("", HUMAN):
         return ""
-    typed = origin == HUMAN and len(parts) == 1 and not _is_notification(parts[0])  # so any tags are the user's too
+    # The user typed all of it, so any tags in it are the user's too.
+    typed = origin == HUMAN and len(parts) == 1 and not _is_notification(parts[0])
     return "\n".join(filter(None, [_users_part(part.strip(), typed) for part in parts]))
 
 

@@ -17,7 +17,7 @@ FAMILIES = {
 }
 OTHER_FAMILY = "other"
 MAX_PATH_CHARS = 4096
-COMMAND_HEAD_CHARS = 1000  # the program is named by then
+COMMAND_HEAD_CHARS = 1000  # a command names its program within this many characters
 
 # Only these programs keep their second word: after any other, it may be data.
 _TAKES_SUBCOMMAND = re.compile(
@@ -57,7 +57,7 @@ def family(tool: str) -> str:
 
 
 def summarise(call: Call) -> tuple[int, str, bool]:
-    """The size of a streamed call's input, then what `describe` gives."""
+    """The size of a streamed call's input, followed by the two values of `describe`."""
     assert isinstance(call.raw_input, msgspec.Raw)
     return len(call.raw_input), *describe(call.tool, call.raw_input)
 
@@ -77,7 +77,10 @@ def describe(tool: str, arguments: msgspec.Raw) -> tuple[str, bool]:
 
 
 def command_name(command: str) -> str:
-    """`git diff` for `cd app && TOKEN=secret git diff main`; empty if no plain name starts the command."""
+    """The program that a command runs: `git diff` for `cd app && TOKEN=secret git diff main`.
+
+    The result is empty if no plain name starts the command.
+    """
     found = _COMMAND.match(command, 0, COMMAND_HEAD_CHARS)
     if not found or found.end() == COMMAND_HEAD_CHARS:
         return ""

@@ -8,9 +8,9 @@ from zenify.core.host.transcript.events import Counts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from zenify.core.host.transcript.stream import Usage
+    from zenify.core.host.transcript.entries import Usage
 
-FULL_OUTPUT_COUNTS_SINCE = (2, 1, 90)  # before it, most are too small even on a response's last line
+FULL_OUTPUT_COUNTS_SINCE = (2, 1, 90)  # older hosts undercount most output, even on a response's last line
 
 
 def counts(usage: Usage, model: str | None) -> Counts:
@@ -28,14 +28,14 @@ def counts(usage: Usage, model: str | None) -> Counts:
 
 
 def context_of_passes(usage: Usage) -> int:
-    """Where the server made several passes, the prompt is that of the last."""
-    last = [usage, *(one for one in usage.iterations or () if one.type == "message")][-1]
+    """The size of the prompt of the last pass, for a request that the server answered in several passes."""
+    last = [usage, *(step for step in usage.iterations or () if step.type == "message")][-1]
     return (last.input_tokens or 0) + (last.cache_creation_input_tokens or 0) + (last.cache_read_input_tokens or 0)
 
 
 def advisor_passes(usage: Usage) -> list[Usage]:
-    """Passes by a second model. The host bills them, though the request's own counts leave them out."""
-    return [one for one in usage.iterations or () if one.type == "advisor_message"]
+    """The passes that a second model made. The host bills them, though the request's own counts leave them out."""
+    return [step for step in usage.iterations or () if step.type == "advisor_message"]
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,7 @@
-"""The size of a context whose requests report no input, from what the conversation has gained since one did."""
+"""An estimate of the context's size, for gateways that report no input tokens.
+
+It starts from the last request that did report them, and adds the text that the conversation has gained since.
+"""
 
 from zenify.core import tokens
 from zenify.core.host import transcript
@@ -10,7 +13,10 @@ IMAGE_TOKENS = 1_500
 
 
 def context_tokens(path: str, model: str, after: int, tokens_there: int) -> int | None:
-    """`tokens_there` is the estimate at the offset `after`. None if there is only one empty reply to go by."""
+    """Estimate the context's size, given that it was `tokens_there` at the offset `after`.
+
+    The result is None if the only request without counts is one empty reply, which is too little to go by.
+    """
     known, chars, unreported = tokens_there, 0, 0
     for event in tail.read(path, READ_SECONDS, after=after).events:
         if type(event) is Compaction:
@@ -19,11 +25,12 @@ def context_tokens(path: str, model: str, after: int, tokens_there: int) -> int 
             if event.counts and event.counts.context:
                 known, chars, unreported = event.counts.context, 0, 0
             else:
-                unreported += 1 + bool(event.text or event.thinking_chars)
+                unreported += 2 if event.text or event.thinking_chars else 1
             chars += len(event.text) + event.thinking_chars
         elif isinstance(event, Call | Result):
             chars += len(event.text)
-            unreported += bool(unreported) and type(event) is Call
+            if unreported and type(event) is Call:
+                unreported += 1
             known += IMAGE_TOKENS * len(event.media or ()) if isinstance(event, Result) else 0
         elif isinstance(event, Prompt | HostText):
             chars += event.chars

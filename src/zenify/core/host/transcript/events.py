@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from msgspec import Raw
 
-    from zenify.core.host.transcript.stream import Block
+    from zenify.core.host.transcript.entries import Block
 
 LAST_SECOND = 32_503_680_000  # the year 3000; no platform's calendar fails before it
 _SAVED = re.compile(r"(?:<persisted-output>\s|Error: result \()[^\n]{0,400}[/\\]tool-results[/\\]([\w.-]+\w)")
@@ -26,7 +26,7 @@ Stamp = tuple[str, str, Speaker]  # an entry's id, its time as written, and whos
 
 
 def seconds(timestamp: str | None) -> float:
-    """Since the epoch; 0 if it does not say."""
+    """A timestamp as seconds since the epoch, or 0 if it is missing or invalid."""
     try:
         moment = datetime.fromisoformat(timestamp or "").timestamp()
     except (ValueError, OverflowError, OSError):
@@ -35,21 +35,21 @@ def seconds(timestamp: str | None) -> float:
 
 
 def opened(part: Raw | Fields) -> Fields:
-    """A part of an entry that the stream decoder leaves undecoded until someone needs it."""
+    """Decode a part of an entry. The stream decoder leaves large parts as bytes until someone needs them."""
     return part if isinstance(part, Fields) else Fields.parse(bytes(part))
 
 
 def tools_found(record: Fields) -> list[str]:
-    """By a search for tools, from its record."""
+    """The names of the tools that a ToolSearch call found, given the record of its result."""
     return [name for name in record.items("matches") if isinstance(name, str)]
 
 
 class About:
-    """What a file says of itself, filled in as it is read."""
+    """Facts about a transcript as a whole, which are filled in as it is read."""
 
     def __init__(self) -> None:
-        self.session = ""  # the last, since a resumed session starts with copies
-        self.project = ""  # the folder that it started in
+        self.session = ""  # the last id in the file, since a resumed session starts with copied entries
+        self.project = ""  # the folder that the session started in
         self.folder = ""  # where the main agent last worked
         self.branch = ""
         self.title = ""
@@ -82,7 +82,9 @@ class Prompt(Event):
 
     def __init__(self, stamp: Stamp, kind: str, text: str, chars: int, unattended: bool = False) -> None:
         self.stamp, self.kind, self.text, self.unattended = stamp, kind, text, unattended
-        self.chars = chars  # that it added to the context, with the host's wording; an answer's are its result's
+        # `chars` is what the prompt added to the context, with the host's wording. An answer counts in its result
+        # instead.
+        self.chars = chars
 
 
 class Counts:
@@ -113,14 +115,14 @@ class Counts:
 
 
 class Reply(Event):
-    """One response is written as several of these, with one `key`. Its calls follow it."""
+    """A part of the model's response. The parts of one response share a `key`, and its calls follow as events."""
 
     __slots__ = ("advice", "counts", "key", "output_counted", "request_id", "text", "thinking_chars")
 
     def __init__(self, stamp: Stamp, key: str, counts: Counts | None, output_counted: bool) -> None:
         self.stamp, self.key, self.counts, self.output_counted = stamp, key, counts, output_counted
         self.text, self.thinking_chars = "", 0  # a thinking block whose text is withheld counts as 1 or more
-        self.request_id = ""  # it tells responses apart where a relay gives them all one `key`
+        self.request_id = ""  # this tells responses apart where a gateway gives them all one `key`
         self.advice: tuple[Counts, ...] = ()  # passes by a second model, which are billed on top
 
 
@@ -136,7 +138,7 @@ class Call(Event):
 
     @property
     def target(self) -> str:
-        """What it acts on: a file, a command or the like."""
+        """What the call acts on: a file, a command or the like."""
         names = ("file_path", "command", "pattern", "url", "description")
         return next(filter(None, map(self.input.text, names)), "")
 
@@ -159,7 +161,7 @@ def _leaves(value: object, name: str) -> list[tuple[str, str]]:
 
 
 class Result(Event):
-    """A fold writes the results that it keeps a second time."""
+    """A tool's result. The same one can appear twice, since a fold writes again the results that it keeps."""
 
     __slots__ = ("_record", "call_id", "failed", "media", "text")
 
@@ -169,7 +171,7 @@ class Result(Event):
 
     @property
     def record(self) -> Fields:
-        """The tool's own account, as a PostToolUse hook gets it."""
+        """The tool's structured output, as a PostToolUse hook gets it."""
         return opened(self._record)
 
     @property
@@ -208,17 +210,17 @@ class Result(Event):
 
     @property
     def agent_id(self) -> str:
-        """The subagent that an Agent call started; old hosts do not say."""
+        """The id of the subagent that an Agent call started. It is empty on old hosts, which do not record it."""
         return self.record.text("agentId")
 
     @property
     def web_searches(self) -> int:
-        """Those of a WebSearch call. The host makes them in a request that it does not record."""
+        """How many searches a WebSearch call made. The host makes them in a request that it does not record."""
         return self.record.count("searchCount")
 
 
 class HostText(Event):
-    """Whatever else the model was sent.
+    """Text that the model was sent, other than the user's words and the tools' results.
 
     `kind` is `skill`, `report` (a background subagent's), `notification`, `teammate`, `summary`, `mod`, `media`,
     `other`, or an attachment's type.
@@ -260,15 +262,15 @@ class Attachment(HostText):
 
     @property
     def text(self) -> str:
-        """Older hosts record it only for a hook's text."""
+        """The text that the model was shown. Older hosts record it only for a hook's attachment."""
         part = self._rendered
         listed = part if isinstance(part, Fields) else Fields.parse(b'{"items":%b}' % bytes(part))
-        shown = [one.text("content") for one in listed.children("items")]
-        return "\n".join(shown or [one for one in opened(self._data).items("content") if isinstance(one, str)])
+        shown = [item.text("content") for item in listed.children("items")]
+        return "\n".join(shown or [item for item in opened(self._data).items("content") if isinstance(item, str)])
 
     @property
     def is_rendered(self) -> bool:
-        """If not, `chars` is the size of its data."""
+        """Whether the host recorded the text that it showed. If it did not, `chars` is the size of the data."""
         part = self._rendered
         return bool(part.items("items")) if isinstance(part, Fields) else len(part) > len("null")
 
@@ -283,7 +285,7 @@ class Attachment(HostText):
 
     @property
     def data(self) -> Fields:
-        """For this package's other modules."""
+        """The attachment's raw fields, which only this package's other modules may read."""
         return opened(self._data)
 
 

@@ -1,4 +1,4 @@
-"""The decoder that hooks use, with no third-party module. It gives entries the attributes of `stream.Entry`."""
+"""The decoder that hooks use, with no third-party module. Its classes have the attributes of those in `entries`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    from zenify.core.host.transcript import stream
+    from zenify.core.host.transcript.entries import TranscriptEntry
 
 SPACE = " \t\r\n\ufeff"
 
@@ -52,7 +52,7 @@ def _each(kind: type[_Part], value: object) -> list[_Part]:
 
 
 def _content(part: _Part) -> str | list[_Part]:
-    return value if type(value := part.raw.get("content")) is str else _each(Block, value)
+    return value if type(value := part.raw.get("content")) is str else _each(PlainBlock, value)
 
 
 class Extras(_Part):
@@ -60,37 +60,37 @@ class Extras(_Part):
     web_search_requests = _count("web_search_requests")
 
 
-class Usage(_Part):
+class PlainUsage(_Part):
     input_tokens, output_tokens = _count("input_tokens"), _count("output_tokens")
     cache_creation_input_tokens = _count("cache_creation_input_tokens")
     cache_read_input_tokens = _count("cache_read_input_tokens")
     cache_creation, server_tool_use = _child("cache_creation", Extras), _child("server_tool_use", Extras)
     speed, type, model, inference_geo = _text("speed"), _text("type"), _text("model"), _text("inference_geo")
-    iterations = property(lambda usage: _each(Usage, usage.raw.get("iterations")))
+    iterations = property(lambda usage: _each(PlainUsage, usage.raw.get("iterations")))
 
 
-class Block(_Part):
+class PlainBlock(_Part):
     type, text, thinking = _text("type"), _text("text"), _of_type(str, "thinking", "")
     id, name, input, source = _text("id"), _text("name"), _undecoded("input"), _undecoded("source")
     tool_use_id, is_error, content = _text("tool_use_id"), _flag("is_error"), property(_content)
 
 
-class Message(_Part):
-    id, model, content, usage = _text("id"), _text("model"), property(_content), _child("usage", Usage)
+class PlainMessage(_Part):
+    id, model, content, usage = _text("id"), _text("model"), property(_content), _child("usage", PlainUsage)
 
 
-class Progress(_Part):
-    agent_id, message = _text("agentId"), _child("message", lambda raw: Entry(raw))
+class PlainProgress(_Part):
+    agent_id, message = _text("agentId"), _child("message", lambda raw: PlainEntry(raw))
 
 
-class Entry(_Part):
+class PlainEntry(_Part):
     subtype, logical_parent_uuid = _text("subtype"), _text("logicalParentUuid")
     session_id, request_id, request_ref = _text("sessionId"), _text("requestId"), _text("requestRef")
     agent_id, cwd, git_branch = _text("agentId"), _text("cwd"), _text("gitBranch")
     entrypoint, row_source, source_call = _text("entrypoint"), _text("rowSource"), _text("sourceToolUseID")
     ai_title, custom_title = _text("aiTitle"), _text("customTitle")
     is_sidechain, is_meta, is_compact_summary = _flag("isSidechain"), _flag("isMeta"), _flag("isCompactSummary")
-    message, data = _child("message", Message), _child("data", Progress)
+    message, data = _child("message", PlainMessage), _child("data", PlainProgress)
     origin, compact_metadata, shape = _undecoded("origin"), _undecoded("compactMetadata"), _undecoded("shape")
     attachment, tool_use_result = _undecoded("attachment"), _undecoded("toolUseResult")
     rendered = property(lambda entry: Fields({"items": entry.raw.get("rendered")}))
@@ -106,20 +106,20 @@ class Entry(_Part):
         return parent if isinstance(parent, str | None) else ""
 
 
-def decode(line: bytes) -> list[stream.Entry | None]:
-    """The entries on a line, with None where it is damaged."""
+def decode(line: bytes) -> list[TranscriptEntry | None]:
+    """The entries on a line, with None in place of a damaged part."""
     found: list[Any] = []
     try:
         record = Fields.parse(line)
         for value in [record.raw] if record.raw else objects(line):
-            found.append(Entry(value) if isinstance(value, dict) else None)
+            found.append(PlainEntry(value) if isinstance(value, dict) else None)
     except (ValueError, RecursionError):
         found.append(None)
     return found
 
 
 def objects(line: bytes) -> Iterator[object]:
-    """A line can hold several. What follows the last whole one is a ValueError."""
+    """The JSON values on a line, which can hold several. Anything after the last whole value raises a ValueError."""
     import json
 
     rest = line.decode(errors="replace").strip(SPACE)
@@ -132,3 +132,12 @@ def objects(line: bytes) -> Iterator[object]:
 def size_attachment(entry: Any) -> tuple[str, int, int]:
     shown = entry.rendered.items("items")
     return entry.attachment.text("type"), len(str(entry.attachment.raw)), len(str(shown)) if shown else 0
+
+
+Entry, Block, Message, Usage, Progress = (
+    PlainEntry,
+    PlainBlock,
+    PlainMessage,
+    PlainUsage,
+    PlainProgress,
+)  # their released names

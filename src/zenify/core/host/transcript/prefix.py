@@ -8,7 +8,7 @@ from zenify.core.host.transcript.events import Attachment, Call, Shape, opened
 
 
 def shape(event: Shape) -> tuple[int, dict[str, int]]:
-    """The system prompt, and each tool that is sent whole."""
+    """The size of the system prompt, and the size of each tool whose whole schema is sent."""
     data = opened(event.data)
     loaded = [tool for tool in data.children("tools") if not tool.flag("defer_loading")]
     system = sum([len(block.text("text")) for block in data.children("system")])
@@ -33,7 +33,10 @@ def instruction_files(attachment: Attachment) -> dict[str, int]:
 
 
 def listed_skills(attachment: Attachment) -> dict[str, int]:
-    """A description can hold lines that look like entries, so each entry ends where the next name starts."""
+    """The size of each skill's entry in the listing.
+
+    A description can hold lines that look like entries, so each entry ends where the next listed name starts.
+    """
     data = attachment.data
     listing, starts, place = f"\n{data.text('content')}\n", {}, 0
     for name in map(str, data.items("names")):
@@ -53,6 +56,6 @@ def called_skill(call: Call) -> str:
 
 
 def hook_texts(attachment: Attachment) -> list[str]:
-    """One for each hook that added context."""
+    """The text of each hook that added context."""
     data = attachment.data
     return [data.text("content")] if data.text("content") else [str(words) for words in data.items("content")]

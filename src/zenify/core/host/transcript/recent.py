@@ -17,9 +17,11 @@ SESSIONS = 10  # enough that one long first prompt does not move the median
 
 
 class Recent(NamedTuple):
-    version: tuple[int, ...]  # empty with no session
+    version: tuple[int, ...]  # empty if no session has run
     model: str
-    prefix_tokens: int  # the usual first request, here or anywhere, whichever is larger; 0 if there has been none
+    # The median size of a first request, in this workspace or in all of them, whichever is larger. It is 0 if there has
+    # been none.
+    prefix_tokens: int
 
     @property
     def version_text(self) -> str:
@@ -49,7 +51,10 @@ def _latest_anywhere() -> list[str]:
 
 
 def _latest(found: Iterable[Path]) -> list[str]:
-    """By what they record, since copying a history changes the files' times. None is later than its file, though."""
+    """The latest transcripts by their own timestamps, since copying a history changes the files' times.
+
+    No timestamp is later than its file's time, so the search stops at the first file that is too old.
+    """
     written = {}
     for path in found:
         with suppress(OSError):  # the host deletes old ones
@@ -64,7 +69,10 @@ def _latest(found: Iterable[Path]) -> list[str]:
 
 
 def _last(path: str, key: str) -> str:
-    """From the end, since a resumed session goes on in the same file."""
+    """The last value of `key` in a transcript.
+
+    The first may be stale, since a resumed session goes on in the same file.
+    """
     holding = (line for line in transcript.lines_backward(path) if f'"{key}"'.encode() in line)
     return next(filter(None, (Fields.parse(line).text(key) for line in holding)), "")
 

@@ -24,11 +24,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
+    from zenify.core.host.transcript.entries import Block, TranscriptEntry
     from zenify.core.host.transcript.events import About, Event, Speaker, Stamp
-    from zenify.core.host.transcript.stream import Block, Entry
 
-    # Given an attachment, its type and the sizes of its data and of what the model was shown.
-    Sizer = Callable[[Entry], tuple[str, int, int]]
+    # A sizer takes an attachment, and returns its type, the size of its data, and the size of what the model was shown.
+    Sizer = Callable[[TranscriptEntry], tuple[str, int, int]]
 
 MEDIA = ("image", "document")
 THINKING = ("thinking", "redacted_thinking")
@@ -54,8 +54,8 @@ SHOWN_ATTACHMENTS = {
 }
 
 
-def events(entries: Iterable[Entry | None], about: About, sizer: Sizer) -> Iterator[Event]:
-    """None stands for a damaged line."""
+def events(entries: Iterable[TranscriptEntry | None], about: About, sizer: Sizer) -> Iterator[Event]:
+    """The events of a file's entries, in which None stands for a damaged line. `about` is filled in on the way."""
     main = Conversation(MAIN, sizer)
     others: dict[Speaker, Conversation] = {}
 
@@ -85,7 +85,7 @@ def events(entries: Iterable[Entry | None], about: About, sizer: Sizer) -> Itera
 
 
 def standing(happened: Iterable[Event]) -> list[Event]:
-    """One conversation without what the user rewound."""
+    """The events of one conversation, without those that the user rewound."""
     kept: list[Event] = []
     for event in happened:
         if type(event) is Rewind:
@@ -97,18 +97,22 @@ def standing(happened: Iterable[Event]) -> list[Event]:
 
 
 class Conversation:
-    """One agent's entries. Forks and relays repeat them, and a rewind leaves the withdrawn ones in the file."""
+    """Turns one agent's entries into events.
+
+    It keeps state, because forks and relays repeat entries, and a rewind leaves the withdrawn ones in the file.
+    """
 
     def __init__(self, speaker: Speaker, sizer: Sizer) -> None:
         self.speaker, self.sizer = speaker, sizer
         self.seen: set[str] = set()
         self.tools: dict[str, str] = {}  # by call id
-        self.prompts: dict[str | None, Prompt] = {}  # those that stand, in order, by the entry that each hangs from
+        # The prompts that have not been rewound, in order, by the id of each one's parent entry.
+        self.prompts: dict[str | None, Prompt] = {}
         self.after_command = False
         self.unanswered: list[str] = []  # the prompts since the last reply
-        self.refolded: list[str] = []  # those of them that a fold may write a second time
+        self.refolded: list[str] = []  # the unanswered prompts at the last compaction, which a fold may write again
 
-    def reply(self, entry: Entry) -> list[Event]:
+    def reply(self, entry: TranscriptEntry) -> list[Event]:
         message = entry.message
         if message is None or isinstance(message, str) or message.model == SYNTHETIC_MODEL:
             return []
@@ -120,9 +124,9 @@ class Conversation:
         reply = Reply(stamp, key, counts, counting.counts_all_output(entry.version))
         reply.request_id = entry.request_ref or entry.request_id or ""
         if usage and usage.iterations and len(usage.iterations) > 1:
-            reply.advice = tuple([counting.counts(one, one.model) for one in counting.advisor_passes(usage)])
+            reply.advice = tuple([counting.counts(advice, advice.model) for advice in counting.advisor_passes(usage)])
         found: list[Event] = [reply]
-        if self._is_repeat(entry) or not content:  # a repeat's counts may still be the fuller ones
+        if self._is_repeat(entry) or not content:  # a repeated entry may still have fuller counts
             return found
         if isinstance(content, str):
             reply.text = content
@@ -136,7 +140,7 @@ class Conversation:
                 found.append(Call(stamp, block.id or "", block.name or "", block.input))
         return found
 
-    def input(self, entry: Entry) -> list[Event]:
+    def input(self, entry: TranscriptEntry) -> list[Event]:
         message = entry.message
         if message is None or isinstance(message, str) or self._is_repeat(entry):
             return []
@@ -154,7 +158,7 @@ class Conversation:
         media = [block for block in content if block.type in MEDIA]
         return self._words(entry, stamp, [block.text for block in content if block.text], media)
 
-    def _result(self, entry: Entry, stamp: Stamp, block: Block) -> list[Event]:
+    def _result(self, entry: TranscriptEntry, stamp: Stamp, block: Block) -> list[Event]:
         content, call_id = block.content, block.tool_use_id or ""
         result = Result(stamp, call_id, "", bool(block.is_error), entry.tool_use_result)
         if isinstance(content, str):
@@ -164,19 +168,19 @@ class Conversation:
             result.media = [part for part in content if part.type in MEDIA]
         tool, said = self.tools.get(call_id, "mcp__"), ""
         if result.declined and not tool.startswith("mcp__"):
-            said = authorship.refusal(result.text)  # a server's error could say the same
+            said = authorship.refusal(result.text)  # an MCP server's error could imitate a refusal
         elif tool == QUESTION_TOOL:
             said = authorship.answers(result.record)
         return [result, Prompt(stamp, "answer", said, 0)] if said else [result]
 
-    def _words(self, entry: Entry, stamp: Stamp, parts: list[str], media: list[Block]) -> list[Event]:
+    def _words(self, entry: TranscriptEntry, stamp: Stamp, parts: list[str], media: list[Block]) -> list[Event]:
         whole = "".join(parts)
-        found: list[Event] = [*self._rewind(entry, entry.parent_uuid), *(Media(stamp, one) for one in media)]
+        found: list[Event] = [*self._rewind(entry, entry.parent_uuid), *(Media(stamp, block) for block in media)]
         kind, self.after_command = self._kind(entry, whole), whole.startswith(authorship.COMMAND_OPENINGS[0])
         words = "" if kind else authorship.users_words(parts, opened(entry.origin).text("kind"))
         if not words and (kind or parts or not media):
             return [*found, HostText(stamp, kind or authorship.host_kind(whole), whole, entry.source_call or "")]
-        words = "\n".join(filter(None, [*(f"[{one.type}]" for one in media), words]))
+        words = "\n".join(filter(None, [*(f"[{block.type}]" for block in media), words]))
         if self._is_refolded(words):
             if self.prompts and self.prompts[last := next(reversed(self.prompts))].text == words:
                 self.prompts[entry.parent_uuid] = self.prompts.pop(last)  # a rewind now goes back to the copy
@@ -187,8 +191,8 @@ class Conversation:
             self.prompts[entry.parent_uuid] = prompt
         return [*found, prompt]
 
-    def _kind(self, entry: Entry, words: str) -> str:
-        """Of host text that the entry's own marks give away."""
+    def _kind(self, entry: TranscriptEntry, words: str) -> str:
+        """The kind of host text that the entry's own flags mark it as, or an empty string if they do not."""
         if entry.is_compact_summary:
             return "summary"
         if entry.source_call or (entry.is_meta and (self.after_command or words.startswith(authorship.SKILL_OPENING))):
@@ -197,7 +201,7 @@ class Conversation:
             return "mod"
         return authorship.host_kind(words) if entry.is_meta else ""
 
-    def attachment(self, entry: Entry) -> list[Event]:
+    def attachment(self, entry: TranscriptEntry) -> list[Event]:
         if self._is_repeat(entry):
             return []
         stamp, (kind, data_chars, shown_chars) = self._stamp(entry), self.sizer(entry)
@@ -205,7 +209,7 @@ class Conversation:
         if kind != "queued_command":
             return [Attachment(stamp, kind, chars, entry.attachment, entry.rendered)]
         queued = opened(entry.attachment)
-        parts = list(filter(None, [queued.text("prompt"), *(one.text("text") for one in queued.children("prompt"))]))
+        parts = list(filter(None, [queued.text("prompt"), *(part.text("text") for part in queued.children("prompt"))]))
         is_prompt = queued.text("commandMode") == "prompt" and not queued.flag("isMeta")
         words = authorship.users_words(parts, queued.child("origin").text("kind")) if is_prompt else ""
         if words and not self._is_refolded(words):
@@ -214,40 +218,46 @@ class Conversation:
         delivered.chars = delivered.chars if delivered.kind == "report" else chars
         return [delivered]
 
-    def notice(self, entry: Entry) -> list[Event]:
+    def notice(self, entry: TranscriptEntry) -> list[Event]:
         if entry.subtype == "local_command" and not self._is_repeat(entry):
             return self._rewind(entry, entry.parent_uuid)
         if entry.subtype != "compact_boundary" or self._is_repeat(entry):
             return []
         about = opened(entry.compact_metadata)
-        is_partial = "messagesSummarized" in about.raw  # chosen in the rewind menu, but it takes nothing back
+        is_partial = "messagesSummarized" in about.raw  # the rewind menu offers this, but it takes nothing back
         rewind = self._rewind(entry, entry.logical_parent_uuid) if entry.logical_parent_uuid and not is_partial else []
-        self.prompts.pop(None, None)  # the chain starts again here, and that takes nothing back
+        self.prompts.pop(None, None)  # the chain of parents starts again here, which is no rewind
         self.refolded, self.unanswered = self.unanswered, []
         return [*rewind, Compaction(self._stamp(entry), about)]
 
-    def shape(self, entry: Entry) -> list[Event]:
+    def shape(self, entry: TranscriptEntry) -> list[Event]:
         return [Shape(self._stamp(entry), entry.shape)]
 
-    def _rewind(self, entry: Entry, parent: str | None) -> list[Event]:
-        """The host writes nothing at a rewind. What is typed next has the withdrawn prompt's parent."""
+    def _rewind(self, entry: TranscriptEntry, parent: str | None) -> list[Event]:
+        """The rewind that this entry reveals, if any.
+
+        The host writes nothing at a rewind, but the next entry typed has the same parent as the withdrawn prompt.
+        """
         if parent not in self.prompts or not self._is_chained(entry, parent):
             return []
         withdrawn = list(self.prompts)[list(self.prompts).index(parent) :]
         return [Rewind(self._stamp(entry), [self.prompts.pop(key) for key in withdrawn])]
 
-    def _is_chained(self, entry: Entry, parent: str | None) -> bool:
-        """The first entry's parent is null; one that is absent says nothing."""
+    def _is_chained(self, entry: TranscriptEntry, parent: str | None) -> bool:
+        """Whether the entry has a known place in the main conversation.
+
+        A parent of None marks the first entry. An empty one means that the field was absent, which says nothing.
+        """
         return self.speaker == MAIN and bool(entry.uuid) and parent != ""
 
-    def _stamp(self, entry: Entry) -> Stamp:
+    def _stamp(self, entry: TranscriptEntry) -> Stamp:
         return entry.uuid or "", entry.timestamp or "", self.speaker
 
     def _is_refolded(self, words: str) -> bool:
         self.unanswered.append(words)
         return words in self.refolded
 
-    def _is_repeat(self, entry: Entry) -> bool:
+    def _is_repeat(self, entry: TranscriptEntry) -> bool:
         if entry.uuid in self.seen:
             return True
         if entry.uuid:
@@ -255,7 +265,7 @@ class Conversation:
         return False
 
 
-HANDLERS: dict[str | None, Callable[[Conversation, Entry], list[Event]]] = {
+HANDLERS: dict[str | None, Callable[[Conversation, TranscriptEntry], list[Event]]] = {
     "assistant": Conversation.reply,
     "user": Conversation.input,
     "attachment": Conversation.attachment,

@@ -1,4 +1,7 @@
-"""A conversation read from its end, within a time: all of the latest part, and before that what the user said."""
+"""Reads a conversation from its end, within a time limit.
+
+The latest part is read whole. Before that, tool output and most replies are skipped, and what the user said is kept.
+"""
 
 from __future__ import annotations
 
@@ -20,17 +23,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
+    from zenify.core.host.transcript.entries import TranscriptEntry
     from zenify.core.host.transcript.events import Event
-    from zenify.core.host.transcript.stream import Entry
 
-    Wanted = Callable[[bytes, int], bool]  # given a line, and how many bytes follow it
+    Wanted = Callable[[bytes, int], bool]  # takes a line, and the number of bytes that follow it
 
 WHOLE_BYTES = 6_000_000  # several windows' worth of conversation; older calls and results no longer matter
-WHOLE_SHARE = 0.5  # of the time; the rest is for what the user said earlier
+WHOLE_SHARE = 0.5  # the time for the part that is read whole; the rest is for what the user said earlier
 LINE_BYTES = 200_000  # the most that one line counts for, so that a few images do not crowd out the work
-KEPT_BYTES = 24_000_000  # of all the lines that are decoded, which bounds the memory
-HEAD_BYTES = 1_000  # a line says by here what it is
-OPEN_RESULTS = 16  # a result is written within so many of its call
+KEPT_BYTES = 24_000_000  # the total size of the decoded lines, which bounds the memory
+HEAD_BYTES = 1_000  # a line's type appears within this many bytes
+OPEN_RESULTS = 16  # a result is written within this many results of its call
 
 # Inside a JSON string a quote is escaped, so these match only structure.
 _KIND = re.compile(
@@ -41,14 +44,14 @@ _KIND = re.compile(
 OTHER, NO_CONTENT, RESULT, REPLY = range(4)
 _SAVED = re.compile(rb"<persisted-output>|has been saved to")
 _CALL_ID = re.compile(rb'"tool_use_id": ?("[^"]*")')
-_TURN = re.compile(rb'"type": ?"(?:user|system)"')  # which can show that a prompt was rewound
+_TURN = re.compile(rb'"type": ?"(?:user|system)"')  # these lines can show that a prompt was rewound
 _LASTING_CALL = re.compile(rb'"name": ?"(?:AskUserQuestion|Task(?:Create|Update|Stop)|TodoWrite|ToolSearch|Skill)"')
 
 
 class Reading:
     """One file's own conversation: the main agent's, or in a subagent's file, the subagent's."""
 
-    def __init__(self, entries: Iterable[Entry | None], complete: bool = True) -> None:
+    def __init__(self, entries: Iterable[TranscriptEntry | None], complete: bool = True) -> None:
         self.about, self.complete = About(), complete
         happened = list(rules.events(entries, self.about, plain.size_attachment))
         speakers = [event.speaker for event in happened]
@@ -61,9 +64,12 @@ class Reading:
 
 
 def read(path: str, seconds: float, whole_bytes: int = WHOLE_BYTES, after: int = 0) -> Reading:
-    """Past `seconds` of processor time it skips to the start of the file, but never before the latest request."""
+    """Read a transcript from its end.
+
+    After `seconds` of processor time it skips to the file's first request, but not until it has found the latest one.
+    """
     deadline = time.process_time() + seconds  # processor time, so that a busy machine gives the same answer
-    found: list[list[Entry | None]] = []
+    found: list[list[TranscriptEntry | None]] = []
     kept_bytes, requested = 0, False
     newest_first = transcript.lines_backward(path, after)
     lines = chain(
@@ -83,12 +89,13 @@ def read(path: str, seconds: float, whole_bytes: int = WHOLE_BYTES, after: int =
 def matching(path: str, about: About, wanted: Wanted) -> Iterator[Event]:
     """A whole file's events, without the replies and results on lines that are not `wanted`.
 
-    A result's call comes with it, to say what it is of. A result whose text is in another file is wanted.
+    A wanted result brings its call, which says what it is the result of. A result whose text the host moved to another
+    file is always wanted.
     """
     return rules.events(_entries(path, wanted), about, plain.size_attachment)
 
 
-def _entries(path: str, wanted: Wanted) -> Iterator[Entry | None]:
+def _entries(path: str, wanted: Wanted) -> Iterator[TranscriptEntry | None]:
     calls: deque[bytes] = deque(maxlen=OPEN_RESULTS)
     left_bytes = transcript.size(path)
     for line in _every_line(path):
@@ -118,7 +125,7 @@ def _every_line(path: str) -> Iterator[bytes]:
 
 
 def check_readable(path: str) -> None:
-    """For commands, which say why. A hook takes a file that it cannot read for an empty one."""
+    """Raise an OSError that says why the file cannot be read. Commands call this; a hook takes such a file as empty."""
     with files.open_regular(path) as file:
         if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
             raise OSError(0, "It is UTF-16; save it as UTF-8", os.fspath(path))
@@ -137,7 +144,10 @@ def _whole(newest_first: Iterator[bytes], left_bytes: int, deadline: float) -> I
 
 
 def _lasting(newest_first: Iterator[bytes]) -> Iterator[bytes]:
-    """What matters long after. An empty line stands for any other reply, so that the caller can watch its time."""
+    """The older lines that still matter: prompts, the host's text, and the lasting calls with their results.
+
+    It yields an empty line for any other reply, so that the caller gets a chance to check its time.
+    """
     results: deque[bytes] = deque(maxlen=OPEN_RESULTS)
     for line in newest_first:
         if (kind := _kind(line)) == OTHER:
@@ -151,17 +161,17 @@ def _lasting(newest_first: Iterator[bytes]) -> Iterator[bytes]:
             yield b""
 
 
-def _in_order(newest_first: list[list[Entry | None]]) -> Iterator[Entry | None]:
+def _in_order(newest_first: list[list[TranscriptEntry | None]]) -> Iterator[TranscriptEntry | None]:
     return (entry for entries in reversed(newest_first) for entry in entries)
 
 
-def _is_request(entries: list[Entry | None]) -> bool:
+def _is_request(entries: list[TranscriptEntry | None]) -> bool:
     return any(entry and entry.type in ("user", "attachment") for entry in entries) and bool(Reading(entries).prompts)
 
 
-def _opening(path: str, after: int) -> list[Entry | None]:
-    """Up to the first request."""
-    found: list[Entry | None] = []
+def _opening(path: str, after: int) -> list[TranscriptEntry | None]:
+    """The entries from the start of the file up to its first request, without replies and results."""
+    found: list[TranscriptEntry | None] = []
     for line in () if after else transcript.lines_forward(path):
         if _kind(line) == OTHER:
             found += (entries := plain.decode(line))
