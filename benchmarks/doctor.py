@@ -18,7 +18,8 @@ PROSE = "- Run `make test` before a commit, and keep **each** change small; ask 
 def furnish(box, scale=1, packages=0):
     table = {"CLAUDE.md": f"<!-- note -->\n@docs/guide.md\n\n{PROSE * scale}", "docs/guide.md": PROSE, MEMORY: PROSE}
     for number in range(10 * scale):
-        table[f".claude/rules/{number}.md"] = "---\npaths: src/**\n---\n" * (number % 2) + f"# {number}\n{PROSE[:1500]}"
+        scope = "---\npaths: src/**\n---\n" if number % 2 else ""
+        table[f".claude/rules/{number}.md"] = f"{scope}# {number}\n{PROSE[:1500]}"
         table[f".claude/skills/{number}/SKILL.md"] = f"---\nname: s{number}\ndescription: Does one job.\n---\n{PROSE}"
         box.meter(session_id=f"session-{number}")
     build(box, table)

@@ -102,7 +102,7 @@ def run(box, host, with_zenify):
     host.env |= ASK
     agent, events, turns = Agent(box), [], []
     for number in range(1, TURNS + 1):
-        prompts = ["/clear"] * agent.asked + [f"Port part {number}."]
+        prompts = [*(["/clear"] if agent.asked else []), f"Port part {number}."]
         turn = agent.turn(number, fresh=agent.asked or number == 1)
         printed, requests = play(box, host, turn, prompts, events[-1]["session_id"] if events else "")
         events += printed
@@ -148,7 +148,7 @@ def long_turn(box):
 
 def unattended(auto):
     with timing.sandbox() as box, realhost.Host(box) as host:
-        box.zenify("install", *["--auto"] * auto)
+        box.zenify("install", *(["--auto"] if auto else []))
         host.summary = "The parts are being ported."
         run = host.run(long_turn(box), prompt="Port every part, then find the release token.", timeout=900)
         sizes = list(map(context, run.requests))

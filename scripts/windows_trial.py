@@ -217,13 +217,13 @@ def main():
     failures = 0
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
         user = Profile(root)
-        for one in STEPS:
+        for trial in STEPS:
             try:
-                one(user)
-                print("ok  ", one.__name__, flush=True)
+                trial(user)
+                print("ok  ", trial.__name__, flush=True)
             except Exception:
                 failures += 1
-                print("FAIL", one.__name__, traceback.format_exc(), flush=True)
+                print("FAIL", trial.__name__, traceback.format_exc(), flush=True)
     print(f"{len(STEPS) - failures} of {len(STEPS)} passed")
     return bool(failures)
 

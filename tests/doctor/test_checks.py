@@ -14,7 +14,7 @@ RULES = ".claude/rules/"
 def measured(box, name, **options):
     found = problems(box, name, **options)
     assert all(finding["remedy"] for finding in found)
-    return [(os.path.relpath(one["path"], box.workspace), one["value"], one["limit"]) for one in found]
+    return [(os.path.relpath(finding["path"], box.workspace), finding["value"], finding["limit"]) for finding in found]
 
 
 def strays(box):
@@ -25,7 +25,7 @@ def strays(box):
 def test_the_total_and_the_workspaces_file(box, extra):
     build(box, {"CLAUDE.md": "x" * (8192 + extra), "~/.claude/CLAUDE.md": "é" * 8192, RULES + "a.md": "y" * 8192})
     build(box, {RULES + "scoped.md": "---\npaths: a\n---\n" + "z" * 50_000})
-    assert measured(box, "context-budget") == [(".", 32_769, 32_768), ("CLAUDE.md", 8193, 8192)] * extra
+    assert measured(box, "context-budget") == ([(".", 32_769, 32_768), ("CLAUDE.md", 8193, 8192)] if extra else [])
 
 
 def test_limits_are_configuration_keys(box):
@@ -70,7 +70,7 @@ def test_the_manifest_names_the_repos_from_any_folder(box):
 )
 def test_rules_that_look_scoped(box, start, cause):
     build(box, {RULES + "r.md": start + "Rule"})
-    assert [cause in finding["message"] for finding in problems(box, "context-budget")] == [True] * bool(cause)
+    assert [cause in finding["message"] for finding in problems(box, "context-budget")] == ([True] if cause else [])
 
 
 @pytest.mark.parametrize(
@@ -153,8 +153,8 @@ def test_a_convention_of_globs(box):
 def test_the_memory_index_warns_from_nine_tenths(box, index, expected):
     build(box, {MEMORY: index})
     found = problems(box, "memory-index")
-    assert [(one["value"], one["limit"]) for one in found] == expected
-    assert not any("cut" in one["message"] for one in found)
+    assert [(finding["value"], finding["limit"]) for finding in found] == expected
+    assert not any("cut" in finding["message"] for finding in found)
 
 
 @pytest.mark.parametrize("width", [10, 200])
@@ -214,7 +214,7 @@ def test_the_size_of_descriptions_is_that_of_the_hosts_lists(box, host):
 def test_task_list_tools_warn_and_auto_compact_only_informs(box):
     build(box, {".claude/settings.json": {"autoCompactWindow": 300_000}})
     result = check(box, "overhead", env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "0"})
-    assert (result["status"], [one["value"] for one in result["findings"]]) == ("ok", ["300000"])
+    assert (result["status"], [finding["value"] for finding in result["findings"]]) == ("ok", ["300000"])
     assert check(box, "overhead", env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"})["status"] == "warn"
     build(box, {".claude/settings.json": {"env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "true"}}})
     assert measured(box, "overhead") == [(".claude/settings.json", "true", None)]
@@ -228,7 +228,7 @@ def test_mcp_servers_that_no_session_called(box):
     box.meter(tool="mcp__my_notes__find")
     box.meter(tool="mcp__db__query", agent_id="a1")
     found = problems(box, "overhead")
-    assert [one["message"].split(",")[0].split()[-1] for one in found] == ["my", "idle"]
+    assert [finding["message"].split(",")[0].split()[-1] for finding in found] == ["my", "idle"]
     assert "/context" in found[0]["remedy"]
     assert "hunter2" not in str(found)
 
@@ -305,7 +305,10 @@ def test_a_slow_glob_is_refused(box, glob):
     assert (finding["path"], finding["unit"]) == (str(box.workspace / ".zenify.toml"), "globs")
     report = box.json("doctor", "context-budget", timeout=60)
     assert [os.path.basename(file["path"]) for file in report["loaded"]] == ["r.md"]
-    assert "settings.json" in next(one for one in report["checks"][0]["findings"] if one["unit"] == "globs")["path"]
+    assert (
+        "settings.json"
+        in next(finding for finding in report["checks"][0]["findings"] if finding["unit"] == "globs")["path"]
+    )
 
 
 def test_an_honest_group_still_matches(box):
@@ -356,7 +359,7 @@ def test_the_recommendation_is_that_of_tune_and_a_session_has_its_name(box):
         chat.reply(tokens, ("Edit", {"file_path": "/work/app/a.py"}, "ok"), write=4000, output=500)
     best, result = box.json("tune")["recommendation"], check(box, "tune")
     assert result["status"] == "ok"
-    assert [(one["message"], one["remedy"]) for one in result["findings"]] == [
+    assert [(finding["message"], finding["remedy"]) for finding in result["findings"]] == [
         (best["text"], f"Run `{best['command']}`.")
     ]
     heavy_session(box, "s1")

@@ -79,7 +79,7 @@ def test_the_doctor_says_how_many_descriptions_had_no_room(box):
     build(box, {f".claude/skills/zz{number:02}/SKILL.md": skill("Q" * 1190) for number in range(40)})
     result = check(box, "overhead")
     assert "22,928 bytes" in result["summary"]
-    assert [one["value"] for one in result["findings"] if one["unit"] == "skills"] == [21]
+    assert [finding["value"] for finding in result["findings"] if finding["unit"] == "skills"] == [21]
 
 
 def test_the_tools_that_a_users_own_files_name(box):

@@ -90,7 +90,7 @@ def test_managed_policy(box, host, monkeypatch, capsys, policy, stops):
     said, (key,) = capsys.readouterr(), policy
     assert (f"{file} sets {key}" in said.err, "Every hook answered" in said.out) == (stops, not stops)
     failures = [found.path for found in wiring_check.check(Workspace(box.workspace)).findings if found.level == "fail"]
-    assert failures == [file] * stops
+    assert failures == ([file] if stops else [])
 
 
 def test_those_keys_count_only_in_managed_settings(box, host):

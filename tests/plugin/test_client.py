@@ -206,7 +206,7 @@ def test_installed_both_ways_a_restart_brings_one_digest(box, host, installed):
     box.zenify("install", "--auto")
     host.env["PATH"] += f":{installed / 'bin'}"
     assert past_the_budget(box, host).seen.count("» go") == 1
-    assert [script.words(one).count("tried or ruled out") for one in host.summaries] in ([], [1])
+    assert [script.words(request).count("tried or ruled out") for request in host.summaries] in ([], [1])
 
 
 def test_the_doctor_tune_and_gain_know_the_plugin(box, host, installed):

@@ -31,7 +31,7 @@ def test_the_saving_is_the_difference_from_the_same_job_without_auto(box, host, 
     assert box.json("gain")["restarts"] == []
     (box.workspace / "notes.md").unlink()
 
-    box.zenify("auto", "on", "--budget", "80000", *["--summary"] * (kind == "compaction"))
+    box.zenify("auto", "on", "--budget", "80000", *(["--summary"] if kind == "compaction" else []))
     run = host.run(long_job(box, [read(box.workspace / "part0.txt")]))
     report = box.json("gain")
     (restart,) = report["restarts"]

@@ -70,8 +70,9 @@ def test_the_guard_closes_the_hole_that_allow_large_opens(box, host):
 def test_a_pdf_is_denied_and_its_pages_arrive(box, host, subagent):
     host.env["PATH"] = path_variants.with_pdftoppm()
     pdf = guarded_files.pdf(box.workspace / "paper.pdf", 8)
-    run = host.run([*([script.delegate("look")] * subagent), script.read(pdf), retry_as_told(pdf)])
-    seen = script.messages(run.requests[2 + subagent])
+    opening = [script.delegate("look")] if subagent else []
+    run = host.run([*opening, script.read(pdf), retry_as_told(pdf)])
+    seen = script.messages(run.requests[len(opening) + 2])
     assert "(8 pages, ~10k tokens)" in seen
     assert seen.count('"type": "image"') == 5
 

@@ -109,7 +109,7 @@ def test_skills_alone_while_workflows_stay(box, host):
     box.write(".claude/skills/deploy/SKILL.md", f"---\ndescription: {'Ships it. ' * 40}\n---\nThe deploy steps.")
     before, after, claim = tuned(box, host)
     assert_as_claimed(before, after, claim)
-    assert ({one["kind"] for one in claim["unused"]}, after["tools"]) == ({"skill"}, before["tools"])
+    assert ({unused["kind"] for unused in claim["unused"]}, after["tools"]) == ({"skill"}, before["tools"])
     assert "The deploy steps." in host.run(["done"], prompt="/deploy").seen
 
 
@@ -119,7 +119,7 @@ def test_a_server_alone(box, host):
     name_everything_but(box, host, "mcp__my_odd_notes")
     before, after, claim = tuned(box, host)
     assert_as_claimed(before, after, claim)
-    assert [one["server"] for one in claim["unused"]] == ["my.odd notes"]
+    assert [unused["server"] for unused in claim["unused"]] == ["my.odd notes"]
 
 
 @recorded

@@ -102,7 +102,7 @@ def test_a_result_may_come_before_its_call(box):
     chat = Chat(box).reply(9_000).reply(10_000, read("/a", 3_000), output=5).reply(11_005)
     first, call, result, last = chat.path.read_text().splitlines(keepends=True)
     chat.path.write_text(first + result + call + last)
-    assert [(one.target, one.tokens, one.request) for one in at_end(chat).largest] == [("/a", 1_000, 3)]
+    assert [(result.target, result.tokens, result.request) for result in at_end(chat).largest] == [("/a", 1_000, 3)]
 
 
 def test_a_background_subagents_report_counts_as_one(box):
@@ -143,7 +143,7 @@ def test_which_session(box):
         os.utime((chat if name == "empty" else chat.reply(1_000)).path, (9 - age, 9 - age))
 
     def chosen(*names, **options):
-        return [one["id"] for one in box.json("context", *names, **options)["sessions"]]
+        return [session["id"] for session in box.json("context", *names, **options)["sessions"]]
 
     assert chosen(cwd=box.write("src/a.py", "").parent) == ["abc-2"]
     assert chosen(env={"CLAUDE_CODE_SESSION_ID": "abc-1"}) == ["abc-1"]

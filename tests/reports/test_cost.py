@@ -159,8 +159,8 @@ def test_carry_cost_is_tokens_times_the_requests_they_stayed_for(box):
     report = box.json("cost")
     early = {"name": "/early.py", "results": 1, "tokens": 1_000, "carried_tokens": 4_000}
     assert report["files"] == [{**early, "usd": pytest.approx(4_000 * 0.2 / MILLION)}]
-    assert [(one["name"], one["carried_tokens"]) for one in report["commands"]] == [("git diff", 3_000)]
-    assert [one["name"] for one in report["tools"]] == ["Read", "Bash"]
+    assert [(command["name"], command["carried_tokens"]) for command in report["commands"]] == [("git diff", 3_000)]
+    assert [tool["name"] for tool in report["tools"]] == ["Read", "Bash"]
 
 
 def test_text_from_transcripts_stays_text(box):
@@ -222,7 +222,9 @@ def test_the_current_project_is_the_whole_repository(box):
 def test_workers_give_the_report_that_one_process_gives(box, monkeypatch):
     for number in range(5):
         chat = Chat(box, f"s{number}").prompt().reply(9_000, read("/a", 3_000), ("TaskUpdate", {}, ""), output=5)
-        chat.wait(hours=number).reply(0, write=10_005 + number, id="copied" * (number % 2)).compact().reply(9_500)
+        chat.wait(hours=number).reply(0, write=10_005 + number, id="copied" if number % 2 else "").compact().reply(
+            9_500
+        )
     transcripts = loader.load_all(sources.chosen(config.Config()), pytest.fail, reporting.progress)
 
     def measured():

@@ -38,7 +38,7 @@ def test_the_period_before_shows_what_grew(box):
     week = "--since", "2026-03-02", "--until", "2026-03-08"
     previous = box.json("cost", *week)["previous"]
     assert (previous["first_day"], previous["last_day"], previous["totals"]["usd"]) == ("2026-02-23", "2026-03-01", 1)
-    grew = {one["name"]: one["after"] - one["before"] for one in previous["grew"]}
+    grew = {row["name"]: row["after"] - row["before"] for row in previous["grew"]}
     assert grew == pytest.approx({"/work/api": 2.4, "cache read": 2.4, "results: Read": 2, "fixed": 0.4})
     assert "(2026-02-23 to 2026-03-01): $1.00 to $3.40 (+240%), 1 to 3 requests" in box.zenify("cost", *week).stdout
     assert (previous["history_starts"], box.json("cost")["previous"]) == (None, None)

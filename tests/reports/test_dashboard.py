@@ -22,7 +22,7 @@ LONG = "/" + "a" * 300 + ".py"
 
 # Each line of visible text that leaves the window, or that another is printed over.
 ILLEGIBLE = """{
-  all('details').forEach(one => one.open = true);
+  all('details').forEach(details => details.open = true);
   const lines = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   for (let node; node = walker.nextNode();) {
     const range = document.createRange();
@@ -31,10 +31,11 @@ ILLEGIBLE = """{
       for (const box of range.getClientRects()) lines.push({node, box});
   }
   const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 3 && b.top < a.bottom - 3;
-  return lines.filter(one => one.box.left < 0 || one.box.right > WIDTH
-    || lines.some(other => other.node != one.node && meet(one.box, other.box))).map(one => one.node.data);
+  return lines.filter(line => line.box.left < 0 || line.box.right > WIDTH
+    || lines.some(other => other.node != line.node && meet(line.box, other.box))).map(line => line.node.data);
 }"""
-READING = "all('.reading').filter(one => one.checkVisibility({visibilityProperty: true})).map(one => one.textContent)"
+READING = """all('.reading').filter(reading => reading.checkVisibility({visibilityProperty: true}))
+  .map(reading => reading.textContent)"""
 
 
 def made(box, *arguments, **options):
@@ -44,7 +45,7 @@ def made(box, *arguments, **options):
 def words(markup, name="body"):
     """The text of each element of that name."""
     found = re.findall(rf"<{name}\b[^>]*>(.*?)</{name}>", markup, re.DOTALL)
-    return [html.unescape(re.sub(r"(<[^>]*>)+", " ", one)).strip() for one in found]
+    return [html.unescape(re.sub(r"(<[^>]*>)+", " ", inner)).strip() for inner in found]
 
 
 @pytest.fixture
@@ -65,7 +66,7 @@ def test_other_peoples_text_stays_text(box, page):
         assert tab.ask("document.title") == "zenify: where the context went"
         assert tab.ask("all('script, img, link, iframe, [src], [href]:not([href^=\"#\"])').length") == 0
         assert {ODD, LONG} <= set(tab.ask("all('td').map(cell => cell.textContent)"))
-        assert tab.ask("all('h3').map(one => one.textContent)") == [ODD]
+        assert tab.ask("all('h3').map(heading => heading.textContent)") == [ODD]
         drawn = "name => all(name).filter(shape => shape.getBoundingClientRect().height).length"
         assert tab.ask(f"['.bar', '.context', '.compaction', '.budget'].map({drawn})") == [2, 1, 1, 1]
         assert tab.ask("all('nav a').every(link => document.querySelector(link.hash))")

@@ -106,13 +106,16 @@ def test_reading_back_in_is_charged_and_new_reading_is_not(box):
 def test_a_saving_ends_at_the_next_restart(box):
     chat = steps(fold(full(box)), 3).reply(120_000)
     steps(fold(chat), 2)
-    assert [one["saved_tokens"] for one in gain(box)["restarts"]] == [4 * 90_000, 2 * 90_000]
+    assert [restart["saved_tokens"] for restart in gain(box)["restarts"]] == [4 * 90_000, 2 * 90_000]
     assert box.zenify("gain", "--last", "1").stdout.count("0.4s") == 1
 
 
 def test_two_restarts_in_a_row_count_what_was_dropped_once(box):
     steps(fold(fold(full(box)), 25_000), 2)
-    assert [(one["after"], one["saved_tokens"]) for one in gain(box)["restarts"]] == [(None, 0), (30_000, 180_000)]
+    assert [(restart["after"], restart["saved_tokens"]) for restart in gain(box)["restarts"]] == [
+        (None, 0),
+        (30_000, 180_000),
+    ]
 
 
 def test_it_ends_where_the_host_would_have_compacted_by_itself(box):
@@ -142,7 +145,7 @@ def test_a_compaction_that_auto_brought_forward_is_credited(box):
     for name, before, trigger in (("a", 121_000, "auto"), ("b", 121_000, "manual"), ("c", 367_000, "auto")):
         steps(summarise(full(box, name=name, start=soon), before, trigger), 2)
     steps(summarise(full(box, name="earlier")), 2)
-    assert {one["session"] for one in gain(box)["restarts"] if one["credited"]} == {"a"}
+    assert {restart["session"] for restart in gain(box)["restarts"] if restart["credited"]} == {"a"}
     assert "1 early compaction" in box.zenify("gain").stdout
 
 
@@ -217,7 +220,7 @@ def test_with_no_record_it_starts_where_zenify_first_spoke(box):
     assert "zenify is not installed here. `zenify replay`" in box.zenify("gain").stdout
     steps(fold(full(box)), 2)
     report = box.json("gain")
-    assert (report["installed_by"], [one["kind"] for one in report["restarts"]]) == ("transcripts", ["fold"])
+    assert (report["installed_by"], [restart["kind"] for restart in report["restarts"]]) == ("transcripts", ["fold"])
 
 
 def test_with_no_history_and_with_silenced_hooks(box):

@@ -81,4 +81,4 @@ def test_an_old_host_does_not_name_the_subagent(box):
 def test_a_relay_that_reuses_call_ids(box):
     chat = Chat(box).reply(9_000, read("/a", 3_000), output=5).reply(10_005, bash("ls", 6_000), output=5).reply(12_010)
     chat.path.write_text(chat.path.read_text().replace("toolu_s1_1", "toolu_s1_0"))
-    assert {one["name"]: one["tokens"] for one in box.json("cost")["tools"]} == {"Read": 1_000, "Bash": 2_000}
+    assert {tool["name"]: tool["tokens"] for tool in box.json("cost")["tools"]} == {"Read": 1_000, "Bash": 2_000}

@@ -48,7 +48,9 @@ def load(warnings=None):
     """The tokens in the library, read in this process."""
     warn = pytest.fail if warnings is None else warnings.append
     found = loader.load(paths.projects_folder(), warn, lambda _: nullcontext(lambda _: None))
-    return sum(request.cache_read for one in found for thread in one.threads for request in thread.requests)
+    return sum(
+        request.cache_read for transcript in found for thread in transcript.threads for request in thread.requests
+    )
 
 
 @pytest.fixture
@@ -202,7 +204,7 @@ def test_a_zeroed_page_costs_only_its_own_rows_and_every_run_says_so(box, long_a
         warnings = []
         assert load(warnings) == survivors[-1]
         lost = 300 - survivors[-1]
-        assert [f"lost {lost} deleted" in warning for warning in warnings] == [True] * bool(lost)
+        assert [f"lost {lost} deleted" in warning for warning in warnings] == ([True] if lost else [])
     assert (survivors[:3], 280 <= min(survivors) < 300) == ([300] * 3, True)
 
 
@@ -247,9 +249,9 @@ def test_the_first_releases_index_opens_and_answers(box):
     report = box.json("cost")
     assert (report["main"]["cache_read"], report["subagents"]["cache_read"]) == (531_005, 5_000)
     assert report["totals"]["usd"] == pytest.approx((536_005 * 0.2 + 2_000 * 5 + 5 * 20) / 1e6)
-    assert [(one["name"], one["carried_tokens"]) for one in report["files"]] == [("/work/app/main.py", 3_000)]
+    assert [(file["name"], file["carried_tokens"]) for file in report["files"]] == [("/work/app/main.py", 3_000)]
     assert (report["commands"][0]["name"], report["context"]["compactions"]) == ("git diff", 1)
-    assert {one["name"] for one in report["parts"]} == {"fixed", "results: Read", "results: Bash", "unexplained"}
+    assert {part["name"] for part in report["parts"]} == {"fixed", "results: Read", "results: Bash", "unexplained"}
 
 
 def test_a_row_of_the_first_release_is_read_again_where_its_file_exists(box, monkeypatch):
@@ -274,7 +276,7 @@ def test_the_second_index_opens_and_answers(box):
     (row,) = report["rows"]
     assert (row["title"], row["project"], row["branch"], row["unrecorded_agents"]) == ("Fix it", "/work/app", "fix", 1)
     assert row["usd"] == pytest.approx((152_103 * 0.2 + 10_000 * 0.2 * 0.1 + 100 * 20 * 1.1) / 1e6 + 0.02)
-    assert {one["name"]: one["carried_tokens"] for one in report["parts"]}["zenify"] == 1_000
+    assert {part["name"]: part["carried_tokens"] for part in report["parts"]}["zenify"] == 1_000
     assert (report["context"]["folds"], "lost 1 deleted transcript" in done.stderr) == (1, True)
 
 

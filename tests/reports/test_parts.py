@@ -2,6 +2,7 @@
 
 import json
 import statistics
+from operator import attrgetter
 
 import pytest
 from hypothesis import given, settings
@@ -23,8 +24,8 @@ def thread(chat):
     return reader.read(str(chat.path)).threads[0]
 
 
-def parts(one):
-    found = window.at_end("", "", one, top=0)
+def parts(agent_thread):
+    found = window.at_end("", "", agent_thread, top=0)
     assert (sum(found.parts.values()), min(found.parts.values()) >= 0) == (found.final_context, True)
     return found.parts
 
@@ -65,10 +66,10 @@ def test_each_kind_of_text_has_its_name_and_the_rest_is_unexplained(box):
         "zenify": 50,
         "unexplained": 100,
     }
-    carried = {one["name"]: one for one in box.json("cost")["parts"]}
+    carried = {part["name"]: part for part in box.json("cost")["parts"]}
     assert (carried["thinking"]["carried_tokens"], carried["inputs: Edit"]["carried_tokens"]) == (1_600, 500)
-    assert sum(one["carried_tokens"] for one in carried.values()) == 34_500
-    assert sum(one["usd"] for one in carried.values()) == pytest.approx((33_500 * 0.2 + 1_000 * 4) / 1e6)
+    assert sum(part["carried_tokens"] for part in carried.values()) == 34_500
+    assert sum(part["usd"] for part in carried.values()) == pytest.approx((33_500 * 0.2 + 1_000 * 4) / 1e6)
 
 
 def test_thinking_that_a_model_drops_at_the_next_prompt_leaves(box):
@@ -94,15 +95,16 @@ def test_the_parts_never_exceed_any_context(box, steps):
     chat.path.unlink()
     parts(transcript.threads[0])
     for request in transcript.threads[0].requests:
-        one = selection.Selection(request.time, request.time + 0.5)
-        carried = carry.measure(selection.select([transcript], one, Prices(config.Config())).works).parts
+        moment = selection.Selection(request.time, request.time + 0.5)
+        carried = carry.measure(selection.select([transcript], moment, Prices(config.Config())).works).parts
         assert sum(part.carried_tokens for part in carried) == request.context
         assert all(part.carried_tokens > 0 for part in carried)
 
 
 def test_little_of_the_corpus_is_unexplained():
-    threads = [one for path in machine.corpus().glob("projects/*/*.jsonl") for one in reader.read(str(path)).threads]
-    shares = [(found := parts(one))["unexplained"] / sum(found.values()) for one in threads if not one.subagent]
+    transcripts = [reader.read(str(path)) for path in machine.corpus().glob("projects/*/*.jsonl")]
+    sessions = [parts(thread) for transcript in transcripts for thread in transcript.threads if not thread.subagent]
+    shares = [session["unexplained"] / sum(session.values()) for session in sessions]
     assert (len(shares) > 40, statistics.median(shares) < 0.1) == (True, True)
 
 
@@ -125,11 +127,8 @@ def test_a_fold_and_a_compaction_that_ends_the_session(box):
 
     chat.add({**boundary, "compactMetadata": {"trigger": "manual"}})
     chat.add(history.prompt("s" * 4_400, isCompactSummary=True))
-    told = [
-        (one.kind, one.place, one.seconds, one.before, one.after, one.own_tokens, one.summary_tokens, one.manual)
-        for one in thread(chat).restarts
-    ]
-    assert told == [
+    told = attrgetter("kind", "place", "seconds", "before", "after", "own_tokens", "summary_tokens", "manual")
+    assert [told(restart) for restart in thread(chat).restarts] == [
         ("fold", 2, 0.4, 120_200, 11_250, 1_000, 0, False),
         ("compaction", 3, None, 11_250, None, 0, 2_000, True),
     ]
@@ -164,8 +163,8 @@ def test_the_prefix_is_what_the_real_client_sent(box, host):
     assert found.loaded_tools == pytest.approx(sizes, rel=0.02, abs=50)
     assert found.listed_skills["unused"] == len(f"- unused: {'unused' * 9}\n")
     assert (found.instruction_files, found.used_skills) == ({str(rules): 1_003}, ["typed", "called"])
-    assert ("WebFetch" in found.deferred_tools, [one.said_chars for one in found.requests]) == (True, [0, 77])
-    assert [one.skill_chars for one in found.requests] == pytest.approx([2_100, 2_100], abs=100)
+    assert ("WebFetch" in found.deferred_tools, [request.said_chars for request in found.requests]) == (True, [0, 77])
+    assert [request.skill_chars for request in found.requests] == pytest.approx([2_100, 2_100], abs=100)
     named = parts(found)
     assert named["fixed: tools"] == pytest.approx(realhost.tokens(list(sent.values())), rel=0.1)
     assert named["fixed: system prompt"] == pytest.approx(realhost.tokens(first["system"]), rel=0.15)

@@ -136,7 +136,9 @@ def test_the_fee_for_a_search_that_the_host_makes_in_a_request_of_its_own(box, h
             events.append({"type": "content_block_stop", "index": index})
         events += [{"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage}]
         events += [{"type": "message_stop"}]
-        return "".join(f"event: {one['type']}\ndata: {json.dumps(one)}\n\n" for one in events), "text/event-stream"
+        return "".join(
+            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events
+        ), "text/event-stream"
 
     monkeypatch.setattr(realhost.Api, "answer", searching)
     run = host.run(

@@ -23,7 +23,7 @@ def added(figures):
 
 
 def option(report, kind, size):
-    return next(one for one in report["sweep"] if (one["kind"], one["size"]) == (kind, size))
+    return next(option for option in report["sweep"] if (option["kind"], option["size"]) == (kind, size))
 
 
 def heavy(box, context=160_000, **fields):

@@ -14,7 +14,9 @@ CATCH_UP = 100 + 20_000
 
 
 def row(box, kind="fold", size=120_000, **options):
-    return next(one for one in box.json("replay", **options)["sweep"] if (one["kind"], one["size"]) == (kind, size))
+    return next(
+        option for option in box.json("replay", **options)["sweep"] if (option["kind"], option["size"]) == (kind, size)
+    )
 
 
 def worked(box, **fields):

@@ -24,7 +24,7 @@ def attach(chat, kind, **fields):
 def session(box, number, tools=TOOLS, skills=SKILLS, servers=("notes",), **fields):
     """It loads these, each with a description of so many characters, and calls only Bash."""
     chat = Chat(box, f"s{number}", start=START + timedelta(hours=number), **fields).prompt()
-    entries = [f"- {name}{': ' * bool(chars)}{'d' * chars}" for name, chars in skills.items()]
+    entries = [f"- {name}: {'d' * chars}" if chars else f"- {name}" for name, chars in skills.items()]
     attach(chat, "skill_listing", names=list(skills), content="\n".join(entries))
     deferred = ["CronCreate", *(f"mcp__{server.replace(' ', '_')}__find" for server in servers)]
     attach(chat, "deferred_tools_delta", addedNames=deferred, addedLines=deferred)
@@ -57,12 +57,12 @@ def denied_image(chat, context, shape="1120x840"):
 
 
 def change(report, name):
-    return next((one for one in report["changes"] if one["name"] == name), None)
+    return next((proposal for proposal in report["changes"] if proposal["name"] == name), None)
 
 
 def unused(box, *arguments, **options):
     found = change(box.json("tune", *arguments, **options), "prefix")
-    return {one["name"] for one in found["unused"]} if found else set()
+    return {extension["name"] for extension in found["unused"]} if found else set()
 
 
 def follow(box, command):

@@ -66,9 +66,9 @@ def test_advice_has_its_figures(box):
     chat = Chat(box, project=str(box.workspace)).prompt().reply(30_000, ("TodoWrite", {}, "")).reply(30_000)
     chat.wait(hours=1).prompt().reply(0, write=30_000)
     Chat(box, "elsewhere").prompt().reply(30_000)
-    advice = {one["name"]: one for one in box.json("tune")["advice"]}
+    advice = {tip["name"]: tip for tip in box.json("tune")["advice"]}
     tokens = {"rules": 3 * 2_000, "section": 3 * 5_000, "idle_rebuilds": 30_000, "task_list": 30_000}
-    assert {name: one["tokens"] for name, one in advice.items()} == pytest.approx(tokens, abs=5)
+    assert {name: tip["tokens"] for name, tip in advice.items()} == pytest.approx(tokens, abs=5)
     assert advice["rules"]["usd"] == pytest.approx(2_000 * (0.2 + 0.2 + 5) * 1e-6)
     printed = box.zenify("tune").stdout
     assert all(words in printed for words in ('CLAUDE.md:3 "Deploying"', "2 always-loaded rules", "`paths:`"))
@@ -79,4 +79,4 @@ def test_a_rule_is_not_charged_to_sessions_that_recorded_others(box):
     for name, path in (("with", rule), ("before", box.workspace / "CLAUDE.md")):
         chat = Chat(box, name, str(box.workspace)).prompt()
         tuning.attach(chat, "instructions", files=[{"path": str(path), "content": "r" * 2_200}]).reply(30_000)
-    assert [one["tokens"] for one in box.json("tune")["advice"]] == [1_000]
+    assert [tip["tokens"] for tip in box.json("tune")["advice"]] == [1_000]

@@ -85,7 +85,7 @@ def test_a_plugins_skills_are_advice(box):
     sessions(box, skills={"kit:lint": 900, "kit:fmt": 900})
     report = box.json("tune")
     assert unused(box) == {"Workflow", "ListAgents", "mcp__notes"}
-    assert [(one["name"], one["subject"]) for one in report["advice"]] == [("plugin_skills", "2 unused skills of kit")]
+    assert [(tip["name"], tip["subject"]) for tip in report["advice"]] == [("plugin_skills", "2 unused skills of kit")]
 
 
 def test_a_listing_at_its_cap_promises_only_what_is_certain(box):

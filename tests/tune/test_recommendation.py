@@ -127,8 +127,8 @@ def test_the_combined_figure_is_replayed(box):
         long_turn(chat, start=tuning.PREFIX)
     report = box.json("tune")
     auto, prefix, both = (
-        one["carried_tokens"]["before"] - one["carried_tokens"]["after"]
-        for one in (change(report, "auto"), change(report, "prefix"), report["combined"])
+        figures["carried_tokens"]["before"] - figures["carried_tokens"]["after"]
+        for figures in (change(report, "auto"), change(report, "prefix"), report["combined"])
     )
-    assert [one["name"] for one in report["changes"]] == ["auto", "prefix"]
+    assert [proposal["name"] for proposal in report["changes"]] == ["auto", "prefix"]
     assert auto < both < auto + prefix
