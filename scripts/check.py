@@ -1,4 +1,7 @@
-"""Run lint, types, the import rules and every test, in a private environment. Arguments go to pytest."""
+"""Run lint, types, the import rules and every test, in a private environment.
+
+`--quick` leaves out the tests that need Claude Code, an installer or a browser. Other arguments go to pytest.
+"""
 
 import os
 import shutil
@@ -10,6 +13,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+INSTALLED = ENVIRONMENT / "installed.txt"
+LINKS = ROOT / "build"
+SOURCES = ("src/zenify", "hooks", "statusline", "doctor")
+QUICK = ("-m", "not (host or installer or browser)")
 RELAY = "src/zenify/handoff/register.js"
 RELAY_CHECKS = (
     "--package=oxlint@1 -- oxlint --deny-warnings",
@@ -30,19 +37,39 @@ def check_relay() -> bool:
     return all(run(npm, "exec", "--yes", *check.split(), RELAY) for check in RELAY_CHECKS)
 
 
-def main() -> int:
+def what_to_install() -> str:
+    """A strict editable install is a tree of links, so only a new or removed file or a new need outdates it."""
+    files = [path for folder in SOURCES for path in (ROOT / folder).rglob("*.*") if "__pycache__" not in path.parts]
+    return "\n".join([(ROOT / "pyproject.toml").read_text(encoding="utf-8"), *sorted(map(str, files))])
+
+
+def install() -> bool:
     if not (PROGRAMS / "pip").exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    # A strict editable install is a tree of links, which sees a new file only when it is made again.
+    wanted = what_to_install()
+    if LINKS.exists() and INSTALLED.exists() and INSTALLED.read_text(encoding="utf-8") == wanted:
+        return True
+    INSTALLED.unlink(missing_ok=True)
     if not run("python", "-m", "pip", "install", "-q", "-e", ".[dev]", "--config-settings", "editable_mode=strict"):
+        return False
+    INSTALLED.write_text(wanted, encoding="utf-8")
+    return True
+
+
+def main() -> int:
+    if not install():
         return 1
+    arguments = [argument for argument in sys.argv[1:] if argument != "--quick"]
+    selection = QUICK if "--quick" in sys.argv else ()
     results = [
+        # As in a user's install. Otherwise the first hook to need a module would compile it within its time limit.
+        run("python", "-m", "compileall", "-q", LINKS.name),
         run("ruff", "check", "."),
         run("ruff", "format", "--check", "."),
         run("mypy"),
         run("lint-imports"),
         check_relay(),
-        run("pytest", "-q", "-n", "auto", *sys.argv[1:]),
+        run("pytest", "-q", "-n", "auto", "--dist", "worksteal", *selection, *arguments),
     ]
     return 0 if all(results) else 1
 

@@ -47,7 +47,7 @@ sys.addaudithook(keep_out_of_the_real_home)
 
 @pytest.fixture(autouse=True)
 def box(tmp_path_factory, monkeypatch):
-    sandbox = Sandbox(tmp_path_factory.mktemp("box"))
+    sandbox = Sandbox(tmp_path_factory.mktemp("box"), spawn=False)
     for name in os.environ.keys() - {"PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)
     for name, value in sandbox.env.items():
@@ -78,5 +78,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "host" in item.fixturenames:
             item.add_marker(pytest.mark.host)
+        if "wheelhouses" in item.fixturenames:
+            item.add_marker(pytest.mark.installer)
         if (since := item.get_closest_marker("since")) and not realhost.is_at_least(since.args[0]):
             item.add_marker(pytest.mark.skip(f"needs Claude Code {since.args[0]}"))

@@ -6,6 +6,8 @@ import sysconfig
 import tomllib
 from pathlib import Path
 
+import pytest
+
 import zenify
 from tests.support import machine
 
@@ -20,6 +22,7 @@ TESTS = (
 )
 
 
+@pytest.mark.installer
 def test_the_lowest_declared_versions(box):
     declared = tomllib.loads((machine.ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     lowest = [requirement.replace(">=", "==") for requirement in declared]
@@ -33,6 +36,6 @@ def test_the_lowest_declared_versions(box):
     box.write(Path(packages, "zenify.pth"), str(Path(zenify.__file__).parent.parent))
     box.write(python.with_name("zenify"), f"#!{python}\nfrom zenify.entry import main\nmain()\n").chmod(0o755)
     outer_home = {"HOME": str(box.root / "outer-home")}
-    pytest = (python, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-m", "not host", *TESTS)
-    done = box.run(*pytest, cwd=machine.ROOT, env=outer_home, timeout=900)
+    tests = (python, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-m", "not host", *TESTS)
+    done = box.run(*tests, cwd=machine.ROOT, env=outer_home, timeout=900)
     assert done.returncode == 0, done.stdout[-5_000:]

@@ -8,7 +8,6 @@ import pytest
 
 import zenify
 from tests.support import guarded_files, machine, realhost, script
-from tests.support.sandbox import ZENIFY
 from tests.support.script import bash, context_of, read, saying, write
 from tests.support.wheels import THIS_PYTHON, offline
 from zenify.core.host.settings.setup import Setup
@@ -211,7 +210,7 @@ def test_installed_both_ways_a_restart_brings_one_digest(box, host, installed):
 
 def test_the_doctor_tune_and_gain_know_the_plugin(box, host, installed):
     def findings():
-        return box.run(ZENIFY, "doctor", "wiring", env={"COLUMNS": "300"}).stdout
+        return box.command("doctor", "wiring", env={"COLUMNS": "300"}).stdout
 
     assert ("installed as a plugin" in findings(), "/znf-setup" in findings()) == (True, True)
     assert blockers.hooks_run(Setup(box.workspace))

@@ -60,6 +60,7 @@ def page(box):
     return box.workspace / "zenify-dashboard.html"
 
 
+@pytest.mark.browser
 def test_other_peoples_text_stays_text(box, page):
     with browser.tab(box) as tab:
         tab.open(page, 1_280)
@@ -72,6 +73,7 @@ def test_other_peoples_text_stays_text(box, page):
         assert tab.ask("all('nav a').every(link => document.querySelector(link.hash))")
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     "history", [awkward.mostly_subagents, awkward.mostly_unpriced, awkward.one_short_day, awkward.three_years, None]
 )
@@ -89,6 +91,7 @@ def test_nothing_overprints_or_leaves_the_window(box, request, history):
         assert tab.ask(ILLEGIBLE.replace("WIDTH", "1280")), "the check can fail"
 
 
+@pytest.mark.browser
 def test_each_days_amount_by_touch_and_by_keyboard(box):
     awkward.two_projects(box)
     first, second = (f"{row['name']}: ${row['usd']:.2f}" for row in box.json("cost")["rows"])
@@ -106,6 +109,7 @@ def test_each_days_amount_by_touch_and_by_keyboard(box):
         assert re.search(rf"2026-03-05.*{re.escape(second.split()[1])}", tab.ask("all('details')[0].innerText"))
 
 
+@pytest.mark.browser
 def test_in_print_it_is_light_and_all_is_unfolded(box):
     awkward.two_projects(box)
     with browser.tab(box) as tab:
@@ -233,6 +237,7 @@ def test_the_charts_of_the_first_release_still_draw(box):
     ] * 3
 
 
+@pytest.mark.browser
 def test_light_and_dark(box, page):
     light, dark = (browser.screenshot(box, page, 600, 600, dark).convert("L") for dark in (False, True))
     assert ImageStat.Stat(dark).median[0] < 50 < 200 < ImageStat.Stat(light).median[0]
@@ -246,7 +251,7 @@ def test_it_loads_nothing(page):
 def test_to_standard_output(box, page):
     assert (
         box.zenify("dashboard", "-o", "-").stdout
-        == box.zenify("dashboard", "-o", "/dev/stdout").stdout
+        == box.zenify("dashboard", "-o", "/dev/stdout", spawn=True).stdout
         == page.read_text()
     )
 

@@ -8,7 +8,6 @@ from PIL import Image
 
 from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, edit, read
-from zenify.cli import app
 from zenify.core.host import limits
 from zenify.history import parallel
 from zenify.reports.replay import sweep
@@ -59,8 +58,9 @@ def test_a_clear_net_of_everything(box):
     )
 
 
-def test_workers_give_the_sweep_that_one_process_gives(box, monkeypatch, capsys):
+def test_workers_give_the_sweep_that_one_process_gives(box, monkeypatch):
     heavy(box).prompt().reply(260_000, edit("/a")).reply(260_100)
+    alone = box.json("replay")["sweep"]
     monkeypatch.setattr(sweep, "WORKER_REQUESTS", 1)
     monkeypatch.setattr(parallel, "cores", lambda: 4)
     monkeypatch.setattr(parallel, "START_METHOD", "fork")
@@ -68,8 +68,7 @@ def test_workers_give_the_sweep_that_one_process_gives(box, monkeypatch, capsys)
     monkeypatch.setattr(
         sweep, "restarts_of", lambda *row: box.write(workers / str(os.getpid()), "") and restarts_of(*row)
     )
-    app.run(["replay", "--json"])
-    assert json.loads(capsys.readouterr().out)["sweep"] == box.json("replay")["sweep"]
+    assert box.json("replay")["sweep"] == alone
     assert len({path.name for path in workers.iterdir()} - {str(os.getpid())}) == 4
 
 

@@ -7,6 +7,7 @@ import sys
 import uuid
 from pathlib import Path
 
+from tests.support import in_process
 from zenify import wiring
 from zenify.core.fields import Fields
 
@@ -15,9 +16,19 @@ SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin"
 SESSION = "session-1"
 
 
+def as_input(stdin):
+    return stdin if isinstance(stdin, bytes) else json.dumps(stdin).encode()
+
+
+def decoded(done):
+    done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+    return done
+
+
 class Sandbox:
-    def __init__(self, root):
-        self.root = Path(root).resolve()
+    def __init__(self, root, spawn=True):
+        """With `spawn`, every command starts a process, as a benchmark needs."""
+        self.root, self.spawn = Path(root).resolve(), spawn
         self.home, self.workspace, self.tmp = self.root / "home", self.root / "workspace", self.root / "tmp"
         for folder in (self.home, self.workspace, self.tmp):
             folder.mkdir(parents=True, exist_ok=True)
@@ -46,19 +57,25 @@ class Sandbox:
     def run(self, *argv, stdin=b"", env=None, cwd=None, timeout=120, **options):
         done = subprocess.run(
             [str(word) for word in argv],
-            input=stdin if isinstance(stdin, bytes) else json.dumps(stdin).encode(),
+            input=as_input(stdin),
             env={**self.env, **(env or {})},
             cwd=cwd or self.workspace,
             capture_output=True,
             timeout=timeout,
             **options,
         )
-        done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
-        return done
+        return decoded(done)
+
+    def command(self, *arguments, stdin=b"", env=None, cwd=None, spawn=False, **options):
+        """Run a zenify command in this process, or in its own with `spawn` or any option of `subprocess.run`."""
+        words = [str(word) for word in arguments]
+        if self.spawn or spawn or options or not in_process.can_run(words, env or {}):
+            return self.run(ZENIFY, *words, stdin=stdin, env=env, cwd=cwd, **options)
+        return decoded(in_process.run(words, as_input(stdin), self.env | (env or {}), cwd or self.workspace))
 
     def zenify(self, *arguments, code=0, **options):
         """Run a command, check its exit code, and return the finished process."""
-        done = self.run(ZENIFY, *arguments, **options)
+        done = self.command(*arguments, **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stdout + done.stderr
         return done

@@ -4,8 +4,6 @@ import json
 import re
 from typing import NamedTuple
 
-from tests.support.sandbox import ZENIFY
-
 MEMORY = "<memory>"  # as a name in a table: the workspace's MEMORY.md
 _HEADING = re.compile(r"\n\nContents of ([/<].*?) \((?:project instructions|user's|organization)[^()\n]*\):\n\n")
 
@@ -58,7 +56,7 @@ def _unquoted(memory):
 
 def check(box, name, **options):
     """One check's JSON, once its exit code is seen to agree with its status."""
-    done = box.run(ZENIFY, "doctor", name, "--json", **options)
+    done = box.command("doctor", name, "--json", **options)
     assert done.stderr == ""
     (result,) = json.loads(done.stdout)["checks"]
     assert done.returncode == (result["status"] == "fail")
