@@ -10,7 +10,7 @@ from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, edit, read
 from zenify.core.host import limits
 from zenify.history import parallel
-from zenify.reports.replay import sweep
+from zenify.reports.simulation import sweep
 
 READ, WRITE, OUTPUT = 0.2e-6, 5e-6, 20e-6
 PREFIX = 20_000

@@ -13,7 +13,7 @@ from zenify.history.selection import History
 from zenify.reports import coverage, wording
 from zenify.reports.gain import Gain, outcomes
 from zenify.reports.gain import wording as words
-from zenify.reports.replay.sweep import BUDGET
+from zenify.reports.simulation.sweep import BUDGET
 from zenify.reports.tune import standing
 
 

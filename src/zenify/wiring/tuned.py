@@ -11,11 +11,13 @@ import msgspec
 
 from zenify.core import config_edit, files, folders
 from zenify.core.errors import ZenifyError
+from zenify.core.host import prefix
 from zenify.core.host.settings import setup
 from zenify.core.host.settings.edits import SettingsEdit
 from zenify.wiring import apply, auto, plan, record
 
-OWNER = "tune-prefix"
+OWNER = "tune-prefix"  # of every setting that tune edits, whatever the proposal; stored records have this name
+_PREFIX_KEYS = (prefix.DENIED_TOOLS_KEY[0], prefix.DENIED_SERVERS_KEY, prefix.SKILLS_KEY)
 VERSION = 1
 
 
@@ -61,6 +63,21 @@ def plan_settings(edits: Iterable[SettingsEdit]) -> plan.FileChange:
     return change
 
 
+def change_settings(edits: list[SettingsEdit], done: str, dry_run: bool) -> list[str]:
+    """Edit the user's settings, and return what to tell them. `done` starts that line, as in `Turned them off`."""
+    if dry_run:
+        return [apply.diff(plan_settings(edits))]
+    change, _ = apply.carry_out(lambda: plan_settings(edits))
+    return [f"{done} in {change.path}. That applies from the next start of Claude Code."]
+
+
+def change_config(key: str, value: int, dry_run: bool) -> list[str]:
+    """Set a key in the user's configuration, and return what to tell them."""
+    if not dry_run:
+        set_config(key, value)
+    return [f"{'Would set' if dry_run else 'Set'} {key} = {value} in {folders.config_file()}"]
+
+
 def set_config(key: str, value: int) -> None:
     """The record is written first, so that a killed run leaves no change that cannot be undone."""
     saved = _load()
@@ -91,13 +108,19 @@ def undo(dry_run: bool) -> list[str]:
 
 def _restore_settings(dry_run: bool) -> list[str]:
     path = auto.settings_file()
-    if not record.load(path, OWNER):
+    if not (saved := record.load(path, OWNER)):
         return []
     if dry_run:
         return [apply.diff(plan.undo(path, OWNER)) or f"{path} no longer has anything that tune turned off."]
     with apply.tidying(path):
         apply.carry_out(lambda: plan.undo(path, OWNER))
-    return [f"Turned the tools, skills and servers back on in {path}, from the next start of Claude Code."]
+    done = dict.fromkeys(map(_undone, saved.edits))
+    return [f"{words} in {path}, from the next start of Claude Code." for words in done]
+
+
+def _undone(edit: SettingsEdit) -> str:
+    is_prefix = edit.keys[0] in _PREFIX_KEYS
+    return "Turned the tools, skills and servers back on" if is_prefix else f"Put {'.'.join(edit.keys)} back"
 
 
 def _restore_auto(dry_run: bool) -> list[str]:

@@ -14,14 +14,23 @@ from zenify.core import config
 
 if TYPE_CHECKING:
     from zenify.reports.tune import Tune
-    from zenify.reports.tune.proposals import Proposal
+    from zenify.reports.tune.proposal import Proposal
 
-NAMES = ("auto", "prefix", "guard")
 NO_HISTORY = "there is no history to judge by yet"
 
 
+class ApplyOption(click.Option):
+    """Its help names the changes. They load only then, so that `zenify --help` does not wait for the reports."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from zenify.reports.tune.proposals import NAMES
+
+        self.help = f"Make these changes: {', '.join(NAMES)}."
+        return super().get_help_record(ctx)
+
+
 @click.command("tune")
-@click.option("--apply", "wanted", metavar="NAME...", multiple=True, help=f"Make these changes: {', '.join(NAMES)}.")
+@click.option("--apply", "wanted", cls=ApplyOption, metavar="NAME...", multiple=True, help="Make these changes.")
 @click.argument("more", nargs=-1, metavar="")
 @click.option("--undo", is_flag=True, help="Take back every change that tune has made.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before making the changes of --apply.")
@@ -45,9 +54,8 @@ def command(
         raise click.UsageError("--undo takes back every change, so it does not go with --apply.")
     if undo:
         return _undo(dry_run, as_json)
-    import msgspec
-
     from zenify.cli import tune_view
+    from zenify.reports import tune
 
     report = _report(since)
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (as_json or yes or dry_run)
@@ -62,11 +70,13 @@ def command(
                 every = " ".join(one.name for one in report.changes)
                 output.say(f"\nNothing was changed. Add `--apply {every} --yes` to make these changes.")
     if as_json:
-        output.print_json({**msgspec.to_builtins(report), "applied": applied, "dry_run": dry_run})
+        output.print_json({**tune.as_json(report), "applied": applied, "dry_run": dry_run})
     return None
 
 
 def _names(wanted: tuple[str, ...], more: tuple[str, ...]) -> list[str]:
+    from zenify.reports.tune.proposals import NAMES
+
     names = [name.strip() for word in (*wanted, *more) for name in word.split(",")]
     if unknown := [name for name in names if name not in NAMES]:
         raise click.UsageError(f"{unknown[0]!r} is not a change; they are {', '.join(NAMES)}.")
@@ -112,14 +122,14 @@ def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry
         if not one.applicable:
             output.say(f"No setting of tune's makes this change. Run it yourself:\n  {one.command}")
         elif dry_run:
-            tune_view.carry_out(one, dry_run=True)
+            output.say("\n".join(one.apply(dry_run=True)))
         elif yes or (can_ask and click.confirm(f"Apply {one.name} ({one.change})?")):
-            tune_view.carry_out(one, dry_run=False)
+            output.say("\n".join(one.apply(dry_run=False)))
             applied.append(one.name)
     if applied:
         output.say("\n`zenify tune --undo` takes it back.")
     elif chosen:
-        output.say("\nNothing was changed." + " Add --yes to apply it." * (not (yes or can_ask or dry_run)))
+        output.say("\nNothing was changed." + ("" if yes or can_ask or dry_run else " Add --yes to apply it."))
     return applied
 
 

@@ -8,7 +8,7 @@ from zenify.reports import cost, replay, spend
 from zenify.reports.dashboard import carried, markup, overview, savings, session_cards
 from zenify.reports.dashboard.markup import tag
 from zenify.reports.dashboard.unit import Unit
-from zenify.reports.replay import sweep
+from zenify.reports.simulation import sweep
 
 ROWS = 10
 

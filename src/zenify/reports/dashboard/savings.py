@@ -12,6 +12,7 @@ from zenify.reports.gain import installation
 from zenify.reports.gain import wording as gain_wording
 from zenify.reports.replay import Option, Replay
 from zenify.reports.replay import wording as replay_wording
+from zenify.reports.simulation import wording as sweep_wording
 from zenify.reports.wording import Grid
 
 POLICIES = {replay.FOLD: "fold", replay.AUTO_COMPACT: "host's summary", replay.BUDGET: "question"}
@@ -76,10 +77,10 @@ def _by_size(report: Replay, options: list[Option], unit: Unit) -> Element:
         for kind, cell in zip(POLICIES, row[1:], strict=True):
             option, share = found[kind, size], figures[kind, size].saved_share
             marks = {"yours": report.in_force, "advised": report.recommendation.option}
-            cell.append(tag("b", replay_wording.change(figures[kind, size])))
+            cell.append(tag("b", sweep_wording.change(figures[kind, size])))
             cell.extend(tag("mark", word) for word, marked in marks.items() if marked is option)
             if share:
                 cell.append(tag("i.rank.c1" if share > 0 else "i.rank.loss", style=f"width:{abs(share) / most:.1%}"))
-                cell.append(tag("small.quiet", replay_wording.happened(option)))
+                cell.append(tag("small.quiet", sweep_wording.happened(option)))
     drawn.set("class", "grid sweep")
     return drawn

@@ -12,8 +12,8 @@ from zenify.reports.cost import carry
 from zenify.reports.gain import outcomes, restarts
 from zenify.reports.gain.installation import Installation
 from zenify.reports.gain.outcomes import RestartOutcome
-from zenify.reports.replay import sweep
 from zenify.reports.sessions import SessionSummary
+from zenify.reports.simulation import sweep
 
 KINDS = (FOLD, HANDOFF, COMPACTION)
 

@@ -11,8 +11,8 @@ from zenify.history.selection import PER_MILLION, UNPRICED, prompt_usd
 from zenify.reports.gain import read_back
 from zenify.reports.gain.read_back import ReadBack
 from zenify.reports.gain.restarts import RealRestart, was_asked
-from zenify.reports.replay.replica import SHORT_REPLY_TOKENS
-from zenify.reports.replay.restarts import LEDGER_TOKENS
+from zenify.reports.simulation.replica import SHORT_REPLY_TOKENS
+from zenify.reports.simulation.restarts import LEDGER_TOKENS
 
 MEASURED = ("before", "after", "seconds", "requests")
 ESTIMATED = ("read_back_tokens", "own_tokens")  # real text, in tokens by its length

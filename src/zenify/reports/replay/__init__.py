@@ -6,20 +6,21 @@ from msgspec import Struct
 
 from zenify.core.config import Config
 from zenify.history.selection import History
-from zenify.reports import spend
-from zenify.reports.replay import restarts
-from zenify.reports.replay.sweep import (
+from zenify.reports import spend, tune
+from zenify.reports.simulation import restarts
+from zenify.reports.simulation.sweep import (
     AUTO_COMPACT,
     BASH_CAP,
     BUDGET,
     BUDGET_KEY,
     FOLD,
     READ_CAP,
-    USD,
     BeforeAfter,
     Option,
     saving,
 )
+from zenify.reports.tune.proposal import Recommendation
+from zenify.reports.tune.tuner import Tuner
 
 __all__ = [
     "AUTO_COMPACT",
@@ -34,17 +35,6 @@ __all__ = [
     "report",
     "saving",
 ]
-
-
-class Recommendation(Struct):
-    option: Option | None  # the row of the sweep that it is about, if any
-    file: str | None
-    lines: list[str]  # the setting that `command` makes for `option`; none when it is already in force
-    name: str = ""  # of the change, in `zenify tune`
-    command: str = ""  # empty when there is nothing to do
-    text: str = ""
-    measure: str = USD
-    saved_share: float = 0
 
 
 class Replay(Struct):
@@ -65,9 +55,6 @@ class Replay(Struct):
 
 
 def report(history: History, cells: list[spend.Cell], config: Config) -> Replay:
-    from zenify.reports import tune  # which is built on this package
-    from zenify.reports.tune.tuner import Tuner
-
     tuner, budget = Tuner(history, config, Path.cwd(), cells), config.number(BUDGET_KEY)
     configured = tuner.options[BUDGET, budget]
     unasked = (work for work in history.works if not restarts.may_be_asked(work.thread, config))

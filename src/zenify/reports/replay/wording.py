@@ -3,17 +3,15 @@
 from zenify.core import policy, text
 from zenify.core.host import limits
 from zenify.reports import wording
-from zenify.reports.replay import Replay, restarts
-from zenify.reports.replay.sweep import AUTO_COMPACT, BASH_CAP, BUDGET, FOLD, READ_CAP, BeforeAfter, Option
+from zenify.reports.replay import Replay
+from zenify.reports.simulation import restarts
+from zenify.reports.simulation.sweep import AUTO_COMPACT, BASH_CAP, BUDGET, FOLD, READ_CAP, BeforeAfter, Option
+from zenify.reports.simulation.wording import FOLD_NOTE as FOLD_NOTE
+from zenify.reports.simulation.wording import change, happened, name
+from zenify.reports.tune import headed
 from zenify.reports.wording import Grid
 
 CAVEAT = "This is an estimate, and it assumes that every question is answered yes."
-FOLD_NOTE = (
-    "A fold (`zenify auto`) replaces the conversation with a digest of it, in place of the host's summary. At one "
-    "size it saves only a little more than the host's compaction. Its gains are that there is no wait for a summary, "
-    "that it keeps your words and the names in use verbatim, and that it spares rewriting a cold cache. "
-    "No real model has been run on a fold."
-)
 ASSUMPTIONS = [
     "Every question is answered yes: a clear happens at the first user prompt after it, and the new session can be "
     "asked again. After any restart, the work takes the same steps as it really did.",
@@ -34,13 +32,6 @@ ASSUMPTIONS = [
 
 def _budget(size: int) -> str:
     return text.tokens(size) if size else "off"
-
-
-def change(figures: BeforeAfter) -> str:
-    if not figures.before:
-        return "-"
-    share = figures.saved_share
-    return "no change" if not share else f"{share:.1%} less" if share > 0 else f"{-share:.1%} more"
 
 
 def scope(report: Replay) -> str:
@@ -81,14 +72,6 @@ def sweep(report: Replay) -> Grid:
     return Grid(("policy" + " (* yours)" * bool(report.in_force), ">carried", ">cost", "restarts"), rows)
 
 
-def happened(option: Option) -> str:
-    if option.kind != FOLD:
-        return text.plural(option.restarts, "clear" if option.kind == BUDGET else "compaction")
-    folds = text.plural(option.restarts - option.summaries, "fold")
-    cold = f" ({option.cold_folds:,} while idle)" * bool(option.cold_folds)
-    return folds + cold + f", {text.plural(option.summaries, 'fall-back')}" * bool(option.summaries)
-
-
 def caps(report: Replay) -> Grid:
     rows = [
         (name(option), change(option.carried_tokens), change(option.usd), f"{option.cuts:,}")
@@ -98,20 +81,5 @@ def caps(report: Replay) -> Grid:
     return Grid(("the host's output caps", ">carried", ">cost", ">results cut"), list(rows))
 
 
-def name(option: Option) -> str:
-    size = text.tokens(option.size)
-    return {
-        BUDGET: f"the question at {size}" if option.size else "no token budget",
-        FOLD: f"auto at {size}",
-        AUTO_COMPACT: f"auto-compact at {size}",
-        BASH_CAP: f"bashOutputMaxChars at {option.size:,}",
-        READ_CAP: f"a Read cap of {size} tokens",
-    }[option.kind]
-
-
 def recommendation(report: Replay) -> str:
     return headed(report.recommendation.text)
-
-
-def headed(recommended: str) -> str:
-    return f"Recommendation: {recommended[:1].lower()}{recommended[1:]}"

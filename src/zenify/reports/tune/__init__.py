@@ -1,33 +1,35 @@
 """The tune report and the one recommendation. The report's field names are the keys of `zenify tune --json`."""
 
-import json
-import os
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
-from zenify.core import folders, text
+from zenify.core import text
 from zenify.core.config import Config
-from zenify.core.host import limits
 from zenify.history.selection import History
-from zenify.reports.replay import Recommendation, wording
-from zenify.reports.replay.sweep import (
-    AUTO_COMPACT,
-    BUDGET,
-    BUDGET_KEY,
+from zenify.reports.simulation import wording
+from zenify.reports.simulation.sweep import (
     NEGLIGIBLE_SHARE,
     TOKENS,
     USD,
     BeforeAfter,
     Option,
 )
-from zenify.reports.tune import advice, budget
+from zenify.reports.tune import advice, proposals
 from zenify.reports.tune.advice import Advice
-from zenify.reports.tune.proposals import Proposal
+from zenify.reports.tune.proposal import Proposal, Recommendation
 from zenify.reports.tune.tuner import Tuner
-from zenify.wiring import auto
 
 IN_TOKENS = "Most of this use has no price, so it is judged by tokens."
+# Scripts may expect these keys in every change's JSON, though each belongs to one kind. A new kind adds none here.
+KEYS_OF_EVERY_CHANGE: dict[str, object] = {
+    "option": None,
+    "keeps_summary": False,
+    "image_tokens": 0,
+    "unused": [],
+    "first_request": None,
+    "first_request_chars_saved": 0,
+}
 
 
 class Combined(Struct):
@@ -47,15 +49,24 @@ class Tune(Struct):
 
 def report(tuner: Tuner) -> Tune:
     found = advice.find(tuner.works, tuner.setup, tuner.findings.in_plugins)
+    changes = proposals.find(tuner)
     return Tune(
         sessions=tuner.sessions,
         measure=tuner.measure,
-        changes=tuner.proposals,
-        combined=Combined(*tuner.combined(tuner.proposals)),
+        changes=changes,
+        combined=Combined(*proposals.combined(tuner, changes)),
         advice=sorted(found, key=lambda one: -(one.usd if tuner.measure == USD else one.tokens)),
-        notes=[*tuner.obstacles(), *tuner.findings.notes],
-        recommendation=recommendation(tuner),
+        notes=[*proposals.obstacles(tuner), *tuner.findings.notes],
+        recommendation=_recommendation(tuner, changes),
     )
+
+
+def as_json(tune: Tune) -> dict[str, object]:
+    changes = [
+        own | {key: empty for key, empty in KEYS_OF_EVERY_CHANGE.items() if key not in own}
+        for own in to_builtins(tune.changes)
+    ]
+    return {**to_builtins(tune), "changes": changes}
 
 
 def recommend(history: History, config: Config, folder: Path | None = None) -> Recommendation:
@@ -64,22 +75,24 @@ def recommend(history: History, config: Config, folder: Path | None = None) -> R
 
 
 def recommendation(tuner: Tuner) -> Recommendation:
+    return _recommendation(tuner, proposals.find(tuner))
+
+
+def _recommendation(tuner: Tuner, changes: list[Proposal]) -> Recommendation:
     if not tuner.works:
         return Recommendation(None, None, [], text="There is no history to judge by yet.", measure=tuner.measure)
-    context = [*tuner.obstacles(), *[IN_TOKENS] * (tuner.measure == TOKENS)]
-    best = next((one for one in tuner.proposals if one.saving(tuner.measure) >= NEGLIGIBLE_SHARE), None)
+    context = proposals.obstacles(tuner)
+    if tuner.measure == TOKENS:
+        context.append(IN_TOKENS)
+    best = next((proposal for proposal in changes if proposal.saving(tuner.measure) >= NEGLIGIBLE_SHARE), None)
     if best is None:
         return _no_change(tuner, context)
     effect = _effect(best, tuner.measure) + (" than with your present setup," if tuner.automatic else "")
     sentence = f"{best.change[0].upper()}{best.change[1:]}: {effect} over {text.plural(tuner.sessions, 'session')}."
-    if best.option and not (tuner.standing.hooks_run or tuner.standing.silenced):
-        context.insert(0, "zenify is not installed here yet.")
-    if best.option and best.option.kind == AUTO_COMPACT:
-        context.insert(0, f"That is with Claude Code's summary, since {tuner.standing.no_fold}.")
-    file, lines = _setting(best.option, budget.overriding(tuner.config, BUDGET_KEY))
-    words = " ".join([sentence, *context])
+    own = best.recommendation(tuner)
+    words = " ".join(filter(None, [sentence, own.text, *context]))
     return Recommendation(
-        best.option, file, lines, best.name, best.command, words, tuner.measure, best.saving(tuner.measure)
+        own.option, own.file, own.lines, best.name, best.command, words, tuner.measure, best.saving(tuner.measure)
     )
 
 
@@ -99,11 +112,5 @@ def _effect(figures: Proposal | Option, measure: str) -> str:
     return f"an estimated {wording.change(figures.carried_tokens).replace('less', 'fewer')} carried tokens"
 
 
-def _setting(option: Option | None, source: str) -> tuple[str | None, list[str]]:
-    if option is None:
-        return None, []
-    if option.kind == BUDGET and source in os.environ:
-        return "your environment", [f"export {source}={option.size}"]
-    if option.kind == BUDGET:
-        return folders.config_file(), ["[meter]", f"context_tokens = {option.size}"]
-    return str(auto.settings_file()), json.dumps(limits.compact_at(option.size), indent=2).splitlines()
+def headed(recommended: str) -> str:
+    return f"Recommendation: {recommended[:1].lower()}{recommended[1:]}"

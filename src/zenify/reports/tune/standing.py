@@ -4,12 +4,12 @@ import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from zenify.core import policy
+from zenify.core import folders, policy
 from zenify.core.config import Config
 from zenify.core.fields import Fields
 from zenify.core.host import limits
 from zenify.core.host.settings.setup import Setup
-from zenify.reports.replay.sweep import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD
+from zenify.reports.simulation.sweep import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD
 from zenify.wiring import auto, auto_status, blockers, mod
 
 SweepRow = tuple[str, int]  # of the sweep: a kind and a size
@@ -46,6 +46,11 @@ def find(setup: Setup, config: Config) -> RestartSetup:
         overridden=_overridden(setup),
         smallest_budget=auto.smallest_budget(status.host.prefix_tokens, config),
     )
+
+
+def overriding(config: Config, key: str) -> str:
+    """The variable or workspace file that would win over the user's own file; empty if there is none."""
+    return "" if config.sources[key] in ("default", folders.config_file()) else config.sources[key]
 
 
 def _first(problems: Iterator[blockers.Problem]) -> str:

@@ -11,8 +11,8 @@ from zenify.core.config import Config
 from zenify.core.host import limits
 from zenify.history import model
 from zenify.history.model import Request, Thread
-from zenify.reports.replay.course import Course, Step
-from zenify.reports.replay.replica import Replica
+from zenify.reports.simulation.course import Course, Step
+from zenify.reports.simulation.replica import Replica
 
 HOOK_LINE_TOKENS = 200  # the meter's question, or a denial
 LEDGER_TOKENS = 1_500  # two pages of Markdown

@@ -10,9 +10,9 @@ from zenify.core.config import Config
 from zenify.core.host import tools
 from zenify.core.host.transcript import calls
 from zenify.history.model import SizedResult, Thread
-from zenify.reports.replay import restarts
-from zenify.reports.replay.course import Course
-from zenify.reports.replay.replica import SHORT_REPLY_TOKENS, Replica, TotalsChange
+from zenify.reports.simulation import restarts
+from zenify.reports.simulation.course import Course
+from zenify.reports.simulation.replica import SHORT_REPLY_TOKENS, Replica, TotalsChange
 
 Cut = Callable[[SizedResult, Thread], float | None]  # the share of a result that is kept, or None if it passes
 

@@ -10,9 +10,9 @@ from zenify.core.config import Config
 from zenify.history import parallel
 from zenify.history.selection import CountedWork
 from zenify.reports import spend
-from zenify.reports.replay import restarts, scenarios
-from zenify.reports.replay.course import Course
-from zenify.reports.replay.replica import TotalsChange
+from zenify.reports.simulation import restarts, scenarios
+from zenify.reports.simulation.course import Course
+from zenify.reports.simulation.replica import TotalsChange
 
 BUDGET_KEY = "meter.context_tokens"
 SWEPT_TOKENS = (100_000, policy.AUTO_BUDGET_TOKENS, 150_000, 200_000, 250_000, 300_000, 400_000)

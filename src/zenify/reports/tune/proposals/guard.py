@@ -1,17 +1,73 @@
-"""The images that the guard denied, or would have, and the history as it would have been had they passed."""
+"""Proposes letting more images past the read-guard, where its denials cost more than they saved."""
 
 import math
+from dataclasses import dataclass
 
 from msgspec import structs
 
-from zenify.core import policy
+from zenify import wiring
+from zenify.core import policy, text
 from zenify.core.config import Config
 from zenify.history.model import SizedResult
 from zenify.history.selection import CountedWork
+from zenify.reports.simulation import sweep
+from zenify.reports.tune.proposal import Proposal
+from zenify.reports.tune.standing import overriding
+from zenify.reports.tune.tuner import Scenario, Tuner
+from zenify.wiring import tuned
 
+NAME = "guard"
 KEY = "guard.image_tokens"
 STEP_TOKENS = 500  # limits are tried at multiples of this
 RETRY_REQUESTS = 3  # an image that arrives within this many of a denial is the denied one, or its smaller copy
+
+
+@dataclass
+class GuardProposal(Proposal):
+    image_tokens: int
+
+    def adjust(self, scenario: Scenario) -> Scenario:
+        return _with_limit(scenario, self.image_tokens)
+
+    def apply(self, dry_run: bool) -> list[str]:
+        return tuned.change_config(KEY, self.image_tokens, dry_run)
+
+
+def propose(tuner: Tuner) -> Proposal | None:
+    if overriding(tuner.config, KEY):
+        return None
+    denied = _denied_images(tuner)
+    tried = (_of_limit(limit, denied, tuner) for limit in limits(denied))
+    return max(tried, key=lambda proposal: proposal.saving(tuner.measure), default=None)
+
+
+def obstacles(tuner: Tuner) -> list[str]:
+    if (source := overriding(tuner.config, KEY)) and _denied_images(tuner):
+        return [f"{KEY} is left alone: {source} sets it, which overrides your own file."]
+    return []
+
+
+def _of_limit(limit_tokens: int, denied: list[int], tuner: Tuner) -> Proposal:
+    passed = text.plural(sum(tokens <= limit_tokens for tokens in denied), "image")
+    return GuardProposal(
+        NAME,
+        *tuner.compare(_with_limit(tuner.present, limit_tokens)),
+        change=f"let images of up to {limit_tokens:,} tokens past the read-guard",
+        inconvenience=f"{passed} would have entered the context at full size, with no denial",
+        command=f"{wiring.program()} config set {KEY} {limit_tokens}",
+        applicable=True,
+        image_tokens=limit_tokens,
+    )
+
+
+def _with_limit(scenario: Scenario, limit_tokens: int) -> Scenario:
+    works = [passing(work, limit_tokens) for work in scenario.works]
+    return scenario._replace(works=works, config=sweep.varied(scenario.config, KEY, limit_tokens))
+
+
+def _denied_images(tuner: Tuner) -> list[int]:
+    is_guarded = tuner.standing.hooks_run and tuner.config.flag("guard.enabled")
+    return denied_tokens(tuner.works, tuner.config) if is_guarded else []
 
 
 def denied_tokens(works: list[CountedWork], config: Config) -> list[int]:

@@ -1,0 +1,66 @@
+"""What the user is told when auto is turned on or off, by `zenify auto`, `install --auto` or `tune`."""
+
+from pathlib import Path
+
+from zenify.core.host import compaction
+from zenify.core.host.settings.setup import Setup
+from zenify.wiring import apply, auto, auto_status, merge, mod, plan
+
+WHEN = "That applies from the next start of Claude Code; `claude --continue` keeps a conversation."
+
+
+def turn_on(choice: auto.Choice, dry_run: bool) -> list[str]:
+    """Turn auto on as one step of another command, and return the lines that say what happened."""
+    of_mod = mod_change(choice.fold)
+    if dry_run:
+        return planned(auto.plan_on(choice.budget), of_mod)
+    return [*done(auto.turn_on(*choice), of_mod), *in_force(auto_status.find(Setup(Path.cwd())))]
+
+
+def mod_change(wanted: bool) -> str:
+    """What has to happen to the mod: `write`, `remove`, or nothing."""
+    if wanted:
+        return "" if mod.is_installed() and mod.is_current() else "write"
+    return "remove" if mod.is_installed() else ""
+
+
+def window(settings: str | None) -> int | None:
+    return merge.parsed(settings).count(compaction.WINDOW_KEY) or None
+
+
+def _window_line(change: plan.FileChange) -> str:
+    old, new = window(change.old), window(change.new)
+    done = f"Set {compaction.WINDOW_KEY} to {new:,} in" if new else f"Removed {compaction.WINDOW_KEY} from"
+    return f"{done} {change.path}" + (f" (it was {old:,})" if old else "")
+
+
+def done(change: plan.FileChange, mod_change: str) -> list[str]:
+    lines = [_window_line(change)] if change.new != change.old else []
+    if mod_change:
+        lines.append(f"{'Wrote' if mod_change == 'write' else 'Removed'} the mod that folds, {mod.folder()}")
+    if mod_change == "remove":
+        lines.append("An open session stops folding now. Until it restarts, it keeps its window and writes summaries.")
+    return [*lines, WHEN] if lines else ["Nothing needed changing."]
+
+
+def planned(change: plan.FileChange, mod_change: str) -> list[str]:
+    lines = [apply.diff(change)] if change.new != change.old else []
+    if mod_change:
+        lines.append(f"Would {mod_change} the mod that folds, {mod.folder()}")
+    return lines or ["Nothing needs changing."]
+
+
+def in_force(status: auto_status.Status) -> list[str]:
+    lines = [f"Auto is {status.summary}."]
+    if status.chosen and status.folds:
+        lines.append("A fold replaces the conversation with its digest at once, in the place of Claude Code's summary.")
+        if not status.host.version:
+            since = ".".join(map(str, mod.SINCE))
+            lines.append(f"It needs Claude Code {since} or later; an older one writes its summary, with zenify's note.")
+    elif status.chosen and not status.problems:
+        lines.append("zenify's note follows each summary.")
+    elif not status.chosen and status.trigger.key:
+        lines.append(f"{status.trigger.path or 'Your environment'} decides that, with {status.trigger.key}.")
+    for problem in status.problems:
+        lines.append(f"{'Note' if problem.level == 'info' else 'Warning'}: {problem}")
+    return lines
