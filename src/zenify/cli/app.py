@@ -1,25 +1,13 @@
-"""The command group, and the one place where a command's error becomes a line and an exit code."""
+"""The command group."""
 
-import atexit
-import errno
-import gc
 import importlib
-import io
-import os
 import pkgutil
-import sys
-from contextlib import suppress
-from typing import TextIO
 
 import click
 
 from zenify import __version__
-from zenify.cli import commands
-from zenify.core import text
-from zenify.core.errors import ZenifyError
-
-FAILED, MISUSED, INTERRUPTED = 1, 2, 130
-COLLECT_AFTER_OBJECTS = 200_000  # commands make few cycles, and Python's own 700 spends a twentieth of their time
+from zenify.cli import boundary, click_adapter, commands
+from zenify.cli.portable import PortableCommand
 
 
 class Commands(click.Group):
@@ -29,8 +17,9 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
-        return command
+        command: click.Command | PortableCommand
+        command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return click_adapter.command(command) if isinstance(command, PortableCommand) else command
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -45,59 +34,18 @@ def zenify() -> None:
 
 
 def run(arguments: list[str]) -> int:
-    """Run a command. It returns its exit code, or None for 0."""
-    gc.set_threshold(COLLECT_AFTER_OBJECTS)
-    atexit.register(gc.freeze)  # or Python would go through every object again on its way out
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A pipe's reader is usually the host, which takes UTF-8 whatever the locale or the code page.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    if sys.stdout is None:
-        return _complain("standard output is closed; to discard it, send it to the null device")
-    try:
-        return _dispatch(arguments)
-    finally:
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            _flush_or_discard(stream)
+    return boundary.run(lambda: _main(arguments))
 
 
-def _dispatch(arguments: list[str]) -> int:
+def _main(arguments: list[str]) -> int:
     try:
-        code = zenify.main(arguments or ["--help"], prog_name="zenify", standalone_mode=False)
-        sys.stdout.flush()
+        return int(zenify.main(arguments or ["--help"], prog_name="zenify", standalone_mode=False) or 0)
     except click.Abort:
-        return INTERRUPTED
+        return boundary.INTERRUPTED
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "zenify"
-        return _complain(f"{error.format_message()} See `{command} --help`.", MISUSED)
-    except ZenifyError as error:
-        return _complain(str(error))
-    except OSError as error:
-        if _is_closed_pipe(error):
-            return FAILED
-        subject = error.filename or ("" if _flush_or_discard(sys.stdout) else "standard output")
-        return _complain(f"{subject}: {error.strerror}" if subject else error.strerror or str(error))
-    return int(code or 0)
+        raise boundary.MisuseError(f"{error.format_message()} See `{command} --help`.") from error
 
 
-def _is_closed_pipe(error: OSError) -> bool:
-    """The reader has seen enough, as `head` does. Windows reports that as an invalid argument."""
-    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
-    return isinstance(error, BrokenPipeError) or (on_windows and not sys.stdout.isatty())
-
-
-def _flush_or_discard(stream: TextIO) -> bool:
-    """Whether it could be written. If not, Python would try again at exit, print a traceback and exit 120."""
-    try:
-        stream.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        return False
-    return True
-
-
-def _complain(message: str, code: int = FAILED) -> int:
-    if sys.stderr:
-        with suppress(OSError):  # the exit code still tells
-            print(f"zenify: {text.printable(message)}", file=sys.stderr)
-    return code
+# The released names of what is now in `boundary`.
+FAILED, MISUSED, INTERRUPTED = boundary.FAILED, boundary.MISUSED, boundary.INTERRUPTED

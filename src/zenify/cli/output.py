@@ -6,11 +6,10 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, TypeVar
 
-import click
-
+from zenify.cli.portable import JSON_OPTION
 from zenify.core.text import printable
 
 if TYPE_CHECKING:  # rich takes as long to import as a report takes to print as JSON
@@ -22,11 +21,17 @@ PIPED_COLUMNS = 200  # a pipe has no width, and wrapped paths cannot be searched
 LABEL_COLUMNS = 12  # a date fits, with its padding
 COLUMN_GAP = 3
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def json_option(function: Function) -> Function:
+    import click  # the commands that run on a bare Python print through this module too
+
+    return click.option(JSON_OPTION.spelling, JSON_OPTION.parameter, is_flag=True, help=JSON_OPTION.help)(function)
 
 
 def print_json(report: Mapping[str, object]) -> None:
-    click.echo(json.dumps({"schema": SCHEMA, **report}, indent=2))
+    print(json.dumps({"schema": SCHEMA, **report}, indent=2), flush=True)
 
 
 def has_width() -> bool:
@@ -92,4 +97,4 @@ def _least_width(heading: str, cells: list[str]) -> int:
 
 
 def say(lines: str) -> None:
-    click.echo("\n".join(map(printable, lines.split("\n"))))
+    print("\n".join(map(printable, lines.split("\n"))), flush=True)

@@ -1,14 +1,16 @@
 """A command under the plugin. Those that skills, digests and denials name run before anything is installed."""
 
+import importlib
 import subprocess
 import sys
 
 from zenify import entry
+from zenify.cli import boundary
 from zenify.core import programs, text
 from zenify.core.errors import ZenifyError
-from zenify.plugin import packages, plain_click
+from zenify.plugin import bare_parser, packages
 
-WITHOUT_PACKAGES = ("where", "digest", "recall", "peek")
+WITHOUT_PACKAGES = ("where", "digest", "recall", "peek")  # each is declared with `cli.portable`
 
 
 def run(arguments: list[str]) -> int:
@@ -28,11 +30,9 @@ def run(arguments: list[str]) -> int:
         print(f"zenify: {text.printable(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        return 130
+        return boundary.INTERRUPTED
 
 
 def _on_bare_python(arguments: list[str]) -> int:
-    sys.modules["click"] = plain_click
-    from zenify.cli import app
-
-    return app.run(arguments)
+    command = importlib.import_module(f"zenify.cli.commands.{arguments[0]}").command
+    return boundary.run(lambda: bare_parser.run(command, arguments[1:]))

@@ -1,13 +1,14 @@
-import click
+from zenify.cli import output, portable
+from zenify.cli.portable import PortableArgument, PortableOption
 
-from zenify.cli import output
 
-
-@click.command("digest")
-@click.argument("session", required=False, metavar="[SESSION|FILE]")
-@click.option("--budget", type=click.IntRange(min=1), metavar="CHARS", help="The most to print; session.note_chars.")
-@click.option("--previous", is_flag=True, help="Of the session that was cleared to start this one.")
-@output.json_option
+@portable.command(
+    "digest",
+    PortableArgument("session", "[SESSION|FILE]"),
+    PortableOption("--budget", "The most to print; session.note_chars.", "CHARS", least=1),
+    PortableOption("--previous", "Of the session that was cleared to start this one."),
+    portable.JSON_OPTION,
+)
 def command(session: str | None, budget: int | None, previous: bool, as_json: bool) -> None:
     """Print what a fresh context needs to carry on a session's work.
 
@@ -24,4 +25,4 @@ def command(session: str | None, budget: int | None, previous: bool, as_json: bo
     if as_json:
         output.print_json(printed._asdict())
     else:
-        click.echo(printed.text)
+        print(printed.text)

@@ -4,8 +4,9 @@ import re
 import sys
 import warnings
 
-import click
-
+from zenify.cli import portable
+from zenify.cli.boundary import MisuseError
+from zenify.cli.portable import PortableArgument, PortableOption
 from zenify.core import config
 from zenify.peek import budget as budgets
 from zenify.peek import terms
@@ -13,46 +14,44 @@ from zenify.peek import terms
 _NUMBER = r"\s*([0-9]{1,9})\s*"
 
 
-def _pages(ctx: click.Context, param: click.Parameter, value: str | None) -> list[range] | None:
-    if value is None:
-        return None
+def _pages(value: str) -> list[range]:
     ranges = []
     for part in value.split(","):
         found = re.fullmatch(f"{_NUMBER}(?:-{_NUMBER})?", part)
         if not found or not 0 < int(found[1]) <= int(found[2] or found[1]):
-            raise click.BadParameter("give pages from 1, such as 3, 1-5 or 2,7-9.")
+            raise ValueError("give pages from 1, such as 3, 1-5 or 2,7-9.")
         ranges.append(range(int(found[1]), int(found[2] or found[1]) + 1))
     return ranges
 
 
-def _crop(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[int, ...] | None:
-    if value is None:
-        return None
+def _crop(value: str) -> tuple[int, ...]:
     found = re.fullmatch(",".join([_NUMBER] * 4), value)
     if not found or not int(found[3]) * int(found[4]):
-        raise click.BadParameter("give LEFT,TOP,WIDTH,HEIGHT in pixels, such as 0,0,800,600.")
+        raise ValueError("give LEFT,TOP,WIDTH,HEIGHT in pixels, such as 0,0,800,600.")
     return tuple(map(int, found.groups()))
 
 
-@click.command("peek")
-@click.argument("file", required=False, type=click.Path(readable=False))
-@click.option("--find", multiple=True, metavar="TERMS", help="Show what matches these names or words (text, PDF).")
-@click.option(
-    "--regex",
-    is_flag=False,
-    flag_value="",
-    metavar="[PATTERN]",
-    help="Show the lines that match a regular expression: this one, or else that given to --find.",
-)
-@click.option("--pages", callback=_pages, metavar="1-5", help="Show, or search, these pages (PDF).")
-@click.option("--crop", callback=_crop, metavar="LEFT,TOP,WIDTH,HEIGHT", help="Copy only this part (image).")
-@click.option(
-    "--budget",
-    type=click.IntRange(1, budgets.MAX_CHARS),
-    default=budgets.DEFAULT_CHARS,
-    show_default=True,
-    metavar="CHARS",
-    help="Print at most this many characters.",
+@portable.command(
+    "peek",
+    PortableArgument("file", is_path=True),
+    PortableOption("--find", "Show what matches these names or words (text, PDF).", "TERMS", multiple=True),
+    PortableOption(
+        "--regex",
+        "Show the lines that match a regular expression: this one, or else that given to --find.",
+        "[PATTERN]",
+        value_is_optional=True,
+    ),
+    PortableOption("--pages", "Show, or search, these pages (PDF).", "1-5", parse=_pages),
+    PortableOption("--crop", "Copy only this part (image).", "LEFT,TOP,WIDTH,HEIGHT", parse=_crop),
+    PortableOption(
+        "--budget",
+        "Print at most this many characters.",
+        "CHARS",
+        default=budgets.DEFAULT_CHARS,
+        show_default=True,
+        least=1,
+        most=budgets.MAX_CHARS,
+    ),
 )
 def command(
     file: str | None,
@@ -77,14 +76,14 @@ def command(
     if file is None and find and regex:  # `--find PATTERN --regex FILE`
         file, regex = regex, ""
     if file is None and (sys.stdin is None or sys.stdin.isatty() or not _has_input()):
-        raise click.UsageError("Name a FILE, or pipe something in.")
+        raise MisuseError("Name a FILE, or pipe something in.")
     query = _query(find, regex)
     path = "-" if file is None else file
     with inputs.opened(path) as (opened, title, kind):
         search = "find" if regex is None else "regex"
         for flag, given, kinds in ((search, query, "text PDF"), ("pages", pages, "PDF"), ("crop", crop, "image")):
             if given and kind not in kinds.split():
-                raise click.UsageError(f"--{flag} does not apply to {kind} files.")
+                raise MisuseError(f"--{flag} does not apply to {kind} files.")
         if kind == "image":
             from zenify.peek import image
 
@@ -109,15 +108,15 @@ def _query(find: tuple[str, ...], regex: str | None) -> terms.Query | None:
     if regex is None:
         query = terms.parse(" ".join(find)) if find else None
         if query and not 0 < len(query.terms) <= terms.MAX_TERMS:
-            raise click.UsageError(f"--find takes from 1 to {terms.MAX_TERMS} terms.")
+            raise MisuseError(f"--find takes from 1 to {terms.MAX_TERMS} terms.")
         return query
     if not (expression := "|".join(filter(None, [regex, *find]))):
-        raise click.UsageError("--regex needs a pattern.")
+        raise MisuseError("--regex needs a pattern.")
     try:
         with warnings.catch_warnings(action="error"):  # such as for grep's [[:digit:]], which would silently not match
             return terms.of_pattern(expression)
     except (re.error, Warning, OverflowError, RecursionError) as error:
-        raise click.UsageError(f"--regex takes Python's syntax: {error}.") from None
+        raise MisuseError(f"--regex takes Python's syntax: {error}.") from None
 
 
 def _image_limit(path: str) -> int:

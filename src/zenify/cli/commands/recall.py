@@ -1,16 +1,19 @@
-import click
-
+from zenify.cli import portable
+from zenify.cli.portable import PortableArgument, PortableOption
 from zenify.handoff import recall
 
 BUDGET_HELP = f"The most to print; {recall.BUDGET_CHARS:,} for words, {recall.PAGE_BUDGET_CHARS:,} for a reference."
 
 
-@click.command("recall", context_settings={"ignore_unknown_options": True})  # a flag can be what is looked for
-@click.argument("words", nargs=-1, required=True, metavar="TERMS...|REFERENCE")
-@click.option("--session", metavar="SESSION|FILE", help="Search this one, and those that it continues.")
-@click.option("--all", "everywhere", is_flag=True, help="Search every session of this project.")
-@click.option("--budget", type=click.IntRange(min=recall.LEAST_BUDGET_CHARS), metavar="CHARS", help=BUDGET_HELP)
-@click.option("--page", type=click.IntRange(min=1), default=1, metavar="N", help="Of a long item.")
+@portable.command(
+    "recall",
+    PortableArgument("words", "TERMS...|REFERENCE", many=True),
+    PortableOption("--session", "Search this one, and those that it continues.", "SESSION|FILE"),
+    PortableOption("--all", "Search every session of this project.", name="everywhere"),
+    PortableOption("--budget", BUDGET_HELP, "CHARS", least=recall.LEAST_BUDGET_CHARS),
+    PortableOption("--page", "Of a long item.", "N", default=1, least=1),
+    takes_unknown_options=True,  # the user may be searching for a flag
+)
 def command(words: tuple[str, ...], session: str | None, everywhere: bool, budget: int | None, page: int) -> None:
     """Get back anything from before a restart: a prompt, a reply, a call, a result or a subagent's report.
 
@@ -22,4 +25,4 @@ def command(words: tuple[str, ...], session: str | None, everywhere: bool, budge
     """
     from zenify.handoff import answers
 
-    click.echo(answers.recalled(list(words), session, everywhere, budget, page))
+    print(answers.recalled(list(words), session, everywhere, budget, page))

@@ -1,11 +1,8 @@
-import click
+from zenify.cli import output, portable
+from zenify.cli.portable import PortableArgument
 
-from zenify.cli import output
 
-
-@click.command("where")
-@click.argument("session", required=False)
-@output.json_option
+@portable.command("where", PortableArgument("session"), portable.JSON_OPTION)
 def command(session: str | None, as_json: bool) -> None:
     """Show where a session stands: goal, ledger, files and branch.
 
