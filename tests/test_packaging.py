@@ -51,9 +51,7 @@ def succeed(box, *argv, **options):
 def do_the_main_job(box, host, zenify):
     host.env["ZENIFY_METER_ASK_UNATTENDED"] = "1"
     image = guarded_files.noise(box.workspace / "shot.png")
-    run = host.run(
-        [script.read(image), script.context_of(host, 200_000, script.bash("sleep 0.5")), script.bash("true")]
-    )
+    run = host.run([script.read(image), script.context_of(host, 200_000, script.once_recorded()), script.bash("true")])
     assert "640x400" in realhost.text_of(run.results[0]), "pillow is found under -S"
     assert run.seen.count(script.QUESTION) == 1
     assert "ctx --" in succeed(

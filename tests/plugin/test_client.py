@@ -88,7 +88,12 @@ def test_everything_runs_at_once_with_nothing_built(box, host, installed, sandbo
     log, ledger = guarded_files.log(box.workspace / "big.log"), box.workspace / "PLAN.md"
     with host.terminal() as terminal:
         turns = [read(log), named_command(r"`(zenify peek [^`]+)`"), bash("echo port $((8400+13))")]
-        turns += [context_of(host, 200_000, bash("sleep 0.5")), bash("true"), write(ledger, "- [ ] the lexer\n"), "ok"]
+        turns += [
+            context_of(host, 200_000, script.once_recorded()),
+            bash("true"),
+            write(ledger, "- [ ] the lexer\n"),
+            "ok",
+        ]
         run = terminal.send("Port the parser", turns)
         assert "10,000 lines" in realhost.text_of(run.results[1])
         assert run.seen.count(script.QUESTION) == 1
@@ -184,7 +189,9 @@ def test_installed_both_ways_everything_is_said_and_counted_once(box, host, inst
     with host.terminal() as terminal:
         run = terminal.send("Port the parser", [read(image), "ok"])
         assert run.seen.count("znf read-guard:") == terminal.screen().count("denied shot.png") == 1
-        run = terminal.send("More", [context_of(host, 200_000, bash("sleep 0.5")), bash("true"), bash("true"), "ok"])
+        run = terminal.send(
+            "More", [context_of(host, 200_000, script.once_recorded()), bash("true"), bash("true"), "ok"]
+        )
         assert run.seen.count(script.QUESTION) == 1
         (counts,) = box.json("observe", "report")["sessions"]
         assert (counts["denied"], counts["tools"]["Bash"]["calls"]) == (1, 3)

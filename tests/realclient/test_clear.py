@@ -15,7 +15,7 @@ def work_until_asked(host, terminal, goal, ledger, also=(), then=()):
     turns = [
         bash("echo TOOL $((6*7))"),
         *also,
-        script.context_of(host, 186_000, bash("sleep 0.5")),
+        script.context_of(host, 186_000, script.once_recorded()),
         bash("echo more"),
         write(ledger, "- [x] lexer\n- [ ] parser\n"),
         *then,
@@ -111,7 +111,7 @@ def test_two_compactions_in_a_row_keep_the_first_request_and_the_question_stays_
         for count, words in enumerate(("Now the lexer", "go on"), 1):
             terminal.send("/compact")
             terminal.wait(lambda count=count: len(host.summaries) == count and "Compacting" not in terminal.screen())
-            run = terminal.send(words, [script.context_of(host, 186_000, bash("sleep 0.5")), bash("echo a"), "ok"])
+            run = terminal.send(words, [script.context_of(host, 186_000, script.once_recorded()), bash("echo a"), "ok"])
     assert all(script.words(request).count("tried or ruled out") >= 1 for request in host.summaries)
     seen = script.words(run.requests[0])
     assert seen.count(SUMMARY_NOTE) == 1
@@ -122,7 +122,7 @@ def test_two_compactions_in_a_row_keep_the_first_request_and_the_question_stays_
 
 def test_a_subagents_automatic_compaction_gets_instructions_and_its_own_note(box, host):
     host.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"], host.summary = "100000", "we looked"
-    inside = [bash("sleep 0.5"), bash("ls"), script.context_of(host, 90_000, bash("ls")), "the report"]
+    inside = [script.once_recorded(), bash("ls"), script.context_of(host, 90_000, bash("ls")), "the report"]
     run = host.run([script.delegate("Find the bug"), *inside, "done"], prompt="Port the parser")
     (summary,) = host.summaries
     assert "tried or ruled out" in script.words(summary)

@@ -21,7 +21,7 @@ def long_job(box, reading_back=()):
     """It passes 80k on its own, and then takes twelve small steps."""
     files = [box.write(f"part{n}.txt", f"line of part {n}, long enough to count\n" * 900) for n in range(5)]
     start = [saying("Starting.", script.write(box.workspace / "notes.md", "notes")), *map(read, files)]
-    return [*start, bash("sleep 0.3"), *reading_back, *(bash(f"echo step {n}") for n in range(12)), "done"]
+    return [*start, script.once_recorded(), *reading_back, *(bash(f"echo step {n}") for n in range(12)), "done"]
 
 
 @pytest.mark.parametrize("kind", [pytest.param("fold", marks=pytest.mark.since("2.1.287")), "compaction"])

@@ -60,13 +60,13 @@ def test_the_total_is_within_3_percent_of_what_the_model_saw(box, host):
 @pytest.mark.parametrize("trigger", ["bytes", "tokens"])
 def test_the_question_is_asked_once_among_30_parallel_calls_and_after_a_resume(box, host, asking, trigger):
     many = [call for n in range(30) for call in script.read(box.write(f"{n}.txt", "word\n" * 200))]
-    first = bash("sleep 0.5")
+    first = script.once_recorded()
     if trigger == "bytes":
         host.env["ZENIFY_METER_SESSION_BYTES"] = "5000"
     else:
         many = heavy(host, many)
         first = script.context_of(host, 149_000, first)
-    run = host.run([first, many, bash("sleep 0.5"), bash("echo a")])
+    run = host.run([first, many, script.once_recorded(), bash("echo a")])
     assert QUESTION not in script.messages(run.requests[1])
     assert run.seen.count(QUESTION) == 1
     assert (report(box)["tool_calls"], report(box)["asked"]) == (33, True)
@@ -82,7 +82,7 @@ def test_30_parallel_calls_that_all_find_the_context_over_budget_ask_once(box, h
 
 
 def test_an_unattended_run_is_not_asked(box, host):
-    assert QUESTION not in host.run([heavy(host, bash("sleep 0.5")), bash("echo a")]).seen
+    assert QUESTION not in host.run([heavy(host, script.once_recorded()), bash("echo a")]).seen
     assert (report(box)["context_tokens"], report(box)["asked"]) == (200_003, False)
 
 
@@ -92,7 +92,7 @@ def test_stale_usage_after_a_compaction_does_not_ask(box, host):
         terminal.send("talk", [heavy(host, "a long answer")])
         terminal.send("/compact", [script.context_of(host, None, "<summary>we talked</summary>")])
         assert QUESTION not in terminal.send("work", [bash("echo a"), bash("echo b"), "done"]).seen
-        grown = terminal.send("more", [heavy(host, bash("sleep 0.5")), bash("echo c"), "done"])
+        grown = terminal.send("more", [heavy(host, script.once_recorded()), bash("echo c"), "done"])
         assert grown.seen.count(QUESTION) == 1
 
 
@@ -100,7 +100,7 @@ def test_ours_in_two_scopes_count_and_speak_once(box, host, asking):
     box.zenify("install", "--scope", "project")
     host.env["PATH"] = f"{Path(ZENIFY).parent}:{SYSTEM_PATH}"
     large = box.write("large.txt", "word\n" * 50_000)
-    turns = [script.delegate("look"), "found", heavy(host, script.read(large)), bash("sleep 0.5"), bash("echo a")]
+    turns = [script.delegate("look"), "found", heavy(host, script.read(large)), script.once_recorded(), bash("echo a")]
     run = host.run(turns)
     assert (script.messages(run.requests[1]).count("znf subagent:"), run.seen.count(QUESTION)) == (1, 1)
     assert [report(box)[key] for key in ("tool_calls", "denied", "dispatches", "returned_bytes")] == [3, 1, 1, 5]

@@ -12,7 +12,7 @@ def test_the_trial_shows_a_denial_the_statusline_and_the_question(box, host):
     with host.terminal() as terminal:
         run = terminal.send(
             "Read it",
-            [script.read(log), script.read(log, limit=20), script.bash("sleep 0.5; ls"), script.bash("ls"), "ok"],
+            [script.read(log), script.read(log, limit=20), script.once_recorded("ls"), script.bash("ls"), "ok"],
         )
         terminal.wait(lambda: "k/1k · out" in terminal.screen())
         assert "znf meter: context is" in terminal.screen()

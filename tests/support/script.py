@@ -1,6 +1,7 @@
 """Turns for the scripted model, and what it was sent."""
 
 import json
+import uuid
 
 from tests.support import realhost
 
@@ -13,6 +14,11 @@ def read(path, **arguments):
 
 def bash(command, **arguments):
     return [("Bash", {"command": command, **arguments})]
+
+
+def once_recorded(command="true"):
+    """A call that waits until the transcript holds it, so that the hooks after it can read its reply's usage."""
+    return bash(f"until grep -rqs {uuid.uuid4().hex[:8]} ~/.claude/projects; do sleep 0.03; done; {command}")
 
 
 def write(path, content):
