@@ -49,14 +49,14 @@ def _is_armed(found: FoundSession) -> bool:
     return any(chain.skill_of(prompt) == chain.HANDOFF_SKILL for prompt in prompts)
 
 
-def note(work: Work, budget: int, use: digest.Use) -> str:
+def note(work: Work, budget: int, occasion: digest.Occasion) -> str:
     """The digest, shortened until it fits the host's limit on a hook's text.
 
     The host counts in UTF-16 units, and replaces a longer text with a short preview.
     """
-    words = digest.build(work, budget := min(budget, events.MAX_CONTEXT_UNITS), use)
+    words = digest.build(work, budget := min(budget, events.MAX_CONTEXT_UNITS), occasion)
     while (units := len(words.encode("utf-16-le")) // 2) > events.MAX_CONTEXT_UNITS:
-        words = digest.build(work, budget := budget * events.MAX_CONTEXT_UNITS // units - 1, use)
+        words = digest.build(work, budget := budget * events.MAX_CONTEXT_UNITS // units - 1, occasion)
     return words
 
 

@@ -32,7 +32,7 @@ def fold(box, chat, *rows, **fields):
 
 def test_the_round_that_the_transcript_lacks_is_in_the_digest(box, chat):
     reply = fold(box, chat, calling(use("c1", command="make test")), answering("c1", isError=True))
-    assert "- make test → failed [r:c1]" in reply["messages"][0]["text"]
+    assert "· make test → failed [r:c1]" in reply["messages"][0]["text"]
     assert reply["line"] == "znf fold: 121k → 20k"
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import history
+from tests.support.chat import Chat
 from tests.support.client import Client
 from zenify.handoff import ledger
 
@@ -52,3 +53,26 @@ def test_open_items_are_whole_and_leave_out_examples(box):
     source += "~~~\n```\n- [ ] example\n~~~\n3) [ ] три"
     assert ledger.open_items(str(box.write("a.md", source))) == ["one and more", "two", "три"]
     assert ledger.open_items(str(box.write("b.md", source.encode("utf-16")))) == [ledger.NOT_TEXT]
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt", "call", "quoted"),
+    [
+        ("vendor/lib/README.md", "Port it", "Read", False),
+        ("vendor/lib/README.md", "Port it", "Edit", False),
+        ("vendor/lib/TODO.md", "Port it", "Read", False),
+        ("docs/TODO.md", "Work through TODO.md", "Read", True),
+        ("docs/TODO.md", "Port it", "Edit", True),
+        ("README.md", "Port it", "Write", True),
+    ],
+)
+def test_items_are_quoted_only_if_the_agent_wrote_the_file_or_the_user_named_it(box, name, prompt, call, quoted):
+    chat = Chat(box).prompt(prompt).reply(9, (call, {"file_path": str(box.write(name, OPEN))}, ""))
+    shown = [box.zenify(command, chat.path).stdout for command in ("digest", "where")]
+    assert ["the lexer" in text for text in shown] == [quoted, quoted]
+
+
+def test_a_huge_item_is_cut(box):
+    path = box.write("PLAN.md", "- [ ] the lexer\n" + "  and more\n" * 90_000)
+    chat = Chat(box).prompt().reply(9, ("Write", {"file_path": str(path)}, ""))
+    assert "Open in the ledger:\n- the lexer and more and more" in box.zenify("digest", chat.path).stdout

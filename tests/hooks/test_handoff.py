@@ -36,7 +36,7 @@ def test_the_note_and_the_users_line(box, client):
     assert opening.startswith("znf session: background from before /clear (session s100-1).")
     assert "zenify recall WORDS" in guide
     assert body == [
-        "=== What the user said, oldest first ===",
+        "=== The story, oldest first: » the user, « you, · your steps ===",
         "» Port the parser",
         "» Keep",
         "the errors",
@@ -45,10 +45,10 @@ def test_the_note_and_the_users_line(box, client):
         "Branch: port",
         "Open in the ledger:",
         "- the lexer",
-        "=== Files, with names used in them (* = changed) ===",
-        "* findings.md",
-        "* docs/PLAN.md",
-        "* src/lexer.py",
+        "Changed files, the latest first, with names that you wrote there:",
+        "- findings.md",
+        "- docs/PLAN.md",
+        "- src/lexer.py",
     ]
     told = "znf session: carried over the ledger docs/PLAN.md, 2 requests, 3 changed files."
     assert client.reply["systemMessage"] == told
@@ -139,7 +139,7 @@ def test_a_missing_transcript_ledger_and_git_give_a_shorter_note(client):
     client.write("a.py")
     client.transcript.unlink()
     client.end()
-    assert client.start(env={"PATH": ""}).endswith("===\n* a.py")
+    assert client.start(env={"PATH": ""}).endswith("there:\n- a.py")
 
 
 @pytest.mark.parametrize(("setting", "most"), [(8_000, 8_000), (2_000, 2_000), (50_000, 9_900)])
@@ -165,15 +165,15 @@ def test_a_compaction_gets_instructions_and_then_the_note_once_each(box, client)
     first, second = instructions(), instructions()
     assert (first.returncode, "ruled out" in first.stdout, first.stdout.count("\n"), second.stdout) == (0, True, 1, "")
     note = client.start("compact")
-    assert f"» Port the parser\n=== Where the work stands ===\nLedger: {ledger}" in note
-    assert ("NARRATIVE" in note, "changed.py" in note) == (False, False)
+    assert "» Port the parser\n« NARRATIVE\n" in note
+    assert f"Ledger: {ledger}\n" in note
     assert client.start("compact") is None, "the same hook in a second scope"
 
 
 def test_a_subagents_compaction_gets_its_own_note(client):
     own = client.transcript.with_suffix("") / "subagents" / "agent-a1.jsonl"
     history.append(own, history.prompt("Find the bug", isSidechain=True, agentId="a1", origin=None))
-    assert client.start("compact", agent_id="a1").endswith("=== Your brief ===\n» Find the bug")
+    assert client.start("compact", agent_id="a1").endswith("» your orders, « you, · your steps ===\n» Find the bug")
 
 
 @pytest.mark.parametrize(("version", "noted"), [("2.1.213", False), ("2.1.358", True)])

@@ -41,7 +41,7 @@ def test_a_late_clear_carries_the_whole_job_and_the_plan_and_no_output(box, host
             terminal.send(words, ["ok"])
         seen = after_a_clear(terminal)
         assert "carried over the ledger PLAN.md, 5 requests" in terminal.screen()
-    assert f"» what does this repo do?\n» {job}\n» Yes, but commit first\n» and tag it\n» thanks\n" in seen
+    assert script.requests_in(seen) == ["what does this repo do?", job, "Yes, but commit first", "and tag it", "thanks"]
     assert f"Ledger: {ledger}\nOpen in the ledger:\n- parser\n" in seen
     assert "TOOL 42" not in seen
 
@@ -61,7 +61,7 @@ def test_a_rewound_prompt_is_not_carried(box, host):
         terminal.rewind("drop the users table")
         work_until_asked(host, terminal, "Add an index", box.workspace / "PLAN.md")
         seen = after_a_clear(terminal)
-    assert ("» Look at the schema\n» Add an index\n" in seen, "users table" in seen, "Dropped" in seen) == (
+    assert ("» Look at the schema\n« Seen.\n» Add an index\n" in seen, "users table" in seen, "Dropped" in seen) == (
         True,
         False,
         False,
@@ -88,7 +88,7 @@ def test_after_a_free_clear_the_skills_bring_the_work_back_and_arm_the_next(box,
         assert "» Port the parser\n" in script.words(terminal.send("/znf-resume then the docs", ["ok"]).requests[0])
         terminal.send("/znf-handoff", [write(box.workspace / "state.md", "Next: docs"), "Ledger: state.md"])
         seen = after_a_clear(terminal)
-    assert "» Port the parser\n» What time is it?\n» /znf-resume then the docs\n=" in seen
+    assert script.requests_in(seen) == ["Port the parser", "What time is it?", "/znf-resume then the docs"]
     assert f"Ledger: {box.workspace}/state.md" in seen
 
 
@@ -115,7 +115,7 @@ def test_two_compactions_in_a_row_keep_the_first_request_and_the_question_stays_
     assert all(script.words(request).count("tried or ruled out") >= 1 for request in host.summaries)
     seen = script.words(run.requests[0])
     assert seen.count(SUMMARY_NOTE) == 1
-    assert f"» Port the parser\n» Now the lexer\n=== Where the work stands ===\nLedger: {ledger}" in seen
+    assert (script.requests_in(seen), f"Ledger: {ledger}" in seen) == (["Port the parser", "Now the lexer"], True)
     assert QUESTION not in run.seen
     assert box.json("observe", "report")["sessions"][0]["returns"] == 0
 
@@ -127,7 +127,7 @@ def test_a_subagents_automatic_compaction_gets_instructions_and_its_own_note(box
     (summary,) = host.summaries
     assert "tried or ruled out" in script.words(summary)
     seen = script.words(run.requests[-2])
-    assert ("=== Your brief ===\n» Find the bug" in seen) == realhost.is_at_least("2.1.358")
+    assert ("your steps ===\n» Find the bug" in seen) == realhost.is_at_least("2.1.358")
     assert "Port the parser" not in seen
     assert SUMMARY_NOTE not in run.seen
 
@@ -159,4 +159,4 @@ def test_the_note_follows_the_session_into_a_worktree(box, host):
         assert box.json("where")["worktree"] == str(ledger.parent)
         assert box.json("context")["sessions"][0]["id"] == box.json("digest")["session"]
         seen = after_a_clear(terminal)
-    assert ("Branch: worktree-feat\n" in seen, "\n* PLAN.md" in seen) == (True, True)
+    assert ("Branch: worktree-feat\n" in seen, "\n- PLAN.md" in seen) == (True, True)

@@ -67,7 +67,7 @@ def test_mid_turn_it_keeps_the_request_and_the_last_round_and_survives_a_resume_
     assert f"» {REQUEST}\n" in words
     assert "- the lexer" in words
     assert inputs(request) == [call[1] for call in last[2:]]
-    assert "EARLY-42" not in json.dumps(request["messages"]).replace("Other names: EARLY-42", "")
+    assert "EARLY-42" not in json.dumps(request["messages"])
     assert (host.summaries, NOTE in run.seen, realhost.blocks(request, "thinking")) == ([], False, [])
 
     for flags in (["--continue"], ["--continue", "--fork-session"]):
@@ -75,7 +75,7 @@ def test_mid_turn_it_keeps_the_request_and_the_last_round_and_survives_a_resume_
         assert (seen.count(FOLD), "echo EARLY" in seen.partition("Checking.")[2]) == (1, False)
     steps = [write(box.workspace / f"{n}.py", "") for n in range(10)]
     again = host.run([*steps, *passing(host, bash("true"), "done")], "--continue", prompt="Now the docs")
-    assert script.words(again.requests[-1]).count(f"» {REQUEST}\n» go on\n» go on\n» Now the docs\n") == 1
+    assert script.requests_in(script.words(again.requests[-1])) == [REQUEST, "go on", "go on", "Now the docs"]
 
     sessions = box.json("cost")
     assert sessions["totals"]["requests"] == len(run.requests) + 2 + len(again.requests)
@@ -169,7 +169,7 @@ def test_a_plain_compact_folds_in_one_line_and_instructions_get_the_summary(box,
         terminal.send("/compact keep the lexer")
         terminal.wait(lambda: "Compacted" in terminal.screen() and host.summaries)
         seen = terminal.send("go on", ["ok"]).seen
-    assert (seen.count(NOTE), FOLD in seen, f"» {REQUEST}\\n» yes\\n" in seen) == (1, False, True)
+    assert (seen.count(NOTE), FOLD in seen, "» yes\\n" in seen) == (1, False, True)
 
 
 def test_a_prompt_that_passes_the_budget_and_one_queued_at_the_fold_arrive_once(box, host):
@@ -182,8 +182,8 @@ def test_a_prompt_that_passes_the_budget_and_one_queued_at_the_fold_arrive_once(
         terminal.send("And the tests", [context_of(host, OVER, bash("sleep 6"))])
         run = terminal.send("but skip the slow ones", [context_of(host, None, "ok")])
     assert "but skip the slow ones" in script.words({"messages": run.requests[0]["messages"][1:]})
-    said = f"» {REQUEST}\n» Now the docs\n» And the tests\n» (mid-turn) but skip the slow ones\n==="
-    assert (said in box.zenify("digest").stdout, host.summaries) == (True, [])
+    said = [REQUEST, "Now the docs", "And the tests", "(mid-turn) but skip the slow ones"]
+    assert (script.requests_in(box.zenify("digest").stdout), host.summaries) == (said, [])
 
 
 def test_findings_that_exist_only_in_results_get_the_summary_and_the_note(box, host):

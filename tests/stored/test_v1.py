@@ -28,7 +28,7 @@ def test_the_session_store_opens_whole_and_goes_on(box):
     client.number = 2
     note = client.clear()
     assert f"» Port the parser\n=== Where the work stands ===\nLedger: {ledger}\n" in note
-    assert note.endswith("* PLAN.md")
+    assert note.endswith("- PLAN.md")
     box.meter(session_id="s100-1", tool_use_id="toolu_1")
     box.meter(session_id="s100-1")
     assert (box.report("s100-1")["tool_calls"], box.errors()) == (4, [])

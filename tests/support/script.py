@@ -1,6 +1,7 @@
 """Turns for the scripted model, and what it was sent."""
 
 import json
+import re
 import uuid
 
 from tests.support import realhost
@@ -58,3 +59,8 @@ def words(request):
 def saying(words, calls=()):
     """A turn as a real model takes it: thinking, then words, then calls."""
     return [("thinking", f"So: {words}"), ("text", words), *calls]
+
+
+def requests_in(text):
+    """The first line of each request that a digest quotes."""
+    return re.findall("^» (.*)", text, re.MULTILINE)

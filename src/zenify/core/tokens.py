@@ -3,6 +3,9 @@
 NEW_TOKENIZER_SINCE = (4, 7)
 CHARS_PER_TOKEN = 2.2  # measured on real tool results; the customary four is 30-45% low
 OLD_CHARS_PER_TOKEN = 2.8
+# The tokens of one character, up to each last character: accented Latin, which splits its word; Greek, Cyrillic, Hebrew
+# and Arabic; Indic scripts and Thai; Vietnamese letters; Chinese, Japanese and Korean; emoji.
+SCRIPT_TOKENS = (("\u036f", 1.5), ("\u07ff", 0.55), ("\u1dff", 1), ("\u1eff", 1.5), ("\uffff", 1), ("\U0010ffff", 2))
 IMAGE_SIDE_PIXELS = 2000  # the host scales larger images down to this
 IMAGE_PATCH_PIXELS = 28
 MAX_IMAGE_TOKENS = 4784
@@ -23,6 +26,19 @@ def chars_per_token(model: str = "") -> float:
 
 def of_text(characters: int, model: str = "") -> int:
     return round(characters / chars_per_token(model))
+
+
+def plain_chars(words: str, model: str = "") -> int:
+    """How many ASCII characters take as many tokens as `words`, whatever its script."""
+    if words.isascii():
+        return len(words)
+    others = [character for character in words if character > "\x7f"]
+    costs = [next(cost for last, cost in SCRIPT_TOKENS if character <= last) for character in others]
+    return len(words) - len(others) + round(sum(costs) * chars_per_token(model))
+
+
+def of_words(words: str, model: str = "") -> int:
+    return of_text(plain_chars(words, model), model)
 
 
 def of_image(dimensions: tuple[int, int] | None, model: str = "") -> int:

@@ -30,14 +30,20 @@ def choose(written: Iterable[str], others: Iterable[str] = (), named: Iterable[s
     merits = {
         path: (is_plan(path), os.path.basename(path) in last_words)
         for path in own
-        if not _STANDING_DOCUMENT.match(os.path.basename(path).lower()) or open_items(path)
+        if not is_standing_document(path) or open_items(path)
     }
-    merits |= {path: (True, False) for path in _present(others) if path not in merits and is_plan(path)}
+    plans = [path for path in _present(others) if not is_standing_document(path) and is_plan(path)]
+    merits |= {path: (True, False) for path in plans if path not in merits}
     return max(merits, key=merits.__getitem__, default="")
 
 
 def _present(paths: Iterable[str]) -> list[str]:
     return [path for path in dict.fromkeys(filter(tools.may_be_ledger, paths)) if os.path.isfile(path)][:MAX_CANDIDATES]
+
+
+def is_standing_document(path: str) -> bool:
+    """Whether it is a README or the like, which belongs to a project and not to one piece of work."""
+    return bool(_STANDING_DOCUMENT.match(os.path.basename(path).lower()))
 
 
 def is_plan(path: str) -> bool:
@@ -63,14 +69,14 @@ def open_items(path: str) -> list[str]:
         return []
     if "\0" in source:
         return [NOT_TEXT]
-    items: list[str] = []
+    items: list[list[str]] = []
     fence, in_item = "", False
     for line in source.splitlines():
         if mark := _FENCE.match(line):
             fence, in_item = ("" if mark[1].startswith(fence) else fence) if fence else mark[1], False
         elif not fence and (item := _OPEN_ITEM.match(line)):
-            items.append(item[1])
+            items.append([item[1]])
             in_item = True
         elif in_item := in_item and bool(_CONTINUATION.match(line)):
-            items[-1] += line
-    return [" ".join(item.split()) for item in items]
+            items[-1].append(line)
+    return [" ".join("".join(item).split()) for item in items]

@@ -7,10 +7,10 @@ from zenify.core import text
 from zenify.handoff import references
 
 HEADING = "=== {} ==="
-BULLET = "» "
+ASKED, SAID, DID = "» ", "« ", "· "  # how a request, a message of the agent's and a step begin
 HEAD_SHARE = 0.6  # the head's part of a cut text; the rest is its tail, where "and do NOT push" tends to be
 
-_OUR_LINES = re.compile(r"^(?==== |» |znf [a-z-]+:)", re.MULTILINE)
+_OUR_LINES = re.compile(r"^(?==== |[»«·] |znf [a-z-]+:)", re.MULTILINE)
 _HOST_TAGS = re.compile(
     r"<(?=/?(?:system-reminder|task-notification|teammate-message|local-command-|command-(?:name|message|args)"
     r"|function_(?:calls|results)|persisted-output|tool_use_error))",

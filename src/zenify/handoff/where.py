@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zenify.core import git, text
 from zenify.core.host import paths
 from zenify.core.session_finder import FoundSession
-from zenify.handoff import chain, ledger
+from zenify.handoff import chain
 from zenify.handoff.work import Work, relative
 
 REQUESTS = 5
@@ -40,7 +40,7 @@ def describe(found: FoundSession) -> WorkStatus:
         goal=said[0] if said else None,
         requests=said[1:][-REQUESTS:],
         ledger=work.ledger or None,
-        unticked=ledger.open_items(work.ledger) if work.ledger else [],
+        unticked=work.open_items(),
         files_changed=work.changed[:MAX_FILES],
         branch=branch or None,
         worktree=worktree or None,

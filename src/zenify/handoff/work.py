@@ -1,11 +1,14 @@
 """Where a piece of work stands, from its events and the session store. The digest and `zenify where` both say this."""
 
 import os
+import re
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
 from zenify.core import git
 from zenify.core.host import repository, tools
+from zenify.core.host.transcript import orders
 from zenify.core.host.transcript.events import MAIN, Attachment, Call, Event, HostText, Prompt, Reply, Result
 from zenify.handoff import chain, ledger
 from zenify.handoff.chain import Chain
@@ -41,7 +44,6 @@ class Work:
         """The circumstances that a reader needs beside a prompt's words, such as that it came mid-turn."""
         calls = {call.call_id: call for call in self.calls}
         found: dict[Prompt, str] = {}
-        running: Prompt | None = None
         before: Event | None = None
         for event in self.events:
             if type(event) is Prompt and event.kind == "answer":
@@ -49,16 +51,50 @@ class Work:
                 found[event] = f"declining {declined.tool} {declined.target}".strip() if declined else "answering"
             elif type(event) is Prompt and event.kind == "queued":
                 found[event] = "mid-turn"
-            elif type(event) is Prompt:
-                running = event
-            elif type(event) is HostText and event.is_interruption and running:
-                found[running] = "the user then interrupted this"
+            elif type(event) is Prompt and type(before) is HostText and before.is_interruption:
+                found[event] = "after interrupting you"
             before = event
         return found
 
     def unanswered(self) -> list[Event]:
         """The events after the last reply."""
         return list(takewhile(lambda event: type(event) is not Reply, reversed(self.events)))[::-1]
+
+    @property
+    def has_ended_turn(self) -> bool:
+        """Whether the agent had the last word, or the user stopped it."""
+        for event in reversed(self.events):
+            if type(event) is Call or (type(event) is HostText and orders.given_in(event)):
+                return False
+            if type(event) is Prompt and event in self.requests:
+                return False
+            if (type(event) is Reply and event.text.strip()) or (type(event) is HostText and event.is_interruption):
+                return True
+        return False
+
+    @cached_property
+    def ended_tasks(self) -> dict[str, tuple[str, HostText]]:
+        """For each background task whose end was announced, by its id: its status, and the announcement."""
+        ends = ((orders.task_end(event), event) for event in self.events if type(event) is HostText)
+        return {end.task: (end.status, event) for end, event in ends if end}
+
+    def open_items(self) -> list[str]:
+        """Those of the ledger, if the agent wrote that file or the user named it. Any other is a stranger's text."""
+        if not self.ledger:
+            return []
+        name = os.path.basename(self.ledger)
+        inputs = (
+            call.input for call in self.calls if call.tool in ("Write", *tools.SHELL_TOOLS) and not self.failed(call)
+        )
+        redirected = re.compile(rf"(?:>|\btee(?: -a)?) ?\S*(?<![\w.-]){re.escape(name)}")
+        is_trusted = (
+            (self.ledger in (*self.changed, *self.session.written) and not ledger.is_standing_document(self.ledger))
+            or any(name in request.text for request in self.requests)
+            or any(
+                given.text("file_path") == self.ledger or redirected.search(given.text("command")) for given in inputs
+            )
+        )
+        return ledger.open_items(self.ledger) if is_trusted else []
 
     def failed(self, call: Call) -> bool:
         return call.call_id in self.results and self.results[call.call_id].failed

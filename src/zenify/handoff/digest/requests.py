@@ -1,98 +1,75 @@
-"""What the user said, verbatim and in order. When it must be cut, long texts lose their middle and "go" yields."""
+"""What opens or steers a turn: the user's words, and the orders of a lead, a schedule or a hook."""
 
-from zenify.core import text
+import re
+
+from zenify.core.host.transcript import orders
+from zenify.core.host.transcript.events import HostText, Prompt
 from zenify.handoff import quoting, references
-from zenify.handoff.work import Work
+from zenify.handoff.digest import prose, shell
+from zenify.handoff.digest.allocator import Part, Prose
+from zenify.handoff.digest.scene import Scene
 
-LEAST_CHARS = 260  # a shorter excerpt says too little; whole prompts go instead
-REMARK_CHARS = 200  # "yes, but commit first" steers the running request, and does not replace it
-MOST_REMARKS = 4
-SHORT_CHARS = 1_000  # up to here a prompt is all instruction
-PASTE_CHARS = 4_000  # past this an earlier prompt is mostly a paste, which recall serves better
-NOD_BYTES = 10  # "go", "yes", "continue"
-OTHERS_SHARE = 0.25  # that the other prompts keep beside the longest running request
-GAP_CHARS = 45  # the line that stands for a run of prompts that are left out
+NOUN = "request"
+WORTH, HALF_LIFE, REACH_CHARS = 15, 120, 800
+RULE_WORTH, RULE_HALF_LIFE = 24, 20_000
+NOD_SHARE = 0.4
+NOD_BYTES = 24  # "yeah let's do it" means nothing without the message that it answers
+REMARK_CHARS = 200  # "yes, but commit first" steers the request before it, and does not replace it
 CIRCUMSTANCE_CHARS = 70
 
+# The words with which people lay down a rule, in the languages most used with the host.
+_RULE = re.compile(
+    r"\b(?:never|always|do not|don[’']?t (?!know|think|see|under|get|remember|have)|must(?:n[’']t)?|shouldn[’']?t"
+    r"|should not|from now|going forward|remember|avoid|stop \w+ing|no more|not allowed|only ever|every time|whenever"
+    r"|under no|off[- ]limits|rule|prefer|leave .{1,40} alone|without asking|ask (?:me )?(?:first|before)"
+    r"|nie(?:mals)?|immer|ab jetzt|darfst|jamais|toujours|désormais|nunca|siempre|sempre|a partir de"
+    r"|никогда|всегда|нельзя|не (?:надо|нужно|трогай|\w+йт?е?)|запрещ\w*|впредь"
+    r"|không (?:bao giờ|được)|luôn|đừng|từ giờ)\b"
+    r"|不要|不得|不能|不准|永远|永遠|总是|始终|必须|禁止|千万|以后|一律"
+    r"|絶対|必ず|常に|ないで|今後|절대|항상|반드시|지 ?마",
+    re.IGNORECASE,
+)
 
-class Entry:
-    def __init__(self, words: str, circumstance: str, reference: str) -> None:
-        self.words, self.reference = words, reference
-        self.lead = quoting.BULLET + (
-            f"({quoting.one_line(circumstance, CIRCUMSTANCE_CHARS)}) " if circumstance else ""
-        )
+
+def of_prompt(prompt: Prompt, scene: Scene) -> Part | None:
+    circumstance = shell.short_paths(scene.work.circumstances.get(prompt, ""), scene.work)
+    is_correction = circumstance.startswith(("declining", "mid-turn", "after interrupting"))
+    return _request(prompt.text, circumstance, references.of(prompt), scene, is_correction)
+
+
+def of_order(given: HostText, scene: Scene) -> Part | None:
+    order = orders.given_in(given)
+    return order and _request(order.words, order.giver, references.of(given), scene, False)
+
+
+class Request(Prose):
+    """The story raises the worth of the running one, and of one that proves to be a rule, before it has pieces."""
+
+    def __init__(self, lead: str, words: str, reference: str, scene: Scene) -> None:
+        super().__init__(lead, 0, lambda: prose.pieces(words, self._weigh, self.reach, scene.budget), NOUN, reference)
+        self.words, self.reach, self.usual = words, min(REACH_CHARS, scene.budget // 12 + 1), 0.0
+        self.lasting = scene.faded(RULE_WORTH, RULE_HALF_LIFE)
         self.is_nod = len(words) <= NOD_BYTES and len(words.encode(errors="replace")) <= NOD_BYTES
+        self.is_remark = len(words) <= REMARK_CHARS
+        self.is_statement = (
+            self.is_remark and not {"?", "？"} & set(words) and len(words.encode(errors="replace")) > NOD_BYTES / 2
+        )
+        self.claim(scene.faded(WORTH * (NOD_SHARE if self.is_nod else 1), HALF_LIFE))
+        if _RULE.search(words, 0, scene.budget) or _RULE.search(words, max(len(words) - scene.budget, 0)):
+            self.worth = max(self.worth, self.lasting)
 
-    def line(self, characters: int) -> str:
-        """With `characters` of its words."""
-        return self.lead + quoting.excerpt(self.words, characters, self.reference)
+    def claim(self, worth: float, reach: int = 0) -> None:
+        self.usual, self.worth, self.reach = max(self.usual, worth), max(self.worth, worth), max(self.reach, reach)
 
-    def size(self, characters: int) -> int:
-        return len(self.line(characters)) + 1
-
-
-def lines(work: Work, room: int, running_chars: int, most: int, whole_chars: int = 0) -> list[str]:
-    """They take `room`, except that the running request is whole up to `running_chars`, within `most` in all.
-
-    An earlier one is cut at PASTE_CHARS, or at `whole_chars` if that is more.
-    """
-    entries = [Entry(one.text, work.circumstances.get(one, ""), references.of(one)) for one in work.requests]
-    if not entries:
-        return []
-    heading = quoting.HEADING.format("What the user said, oldest first" if work.is_main else "Your brief")
-    running = _running(entries)
-    whole = running.size(running_chars)
-    others = min(sum([one.size(LEAST_CHARS) for one in entries if one is not running]), int(most * OTHERS_SHARE))
-    room = min(max(room, len(heading) + 1 + whole + others), most) - len(heading) - 1 - whole
-    if room < GAP_CHARS * len(_gaps(entries, {running})):  # a tiny budget has room for nothing else
-        return quoting.fitting([running.line(min(running_chars, most - len(running.lead) - 1))], most)
-    kept = _kept(entries, running, room)
-    gaps = _gaps(entries, {running, *kept})
-    longest = max(PASTE_CHARS, whole_chars)
-    sizes = [one.size(longest) - len(one.lead) - 1 for one in kept]
-    room -= GAP_CHARS * len(gaps) + sum([len(one.lead) + 1 for one in kept])
-    cap = quoting.fair_cap(sizes, room, longest)
-    shown = gaps | {one: one.line(cap) for one in kept} | {running: running.line(running_chars)}
-    return [heading, *(shown[one] for one in entries if one in shown)]
+    def _weigh(self, sentence: str | None) -> float:
+        if sentence is None:  # what was pasted fades faster than what was said
+            return self.usual * prose.DATA_SHARE * min(self.usual / WORTH, 1) ** 2
+        return max(self.usual, self.lasting) if _RULE.search(sentence) else self.usual
 
 
-def _running(entries: list[Entry]) -> Entry:
-    said = [one for one in reversed(entries) if not one.is_nod][: MOST_REMARKS + 1] or entries[-1:]
-    return next((one for one in said if len(one.words) > REMARK_CHARS), said[0])
-
-
-def _kept(entries: list[Entry], running: Entry, room: int) -> list[Entry]:
-    """Those that have room for an excerpt at least: the first and the last, then real requests from the newest."""
-    last_said = {one.words: one for one in entries}
-    first = next((one for one in entries if not one.is_nod), None)
-
-    def rank(one: Entry) -> tuple[bool, bool, bool]:
-        says_little = one.is_nod or last_said[one.words] is not one
-        return one not in (first, entries[-1]), says_little, len(one.words) > SHORT_CHARS
-
-    place = {one: index for index, one in enumerate(entries)}
-    shown = {-1, place[running], len(entries)}
-    room -= GAP_CHARS * len(_gaps(entries, {running}))
-    kept = []
-    for one in sorted((one for one in reversed(entries) if one is not running), key=rank):
-        neighbours = (place[one] - 1 in shown) + (place[one] + 1 in shown)
-        cost = one.size(LEAST_CHARS) + GAP_CHARS * (1 - neighbours)  # it splits a gap, or closes one
-        if cost <= room:
-            room -= cost
-            kept.append(one)
-            shown.add(place[one])
-    return kept
-
-
-def _gaps(entries: list[Entry], shown: set[Entry]) -> dict[Entry, str]:
-    """The line for each run that is left out, by the first of the run."""
-    runs: dict[Entry, int] = {}
-    start = None
-    for one in entries:
-        start = None if one in shown else start or one
-        if start:
-            runs[start] = runs.get(start, 0) + 1
-    return {
-        one: f"({text.plural(count, 'message')} left out{references.mark(one.reference)})"
-        for one, count in runs.items()
-    }
+def _request(words: str, circumstance: str, reference: str, scene: Scene, is_correction: bool) -> Request:
+    aside = f"({quoting.one_line(circumstance, CIRCUMSTANCE_CHARS)}) " if circumstance else ""
+    request = Request(quoting.ASKED + aside, words, reference, scene)
+    if is_correction and not request.is_nod:
+        request.claim(request.lasting)
+    return request

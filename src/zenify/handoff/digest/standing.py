@@ -1,84 +1,124 @@
-"""Where the work stands: the agent's latest message, the ledger and its open items, open tasks, and the branch."""
+"""Where the work stands, after the story: the branch, the ledger, open tasks, teammates and the changed files."""
+
+from collections.abc import Callable
 
 from zenify.core.host import tools
-from zenify.core.host.transcript.events import Call, HostText
-from zenify.handoff import ledger, quoting, references
+from zenify.core.host.transcript.events import Call
+from zenify.handoff import quoting
+from zenify.handoff.digest import edits
+from zenify.handoff.digest.allocator import Part, Piece, Section, line
 from zenify.handoff.work import Work
 
-ITEM_CHARS = 160
+FACT_WORTH = 300
+TASK_WORTH = 100
+TASK_DETAIL_WORTH = 3
+LEDGER_WORTH, LEDGER_HALF_ITEMS = 20, 8
+FILE_WORTH, FILE_HALF_FILES = 8, 8
+NAME_WORTH, NAME_HALF_NAMES, NAME_HALF_FILES = 5, 30, 3
+FILES_WITH_NAMES = 20
+ITEM_CHARS = 200
 PATH_CHARS = 400
-LEAST_MESSAGE_CHARS = 120
-MESSAGE_SHARE = 0.55  # that the latest message keeps, however many items are open
-SHOWN_REPORTS = 6
-MORE_CHARS = len("  (and 1,000 more)\n")
+MOST_NAMES = 60  # of one file
+MOST_EDITS = 20  # the latest of one file, which its names are taken from
 DONE = ("completed", "deleted")
 
 
-def lines(work: Work, checkout: tuple[str, str], room: int, with_message: bool) -> list[str]:
-    heading = quoting.HEADING.format("Where the work stands")
-    room -= len(heading) + 1
-    facts = quoting.fitting(_facts(work, *checkout), room)
-    room -= quoting.size(facts)
-    latest = work.said[-1] if work.said and with_message else None
-    message_chars = min(len(latest.text) + LEAST_MESSAGE_CHARS, int(room * MESSAGE_SHARE)) if latest else 0
-    tasks = _listed("Open tasks:", _open_tasks(work), (room - message_chars) // 2)
-    items = ledger.open_items(work.ledger) if work.ledger else []
-    listed = _listed("Open in the ledger:", items, room - message_chars - quoting.size(tasks)) + tasks
-    listed += _listed("Subagents' reports:", _reports(work), room - message_chars - quoting.size(listed))
-    room -= quoting.size(listed)
-    if latest and room > LEAST_MESSAGE_CHARS:
-        answered = work.requests and work.events.index(work.requests[-1]) > work.events.index(latest)
-        label = f"The agent's latest message{', before the last of those above' if answered else ''}:"
-        words = quoting.excerpt(latest.text.strip(), room - len(label) - len(quoting.BULLET) - 2, references.of(latest))
-        listed += [label, quoting.BULLET + words]
-    return [heading, *facts, *listed] if facts or listed else []
-
-
-def _facts(work: Work, worktree: str, branch: str) -> list[str]:
-    facts = {"Ledger": work.ledger, "Branch": branch, "Worktree": worktree if worktree != work.workspace else ""}
-    return [f"{name}: {quoting.one_line(value, PATH_CHARS)}" for name, value in facts.items() if value]
-
-
-def _listed(title: str, items: list[str], room: int) -> list[str]:
-    whole = [title, *(f"- {quoting.one_line(item, ITEM_CHARS)}" for item in items[:room])]
-    if quoting.size(whole) <= room:
-        return whole if items else []
-    kept = quoting.fitting(whole, room - MORE_CHARS)
-    return [*kept, f"  (and {len(items) + 1 - len(kept):,} more)"] if kept else []
-
-
-def _open_tasks(work: Work) -> list[str]:
-    """The host's task list, as the agent's calls left it."""
-    tasks: dict[str, tuple[str, str]] = {}
-    for call in work.calls:
-        if call.tool not in tools.TASK_LIST_TOOLS or work.failed(call):
-            continue
-        given = call.input
-        if call.tool == "TodoWrite":
-            tasks = {str(n): (one.text("content"), one.text("status")) for n, one in enumerate(given.children("todos"))}
-        elif call.tool == "TaskCreate":
-            result = work.results.get(call.call_id)
-            number = result.created_task if result else ""
-            tasks[number or str(len(tasks) + 1)] = (given.text("subject"), "")
-        elif known := tasks.get(given.text("taskId")):
-            tasks[given.text("taskId")] = (given.text("subject") or known[0], given.text("status") or known[1])
+def sections(work: Work) -> list[Section]:
     return [
-        f"(in progress) {subject}" if status == "in_progress" else subject
-        for subject, status in tasks.values()
-        if status not in DONE
+        Section(quoting.HEADING.format("Where the work stands"), _facts(work)),
+        *(Section(title, parts(work), _more) for title, parts in LISTS.items()),
     ]
 
 
-def _reports(work: Work) -> list[str]:
-    """Only what each was asked, and where to find its answer."""
-    late = [event for event in work.events if type(event) is HostText and event.kind == "report"]
-    calls = [call for call in work.calls if call.tool in tools.AGENT_TOOLS and call.call_id in work.results]
-    return [_report(call, work, late) for call in reversed(calls[-SHOWN_REPORTS:])]
+def _more(left_out: list[Part]) -> str:
+    return f"  (and {len(left_out):,} more)"
 
 
-def _report(call: Call, work: Work, late: list[HostText]) -> str:
-    asked, (task, _) = quoting.one_line(call.input.text("description"), 80), work.results[call.call_id].background_task
-    if not task:
-        return asked + references.mark(references.of_result(call.call_id))
-    delivered = (references.mark(references.of(report)) for report in reversed(late) if task in report.text)
-    return asked + next(delivered, " (no report yet)")
+def _facts(work: Work) -> list[Part]:
+    worktree, branch = work.checkout()
+    results = (work.results.get(call.call_id) for call in work.calls if call.tool in tools.AGENT_TOOLS)
+    facts = {
+        "Ledger": work.ledger,
+        "Branch": branch,
+        "Worktree": worktree if worktree != work.workspace else "",
+        "Your teammates": ", ".join(
+            dict.fromkeys([result.teammate for result in results if result and result.teammate])
+        ),
+    }
+    return [
+        line(f"{name}: {quoting.one_line(value, PATH_CHARS)}", FACT_WORTH) for name, value in facts.items() if value
+    ]
+
+
+def _open_tasks(work: Work) -> list[Part]:
+    """The host's task list, as the agent's calls left it."""
+    tasks: dict[str, dict[str, str]] = {}
+    for call in work.calls:
+        if call.tool not in tools.TASK_LIST_TOOLS or work.failed(call):
+            continue
+        fields = {key: value for key, value in call.input.raw.items() if isinstance(value, str) and value}
+        if call.tool == "TodoWrite":
+            todos = enumerate(call.input.children("todos"), 1)
+            tasks = {
+                str(number): {"subject": todo.text("content"), "status": todo.text("status")} for number, todo in todos
+            }
+        elif call.tool == "TaskCreate":
+            result = work.results.get(call.call_id)
+            tasks[(result.created_task if result else "") or str(len(tasks) + 1)] = fields
+        else:
+            tasks.setdefault(fields.get("taskId", ""), {}).update(fields)
+    open_tasks = [(number, task) for number, task in tasks.items() if task.get("status") not in DONE]
+    return [_task(number, task, place) for place, (number, task) in enumerate(open_tasks)]
+
+
+def _task(number: str, task: dict[str, str], place: int) -> Part:
+    running = "(in progress) " if task.get("status") == "in_progress" else ""
+    owner = f" ({task['owner']})" if "owner" in task else ""
+    worth = TASK_WORTH * (2 if running else 1) / (1 + place / 100)
+    title = quoting.one_line(f"- #{number} {running}{task.get('subject', '')}{owner}", ITEM_CHARS)
+    detail = quoting.one_line(task.get("description", ""), ITEM_CHARS)
+    detail_worth = TASK_DETAIL_WORTH * (2 if running else 1) / (1 + place / 4)
+    return Part(worth, lambda: [Piece(title, worth), Piece(f": {detail}" if detail else "", detail_worth)])
+
+
+def _ledger_items(work: Work) -> list[Part]:
+    def item(words: str, worth: float) -> Part:
+        return Part(worth, lambda: [Piece(f"- {quoting.one_line(words, 2 * ITEM_CHARS)}", worth)])
+
+    items = work.open_items()
+    return [item(words, LEDGER_WORTH / (1 + place / LEDGER_HALF_ITEMS)) for place, words in enumerate(items)]
+
+
+def _changed_files(work: Work) -> list[Part]:
+    made: dict[str, list[Call]] = {}
+    for call in reversed(work.calls):
+        if call.tool in tools.EDIT_TOOLS and not work.failed(call):
+            made.setdefault(tools.changed_path(call.tool, call.input), []).append(call)
+    parts, listed = [], set()
+    for place, path in enumerate(work.changed):
+        calls = made.get(path, [])[:MOST_EDITS] if place < FILES_WITH_NAMES else []
+        names = [name for name in edits.changed_names(path, calls) if name not in listed][:MOST_NAMES]
+        listed.update(names)
+        parts.append(_file(work.relative(path), names, place))
+    return parts
+
+
+def _file(path: str, names: list[str], place: int) -> Part:
+    worth = FILE_WORTH / (1 + place / FILE_HALF_FILES)
+
+    def make() -> list[Piece]:
+        name_worth = NAME_WORTH / (1 + place / NAME_HALF_FILES)
+        ranked = [(f"{' ' if rank else ': '}{name}", 1 + rank / NAME_HALF_NAMES) for rank, name in enumerate(names)]
+        return [
+            Piece(f"- {quoting.one_line(path, PATH_CHARS)}", worth),
+            *(Piece(words, name_worth / divisor) for words, divisor in ranked),
+        ]
+
+    return Part(worth, make)
+
+
+LISTS: dict[str, Callable[[Work], list[Part]]] = {
+    "Open tasks:": _open_tasks,
+    "Open in the ledger:": _ledger_items,
+    "Changed files, the latest first, with names that you wrote there:": _changed_files,
+}

@@ -59,14 +59,14 @@ def answer(found: Found, asked: Event, config: Config) -> Reply:
         opening = [one for one in work.unanswered() if type(one) is events.Prompt and one.kind == "typed"][-1:]
         work.requests = [one for one in work.requests if one not in opening]
     brief = 0 if work.is_main else min(sum([len(prompt.text) for prompt in work.requests]), BRIEF_CHARS)
-    use = digest.FOLD._replace(with_message=not kept.has_latest_message, whole_chars=brief * 2)
-    said = [digest.build(work, config.number("fold.digest_chars"), use)]
+    occasion = digest.FOLD._replace(left_out=frozenset(work.said[-1:] if kept.has_latest_message else ()))
+    said = [digest.build(work, config.number("fold.digest_chars") + brief, occasion)]
     listings = restored.listings(work) if mid_turn else []  # between turns, the next prompt brings them
     state = restored.state(work, kept.loaded, asked.count("started") / 1000, mid_turn)
     if again := [*listings, *state, *kept.notices]:
         said.append("\n\n".join([restored.OPENING, *again]))
     messages = [*(live.message("user", words) for words in said), *kept.messages]
-    after = transcript.fixed_tokens(found.transcript) + tokens.of_text(len(said[0]) + kept.chars, "")
+    after = transcript.fixed_tokens(found.transcript) + tokens.of_words(said[0]) + tokens.of_text(kept.chars)
     sizes = [one.counts.context for one in work.events if type(one) is events.Reply and one.counts]
     before = (work.is_main and asked.count("tokens")) or (sizes[-1] if sizes else 0)
     change = f"{text.tokens(before)} → {text.tokens(after)}" if before and after < before else "done"

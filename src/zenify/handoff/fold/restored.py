@@ -81,7 +81,7 @@ def _running(work: Work, host_started: float) -> list[str]:
     for call in work.calls:
         result = work.results.get(call.call_id)
         if result and call.tool in tools.BACKGROUND_TOOLS and not 0 < call.time < host_started:
-            task, output = result.background_task
+            task, output = result.background_task, result.record.text("backgroundOutputPath")
             if task and task not in ended:
                 what = quoting.one_line(call.input.text("command") or call.input.text("description"), COMMAND_CHARS)
                 where = f" Its output is in {quoting.one_line(output, 500)}" if output else ""

@@ -26,12 +26,12 @@ def context_tokens(path: str, model: str, after: int, tokens_there: int) -> int 
                 known, chars, unreported = event.counts.context, 0, 0
             else:
                 unreported += 2 if event.text or event.thinking_chars else 1
-            chars += len(event.text) + event.thinking_chars
+            chars += tokens.plain_chars(event.text, model) + event.thinking_chars
         elif isinstance(event, Call | Result):
-            chars += len(event.text)
+            chars += tokens.plain_chars(event.text, model)
             if unreported and type(event) is Call:
                 unreported += 1
             known += IMAGE_TOKENS * len(event.media or ()) if isinstance(event, Result) else 0
         elif isinstance(event, Prompt | HostText):
-            chars += event.chars
+            chars += event.chars + tokens.plain_chars(event.text, model) - len(event.text)
     return known + tokens.of_text(chars, model) if after or unreported > 1 else None

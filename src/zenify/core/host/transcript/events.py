@@ -16,9 +16,6 @@ if TYPE_CHECKING:
 
 LAST_SECOND = 32_503_680_000  # the year 3000; no platform's calendar fails before it
 _SAVED = re.compile(r"(?:<persisted-output>\s|Error: result \()[^\n]{0,400}[/\\]tool-results[/\\]([\w.-]+\w)")
-_LAUNCHED = re.compile(
-    r"Command [^\n]{0,80}background[^\n]{0,20}ID: (\w+)\)?\. Output is being written to: (.+?\.output)"
-)
 
 Speaker = tuple[str | None, bool]  # a subagent's id, and whether it is only relayed in its parent's file
 MAIN: Speaker = (None, False)
@@ -145,19 +142,21 @@ class Call(Event):
     @property
     def fields(self) -> list[tuple[str, str]]:
         """The input's values, however deep, each with its name."""
-        return _leaves(self.input.raw, "")
+        found: list[tuple[str, str]] = []
+        waiting: list[tuple[str, object]] = [("", self.input.raw)]
+        while waiting:
+            name, value = waiting.pop()
+            if isinstance(value, dict):
+                waiting += reversed(value.items())
+            elif isinstance(value, list):
+                waiting += [(name, item) for item in reversed(value)]
+            else:
+                found.append((name, str(value)))
+        return found
 
     @property
     def text(self) -> str:
         return "\n".join([f"{name}: {value}" for name, value in self.fields])
-
-
-def _leaves(value: object, name: str) -> list[tuple[str, str]]:
-    if isinstance(value, dict):
-        return [leaf for key, item in value.items() for leaf in _leaves(item, key)]
-    if isinstance(value, list):
-        return [leaf for item in value for leaf in _leaves(item, name)]
-    return [(name, str(value))]
 
 
 class Result(Event):
@@ -195,12 +194,17 @@ class Result(Event):
         return tools_found(self.record)
 
     @property
-    def background_task(self) -> tuple[str, str]:
-        """The id of the task that the call left running, and the file of its output."""
-        record, launched = self.record, _LAUNCHED.match(self.text)  # a subagent's entries have no record
+    def background_task(self) -> str:
+        """The id of the task that the call left running. A subagent's entries have no record, and so give none."""
+        record = self.record
         agent = record.text("agentId") if record.text("status") == "async_launched" else ""
-        task = record.text("backgroundTaskId") or record.text("taskId") or agent or (launched[1] if launched else "")
-        return task, launched[2] if launched else record.text("outputFile")
+        return record.text("backgroundTaskId") or agent
+
+    @property
+    def teammate(self) -> str:
+        """The name of the teammate that an Agent call started."""
+        record = self.record
+        return record.text("name") if record.text("status") == "teammate_spawned" else ""
 
     @property
     def image_file_bytes(self) -> int:
@@ -226,11 +230,12 @@ class HostText(Event):
     `other`, or an attachment's type.
     """
 
-    __slots__ = ("_text", "call_id", "chars", "kind")
+    __slots__ = ("_text", "call_id", "chars", "kind", "origin")
 
-    def __init__(self, stamp: Stamp, kind: str, text: str, call_id: str = "") -> None:
+    def __init__(self, stamp: Stamp, kind: str, text: str, call_id: str = "", origin: str = "") -> None:
         self.stamp, self.kind, self._text, self.chars = stamp, kind, text, len(text)
         self.call_id = call_id  # the call that brought it, if one did
+        self.origin = origin  # who sent it, where the entry says
 
     @property
     def text(self) -> str:
@@ -258,7 +263,7 @@ class Attachment(HostText):
 
     def __init__(self, stamp: Stamp, kind: str, chars: int, data: Raw | Fields, rendered: Raw | Fields) -> None:
         self.stamp, self.kind, self.chars, self._data, self._rendered = stamp, kind, chars, data, rendered
-        self.call_id = ""
+        self.call_id = self.origin = ""
 
     @property
     def text(self) -> str:

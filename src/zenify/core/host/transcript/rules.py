@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zenify.core.host import events as hook_events
-from zenify.core.host.transcript import SYNTHETIC_MODEL, authorship, counting
+from zenify.core.host.transcript import SYNTHETIC_MODEL, authorship, counting, orders
 from zenify.core.host.transcript.events import (
     MAIN,
     Attachment,
@@ -108,7 +108,7 @@ class Conversation:
         self.tools: dict[str, str] = {}  # by call id
         # The prompts that have not been rewound, in order, by the id of each one's parent entry.
         self.prompts: dict[str | None, Prompt] = {}
-        self.after_command = False
+        self.after_command = self.after_schedule = False
         self.unanswered: list[str] = []  # the prompts since the last reply
         self.refolded: list[str] = []  # the unanswered prompts at the last compaction, which a fold may write again
 
@@ -177,9 +177,14 @@ class Conversation:
         whole = "".join(parts)
         found: list[Event] = [*self._rewind(entry, entry.parent_uuid), *(Media(stamp, block) for block in media)]
         kind, self.after_command = self._kind(entry, whole), whole.startswith(authorship.COMMAND_OPENINGS[0])
-        words = "" if kind else authorship.users_words(parts, opened(entry.origin).text("kind"))
+        origin = opened(entry.origin).text("kind")
+        if self.after_schedule and entry.is_meta:
+            origin = orders.SCHEDULE
+        self.after_schedule = False
+        words = "" if kind else authorship.users_words(parts, origin)
         if not words and (kind or parts or not media):
-            return [*found, HostText(stamp, kind or authorship.host_kind(whole), whole, entry.source_call or "")]
+            kind = kind or authorship.host_kind(whole)
+            return [*found, HostText(stamp, kind, whole, entry.source_call or "", origin)]
         words = "\n".join(filter(None, [*(f"[{block.type}]" for block in media), words]))
         if self._is_refolded(words):
             if self.prompts and self.prompts[last := next(reversed(self.prompts))].text == words:
@@ -211,14 +216,16 @@ class Conversation:
         queued = opened(entry.attachment)
         parts = list(filter(None, [queued.text("prompt"), *(part.text("text") for part in queued.children("prompt"))]))
         is_prompt = queued.text("commandMode") == "prompt" and not queued.flag("isMeta")
-        words = authorship.users_words(parts, queued.child("origin").text("kind")) if is_prompt else ""
+        origin = queued.child("origin").text("kind")
+        words = authorship.users_words(parts, origin) if is_prompt else ""
         if words and not self._is_refolded(words):
             return [Prompt(stamp, "queued", words, chars)]
-        delivered = HostText(stamp, authorship.host_kind("".join(parts)), "".join(parts))
+        delivered = HostText(stamp, authorship.host_kind("".join(parts)), "".join(parts), origin=origin)
         delivered.chars = delivered.chars if delivered.kind == "report" else chars
         return [delivered]
 
     def notice(self, entry: TranscriptEntry) -> list[Event]:
+        self.after_schedule = self.after_schedule or entry.subtype == "scheduled_task_fire"
         if entry.subtype == "local_command" and not self._is_repeat(entry):
             return self._rewind(entry, entry.parent_uuid)
         if entry.subtype != "compact_boundary" or self._is_repeat(entry):

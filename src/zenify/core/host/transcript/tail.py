@@ -1,6 +1,7 @@
 """Reads a conversation from its end, within a time limit.
 
-The latest part is read whole. Before that, tool output and most replies are skipped, and what the user said is kept.
+The latest part is read whole. Before that, tool output and most replies are skipped, and what the user said is kept,
+with the message that closed each turn.
 """
 
 from __future__ import annotations
@@ -144,21 +145,25 @@ def _whole(newest_first: Iterator[bytes], left_bytes: int, deadline: float) -> I
 
 
 def _lasting(newest_first: Iterator[bytes]) -> Iterator[bytes]:
-    """The older lines that still matter: prompts, the host's text, and the lasting calls with their results.
+    """The older lines that still matter: prompts, the reply before each, the host's text, and the lasting calls.
 
     It yields an empty line for any other reply, so that the caller gets a chance to check its time.
     """
     results: deque[bytes] = deque(maxlen=OPEN_RESULTS)
+    ends_turn = False
     for line in newest_first:
         if (kind := _kind(line)) == OTHER:
+            ends_turn = ends_turn or bool(_TURN.search(line, 0, HEAD_BYTES))
             yield line
         elif kind == RESULT:
+            ends_turn = False
             results.append(line if len(line) < transcript.FIRST_BLOCK_BYTES else b"")
         elif kind == REPLY and _LASTING_CALL.search(line, 0, HEAD_BYTES):
             yield from [*results, line]
             results.clear()
         elif kind == REPLY:
-            yield b""
+            yield line if ends_turn else b""
+            ends_turn = False
 
 
 def _in_order(newest_first: list[list[TranscriptEntry | None]]) -> Iterator[TranscriptEntry | None]:
