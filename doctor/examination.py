@@ -10,10 +10,10 @@ from zenify.doctor.workspace import Workspace
 
 
 def run(names: Iterable[str], workspace: Workspace) -> dict[str, CheckResult]:
-    return {name: _one(name, workspace) for name in names}
+    return {name: _check(name, workspace) for name in names}
 
 
-def _one(name: str, workspace: Workspace) -> CheckResult:
+def _check(name: str, workspace: Workspace) -> CheckResult:
     """A file that stops one check is that check's finding, and the others still run."""
     module = importlib.import_module(f"{checks.__name__}.{name.replace('-', '_')}")
     try:

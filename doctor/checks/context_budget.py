@@ -65,7 +65,9 @@ def _repo(repo: Path, workspace: Workspace) -> Iterator[Finding]:
             yield from _repo_file(path, document, workspace)
             # A CLAUDE.md is often no more than `@AGENTS.md`.
             imported = {instructions.import_target(written, path) for written in document.imports}
-            found += [one for one in _present(repo, instructions.AGENTS_FILES) if one in imported and one not in found]
+            found += [
+                file for file in _present(repo, instructions.AGENTS_FILES) if file in imported and file not in found
+            ]
         except OSError as error:
             yield obstacles.unreadable(path, error)
 

@@ -20,7 +20,7 @@ def check(workspace: Workspace) -> CheckResult:
     followed = {session.previous for session in workspace.stored_sessions}
     cleared = {session.id for session in recent if session.id in followed and Store(session.id).clear_suggested}
     folded = {session.id for session in recent if session.folds}
-    heavy = [one for one in recent if one.id not in cleared and _is_heavy(one, config)]
+    heavy = [session for session in recent if session.id not in cleared and _is_heavy(session, config)]
     counts = [
         f"{len(heavy)} heavy",
         text.plural(sum(session.denied for session in recent), "denial"),

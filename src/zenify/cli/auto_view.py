@@ -39,5 +39,5 @@ def as_json(status: auto_status.Status, smallest_budget: int) -> dict[str, objec
         "host_version": status.host.version_text or None,
         "prefix_tokens": status.host.prefix_tokens or None,
         "smallest_budget": smallest_budget,
-        "problems": [{**one._asdict(), "path": one.path and str(one.path)} for one in status.problems],
+        "problems": [{**problem._asdict(), "path": problem.path and str(problem.path)} for problem in status.problems],
     }

@@ -68,11 +68,11 @@ def print_csv(report: Cost, cells: list[Cell], by: str, top: int | None) -> None
 def _rows(report: Cost, cells: list[Cell], by: str, top: int | None) -> list[dict[str, object]]:
     fields = msgspec.structs.asdict
     if by in ("tool", "part"):
-        return [fields(one) for one in (report.tools if by == "tool" else report.parts)[:top]]
+        return [fields(carry) for carry in (report.tools if by == "tool" else report.parts)[:top]]
     if by == "session":
         return [
-            {"name": one.id, **fields(one.totals), **{name: getattr(one, name) for name in SESSION_FIELDS}}
-            for one in list(sessions.describe(cells).values())[:top]
+            {"name": session.id, **fields(session.totals), **{name: getattr(session, name) for name in SESSION_FIELDS}}
+            for session in list(sessions.describe(cells).values())[:top]
         ]
     return [{"name": name, **fields(totals)} for name, totals in cost.breakdown(cells, by, top).items()]
 

@@ -28,7 +28,9 @@ def facts(workspace: Workspace, results: dict[str, CheckResult]) -> dict[str, ob
             "name": name,
             "status": result.status,
             "summary": result.summary,
-            "findings": [{**one._asdict(), "path": one.path and str(one.path)} for one in result.findings],
+            "findings": [
+                {**finding._asdict(), "path": finding.path and str(finding.path)} for finding in result.findings
+            ],
         }
         for name, result in results.items()
     ]

@@ -26,10 +26,10 @@ def print_text(gain: Gain, history: History, config: Config, from_install: bool,
     filters = coverage.filters(history.selection._replace(since=-math.inf) if from_install else history.selection)
     if not (filters or (from_install and gain.installed)):
         filters = ["in all of your history"]
-    opening = ", ".join([words.start(gain)] * from_install + filters)
+    opening = ", ".join([words.start(gain), *filters] if from_install else filters)
     happened = words.happened(gain) if history.works else "no request"
     listed = gain.restarts[-last:]
-    shown = {one.session for one in listed}
+    shown = {restart.session for restart in listed}
     left_out = len(gain.restarts) - len(listed)
     reporting.show(
         f"{opening[0].upper()}{opening[1:]}: {happened}.",
@@ -38,7 +38,7 @@ def print_text(gain: Gain, history: History, config: Config, from_install: bool,
         f"The latest {len(listed):,}; `--last {len(gain.restarts)}` lists all." if left_out else "",
         words.restarts(listed),
         words.LEGEND if listed else "",
-        wording.sessions(one for one in gain.sessions if one.id in shown),
+        wording.sessions(session for session in gain.sessions if session.id in shown),
         "\n".join(words.notes(gain)),
         "\n- ".join(["Assumptions", *words.ASSUMPTIONS]) if listed else "",
         "" if gain.net.count else _outlook(gain, config),
@@ -59,7 +59,7 @@ def _outlook(gain: Gain, config: Config) -> str:
     kind, budget = row
     if not budget:
         return f"The meter has no token budget, and auto is off. {more}"
-    largest = f" The largest context was {text.tokens(gain.largest_context)}." * bool(gain.largest_context)
+    largest = f" The largest context was {text.tokens(gain.largest_context)}." if gain.largest_context else ""
     if kind != BUDGET:
         return f"Auto restarts a context at {text.tokens(budget)}, in sessions begun since it was turned on.{largest}"
     return (

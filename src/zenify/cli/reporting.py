@@ -105,7 +105,7 @@ def mention_other_folders(found: list[HistorySource]) -> None:
     from zenify.history import sources
 
     if len(found) == 1 and not os.environ.get("CLAUDE_CONFIG_DIR") and (others := sources.left_out(found)):
-        warn(f"history in {' and '.join(str(one.root) for one in others)} is not counted; add `--folder all`")
+        warn(f"history in {' and '.join(str(source.root) for source in others)} is not counted; add `--folder all`")
 
 
 def nothing_found(history: History) -> str:
@@ -114,7 +114,7 @@ def nothing_found(history: History) -> str:
         return f"no transcripts in {folder}; set CLAUDE_CONFIG_DIR if Claude Code keeps them elsewhere"
     damaged = f" ({text.plural(history.damaged_lines, 'damaged line')} skipped)" if history.damaged_lines else ""
     searched = text.plural(history.transcripts, "transcript")
-    session = f"of session {history.selection.session} " * bool(history.selection.session)
+    session = f"of session {history.selection.session} " if history.selection.session else ""
     return f"no requests {session}for these dates and projects in the {searched} of {folder}{damaged}"
 
 

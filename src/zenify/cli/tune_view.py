@@ -15,7 +15,7 @@ def show(report: Tune) -> None:
         f"What each change would have saved on your {text.plural(report.sessions, 'session')}, net of its costs. "
         "These are estimates: the work is taken to go the same way."
     )
-    remedies = dict.fromkeys(f"- {one.remedy}" for one in report.advice)
+    remedies = dict.fromkeys(f"- {advice.remedy}" for advice in report.advice)
     said = report.recommendation.text
     reporting.show(
         scope if report.changes else "",
@@ -36,7 +36,7 @@ def _ranking(report: Tune) -> Grid:
         dollars = sweep_wording.change(figures.usd), wording.usd(figures.usd.before - figures.usd.after)
         return name, sweep_wording.change(figures.carried_tokens), *(dollars if report.measure == USD else ())
 
-    rows = [row(one.name, one) for one in report.changes]
+    rows = [row(proposal.name, proposal) for proposal in report.changes]
     if len(rows) > 1:
         rows.append(row("together", report.combined))
     return Grid(("change", ">carried tokens", *((">cost", ">saved") if report.measure == USD else ())), rows)

@@ -31,7 +31,7 @@ class Matcher:
             return False
         started = time.process_time()
         try:
-            return any(self._match(one, path, started) for one in self._compile(pattern))
+            return any(self._match(compiled, path, started) for compiled in self._compile(pattern))
         except (TimeoutError, PatternLimitException, RecursionError, regex.error):
             self.refused[pattern] = None
             return False

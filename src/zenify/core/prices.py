@@ -52,7 +52,7 @@ class Prices:
         for row in self._rows.values():
             row["fast"], row["long"] = row["fast_input"] / row["input"], row["long_prompt_input"] / row["input"]
         own = [(_spelling(model), rates) for model, rates in config.prices.items()]
-        self._own = sorted(own, key=lambda one: len(one[0].route + one[0].variant))  # the most exact applies last
+        self._own = sorted(own, key=lambda entry: len(entry[0].route + entry[0].variant))  # the most exact applies last
 
     def rates(self, model: str, prompt_tokens: int = 0, fast: bool = False, us_only: bool = False) -> Rates | None:
         """None for a model without a full row: a price is never guessed."""

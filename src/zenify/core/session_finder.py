@@ -64,7 +64,7 @@ def of_id(session_id: str) -> FoundSession:
     stored = Store(session_id).session()
     path = stored.transcript
     if not os.path.isfile(path):
-        path = str(max((one for one in _transcripts() if one.stem == session_id), key=_modified, default=path))
+        path = str(max((file for file in _transcripts() if file.stem == session_id), key=_modified, default=path))
     return FoundSession(session_id, path, stored.workspace or transcript.workspace(path))
 
 
@@ -93,15 +93,15 @@ def nearby() -> Iterator[FoundSession]:
     for folder in (Path.cwd(), *Path.cwd().parents):
         here, own = _canonical(str(folder)), paths.project_folder(folder)
         is_shared = own == paths.project_folder(folder / "other")
-        found = [(float(one.updated), one.id) for one in stored if _canonical(one.workspace) == here]
+        found = [(float(record.updated), record.id) for record in stored if _canonical(record.workspace) == here]
         found += [
             (time, path.stem)
             for time, path in written
             if (path.parent == own and not is_shared) or started_in(path) == here
         ]
         for session_id in dict.fromkeys(session_id for _, session_id in sorted(found, reverse=True)):
-            one = of_id(session_id)
-            yield one._replace(workspace=one.workspace or str(folder))
+            located = of_id(session_id)
+            yield located._replace(workspace=located.workspace or str(folder))
         if found:
             return
 
@@ -113,9 +113,11 @@ def of_project(found: FoundSession) -> list[FoundSession]:
     every = map(of_file, sorted(_transcripts(), key=_modified, reverse=True))
     beside = os.path.dirname(found.transcript)
     return [
-        one
-        for one in every
-        if (project(one.workspace) == wanted if one.workspace else os.path.dirname(one.transcript) == beside)
+        session
+        for session in every
+        if (
+            project(session.workspace) == wanted if session.workspace else os.path.dirname(session.transcript) == beside
+        )
     ]
 
 

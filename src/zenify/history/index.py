@@ -87,7 +87,8 @@ class Index:
         if lost := {path: file for path, file in damaged.items() if os.path.exists(file)}:
             named = len(lost.keys() - {UNNAMED})
             count = text.plural(named, "deleted transcript")
-            amount = f"{'at least ' * (UNNAMED in lost)}{count}" if named else "any deleted transcript that it held"
+            count = f"at least {count}" if UNNAMED in lost else count
+            amount = count if named else "any deleted transcript that it held"
             remedy = f"; to stop this notice, delete {', '.join(sorted(set(lost.values())))}" if self.writable else ""
             self.warn(f"the figures are incomplete: damage to the index lost {amount}{remedy}")
 
@@ -124,7 +125,7 @@ class Index:
             if len(record) == 2:  # from the table's index: a path and a row's number
                 names.add(path)
             elif row := _sound_row(record):  # a freed page may hold an earlier, shorter one
-                found[path] = max(row, found.get(path, row), key=lambda one: len(one.packed))
+                found[path] = max(row, found.get(path, row), key=lambda version: len(version.packed))
             else:
                 torn = True
         rows.update(found | rows)

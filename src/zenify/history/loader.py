@@ -58,7 +58,7 @@ def read_outside(path: Path, sources: list[HistorySource], warn: Warn) -> list[T
         return []
     return [
         reader.read(str(path)),
-        *(reader.read(one) for one, _ in _files([path.with_suffix("") / "subagents"], warn)),
+        *(reader.read(file) for file, _ in _files([path.with_suffix("") / "subagents"], warn)),
     ]
 
 

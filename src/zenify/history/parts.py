@@ -53,5 +53,5 @@ def of(thread: Thread) -> list[ContextPart]:
     if thread.parts:
         return thread.parts
     requests, ranges = thread.requests, stretches(thread)
-    sizes = [min(one.context for one in (requests[0], *requests[start:end])) for start, end in ranges]
+    sizes = [min(request.context for request in (requests[0], *requests[start:end])) for start, end in ranges]
     return [ContextPart(FIXED, [start for start, _ in ranges], sizes)]

@@ -55,8 +55,10 @@ def select(transcripts: list[Transcript], selection: Selection, prices: Prices) 
 
 def listings(catalogue: Catalogue, selection: Selection) -> list[Listing]:
     """The transcripts that may hold selected requests."""
-    dated = [one for one in catalogue.listings if one.last >= selection.since and one.first < selection.until]
-    return [one for one in dated if selection.session in ("", one.session)]
+    dated = [
+        listing for listing in catalogue.listings if listing.last >= selection.since and listing.first < selection.until
+    ]
+    return [listing for listing in dated if selection.session in ("", listing.session)]
 
 
 def works(catalogue: Catalogue, among: list[Listing], selection: Selection, prices: Prices) -> Iterator[CountedWork]:
@@ -82,7 +84,10 @@ def works(catalogue: Catalogue, among: list[Listing], selection: Selection, pric
             ]
             if copies or listing.first < since or listing.last >= until:
                 pairs = zip(thread.requests, priced, strict=True)
-                priced = [own if since <= one.time < until and one.id not in copies else None for one, own in pairs]
+                priced = [
+                    own if since <= request.time < until and request.id not in copies else None
+                    for request, own in pairs
+                ]
             if any(priced):
                 unrecorded = sum([bool(priced[place]) for place in catalogue.unrecorded(listing, thread)])
                 yield CountedWork(listing.session, project, thread, priced, session.title, session.branch, unrecorded)

@@ -34,7 +34,7 @@ def chosen(config: Config, folders: Sequence[str] = ()) -> list[HistorySource]:
 def left_out(sources: list[HistorySource]) -> list[HistorySource]:
     """The usual folders that hold transcripts and are not among `sources`."""
     others = _distinct([*sources, *_usual()])[len(sources) :]
-    return [one for one in others if any(any(folder.glob("*/*.jsonl")) for folder in one.folders())]
+    return [source for source in others if any(any(folder.glob("*/*.jsonl")) for folder in source.folders())]
 
 
 def is_known(name: str) -> bool:

@@ -134,7 +134,9 @@ class ThreadBuilder:
         thread.compactions += 1
         gap.compaction, gap.other_chars, gap.others, gap.pasted_tokens, gap.kept_chars = True, 0, {}, 0, 0
         if compaction.keeps_last_round:
-            gap.kept_chars = gap.reply_chars + sum([one.chars for one in self.results.values() if one.entered == place])
+            gap.kept_chars = gap.reply_chars + sum(
+                [result.chars for result in self.results.values() if result.entered == place]
+            )
         before = compaction.before_tokens or (thread.requests[-1].context if place else None)
         restart = Restart(COMPACTION, place, self._time(compaction), compaction.seconds or None, before)
         restart.manual = compaction.trigger == "manual"

@@ -80,7 +80,7 @@ def _entries(node: Node, path: str, rank: int) -> Iterator[tuple[int, str]]:
     """Each path's line, in the order of the file, with its rank: the lowest are chosen, and so parents first."""
     types = "|".join(sorted({_TYPES.get(start, "number") for start in node.starts}))
     example = text.shorten(node.example.decode(errors="replace"), EXAMPLE_CHARS)
-    yield rank, " ".join(filter(None, [path or ".", types, f"x{node.count:,}" * (node.count > 1), example]))
+    yield rank, " ".join(filter(None, [path or ".", types, f"x{node.count:,}" if node.count > 1 else "", example]))
     for position, (key, member) in enumerate(_shown_members(node).items()):
         yield from _entries(member, _path(path, key), rank + 1 + position // SIBLINGS_A_LEVEL)
 

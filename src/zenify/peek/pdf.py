@@ -94,7 +94,7 @@ def _matching(pdf: Pdf, numbers: list[int], query: Query, budget: int) -> list[s
         has_text, searched = has_text or bool(page), searched + 1
         texts = page if query.pattern else [" ".join(page)]  # a phrase may run over the end of a line
         with patterns.time_limit(needles[0]):
-            if counts := [count for needle in needles if (count := sum(len(needle.findall(one)) for one in texts))]:
+            if counts := [count for needle in needles if (count := sum(len(needle.findall(words)) for words in texts))]:
                 scores[number], hits[number] = (len(counts), sum(counts)), _snippets(page, needles)
     if not has_text:
         return [_without_text(pdf)]
@@ -122,7 +122,7 @@ def _snippets(page: list[str], needles: list[re.Pattern[str]]) -> list[tuple[int
     for index, line in enumerate(page):
         if offsets := [match.start() for needle in needles if (match := needle.search(line))]:
             start = max(min(offsets) - SNIPPET_CHARS // 2, 0) if len(line) > SNIPPET_CHARS else 0
-            found.append((-len(offsets), index, text.shorten("…" * bool(start) + line[start:], SNIPPET_CHARS)))
+            found.append((-len(offsets), index, text.shorten(f"…{line[start:]}" if start else line, SNIPPET_CHARS)))
     return [(index, snippet) for _, index, snippet in sorted(found)]
 
 

@@ -8,7 +8,7 @@ from zenify.history.selection import Selection
 
 def filters(selection: Selection) -> list[str]:
     """Such as `in project app`, `from 2026-03-02` and `to 2026-03-08`; none for a whole history."""
-    named = [f"in project {selection.project}"] * bool(selection.project)
+    named = [f"in project {selection.project}"] if selection.project else []
     if math.isfinite(selection.since):
         named.append(f"from {_limit(selection.since, closing=False)}")
     if math.isfinite(selection.until):

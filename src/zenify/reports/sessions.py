@@ -33,7 +33,8 @@ def describe(cells: list[Cell]) -> dict[str, SessionSummary]:
     for cell in cells:
         groups[cell.session].append(cell)
     found = [_session(name, own) for name, own in sorted(groups.items())]
-    return {one.id: one for one in sorted(found, key=lambda one: (-one.totals.usd, -one.totals.tokens))}
+    found.sort(key=lambda session: (-session.totals.usd, -session.totals.tokens))
+    return {session.id: session for session in found}
 
 
 def look_up(

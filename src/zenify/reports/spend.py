@@ -105,7 +105,10 @@ def _runs(work: CountedWork) -> Iterator[tuple[Rates, str, list[Request]]]:
 
 
 def _cell(work: CountedWork, period: tuple[str, str], model: str, rates: Rates, requests: list[Request]) -> Cell:
-    rows = [(r.input, r.write_5m, r.write_1h, r.cache_read, r.output, r.web_searches) for r in requests]
+    rows = [
+        (request.input, request.write_5m, request.write_1h, request.cache_read, request.output, request.web_searches)
+        for request in requests
+    ]
     *counts, searches = map(sum, zip(*rows, strict=True))
     plain, write_5m, write_1h, read, output = counts
     usd = [count * rate * PER_MILLION for count, rate in zip(counts, rates, strict=True)]

@@ -31,30 +31,40 @@ def share(part: float, whole: float) -> str:
 
 def price(totals: Totals, unrecorded_agents: int = 0) -> str:
     """What is known, and what is missing from it."""
-    missing = ["unpriced"] * bool(totals.unpriced_requests) + ["unrecorded"] * bool(unrecorded_agents)
+    counts = {"unpriced": totals.unpriced_requests, "unrecorded": unrecorded_agents}
+    missing = [word for word, count in counts.items() if count]
     known = totals.usd or totals.unpriced_requests < totals.requests or not missing
-    return " + ".join([usd(totals.usd)] * bool(known) + missing)
+    return " + ".join([usd(totals.usd), *missing] if known else missing)
 
 
 def days(first: str | None, last: str | None) -> str:
     return f"{first}" if first == last else f"{first} to {last}"
 
 
-def session(one: SessionSummary) -> str:
+def session(summary: SessionSummary) -> str:
     """`1284c080 "Fix the parser" · app (main) · 2026-03-02 to 2026-03-03 · $12.40`, on one printable line."""
-    name = f'{one.id[:ID_CHARS]} "{text.shorten(one.title, TITLE_CHARS)}"' if one.title else one.id[:ID_CHARS]
-    facts = name, place(one), days(one.first_day, one.last_day), price(one.totals, one.unrecorded_agents)
+    name = (
+        f'{summary.id[:ID_CHARS]} "{text.shorten(summary.title, TITLE_CHARS)}"'
+        if summary.title
+        else summary.id[:ID_CHARS]
+    )
+    facts = (
+        name,
+        place(summary),
+        days(summary.first_day, summary.last_day),
+        price(summary.totals, summary.unrecorded_agents),
+    )
     return text.printable(" · ".join(filter(None, facts)))
 
 
-def place(one: SessionSummary) -> str:
-    return projects.name(one.project) + (f" ({one.branch})" if one.branch else "")
+def place(summary: SessionSummary) -> str:
+    return projects.name(summary.project) + (f" ({summary.branch})" if summary.branch else "")
 
 
 def sessions(listed: Iterable[SessionSummary]) -> Grid:
-    def row(one: SessionSummary) -> tuple[str, ...]:
-        about = text.shorten(one.title, TITLE_CHARS), place(one), days(one.first_day, one.last_day)
-        return one.id[:ID_CHARS], *about, price(one.totals, one.unrecorded_agents)
+    def row(summary: SessionSummary) -> tuple[str, ...]:
+        about = text.shorten(summary.title, TITLE_CHARS), place(summary), days(summary.first_day, summary.last_day)
+        return summary.id[:ID_CHARS], *about, price(summary.totals, summary.unrecorded_agents)
 
     return Grid(("session", "title", "project", "days", ">cost"), list(map(row, listed)))
 
@@ -122,7 +132,10 @@ def habits(cost: Cost) -> Grid:
         ("per request", f"median {size(seen.median)}, p90 {size(seen.p90)}, p99 {size(seen.p99)}"),
         ("fixed: the first request", f"median {size(seen.first_request)}" if seen.first_request else "not recorded"),
         ("growth per step", f"median {seen.growth_median:,}, mean {seen.growth_mean:,}"),
-        ("compactions", f"{seen.compactions:,}" + (f", of which {text.plural(seen.folds, 'fold')}" * bool(seen.folds))),
+        (
+            "compactions",
+            f"{seen.compactions:,}" + (f", of which {text.plural(seen.folds, 'fold')}" if seen.folds else ""),
+        ),
         ("cache rebuilds after idling", f"{seen.cache_rebuilds:,}{rebuilt if seen.cache_rebuilds else ''}"),
         (
             "only updated the task list",
@@ -133,25 +146,25 @@ def habits(cost: Cost) -> Grid:
 
 
 def carry(noun: str, carried: list[Carry], cost: Cost) -> Grid:
-    rows = [(one.name, f"{one.results:,}", text.tokens(one.tokens), *_carried(one, cost)) for one in carried]
+    rows = [(item.name, f"{item.results:,}", text.tokens(item.tokens), *_carried(item, cost)) for item in carried]
     return Grid((noun, ">results", ">tokens", ">carried", ">share", ">cost"), list(rows))
 
 
 def parts(cost: Cost, top: int | None = None) -> Grid:
     """All of the context. Past the `top` largest, the named parts share one row."""
-    named = [one for one in cost.parts if one.name != UNEXPLAINED]
+    named = [part for part in cost.parts if part.name != UNEXPLAINED]
     shown, rest = named[:top], named[top:] if top else []
     if len(rest) > 1:
-        totals = sum([one.carried_tokens for one in rest]), sum([one.usd for one in rest])
+        totals = sum([part.carried_tokens for part in rest]), sum([part.usd for part in rest])
         rest = [Carry(f"{len(rest)} smaller parts", 0, 0, *totals)]
-    listed = [*shown, *rest, *(one for one in cost.parts if one.name == UNEXPLAINED)]
-    rows = [(one.name, *_carried(one, cost)) for one in listed]
+    listed = [*shown, *rest, *(part for part in cost.parts if part.name == UNEXPLAINED)]
+    rows = [(part.name, *_carried(part, cost)) for part in listed]
     return Grid(("part of the context", ">carried", ">share", ">cost"), list(rows))
 
 
-def _carried(one: Carry, cost: Cost) -> tuple[str, str, str]:
-    priced = usd(one.usd) if cost.totals.unpriced_requests < cost.totals.requests else "unpriced"
-    return text.tokens(one.carried_tokens), share(one.carried_tokens, cost.context.carried_tokens), priced
+def _carried(item: Carry, cost: Cost) -> tuple[str, str, str]:
+    priced = usd(item.usd) if cost.totals.unpriced_requests < cost.totals.requests else "unpriced"
+    return text.tokens(item.carried_tokens), share(item.carried_tokens, cost.context.carried_tokens), priced
 
 
 def carry_note(cost: Cost) -> str:
@@ -183,16 +196,16 @@ def comparison(cost: Cost, earlier: Comparison) -> str:
 def growth(earlier: Comparison) -> Grid:
     size = usd if earlier.unit == "usd" else text.tokens
     rows = [
-        (one.name, one.kind, size(one.before), size(one.after), f"+{size(one.after - one.before)}")
-        for one in earlier.grew
+        (change.name, change.kind, size(change.before), size(change.after), f"+{size(change.after - change.before)}")
+        for change in earlier.grew
     ]
     return Grid(("what grew", "kind", ">before", ">now", ">change"), list(rows))
 
 
 def groups(noun: str, totals: dict[str, Totals]) -> Grid:
     rows = [
-        (name, f"{one.requests:,}", *(text.tokens(getattr(one, kind)) for kind in KINDS), price(one))
-        for name, one in totals.items()
+        (name, f"{group.requests:,}", *(text.tokens(getattr(group, kind)) for kind in KINDS), price(group))
+        for name, group in totals.items()
     ]
     return Grid((noun, ">requests", *(f">{kind.replace('_', ' ')}" for kind in KINDS), ">cost"), rows)
 

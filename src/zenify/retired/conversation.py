@@ -22,7 +22,7 @@ def requests(path: str) -> Iterator[str]:
 def latest_requests(path: str, seconds: float, after: int = 0, without_id: str = "") -> Iterator[str]:
     lines = transcript.lines_backward(path, after) if without_id else ()
     marked = (Fields.parse(line) for line in lines if without_id.encode() in line)
-    left_out = {one.text("uuid") or prompt_text(one) for one in marked if one.text("promptId") == without_id}
+    left_out = {entry.text("uuid") or prompt_text(entry) for entry in marked if entry.text("promptId") == without_id}
     return reversed(_requests(tail.read(path, seconds, whole_bytes=0, after=after), left_out))
 
 

@@ -61,7 +61,9 @@ def _trigger(setup: Setup, model: str) -> compaction.Trigger:
         value, path = setup.variable(name)
         return value, str(path or "")
 
-    return compaction.trigger([(str(one.path), one.values) for one in (setup.state, *setup.layers)], variable, model)
+    return compaction.trigger(
+        [(str(layer.path), layer.values) for layer in (setup.state, *setup.layers)], variable, model
+    )
 
 
 def _override(setup: Setup, chosen: auto.Choice, trigger: compaction.Trigger) -> Iterator[Problem]:

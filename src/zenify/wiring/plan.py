@@ -43,8 +43,8 @@ def edit(path: Path, owner: str, wanted: Iterable[SettingsEdit]) -> FileChange:
     old, records, wanted = settings.read_text(path), record.load_all(path), tuple(wanted)
     new = edits.applied(old, wanted, path)
     original, others = _without_edits(owner, old, records)
-    keys = {one.keys for one in wanted if not one.is_entry}
-    earlier = [one for one in edits_of(path, owner) if one not in wanted and one.keys not in keys]
+    keys = {change.keys for change in wanted if not change.is_entry}
+    earlier = [change for change in edits_of(path, owner) if change not in wanted and change.keys not in keys]
     saved = UndoRecord(original, record.digest(new), _made_folder(path, records), (*earlier, *wanted))
     return _change(path, old, new, others | {owner: saved})
 

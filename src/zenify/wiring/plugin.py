@@ -4,6 +4,7 @@ import os
 import tempfile
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
 from zenify.core import plugin_home
@@ -38,7 +39,7 @@ def enabled_folder(setup: Setup) -> Path | None:
 
 def first_time() -> float | None:
     times = []
-    for install in (one for installs in _installs().values() for one in installs):
+    for install in chain.from_iterable(_installs().values()):
         with suppress(ValueError):
             times.append(datetime.fromisoformat(install.text("installedAt")).timestamp())
     return min(times, default=None)

@@ -117,11 +117,13 @@ def without(owner: str, text: str | None, records: Records, revert: Callable[[st
             return None
         return saved.original if saved and saved.installed == digest(version) else revert(version)
 
-    versions = filter(None, (text, *(one.original for one in records.values())))
+    versions = filter(None, (text, *(theirs.original for theirs in records.values())))
     renamed = {digest(version): digest(undone(version) or "") for version in versions}
     return undone(text), {
-        other: one._replace(original=undone(one.original), installed=renamed.get(one.installed, one.installed))
-        for other, one in records.items()
+        other: theirs._replace(
+            original=undone(theirs.original), installed=renamed.get(theirs.installed, theirs.installed)
+        )
+        for other, theirs in records.items()
         if other != owner
     }
 

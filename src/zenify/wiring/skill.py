@@ -90,7 +90,7 @@ def follow_settings(scope: str, workspace: Path) -> dict[str, OSError]:
     Project and local share a folder; the shared form comes first.
     """
     sharing = ("user",) if scope == "user" else ("project", "local")
-    wired = [one for one in sharing if any(wiring.wired_hooks(plan.settings_of(one, workspace)))]
+    wired = [shared for shared in sharing if any(wiring.wired_hooks(plan.settings_of(shared, workspace)))]
     failed = {}
     for name in SKILLS:
         file = path(scope, workspace, name)

@@ -130,7 +130,7 @@ def _restore_auto(dry_run: bool) -> list[str]:
     before, now = switch.before, auto.chosen()
     state = f"back to {before.budget:,} tokens" if before else "off"
     if now != switch.after:
-        lines = ["Kept auto as it is, since you have changed it."] * (now != before)
+        lines = [] if now == before else ["Kept auto as it is, since you have changed it."]
     elif dry_run:
         lines = [f"Would turn auto {state}."]
     else:

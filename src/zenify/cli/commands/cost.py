@@ -89,7 +89,9 @@ def _session_id(name: str, indexed: Collection[str]) -> str:
     from zenify.core import session_finder
     from zenify.history import reader
 
-    matches = [one for one in indexed if one == name] or [one for one in indexed if name and one.startswith(name)]
+    matches = [known for known in indexed if known == name] or [
+        known for known in indexed if name and known.startswith(name)
+    ]
     if len(matches) > 1:
         raise ZenifyError(f"{len(matches)} sessions start with {name}; give more of the id")
     if matches:

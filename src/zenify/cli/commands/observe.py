@@ -34,7 +34,7 @@ def statusline(segment: bool, wrap: str | None) -> None:
     Example:
       echo '{"context_window": {"used_percentage": 47}}' | zenify observe statusline --segment
     """
-    run_statusline(["--wrap", wrap] if wrap else ["--segment"] * segment)
+    run_statusline(["--wrap", wrap] if wrap else ["--segment"] if segment else [])
 
 
 @command.command()
@@ -50,7 +50,7 @@ def report(session: str | None, as_json: bool) -> None:
     found = [stored_sessions.named(session)] if session else stored_sessions.recent()
     if as_json:
         known = _known(found)
-        facts = [_facts(one) | {"history": msgspec.to_builtins(known.get(one.id))} for one in found]
+        facts = [_facts(stored) | {"history": msgspec.to_builtins(known.get(stored.id))} for stored in found]
         output.print_json({"sessions": facts})
     elif not found:
         output.say("No sessions yet. The hooks record one as soon as Claude Code runs with zenify installed.")
@@ -58,7 +58,7 @@ def report(session: str | None, as_json: bool) -> None:
         _print_sessions(found[:LISTED_SESSIONS])
         if known := _known(found[:LISTED_SESSIONS]):
             output.say("")
-            output.say("\n".join(wording.session(known[one.id]) for one in found if one.id in known))
+            output.say("\n".join(wording.session(known[stored.id]) for stored in found if stored.id in known))
         _print_tools(found[0])
         if len(found) > LISTED_SESSIONS:
             output.say(f"\n{text.plural(len(found) - LISTED_SESSIONS, 'older session')} not shown; --json has all.")
@@ -113,7 +113,7 @@ def _print_sessions(found: list[Session]) -> None:
         return [
             session.id[:8],
             _moment(session.updated),
-            "~" * session.context_estimated + text.tokens(session.context_tokens),
+            ("~" if session.context_estimated else "") + text.tokens(session.context_tokens),
             f"{text.size(session.tool_bytes)}/{session.tool_calls}",
             str(session.denied),
             str(session.dispatches),

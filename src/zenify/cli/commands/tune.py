@@ -67,7 +67,7 @@ def command(
         else:
             applied = []
             if report.changes and not as_json:
-                every = " ".join(one.name for one in report.changes)
+                every = " ".join(proposal.name for proposal in report.changes)
                 output.say(f"\nNothing was changed. Add `--apply {every} --yes` to make these changes.")
     if as_json:
         output.print_json({**tune.as_json(report), "applied": applied, "dry_run": dry_run})
@@ -100,32 +100,32 @@ def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
     from zenify import wiring
     from zenify.wiring import auto
 
-    offered = [one.name for one in report.changes]
+    offered = [proposal.name for proposal in report.changes]
     if missing := " or ".join(name for name in names if name not in offered):
         why = "no change that is open to you would have saved enough" if report.sessions else NO_HISTORY
         lines = [f"There is nothing to apply for {missing}: {why}."]
         if "auto" in names and "auto" not in offered and not auto.chosen():
             lines.append(f"`{wiring.typed_line('auto', 'on')}` turns auto on anyway.")
         reporting.show("\n".join([*lines, *report.notes]))
-    return [one for one in report.changes if one.name in names or not names]
+    return [proposal for proposal in report.changes if proposal.name in names or not names]
 
 
 def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry_run: bool) -> list[str]:
     from zenify.cli import tune_view
 
     applied = []
-    for number, one in enumerate(chosen):
+    for number, proposal in enumerate(chosen):
         if number or not describe:
             output.say("")
         if describe:
-            reporting.show(tune_view.describe(one))
-        if not one.applicable:
-            output.say(f"No setting of tune's makes this change. Run it yourself:\n  {one.command}")
+            reporting.show(tune_view.describe(proposal))
+        if not proposal.applicable:
+            output.say(f"No setting of tune's makes this change. Run it yourself:\n  {proposal.command}")
         elif dry_run:
-            output.say("\n".join(one.apply(dry_run=True)))
-        elif yes or (can_ask and click.confirm(f"Apply {one.name} ({one.change})?")):
-            output.say("\n".join(one.apply(dry_run=False)))
-            applied.append(one.name)
+            output.say("\n".join(proposal.apply(dry_run=True)))
+        elif yes or (can_ask and click.confirm(f"Apply {proposal.name} ({proposal.change})?")):
+            output.say("\n".join(proposal.apply(dry_run=False)))
+            applied.append(proposal.name)
     if applied:
         output.say("\n`zenify tune --undo` takes it back.")
     elif chosen:

@@ -50,7 +50,9 @@ class CarryTally:
         self.whole.carried_tokens += sum(compress(contexts, counted))
         self.whole.usd += sum(usd)
         # Running totals, so that the carry over any stretch of requests is a difference.
-        usd_before = list(accumulate([one / (size or 1) for one, size in zip(usd, contexts, strict=True)], initial=0.0))
+        usd_before = list(
+            accumulate([cost / (size or 1) for cost, size in zip(usd, contexts, strict=True)], initial=0.0)
+        )
         requests_before = list(accumulate(counted, initial=0))
         self._add_results(work, requests_before, usd_before)
         self._add_parts(work, counted, requests_before, usd_before)
@@ -96,14 +98,14 @@ class CarryTally:
         tools = _merged([(tool, carry) for (tool, _), carry in found])
         named = [*self.parts.items(), *((parts.of_results(tool.name), tool) for tool in tools)]
         rest = Carry(
-            carried_tokens=self.whole.carried_tokens - sum([one.carried_tokens for _, one in named]),
-            usd=max(self.whole.usd - sum([one.usd for _, one in named]), 0),
+            carried_tokens=self.whole.carried_tokens - sum([carry.carried_tokens for _, carry in named]),
+            usd=max(self.whole.usd - sum([carry.usd for _, carry in named]), 0),
         )
         return Carried(
             tools,
             _merged([(path, carry) for (tool, path), carry in found if path and tool in calls.FILE_TOOLS]),
             _merged([(name, carry) for (tool, name), carry in found if name and tool in calls.SHELL_TOOLS]),
-            [one for one in _merged([*named, (parts.UNEXPLAINED, rest)]) if one.carried_tokens],
+            [part for part in _merged([*named, (parts.UNEXPLAINED, rest)]) if part.carried_tokens],
         )
 
 

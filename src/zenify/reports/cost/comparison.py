@@ -55,10 +55,10 @@ def compare(
     for kind, amounts in after.items():
         if len(amounts.keys() | before[kind].keys()) > 1:  # a kind with one member only repeats the total
             changes = [Growth(kind, name, before[kind].get(name, 0), amount) for name, amount in amounts.items()]
-            changes.sort(key=lambda one: one.before - one.after)
-            grew += [one for one in changes[:PER_KIND] if one.after - one.before > least]
+            changes.sort(key=lambda growth: growth.before - growth.after)
+            grew += [growth for growth in changes[:PER_KIND] if growth.after - growth.before > least]
     first, last, begun = (
-        date.fromtimestamp(one).isoformat() for one in (period.since, math.ceil(period.until) - 1, oldest)
+        date.fromtimestamp(moment).isoformat() for moment in (period.since, math.ceil(period.until) - 1, oldest)
     )
     partly = begun if first < begun <= last else None
     return Comparison(first, last, then.totals, then.context.median, unit, grew if then.totals.requests else [], partly)
@@ -70,10 +70,10 @@ def _amounts(report: Cost, cells: list[Cell], unit: str) -> dict[str, dict[str, 
         "model": spend.grouped(cells, attrgetter("model")),
         "agent": spend.grouped(cells, lambda cell: "subagents" if cell.subagent else "main"),
     }
-    amounts = {kind: {name: getattr(one, unit) for name, one in named.items()} for kind, named in groups.items()}
+    amounts = {kind: {name: getattr(totals, unit) for name, totals in named.items()} for kind, named in groups.items()}
     amounts["tokens"] = {
         kind.replace("_", " "): report.usd_by_kind[kind] if unit == "usd" else getattr(report.totals, kind)
         for kind in spend.KINDS
     }
-    amounts["context"] = {one.name: one.usd if unit == "usd" else one.carried_tokens for one in report.parts}
+    amounts["context"] = {part.name: part.usd if unit == "usd" else part.carried_tokens for part in report.parts}
     return amounts

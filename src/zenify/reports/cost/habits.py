@@ -58,7 +58,7 @@ class HabitsTally:
                 if request.time - before.time > idle:
                     _add_rebuild(habits, before, request, rates)
         habits.compactions += work.thread.summary_tokens is not None and work.rates[-1] is not None
-        folds = [min(one.place, len(work.rates) - 1) for one in work.thread.restarts if one.kind == FOLD]
+        folds = [min(restart.place, len(work.rates) - 1) for restart in work.thread.restarts if restart.kind == FOLD]
         habits.folds += sum([bool(work.rates[place]) for place in folds])
 
     def merge(self, other: "HabitsTally") -> None:

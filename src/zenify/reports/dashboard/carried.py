@@ -16,10 +16,11 @@ RANKED_PARTS = 12
 def by_part(spent: Cost, unit: Unit) -> list[Element]:
     if not spent.parts:
         return []
+    cost = ", and its cost is its share of what those prompts cost" if unit.in_dollars else ""
     meaning = (
         "Every request sends the whole context again. A part's carried tokens are its size times the requests that it "
-        f"stayed for{', and its cost is its share of what those prompts cost' * unit.in_dollars}. The fixed parts are "
-        "there from the first request, and the host is Claude Code. The split is an estimate."
+        f"stayed for{cost}. The fixed parts are there from the first request, and the host is Claude Code. "
+        "The split is an estimate."
     )
     sizes = {part.name: part.carried_tokens for part in spent.parts}
     grid = unit.grid(wording.parts(spent, RANKED_PARTS))
@@ -42,7 +43,7 @@ def by_result(spent: Cost, unit: Unit, rows: int, is_cut: bool) -> list[Element]
     """Nothing where no tool was used, and no table without rows. `is_cut` if some session began before the period."""
     if not spent.tools:
         return []
-    note = wording.carry_note(spent) + " Results from before the period count only as carried." * is_cut
+    note = wording.carry_note(spent) + (" Results from before the period count only as carried." if is_cut else "")
     lists = {"tool": spent.tools[:rows], "command": spent.commands, "file": spent.files}
     tables = {noun: table(unit.grid(wording.carry(noun, found, spent))) for noun, found in lists.items() if found}
     files = [tables.pop("file")] if spent.files else []

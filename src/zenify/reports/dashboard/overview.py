@@ -98,10 +98,10 @@ def shares(cells: list[Cell], unit: Unit) -> list[Element]:
 
 
 def _amounts(noun: str, groups: dict[str, Totals], unit: Unit, whole: Totals) -> Grid:
-    def share(one: Totals) -> str:
-        return wording.share(unit.amount(one), unit.amount(whole)) if unit.amount(one) else "-"
+    def share(totals: Totals) -> str:
+        return wording.share(unit.amount(totals), unit.amount(whole)) if unit.amount(totals) else "-"
 
-    rows = [(name, text.tokens(one.tokens), share(one), wording.price(one)) for name, one in groups.items()]
+    rows = [(name, text.tokens(totals.tokens), share(totals), wording.price(totals)) for name, totals in groups.items()]
     return Grid((noun, ">tokens", ">share", ">cost"), list(rows))
 
 

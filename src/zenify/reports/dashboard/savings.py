@@ -52,9 +52,9 @@ def so_far(history: History, config: Config, unit: Unit) -> list[Element]:
 def replayed(report: Replay, unit: Unit) -> list[Element]:
     assumptions = tag("ul.quiet", *(sentence(line, "li") for line in replay_wording.ASSUMPTIONS))
     caps = replay_wording.caps(report)
-    restarting = [one for one in report.sweep if one.kind in POLICIES and one.size]
-    if not any(one.restarts for one in restarting):
-        smallest = text.tokens(min(one.size for one in restarting))
+    restarting = [option for option in report.sweep if option.kind in POLICIES and option.size]
+    if not any(option.restarts for option in restarting):
+        smallest = text.tokens(min(option.size for option in restarting))
         shown = [tag("p", f"Nothing: no budget, down to {smallest}, would have restarted a context here.")]
     else:
         shown = [
@@ -62,17 +62,20 @@ def replayed(report: Replay, unit: Unit) -> list[Element]:
             _by_size(report, restarting, unit),
             sentence(replay_wording.FOLD_NOTE, "p.quiet"),
         ]
-    if any(one.cuts for one in report.sweep if one.kind not in POLICIES):
+    if any(option.cuts for option in report.sweep if option.kind not in POLICIES):
         shown.append(disclosure("The host's output caps", table(unit.grid(caps))))
     return [*shown, disclosure("Assumptions", assumptions)]
 
 
 def _by_size(report: Replay, options: list[Option], unit: Unit) -> Element:
     """Sizes down, policies across, and in each cell the change with the restarts that it takes."""
-    found, sizes = {(one.kind, one.size): one for one in options}, sorted({one.size for one in options})
+    found, sizes = (
+        {(option.kind, option.size): option for option in options},
+        sorted({option.size for option in options}),
+    )
     drawn = table(Grid(("budget", *POLICIES.values()), [(text.tokens(size), "", "", "") for size in sizes]))
-    figures = {key: one.usd if unit.in_dollars else one.carried_tokens for key, one in found.items()}
-    most = max(abs(one.saved_share) for one in figures.values()) or 1
+    figures = {key: option.usd if unit.in_dollars else option.carried_tokens for key, option in found.items()}
+    most = max(abs(figure.saved_share) for figure in figures.values()) or 1
     for size, row in zip(sizes, drawn.iterfind("table/tbody/tr"), strict=True):
         for kind, cell in zip(POLICIES, row[1:], strict=True):
             option, share = found[kind, size], figures[kind, size].saved_share

@@ -24,49 +24,60 @@ TITLE_CHARS = 120
 
 
 def heaviest(works: list[CountedWork], cells: list[Cell], budget_tokens: int, unit: Unit) -> list[Element]:
-    ranked = sorted(sessions.describe(cells).values(), key=lambda one: -unit.amount(one.totals))
+    ranked = sorted(sessions.describe(cells).values(), key=lambda session: -unit.amount(session.totals))
     threads = defaultdict(list)
     for work in works:
         threads[work.session].append(work)
     whole = unit.amount(spend.total(cells))
-    shown = [tag("div.cards", *(_card(one, threads[one.id], whole, budget_tokens, unit) for one in ranked[:CARDS]))]
+    shown = [
+        tag(
+            "div.cards",
+            *(_card(session, threads[session.id], whole, budget_tokens, unit) for session in ranked[:CARDS]),
+        )
+    ]
     if rest := ranked[CARDS : CARDS + LISTED]:
         rows = [
             (
-                _title(one),
-                wording.place(one),
-                wording.days(one.first_day, one.last_day),
-                one.id[:ID_CHARS],
-                unit.label(one.totals),
+                _title(session),
+                wording.place(session),
+                wording.days(session.first_day, session.last_day),
+                session.id[:ID_CHARS],
+                unit.label(session.totals),
             )
-            for one in rest
+            for session in rest
         ]
         listed = table(Grid(("session", "project", "days", ">id", ">with subagents"), list(rows)))
-        of_all = f", of {len(ranked):,} in all" * (len(ranked) > CARDS + LISTED)
+        of_all = f", of {len(ranked):,} in all" if len(ranked) > CARDS + LISTED else ""
         shown.append(disclosure(text.plural(len(rest), "more session") + of_all, listed))
     return shown
 
 
-def _title(one: SessionSummary) -> str:
-    return text.shorten(one.title, TITLE_CHARS) or "Untitled session"
+def _title(session: SessionSummary) -> str:
+    return text.shorten(session.title, TITLE_CHARS) or "Untitled session"
 
 
-def _card(one: SessionSummary, works: list[CountedWork], whole: float, budget_tokens: int, unit: Unit) -> Element:
-    about = filter(None, (wording.place(one), wording.days(one.first_day, one.last_day), one.id[:ID_CHARS]))
+def _card(session: SessionSummary, works: list[CountedWork], whole: float, budget_tokens: int, unit: Unit) -> Element:
+    about = filter(
+        None, (wording.place(session), wording.days(session.first_day, session.last_day), session.id[:ID_CHARS])
+    )
     drawn = max(works, key=lambda work: sum([request.context for request, _ in work.counted()]))
     agent = "the heaviest subagent" if drawn.thread.subagent else "the main agent" if len(works) > 1 else ""
     requests = [request for request, _ in drawn.counted()]
     restarts = [number for number, request in enumerate(requests, 1) if request.after_compaction]
     facts = [
-        *([f"{wording.share(unit.amount(one.totals), whole)} of the total."] if unit.amount(one.totals) else []),
-        *_subagents(one, works, unit),
+        *(
+            [f"{wording.share(unit.amount(session.totals), whole)} of the total."]
+            if unit.amount(session.totals)
+            else []
+        ),
+        *_subagents(session, works, unit),
         *([_budget(drawn, agent.capitalize() or "It", budget_tokens)] if budget_tokens else []),
     ]
-    if one.unrecorded_agents:
-        facts.append(f"No usage is recorded for {text.plural(one.unrecorded_agents, 'subagent call')}.")
+    if session.unrecorded_agents:
+        facts.append(f"No usage is recorded for {text.plural(session.unrecorded_agents, 'subagent call')}.")
     return tag(
         "article",
-        tag("div.heading", tag("h3", _title(one)), tag("b", unit.label(one.totals))),
+        tag("div.heading", tag("h3", _title(session)), tag("b", unit.label(session.totals))),
         tag("p.quiet.about", *(tag("span", fact) for fact in about)),
         tag("p", " ".join(facts)),
         charts.contexts([request.context for request in requests], restarts, budget_tokens, agent and f"{agent}'s "),
@@ -81,17 +92,17 @@ def _budget(work: CountedWork, who: str, budget_tokens: int) -> str:
         return f"{who} stayed under the budget."
     spent = f"over it for {len(over):,} of {text.plural(len(requests), 'request')}"
     if over[0] == 1:
-        return f"{who} was past the budget from its first request{' here' * (not work.rates[0])}, and {spent}."
+        return f"{who} was past the budget from its first request{'' if work.rates[0] else ' here'}, and {spent}."
     moment = datetime.fromtimestamp(requests[over[0] - 1].time)
     when = f"on {moment:%b} {moment.day} at {moment:%H:%M}"
     return f"{who} passed the budget at request {over[0]:,}, {when}, and was {spent}."
 
 
-def _subagents(one: SessionSummary, works: list[CountedWork], unit: Unit) -> list[str]:
+def _subagents(session: SessionSummary, works: list[CountedWork], unit: Unit) -> list[str]:
     if not (agents := [work for work in works if work.thread.subagent]):
         return []
     theirs = spend.total(spend.cells(agents))
-    share = wording.share(unit.amount(theirs), unit.amount(one.totals))
+    share = wording.share(unit.amount(theirs), unit.amount(session.totals))
     return [f"{text.plural(len(agents), 'subagent')} took {unit.label(theirs)}, {share} of the session."]
 
 

@@ -46,17 +46,23 @@ class Gain(Struct):
 def report(history: History, installation: Installation) -> Gain:
     cells, found = spend.cells(history.works), restarts.find(history, installation)
     listed = list(map(outcomes.measure, found))
-    credited = [one for one in listed if one.credited]
-    by_kind = {kind: _sum([one for one in credited if one.kind == kind]) for kind in KINDS}
-    own_text = _own_text(history.works, [one for one in found if one.credited and one.before is not None])
-    real, restarted, named = sweep.load_of(history.works, cells), _sum(credited), {one.session for one in listed}
+    credited = [outcome for outcome in listed if outcome.credited]
+    by_kind = {kind: _sum([outcome for outcome in credited if outcome.kind == kind]) for kind in KINDS}
+    own_text = _own_text(
+        history.works, [restart for restart in found if restart.credited and restart.before is not None]
+    )
+    real, restarted, named = (
+        sweep.load_of(history.works, cells),
+        _sum(credited),
+        {outcome.session for outcome in listed},
+    )
     return Gain(
         installed=outcomes.local(installation.time) if installation.time else None,
         installed_by=installation.source,
         net=structs.replace(restarted, tokens=restarted.tokens + own_text.tokens, usd=restarted.usd + own_text.usd),
         by_kind=by_kind,
         own_text=own_text,
-        not_credited=_sum([one for one in listed if not one.credited]),
+        not_credited=_sum([outcome for outcome in listed if not outcome.credited]),
         carried_tokens=round(real.carried_tokens),
         usd=real.usd,
         largest_context=max((request.context for work in history.works for request, _ in work.counted()), default=0),
@@ -68,9 +74,12 @@ def report(history: History, installation: Installation) -> Gain:
 
 
 def _sum(listed: Sequence[RestartOutcome]) -> Saving:
-    known = [one for one in listed if one.saved_tokens is not None]
-    tokens, usd = sum([one.saved_tokens or 0 for one in known]), sum([one.saved_usd or 0 for one in known])
-    return Saving(len(listed), tokens, usd, sum([one.saved_usd is None for one in known]))
+    known = [outcome for outcome in listed if outcome.saved_tokens is not None]
+    tokens, usd = (
+        sum([outcome.saved_tokens or 0 for outcome in known]),
+        sum([outcome.saved_usd or 0 for outcome in known]),
+    )
+    return Saving(len(listed), tokens, usd, sum([outcome.saved_usd is None for outcome in known]))
 
 
 def _own_text(works: list[CountedWork], charged: list[restarts.RealRestart]) -> Saving:
@@ -78,10 +87,12 @@ def _own_text(works: list[CountedWork], charged: list[restarts.RealRestart]) -> 
 
     That of a restart before the period is left out, as its saving is.
     """
-    paid = {(id(one.work), one.restart.place) for one in charged}
+    paid = {(id(real.work), real.restart.place) for real in charged}
     count, tally = 0, carry.CarryTally()
     for work in works:
-        earlier = {one.place for one in work.thread.restarts if not any(work.rates[one.place : one.place + 1])}
+        earlier = {
+            restart.place for restart in work.thread.restarts if not any(work.rates[restart.place : restart.place + 1])
+        }
         texts = [pair for pair in _own_texts(work) if pair[0] not in earlier and (id(work), pair[0]) not in paid]
         if texts:
             count += sum([bool(work.rates[place]) for place, _ in texts])

@@ -112,7 +112,10 @@ class _Account:
         host's figure takes the last round at four characters a token, which is too little.
         """
         found, start = self.found, self.found.restart.place
-        sizes = [found.before or 0, *(one.before or 0 for one in found.work.thread.restarts if one.place == start)]
+        sizes = [
+            found.before or 0,
+            *(restart.before or 0 for restart in found.work.thread.restarts if restart.place == start),
+        ]
         if start and found.last and not found.restart.manual:
             arrived = sum([result.tokens for result in found.work.thread.results if result.entered == start])
             sizes.append(found.last.context + found.last.output + arrived)

@@ -29,9 +29,9 @@ def find(history: History, installation: Installation) -> list[RealRestart]:
     """The oldest first. A fork copies its parent's restarts, and the one that went on from it keeps it."""
     limits, unique = _host_limits(history.everything), {}
     for work in sorted(history.works, key=lambda work: len(work.rates)):
-        for one in _of_work(work, history.everything, installation, limits):
-            unique[one.restart.time, one.restart.place, one.last.id if one.last else work.session] = one
-    return sorted(unique.values(), key=lambda one: one.restart.time)
+        for real in _of_work(work, history.everything, installation, limits):
+            unique[real.restart.time, real.restart.place, real.last.id if real.last else work.session] = real
+    return sorted(unique.values(), key=lambda real: real.restart.time)
 
 
 def _of_work(

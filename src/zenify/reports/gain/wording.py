@@ -42,7 +42,7 @@ def start(gain: Gain) -> str:
 
 
 def happened(gain: Gain) -> str:
-    counts = {kind: sum([one.kind == kind for one in gain.restarts]) for kind in KINDS}
+    counts = {kind: sum([restart.kind == kind for restart in gain.restarts]) for kind in KINDS}
     listed = [text.plural(count, NOUNS[kind]) for kind, count in counts.items() if count]
     if not listed:
         return "no fold, hand-off or compaction"
@@ -64,7 +64,7 @@ def verdict(gain: Gain) -> str:
         clause = f"{verbs[0]} {' and '.join(sizes)}"
     else:
         clause = ", but ".join(f"{verb} {size}" for verb, size in zip(verbs, sizes, strict=True))
-    return f"Net, zenify {clause}{', if the work took the same steps' * bool(net.count)}."
+    return f"Net, zenify {clause}{', if the work took the same steps' if net.count else ''}."
 
 
 def _share(saved: float, real: float) -> str:
@@ -79,20 +79,26 @@ def _usd(amount: float) -> str:
 def _net(tokens: int | None, usd: float | None) -> tuple[str, str]:
     if tokens is None:
         return "unknown", "unknown"
-    carried = "lost " * (tokens < 0) + text.tokens(abs(tokens))
-    return carried, "unpriced" if usd is None else "lost " * (usd < 0) + _usd(abs(usd)).replace("under ", "<")
+    carried = f"lost {text.tokens(-tokens)}" if tokens < 0 else text.tokens(tokens)
+    if usd is None:
+        return carried, "unpriced"
+    dollars = _usd(abs(usd)).replace("under ", "<")
+    return carried, f"lost {dollars}" if usd < 0 else dollars
 
 
 def totals(gain: Gain) -> Grid:
     def row(name: str, saving: Saving) -> tuple[str, ...]:
         carried, usd = _net(saving.tokens, saving.usd if saving.usd or not saving.tokens else None)
-        return name, carried, usd + " + unpriced" * bool(saving.usd and saving.unpriced)
+        return name, carried, f"{usd} + unpriced" if saving.usd and saving.unpriced else usd
 
     names = NOUNS | {COMPACTION: "early compaction"}
-    rows = [row(text.plural(one.count, names[kind]), one) for kind, one in gain.by_kind.items() if one.count]
+    rows = [
+        row(text.plural(saving.count, names[kind]), saving) for kind, saving in gain.by_kind.items() if saving.count
+    ]
     if gain.own_text.tokens:
         rows.append(row("zenify's other text", gain.own_text))
-    rows += [row("net", gain.net)] * bool(rows)
+    if rows:
+        rows.append(row("net", gain.net))
     if count := gain.not_credited.count:
         rows.append(row(f"not counted: Claude Code's own {text.plural(count, 'compaction')}", gain.not_credited))
     return Grid(("", ">tokens saved*", ">cost saved*"), rows)
@@ -102,13 +108,15 @@ def restarts(listed: list[RestartOutcome]) -> Grid:
     def size(tokens: int | None) -> str:
         return "-" if tokens is None else text.tokens(tokens)
 
-    def row(one: RestartOutcome) -> tuple[str, ...]:
-        noun = ("early " * (one.kind == COMPACTION and one.credited)) + NOUNS[one.kind] + " (subagent)" * one.subagent
-        when = f"{datetime.fromisoformat(one.time):%b %d %H:%M}"
-        took = "-" if one.seconds is None else f"{one.seconds:.1f}s"
-        seen = size(one.before), size(one.after), took, f"{one.requests:,}"
-        spent = size(one.read_back_tokens), size(one.own_tokens)
-        return when, one.session[:ID_CHARS], noun, *seen, *spent, *_net(one.saved_tokens, one.saved_usd)
+    def row(restart: RestartOutcome) -> tuple[str, ...]:
+        noun = "early compaction" if restart.kind == COMPACTION and restart.credited else NOUNS[restart.kind]
+        if restart.subagent:
+            noun += " (subagent)"
+        when = f"{datetime.fromisoformat(restart.time):%b %d %H:%M}"
+        took = "-" if restart.seconds is None else f"{restart.seconds:.1f}s"
+        seen = size(restart.before), size(restart.after), took, f"{restart.requests:,}"
+        spent = size(restart.read_back_tokens), size(restart.own_tokens)
+        return when, restart.session[:ID_CHARS], noun, *seen, *spent, *_net(restart.saved_tokens, restart.saved_usd)
 
     seen = ">before", ">after", ">took", ">requests\nafter"
     derived = ">read\nback~", ">zenify's\ntext~", ">tokens\nsaved*", ">cost\nsaved*"
@@ -117,10 +125,10 @@ def restarts(listed: list[RestartOutcome]) -> Grid:
 
 def notes(gain: Gain) -> list[str]:
     lines = []
-    if count := sum([one.before is None for one in gain.restarts]):
+    if count := sum([restart.before is None for restart in gain.restarts]):
         lines.append(
             f"The context before {text.plural(count, 'restart')} is in no transcript, so no saving is counted."
         )
-    if count := sum([one.after is None for one in gain.restarts]):
+    if count := sum([restart.after is None for restart in gain.restarts]):
         lines.append(f"No request has followed {text.plural(count, 'restart')}, which can save nothing until one does.")
     return [*lines, *wording.unpriced(gain.unpriced_models), *wording.damage(gain.damaged_lines)]

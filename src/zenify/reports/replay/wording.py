@@ -64,12 +64,12 @@ def sweep(report: Replay) -> Grid:
     """Each policy at each size."""
     policies = {FOLD: "fold", AUTO_COMPACT: "host's summary", BUDGET: "question"}
 
-    def row(one: Option) -> tuple[str, ...]:
-        label = f"{policies[one.kind]} {_budget(one.size)}{' *' * (one is report.in_force)}"
-        return label, change(one.carried_tokens), change(one.usd), happened(one)
+    def row(option: Option) -> tuple[str, ...]:
+        label = f"{policies[option.kind]} {_budget(option.size)}{' *' if option is report.in_force else ''}"
+        return label, change(option.carried_tokens), change(option.usd), happened(option)
 
-    rows = [row(one) for kind in policies for one in report.sweep if one.kind == kind]
-    return Grid(("policy" + " (* yours)" * bool(report.in_force), ">carried", ">cost", "restarts"), rows)
+    rows = [row(option) for kind in policies for option in report.sweep if option.kind == kind]
+    return Grid(("policy (* yours)" if report.in_force else "policy", ">carried", ">cost", "restarts"), rows)
 
 
 def caps(report: Replay) -> Grid:

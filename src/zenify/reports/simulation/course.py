@@ -45,5 +45,8 @@ def course(work: CountedWork) -> Course:
                 step.changes_files |= result.tool in tools.EDIT_TOOLS
     requests = work.thread.requests
     waits = [after.time - before.time for before, after in pairwise(requests) if after.after_prompt]
-    peak_tokens, result_bytes = max([one.context for one in requests]), sum([step.result_bytes for step in steps])
+    peak_tokens, result_bytes = (
+        max([request.context for request in requests]),
+        sum([step.result_bytes for step in steps]),
+    )
     return Course(work, steps, peak_tokens, result_bytes, max(waits, default=0))

@@ -29,10 +29,10 @@ def may_be_asked(thread: Thread, config: Config) -> bool:
 def asking(config: Config) -> Restarts:
     handed_over_tokens = tokens.of_text(config.number("session.note_chars")) + LEDGER_TOKENS
 
-    def play(one: Course, replica: Replica, steps: Steps) -> None:
-        gets_heavy = policy.is_heavy(one.result_bytes, one.peak_tokens, UNKNOWN_WINDOW, config)
+    def play(course: Course, replica: Replica, steps: Steps) -> None:
+        gets_heavy = policy.is_heavy(course.result_bytes, course.peak_tokens, UNKNOWN_WINDOW, config)
         asked, tool_bytes, calling_context = False, 0, 0
-        for step, cut_bytes in steps if gets_heavy and may_be_asked(one.work.thread, config) else ():
+        for step, cut_bytes in steps if gets_heavy and may_be_asked(course.work.thread, config) else ():
             tool_bytes += step.result_bytes - cut_bytes
             # The meter runs after a tool, and knows the context of the request that called it.
             listening = not asked and step.results and step.rates
@@ -94,9 +94,9 @@ class ThreadProgress:
 
 
 def compacting(size_tokens: int) -> Restarts:
-    def play(one: Course, replica: Replica, steps: Steps) -> None:
-        if size_tokens < one.peak_tokens and _has_room(replica, limits.SUMMARY_TOKENS, size_tokens):
-            progress = ThreadProgress(one.work.thread)
+    def play(course: Course, replica: Replica, steps: Steps) -> None:
+        if size_tokens < course.peak_tokens and _has_room(replica, limits.SUMMARY_TOKENS, size_tokens):
+            progress = ThreadProgress(course.work.thread)
             for step, _ in steps:
                 progress.follow(step)
                 if step.rates and replica.context > size_tokens:
@@ -108,11 +108,11 @@ def compacting(size_tokens: int) -> Restarts:
 def folding(size_tokens: int, config: Config) -> Restarts:
     digest_tokens = tokens.of_text(config.number("fold.digest_chars"))
 
-    def play(one: Course, replica: Replica, steps: Steps) -> None:
-        thread = one.work.thread
-        idles = not (thread.subagent or thread.unattended) and one.longest_wait_seconds > _cache_seconds(replica)
-        can_idle = idles and policy.folds_when_cold(one.peak_tokens, config)
-        at_size = size_tokens < one.peak_tokens and _has_room(replica, digest_tokens, size_tokens)
+    def play(course: Course, replica: Replica, steps: Steps) -> None:
+        thread = course.work.thread
+        idles = not (thread.subagent or thread.unattended) and course.longest_wait_seconds > _cache_seconds(replica)
+        can_idle = idles and policy.folds_when_cold(course.peak_tokens, config)
+        at_size = size_tokens < course.peak_tokens and _has_room(replica, digest_tokens, size_tokens)
         progress = ThreadProgress(thread)
         for step, _ in steps if at_size or can_idle else ():
             progress.follow(step)

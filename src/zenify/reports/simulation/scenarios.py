@@ -51,8 +51,8 @@ Cuts = dict[int, list[tuple[SizedResult, float]]]  # by the place of the request
 
 def find_cuts(courses: list[Course], cut: Cut) -> list[Cuts]:
     found: list[Cuts] = [{} for _ in courses]
-    for one, cuts in zip(courses, found, strict=True):
-        thread = one.work.thread
+    for course, cuts in zip(courses, found, strict=True):
+        thread = course.work.thread
         for result in thread.results:
             if (kept := cut(result, thread)) is not None and result.entered:
                 cuts.setdefault(result.entered, []).append((result, kept))
@@ -61,12 +61,14 @@ def find_cuts(courses: list[Course], cut: Cut) -> list[Cuts]:
 
 def play(courses: list[Course], cuts: list[Cuts] | None, restart: restarts.Restarts | None) -> TotalsChange:
     change = TotalsChange()
-    for one, its_cuts in zip(courses, cuts or [{}] * len(courses), strict=True):
-        replica = Replica(one.work, change)
-        steps = _walk(one, its_cuts, replica)
+    for course, its_cuts in zip(courses, cuts or [{}] * len(courses), strict=True):
+        replica = Replica(course.work, change)
+        steps = _walk(course, its_cuts, replica)
         added = sum(map(len, its_cuts.values())) * (restarts.HOOK_LINE_TOKENS + SHORT_REPLY_TOKENS)
         if restart:
-            restart(structs.replace(one, peak_tokens=one.peak_tokens + added) if added else one, replica, steps)
+            restart(
+                structs.replace(course, peak_tokens=course.peak_tokens + added) if added else course, replica, steps
+            )
         if its_cuts:  # the policy may have had no reason to look at this thread
             deque(steps, maxlen=0)
     return change
@@ -84,9 +86,9 @@ def with_cap(courses: list[Course], cut: Cut) -> TotalsChange:
     return play(courses, find_cuts(courses, cut), None)
 
 
-def _walk(one: Course, cuts: Cuts, replica: Replica) -> restarts.Steps:
+def _walk(course: Course, cuts: Cuts, replica: Replica) -> restarts.Steps:
     """Each step and the bytes cut from it, at the moment when its results are in and its request is not yet sent."""
-    for place, step in enumerate(one.steps):
+    for place, step in enumerate(course.steps):
         replica.begin(step.request, step.rates)
         cut_bytes = _cut(cuts[place], replica) if place in cuts and step.rates else 0
         for result in step.results:

@@ -87,7 +87,7 @@ def run(courses: list[Course], real: Load, config: Config, more_sizes: Iterable[
     def play(row: tuple[str, int]) -> TotalsChange:
         return scenarios.play(courses, cuts[row[0]], restarts_of(*row, config))
 
-    count = parallel.forks(min(sum([len(one.steps) for one in courses]) // WORKER_REQUESTS, len(rows)))
+    count = parallel.forks(min(sum([len(course.steps) for course in courses]) // WORKER_REQUESTS, len(rows)))
     played = dict(parallel.each(play, [rows[start::count] for start in range(count)]))
     changes = {row: played[row] for row in rows}
     changes[BASH_CAP, BASH_CAP_CHARS] = scenarios.with_cap(courses, scenarios.bash_cap(BASH_CAP_CHARS))

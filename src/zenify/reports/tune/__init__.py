@@ -55,7 +55,7 @@ def report(tuner: Tuner) -> Tune:
         measure=tuner.measure,
         changes=changes,
         combined=Combined(*proposals.combined(tuner, changes)),
-        advice=sorted(found, key=lambda one: -(one.usd if tuner.measure == USD else one.tokens)),
+        advice=sorted(found, key=lambda item: -(item.usd if tuner.measure == USD else item.tokens)),
         notes=[*proposals.obstacles(tuner), *tuner.findings.notes],
         recommendation=_recommendation(tuner, changes),
     )

@@ -57,13 +57,15 @@ def _instructions(works: list[CountedWork], setup: Setup) -> Iterator[Advice]:
 
     rules = weights.scopable_rules(files)
     if sum(rule.chars for rule in rules) >= LEAST_CHARS:
-        largest = ", ".join(_shown(rule.path, setup) for rule in rules[:LISTED]) + ", …" * (len(rules) > LISTED)
+        largest = ", ".join(_shown(rule.path, setup) for rule in rules[:LISTED]) + (
+            ", …" if len(rules) > LISTED else ""
+        )
         size = text.size(sum(rule.bytes for rule in rules))
         subject = f"{text.plural(len(rules), 'always-loaded rule')} ({size}): {largest}"
         yield Advice("rules", subject, *figures(rules), "Give each rule `paths:`, and it loads only with those files.")
     for part in weights.heaviest_sections(files)[:LISTED]:
         if part.chars >= LEAST_CHARS:
-            heading = f' "{text.shorten(part.heading, 40)}"' * bool(part.heading)
+            heading = f' "{text.shorten(part.heading, 40)}"' if part.heading else ""
             subject = f"{_shown(part.path, setup)}:{part.line}{heading} ({text.size(part.bytes)})"
             remedy = "Move a section that few sessions need into a skill, or a file that is read when needed."
             yield Advice("section", subject, *figures([part]), remedy)

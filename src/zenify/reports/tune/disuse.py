@@ -30,16 +30,16 @@ def find(history: History, setup: Setup) -> Findings:
         return Findings([], [], [f"Too little history to call anything unused: {have}, and it takes {MIN_SESSIONS}."])
     used = _used(history)
     needed = _with_features(used | prefix.EVERYDAY)
-    idle = [one for one in _loaded(sessions) if one.name not in needed and not _is_off(one, setup)]
+    idle = [thing for thing in _loaded(sessions) if thing.name not in needed and not _is_off(thing, setup)]
     if prefix.RESOURCE_TOOL in used:
-        idle = [one for one in idle if one.kind != SERVER]
+        idle = [thing for thing in idle if thing.kind != SERVER]
     named = _with_features(_named(idle, setup, {work.project for work in sessions})) if idle else set()
-    idle = [one for one in idle if one.name not in named]
-    notes = [*_unrecorded(sessions), *sorted({why for one in idle if (why := _overridden(one, setup))})]
-    in_plugins = [one for one in idle if one.kind == SKILL and prefix.is_plugins(one.name)]
-    unused = [one for one in idle if one not in in_plugins and not _overridden(one, setup)]
-    if prefix.WORKFLOW_TOOL not in {*(one.name for one in unused), *_denied(setup)}:
-        unused = [one for one in unused if one.name != prefix.WORKFLOW_SKILL]
+    idle = [thing for thing in idle if thing.name not in named]
+    notes = [*_unrecorded(sessions), *sorted({why for thing in idle if (why := _overridden(thing, setup))})]
+    in_plugins = [thing for thing in idle if thing.kind == SKILL and prefix.is_plugins(thing.name)]
+    unused = [thing for thing in idle if thing not in in_plugins and not _overridden(thing, setup)]
+    if prefix.WORKFLOW_TOOL not in {*(thing.name for thing in unused), *_denied(setup)}:
+        unused = [thing for thing in unused if thing.name != prefix.WORKFLOW_SKILL]
     return Findings(unused, in_plugins, notes)
 
 
@@ -54,14 +54,14 @@ def _loaded(sessions: list[CountedWork]) -> list[Unused]:
     found: dict[Key, Unused] = {}
     for work in sessions:
         for key, chars in sizes.recorded(work.thread).items():
-            one = found.setdefault(key, Unused(*key, 0, 0))
-            one.sessions, one.chars = one.sessions + 1, chars
+            thing = found.setdefault(key, Unused(*key, 0, 0))
+            thing.sessions, thing.chars = thing.sessions + 1, chars
         for server in work.thread.mcp_instructions:
             found[SERVER, sizes.server_key(server)].server = server
     latest = {work.project: work.thread for work in sessions[-MIN_SESSIONS:]}
     current = {key for thread in latest.values() for key in sizes.recorded(thread)}
-    often = (one for key, one in found.items() if key in current and one.sessions >= MIN_SESSIONS)
-    return sorted(often, key=lambda one: -one.chars)
+    often = (thing for key, thing in found.items() if key in current and thing.sessions >= MIN_SESSIONS)
+    return sorted(often, key=lambda thing: -thing.chars)
 
 
 def _used(history: History) -> set[str]:
@@ -78,11 +78,11 @@ def _with_features(names: set[str]) -> set[str]:
 
 
 def _named(idle: list[Unused], setup: Setup, projects: Iterable[str]) -> set[str]:
-    wanted = {one.name + "__" * (one.kind == SERVER): one.name for one in idle}
+    wanted = {f"{thing.name}__" if thing.kind == SERVER else thing.name: thing.name for thing in idle}
     wanted |= {name: name for feature in prefix.FEATURES for name in feature}
     folders = [Path(project) for project in projects if Path(project).is_absolute() and os.path.isdir(project)]
     setups = [setup, *(Setup(folder) for folder in folders if folder != setup.folder)]
-    return {wanted[name] for one in setups for name in mentions.named(one, wanted)}
+    return {wanted[name] for searched in setups for name in mentions.named(searched, wanted)}
 
 
 def _denied(setup: Setup) -> list[object]:
@@ -90,25 +90,27 @@ def _denied(setup: Setup) -> list[object]:
     return [rule for layer in setup.layers for rule in layer.values.child(group).items(key)]
 
 
-def _is_off(one: Unused, setup: Setup) -> bool:
-    if one.kind == SKILL:  # or on, because the user said so
-        return one.name in _own_overrides(setup) or skill_listing.overrides(setup).get(one.name, "on") != "on"
+def _is_off(thing: Unused, setup: Setup) -> bool:
+    if thing.kind == SKILL:  # or on, because the user said so
+        return thing.name in _own_overrides(setup) or skill_listing.overrides(setup).get(thing.name, "on") != "on"
     servers = [entry for layer in setup.layers for entry in layer.values.children(prefix.DENIED_SERVERS_KEY)]
-    return one.name in _denied(setup) or one.name in [sizes.server_key(entry.text("serverName")) for entry in servers]
+    return thing.name in _denied(setup) or thing.name in [
+        sizes.server_key(entry.text("serverName")) for entry in servers
+    ]
 
 
 def _own_overrides(setup: Setup) -> dict[str, object]:
     return setup.layers[0].values.child(prefix.SKILLS_KEY).raw
 
 
-def _overridden(one: Unused, setup: Setup) -> str:
+def _overridden(thing: Unused, setup: Setup) -> str:
     """Why the user's settings cannot turn it off; empty if they can."""
-    if one.kind == SKILL and _own_overrides(setup).keys() - skill_listing.overrides(setup).keys():
+    if thing.kind == SKILL and _own_overrides(setup).keys() - skill_listing.overrides(setup).keys():
         return f"No skill is turned off: an unknown value in {setup.layers[0].path} voids its {prefix.SKILLS_KEY}."
     for layer in reversed(setup.layers[1:]):
-        if one.kind == SKILL and one.name in layer.values.child(prefix.SKILLS_KEY).raw:
-            return f"The skill {one.name} is left alone: {layer.path} sets it, which overrides your settings."
-        if one.kind != SKILL and layer.scope == MANAGED and layer.values.flag(prefix.MANAGED_RULES_ONLY_KEY):
+        if thing.kind == SKILL and thing.name in layer.values.child(prefix.SKILLS_KEY).raw:
+            return f"The skill {thing.name} is left alone: {layer.path} sets it, which overrides your settings."
+        if thing.kind != SKILL and layer.scope == MANAGED and layer.values.flag(prefix.MANAGED_RULES_ONLY_KEY):
             return (
                 f"No tool or MCP server is turned off: {layer.path} sets {prefix.MANAGED_RULES_ONLY_KEY}, "
                 "so a deny rule of yours would be ignored."
@@ -128,9 +130,13 @@ def _unrecorded(sessions: list[CountedWork]) -> list[str]:
 
 
 def edits(unused: list[Unused]) -> list[SettingsEdit]:
-    skills = [SettingsEdit((prefix.SKILLS_KEY, one.name), prefix.UNLISTED) for one in unused if one.kind == SKILL]
-    rules = [SettingsEdit(prefix.DENIED_TOOLS_KEY, one.name, is_entry=True) for one in unused if one.kind != SKILL]
+    skills = [SettingsEdit((prefix.SKILLS_KEY, thing.name), prefix.UNLISTED) for thing in unused if thing.kind == SKILL]
+    rules = [
+        SettingsEdit(prefix.DENIED_TOOLS_KEY, thing.name, is_entry=True) for thing in unused if thing.kind != SKILL
+    ]
     servers = [
-        SettingsEdit((prefix.DENIED_SERVERS_KEY,), {"serverName": one.server}, True) for one in unused if one.server
+        SettingsEdit((prefix.DENIED_SERVERS_KEY,), {"serverName": thing.server}, True)
+        for thing in unused
+        if thing.server
     ]
     return [*rules, *servers, *skills]

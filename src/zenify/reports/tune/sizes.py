@@ -46,7 +46,7 @@ def server_key(server: str) -> str:
 
 def saved_chars(thread: Thread, unused: Sequence[Unused]) -> int:
     """In a listing that was at its cap, skills that stay get their descriptions back: this is then the least saved."""
-    sizes, keys = recorded(thread), {(one.kind, one.name) for one in unused}
+    sizes, keys = recorded(thread), {(thing.kind, thing.name) for thing in unused}
     skills = sum(sizes.get(key, 0) for key in keys if key[0] == SKILL)
     bare = sum(prefix.is_bare(*listed) and (SKILL, listed[0]) not in keys for listed in thread.listed_skills.items())
     others = sum(sizes.get(key, 0) for key in keys if key[0] != SKILL)

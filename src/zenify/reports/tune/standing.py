@@ -54,7 +54,7 @@ def overriding(config: Config, key: str) -> str:
 
 
 def _first(problems: Iterator[blockers.Problem]) -> str:
-    return next((f"{one.path or ''} {one.message}".strip() for one in problems), "")
+    return next((f"{problem.path or ''} {problem.message}".strip() for problem in problems), "")
 
 
 def _no_fold(setup: Setup, status: auto_status.Status) -> str:

@@ -33,7 +33,9 @@ class Tuner:
         rows = [row for row in (self.standing.automatic, self.standing.question) if row]
         own_sizes = [size for _, size in rows] + ([self.standing.auto.budget] if self.standing.auto else [])
         self.courses = list(map(course, self.works))
-        self.options = {(one.kind, one.size): one for one in sweep.run(self.courses, self.real, config, own_sizes)}
+        self.options = {
+            (option.kind, option.size): option for option in sweep.run(self.courses, self.real, config, own_sizes)
+        }
         self.automatic = self.options[self.standing.automatic] if self.standing.automatic else None
         self.in_force = max((self.options[row] for row in rows), key=self.saving, default=None)
 

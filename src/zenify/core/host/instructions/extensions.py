@@ -50,7 +50,7 @@ def _fitted(skills: list[Description], setup: Setup) -> list[Description]:
     for skill in sorted(skills, key=lambda skill: -usage.child(skill.name).count("usageCount")):
         needed = len(f": {skill.text}") if skill.text else 0
         fits = needed <= max(room, 0)
-        room -= needed * fits
+        room -= needed if fits else 0
         fitted.append(skill if fits else skill._replace(text="", crowded_out=True))
     return fitted
 

@@ -72,7 +72,9 @@ def _quoted(entry: re.Match[str]) -> str:
 
 def _value(node: yaml.Node) -> object:
     if isinstance(node, yaml.SequenceNode):
-        items = (one for item in node.value for one in (item.value if isinstance(item, yaml.SequenceNode) else [item]))
+        items = (
+            inner for item in node.value for inner in (item.value if isinstance(item, yaml.SequenceNode) else [item])
+        )
         return [text for text in map(_scalar, islice(items, MAX_ITEMS)) if isinstance(text, str)]
     return _scalar(node)
 

@@ -143,7 +143,11 @@ class _Walk:
     def agents_files(self) -> list[Loaded]:
         """The host finds these in a pass of their own, which remembers only the user's CLAUDE.md."""
         self.seen = {paths.config_folder() / "CLAUDE.md"}
-        folders = (one for one in loading.project_folders(self.setup) if not loading.is_outer_checkout(one, self.setup))
+        folders = (
+            folder
+            for folder in loading.project_folders(self.setup)
+            if not loading.is_outer_checkout(folder, self.setup)
+        )
         candidates = (folder / name for folder in folders for name in instructions.AGENTS_FILES)
         return [file for path in candidates for file in self._file(path, "project", "instructions")]
 
@@ -199,7 +203,9 @@ class _Walk:
             if not self._is_excluded(path, scope):
                 self.rules.append((scope, path))
                 found = self._file(_real(path) if os.path.exists(path) else path, scope, "rule")
-                yield from (one for one in found if not front_matter.is_scoped(front_matter.parse(one.document.header)))
+                yield from (
+                    file for file in found if not front_matter.is_scoped(front_matter.parse(file.document.header))
+                )
 
     def _rule_files(self, top: Path, scope: str) -> Iterator[Path]:
         pending, entered = [top], set()

@@ -98,7 +98,11 @@ def passing(work: CountedWork, limit_tokens: int) -> CountedWork:
     Writing it to the cache is not charged, since whoever looked at it after the denial paid that too.
     """
     thread = work.thread
-    denials = [one for one in thread.results if 0 < one.denied_image_tokens <= limit_tokens and _is_counted(one, work)]
+    denials = [
+        result
+        for result in thread.results
+        if 0 < result.denied_image_tokens <= limit_tokens and _is_counted(result, work)
+    ]
     if not denials:
         return work
     requests, rates = list(thread.requests), list(work.rates)
@@ -107,7 +111,7 @@ def passing(work: CountedWork, limit_tokens: int) -> CountedWork:
         if start + 1 == len(requests):  # the last request had to be made anyway
             continue
         rates[start] = None
-        copies = [one.media_tokens for one in thread.results if start < one.entered <= start + RETRY_REQUESTS]
+        copies = [result.media_tokens for result in thread.results if start < result.entered <= start + RETRY_REQUESTS]
         added = max(denial.denied_image_tokens - max(copies, default=0), 0)
         for place in range(start + 1, len(requests)):
             request = requests[place]
