@@ -79,7 +79,10 @@ def _absent(program: list[str], layer: Layer) -> Finding | None:
 
 
 def _untrusted(program: list[str], layer: Layer) -> Finding | None:
-    """A cloned repository can hold a command that only looks like ours, or the file that a relative path names."""
+    """A warning for a program that is not safe to try.
+
+    A cloned repository can hold a command that only looks like ours, or the file that a relative path names.
+    """
     if program in (["zenify"], wiring.fast_program(), wiring.own_words()):
         return None
     if layer.scope in ("user", MANAGED) and os.path.isabs(program[0]) and os.path.isabs(program[-1]):
@@ -88,9 +91,13 @@ def _untrusted(program: list[str], layer: Layer) -> Finding | None:
 
 
 def _trial(entry: WiredCommand) -> tuple[str, str, tuple[str, ...]]:
-    """A name, the line for the host's shell, and the same without one. An entry with `args` has no line."""
+    """The hook's name, the line to try in the host's shell, and the same command as arguments.
+
+    The line is empty for an entry with `args`, which the host runs without a shell.
+    """
     layer, command = entry
-    as_written = layer.scope in ("user", MANAGED) and not command.expanded  # the trial has other variables
+    # A trial has other variables than a session, so a line that expands any is not run as written.
+    as_written = layer.scope in ("user", MANAGED) and not command.expanded
     line = wiring.harmless_line(command, as_written) if command.written else ""
     return command.name, line, tuple(command.argv)
 

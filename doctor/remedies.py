@@ -9,13 +9,17 @@ from zenify.core.host.instructions.load_set import Loaded
 from zenify.core.host.settings.setup import MANAGED
 
 NAMED_PARTS = 3
-NAMED_SHARE = 0.05  # of the heaviest section; a lighter one is not worth moving
+NAMED_SHARE = 0.05  # a section under this share of the heaviest one is not worth moving
 HEADING_CHARS = 40
 TRIM = "Keep what every task needs; move the rest to a skill, or to a rule scoped with `paths:`."
 
 
 def for_total(files: list[Loaded], excess_bytes: int) -> str:
-    """The heaviest kinds of file, until they hold enough to get under the limit. What the user cannot edit is last."""
+    """The remedy when too much loads in all.
+
+    It names the heaviest kinds of file until they hold enough to get under the limit. Managed files come last, since
+    the user cannot edit them.
+    """
     kinds: dict[str, list[Loaded]] = defaultdict(list)
     for file, origin in weights.origins(files):
         kinds[_kind(file, origin)].append(file)
@@ -72,7 +76,7 @@ def _largest(files: list[Loaded]) -> str:
 
 
 def _name(file: Loaded, files: list[Loaded]) -> str:
-    """With its folder, where another has the same name."""
+    """A file's name, with its folder if another of `files` has the same name."""
     is_alone = sum(other.path.name == file.path.name for other in files) == 1
     return file.path.name if is_alone else f"{file.path.parent.name}/{file.path.name}"
 

@@ -53,7 +53,10 @@ class Workspace:
 
     @cached_property
     def is_multi_repo(self) -> bool:
-        """A repository's submodules and worktrees, whose `.git` is a file, leave it an ordinary one."""
+        """Whether the root holds several repositories.
+
+        Submodules and worktrees, whose `.git` is a file, do not count.
+        """
         if self.root in self.repos:
             return False
         if self.config.strings("workspace.repos") or not repository.is_checkout(self.root):
@@ -62,12 +65,12 @@ class Workspace:
 
     @cached_property
     def stored_sessions(self) -> list[Session]:
-        """Of every workspace, the most recently active first."""
+        """The stored sessions of every workspace, the most recently active first."""
         return stored_sessions.recent()
 
     @cached_property
     def recent_sessions(self) -> list[Session]:
-        """Those that started in the workspace or below it."""
+        """The recent sessions that started in the workspace or below it."""
         recent = (session for session in self.stored_sessions if self.is_recent(session.updated))
         return [session for session in recent if Path(session.workspace).is_relative_to(self.root)]
 
@@ -76,6 +79,6 @@ class Workspace:
 
 
 def _clones(folder: Path) -> list[Path]:
-    """Hidden ones belong to tools."""
+    """The repositories in a folder or in its `repos`. Hidden ones belong to tools, and are left out."""
     found = [*entries(folder), *entries(folder / REPOS_FOLDER)]
     return [path for path in found if not path.name.startswith(".") and repository.is_checkout(path)]

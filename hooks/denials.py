@@ -18,7 +18,11 @@ GET_POPPLER = {"darwin": "brew install poppler", "win32": "winget install oschwa
 
 
 class Denial(str):
-    """The agent's line. Where each step in it needs a tool besides Read, which the agent may lack, the user has one."""
+    """The line that the agent gets.
+
+    If every step that it offers needs a tool besides Read, which the agent may lack, `for_user` has a line for the user
+    too.
+    """
 
     for_user = ""
 
@@ -42,7 +46,7 @@ def of_text(path: str, selection: line_slices.LineSlice, event: HookEvent, confi
 def _of_long_line(path: str, line: int, facts: str, config: Config) -> Denial:
     peek = f"run `{_peek(path)}` (add --find TERMS to search it)"
     size = line_slices.select(path, line, 1).size
-    if not policy.denies_text(size, config):  # it may still be over the host's own cap, which that flag lifts
+    if not policy.denies_text(size, config):  # the host's own cap may still refuse it; allow_large lifts that
         retry = f"retry with offset={line} limit=1 (and allow_large, if Read has it and asks for it)"
         return _line(f"{facts}, and line {line} alone is {text.size(size)}", [peek, retry])
     denial = _line(f"{facts}, and line {line} alone is too long for Read", [peek])
@@ -90,7 +94,7 @@ def of_image(path: str, size: int, event: HookEvent, config: Config) -> Denial:
 
 
 def _raising(key: str, least: int, config: Config) -> str:
-    """How to raise a limit in the place that decides it."""
+    """The instruction for raising a limit, in whichever file or variable decides it."""
     value, source = -(-least // 10_000) * 10_000, config.sources[key]
     if source in ("default", folders.config_file()):
         return f"run `{wiring.typed_line('config', 'set', key, str(value))}`"
@@ -98,7 +102,7 @@ def _raising(key: str, least: int, config: Config) -> str:
 
 
 def _or_ask(line: Denial, path: str, lacking: str, request: str, remedy: str) -> Denial:
-    """Only the user is given the command: the limit is theirs to lift."""
+    """Add a last resort to a denial: asking the user. Only the user is given the command, since the limit is theirs."""
     denial = Denial(f"{line} Without {lacking}, ask the user to {request}.")
     name = text.shorten(os.path.basename(path), 60)
     denial.for_user = text.printable(f"znf read-guard: denied {name}. To let Read take it, {remedy}.")
@@ -108,7 +112,7 @@ def _or_ask(line: Denial, path: str, lacking: str, request: str, remedy: str) ->
 def _peek(path: str) -> str:
     if text.printable(path) == path or shell.ON_WINDOWS:
         return wiring.command_line("peek", path)
-    # The line can hold only escapes, which this form of quoting undoes.
+    # A denial shows control characters as escapes, and the shell's $'...' quoting turns them back.
     return wiring.command_line("peek") + " $'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(path)) + "'"
 
 

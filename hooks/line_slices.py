@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from io import BufferedReader  # Python 3.14 no longer starts with it loaded
 
 BLOCK_BYTES = 65_536
-COUNTED_BYTES = 128_000_000  # about a tenth of a second; past it, lines are taken to be as long as those before
+COUNTED_BYTES = 128_000_000  # counting this much takes a tenth of a second; past it, the length of lines is estimated
 
 
 class LineSlice:

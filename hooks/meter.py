@@ -40,7 +40,7 @@ def handle(event: HookEvent, config: Config) -> "Iterator[HookReply]":
 
 
 def _count(event: HookEvent, size: int, store: Store, session: Session) -> bool:
-    """False if this call has been counted already."""
+    """Add a tool call to its agent's counts. Return False if it has been counted already."""
     agent = store.agent(event.agent_id) if event.agent_id else None
     tally = agent or session
     if not tally.mark_seen(event.call_id):

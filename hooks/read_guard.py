@@ -62,7 +62,10 @@ def _denies_image(path: str, size: int, event: HookEvent, config: Config) -> boo
 
 
 def _count_denial(event: HookEvent) -> bool:
-    """False if another installation of this hook has counted it. The denial stands even if nothing can be stored."""
+    """Count a denial, and return False if another installation of this hook already has.
+
+    The denial stands even if nothing can be stored.
+    """
     from zenify.core.store import Store
 
     try:

@@ -35,7 +35,7 @@ def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
 
 
 def _count_dispatch(event: HookEvent, store: Store) -> bool:
-    """Whether the agent has yet to hear the rule, which it hears even if nothing can be stored."""
+    """Count a subagent's start, and return whether it has yet to hear the rule. If nothing can be stored, it has."""
     try:
         with store as session:
             agent = store.agent(event.agent_id)
@@ -53,7 +53,10 @@ def _count_dispatch(event: HookEvent, store: Store) -> bool:
 
 
 def count_result(event: HookEvent, store: Store, session: Session, config: Config) -> int:
-    """For the meter, when an Agent call returns. Gives the size of its report; a background one has none yet."""
+    """Count the report of an Agent call that has returned, and give the meter its size.
+
+    A background agent has no report yet, so its size is 0.
+    """
     agent_id, report = results.agent_report(event)
     if not (agent_id or report):
         return 0
@@ -67,7 +70,10 @@ def count_result(event: HookEvent, store: Store, session: Session, config: Confi
 
 
 def _count_report(report: str, agent: Agent, session: Session, config: Config) -> None:
-    """An agent can stop twice in one run, and a foreground report also reaches the meter: the latest stands for all."""
+    """Count a subagent's report, in place of any earlier one from the same run.
+
+    An agent can stop twice in one run, and a foreground report also reaches the meter.
+    """
     growth = results.utf8_size(report) - agent.report_bytes
     over_before = agent.ran_over and agent.returned_bytes > agent.report_bytes
     agent.ran_over = over_before or policy.return_runs_over(report.strip().count("\n") + 1, config)

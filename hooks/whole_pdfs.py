@@ -1,5 +1,7 @@
-"""Without pdftoppm, Read can only send a PDF whole. One that the API refuses stays in the conversation, and so fails
-every later request too."""
+"""Decides whether a PDF may be sent whole, which is all that Read can do without pdftoppm.
+
+A PDF that the API refuses stays in the conversation, and so makes every later request fail too.
+"""
 
 from zenify.core import error_log
 from zenify.core.host import tools
@@ -8,7 +10,7 @@ from zenify.core.pdf_facts import Facts
 from zenify.core.records import Tally
 from zenify.core.store import Store
 
-# For all the PDFs of one conversation.
+# These limits are on all the PDFs of one conversation together.
 MAX_BYTES = 12_000_000  # 16 MB in base64, where a request may be 32 MB, or 20 MB on Bedrock
 MAX_PAGES = 100  # the API's limit for a request, on models with a 200k window
 
@@ -32,7 +34,10 @@ def admit(facts: Facts, size: int, event: HookEvent) -> str:
 
 
 def _count(pages: int, size: int, event: HookEvent) -> bool:
-    """Under the session's lock, since parallel Reads are judged at once."""
+    """Add a PDF to the conversation's total if it fits.
+
+    This holds the lock, since parallel Reads are judged at once.
+    """
     store = Store(event.session_id, event.workspace, event.transcript)
     with store as session:
         agent = store.agent(event.agent_id) if event.agent_id else None

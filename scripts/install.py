@@ -18,7 +18,7 @@ LINK = Path.home() / ".local" / "bin" / "zenify"
 
 
 def environment_works() -> bool:
-    """It stops working when the Python that it was made from is upgraded or removed."""
+    """An environment stops working when the Python that it was made from is upgraded or removed."""
     python = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
     return python.exists() and subprocess.run([python, *PIP, "-V"], capture_output=True).returncode == 0
 

@@ -18,7 +18,8 @@ PLAIN, YELLOW, RED = "", "33", "31"
 BUDGET_YELLOW_SHARE = 0.8
 MODEL_CHARS = 40
 PLAN_SHOWN_PERCENT = 50  # until half of a limit is spent, it changes nobody's plans
-PLAN_LIMITS = {"five_hour": ("5h", "%H:%M"), "seven_day": ("week", "%a %H:%M")}  # the label and the form of its reset
+# Each limit's label, and the format of its reset time.
+PLAN_LIMITS = {"five_hour": ("5h", "%H:%M"), "seven_day": ("week", "%a %H:%M")}
 LAST_RESET_TIME = 2**32  # seconds since the epoch; a later one is not a time
 
 Pieces = list[tuple[str, str]]  # text and its colour
@@ -44,7 +45,8 @@ def model(status: HookEvent, _config: Config) -> Pieces:
 def context(status: HookEvent, config: Config) -> Pieces:
     window = status.child("context_window")
     used = transcript.context_tokens(window.child("current_usage"))
-    percent = window.number("used_percentage")  # of the auto-compact window, so never recomputed from the tokens
+    # This is a share of the auto-compact window, so it cannot be worked out from the tokens.
+    percent = window.number("used_percentage")
     if percent is None:
         pieces = [("ctx --", PLAIN)]
     else:
@@ -99,7 +101,7 @@ def plan_limits(status: HookEvent, config: Config) -> Pieces:
 
 
 def _limits(status: HookEvent, config: Config) -> list[tuple[float, Pieces]]:
-    """One whose reset has come says nothing any more."""
+    """Each plan limit's percentage and text. A limit whose reset time has passed is out of date, and is left out."""
     limits = []
     for key, (label, form) in PLAN_LIMITS.items():
         limit = status.child("rate_limits").child(key)
@@ -113,7 +115,10 @@ def _limits(status: HookEvent, config: Config) -> list[tuple[float, Pieces]]:
 
 
 def shorter(segment: "Segment", pieces: Pieces, status: HookEvent, config: Config) -> Pieces:
-    """What stays of a segment that does not fit: the fuller plan limit, then that without its reset, or nothing."""
+    """A shorter form of a segment that does not fit, or nothing.
+
+    Only the plan limits have one: first the fuller limit alone, and then that limit without its reset time.
+    """
     if segment is not plan_limits:
         return []
     _, fuller = max(_limits(status, config), default=(0, []))

@@ -12,20 +12,24 @@ from zenify.core.host import shell
 from zenify.statusline import cells
 
 RUN_SECONDS = 3  # a line that starts Node and reads transcripts takes one or two
-DRAIN_SECONDS = 0.25  # for the pipe to close once the command has ended; a child that it left may hold it for ever
+# The wait for the pipe to close once the command has ended. A child that it left may hold the pipe for ever.
+DRAIN_SECONDS = 0.25
 MAX_BYTES = 64_000  # many screenfuls, colour codes included
 RESET = b"\x1b]8;;\x07\x1b[0m"  # ends a link and a colour
 
 
 def run(command: str, payload: bytes) -> bytes:
-    """What the command printed before it ended or ran out of time. A child that it leaves running is its own affair."""
+    """Run the command, and return what it printed before it ended or ran out of time.
+
+    If it ends in time, any child that it leaves running is left alone.
+    """
     try:
         process = subprocess.Popen(
             shell.argv(command),
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # or a child would hold the host's pipe instead
+            stderr=subprocess.DEVNULL,  # otherwise a child would keep the host's pipe open
             process_group=None if sys.platform == "win32" else 0,
         )
     except OSError as error:
@@ -47,7 +51,10 @@ def run(command: str, payload: bytes) -> bytes:
 
 @contextmanager
 def _stopped_with_us(process: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """The host ends us at each new event, and the command is in a process group of its own."""
+    """Stop the command if this process is told to stop.
+
+    The host ends the statusline at each new event, and its signal does not reach the command's own process group.
+    """
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -78,7 +85,7 @@ def _collect(process: "subprocess.Popen[bytes]", printed: bytearray) -> None:
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
-    """With its children, or each redraw would leave another behind."""
+    """Kill the command and its children, or each redraw would leave another process behind."""
     with suppress(OSError):
         if sys.platform == "win32":
             process.kill()

@@ -1,4 +1,4 @@
-"""The checks, by the name that `zenify doctor` takes. Each is a module whose `check(workspace)` returns a Result."""
+"""The checks, by the name that `zenify doctor` takes. Each is a module with a `check(workspace)` function."""
 
 CHECKS = {
     "context-budget": "The size of what every session loads, and of each repo's CLAUDE.md",

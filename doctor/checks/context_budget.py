@@ -89,7 +89,7 @@ def _repo_file(path: Path, document: instructions.InstructionDocument, workspace
 
 
 def _false_scope(file: Loaded) -> Iterator[Finding]:
-    """A rule whose author meant it for some paths only."""
+    """Warn of a rule that always loads, though its author meant it for some paths only."""
     if file.importer and front_matter.is_scoped(front_matter.parse(file.document.header)):
         message = f"looks scoped but always loads: {file.importer.name} imports it"
         yield Finding("warn", message, file.path, "Remove the import.", file.document.bytes, 0, "bytes")

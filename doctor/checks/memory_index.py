@@ -37,7 +37,7 @@ def _judge(path: Path, index: InstructionDocument, measure: tuple[int, int, str]
 
 
 def _first_cut(index: InstructionDocument) -> tuple[int, str]:
-    """The line's number in the file, where front matter and comments count too, and its start."""
+    """The number and the start of the first line that is cut. The number counts front matter and comments too."""
     lines = index.text.split("\n", memory.CAP_LINES + 1)
     kept = memory.loaded_part(index.text)
     whole = kept.count("\n") + 1 if len(kept) >= len(lines[0]) else 0

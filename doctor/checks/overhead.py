@@ -31,7 +31,7 @@ def check(workspace: Workspace) -> CheckResult:
             size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
         )
     findings += _crowded_out(listed)
-    if not auto_state.stored().count("budget"):  # or the `auto` check has it
+    if not auto_state.stored().count("budget"):  # with auto on, the `auto` check reports these
         findings += [*_auto_compact(workspace.setup), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
     return CheckResult(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)
@@ -75,7 +75,7 @@ def _unused_servers(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _auto_compact(setup: Setup) -> list[Finding]:
-    """A personal choice, so never a warning."""
+    """The settings that change auto-compact. They are a personal choice, so none is a warning."""
     chosen = [(name, *setup.variable(name)) for name in COMPACT_VARIABLES]
     for key in ("autoCompactEnabled", "autoCompactWindow"):
         if (value := setup.value(key)) is not None:
@@ -93,7 +93,10 @@ def _auto_compact(setup: Setup) -> list[Finding]:
 
 
 def _compacts_first(workspace: Workspace) -> Iterator[Finding]:
-    """Hooks are told the model's window and not this one, so the meter cannot allow for it."""
+    """Note when the host compacts before the meter's budget.
+
+    Hooks are told the model's window and not `autoCompactWindow`, so the meter cannot allow for that itself.
+    """
     layer = workspace.setup.deciding("autoCompactWindow")
     compacts_at = layer.values.count("autoCompactWindow") - limits.COMPACT_MARGIN_TOKENS
     if 0 < compacts_at <= (budget := workspace.config.number("meter.context_tokens")):

@@ -67,7 +67,7 @@ def _denials(sessions: list[Session], config: Config) -> Iterator[Finding]:
 
 
 def _name(session: Session, config: Config) -> str:
-    """As people know it, where its transcript says."""
+    """A session's title, project and dates if its transcript gives them, or else the start of its id."""
     from zenify.reports import sessions, wording
 
     known = sessions.look_up([session.id], config).get(session.id)

@@ -12,7 +12,7 @@ WHOLE_LIST = "`zenify tune` ranks every change, and can apply and undo them"
 
 
 def check(workspace: Workspace) -> CheckResult:
-    """Advice, so never a warning."""
+    """The recommendation is advice, so it is never a warning."""
     config, notes = workspace.config, list[str]()
     transcripts = loader.load_all(sources.chosen(config), notes.append, lambda _: nullcontext(lambda _: None))
     history = selection.select(list(transcripts), selection.Selection(), Prices(config))

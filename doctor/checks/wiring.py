@@ -134,7 +134,7 @@ def _pdftoppm() -> Iterator[Finding]:
 
 
 def _store() -> Iterator[Finding]:
-    """Hooks that cannot write there count nothing, and cannot log that either."""
+    """Warn if the session store is not writable. Hooks then count nothing, and cannot log that either."""
     store = Path(folders.state("sessions"))
     nearest = next(path for path in (store, *store.parents) if os.path.lexists(path))
     if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK):

@@ -30,7 +30,7 @@ def check(workspace: Workspace) -> CheckResult:
     matcher = Matcher()
     findings = [_stray(path, "root") for path in _at_root(workspace, root_globs, matcher)]
     findings += [_stray(path, DOCS) for path in _under_docs(root / DOCS, docs_globs, (), matcher)] if docs_globs else []
-    if matcher.refused:  # all that they would have allowed would look stray
+    if matcher.refused:  # everything that those globs allow would look stray
         file = Path(config.workspace_file(str(workspace.folder)) or root)
         return CheckResult("not checked: a glob was refused", [load_set.refused_globs(file, list(matcher.refused))])
     for path in untracked:
@@ -43,7 +43,7 @@ def check(workspace: Workspace) -> CheckResult:
 
 
 def _globs(workspace: Workspace, key: str) -> list[str]:
-    """Those for docs start from that folder, with or without its name."""
+    """The configured globs. Those for docs are relative to that folder, and may be written with its name."""
     globs = [glob.removeprefix("./").strip("/") for glob in workspace.config.strings(f"workspace.{key}")]
     return [glob.removeprefix(f"{DOCS}/") for glob in globs] if key == DOCS else globs
 
@@ -58,7 +58,7 @@ def _is_always_allowed(path: Path) -> bool:
 
 
 def _untracked(root: Path) -> list[Path] | None:
-    """Git names an untracked folder without going through it."""
+    """The untracked paths, or None if git gives no answer. An untracked folder is listed without its contents."""
     listing = git.ask(
         str(root), "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"
     )

@@ -6,7 +6,7 @@ __version__ = "0.2.0"
 
 
 class _MovedModules:
-    """Python asks this last, so `zenify.moved` loads only when a module is not where it was."""
+    """Finds a module at its old path. Python asks this finder last, so `zenify.moved` loads only when needed."""
 
     @staticmethod
     def find_spec(name: str, _path: object = None, _target: object = None) -> object:

@@ -10,9 +10,9 @@ def main() -> None:
 
 
 def serve_if_for_host() -> None:
-    """Returns only for a command."""
+    """Run a hook or the statusline and exit, if the arguments ask for one. For any other command, return."""
     if sys.getfilesystemencoding() != "utf-8":  # the host names files in UTF-8, whatever the locale
-        os.environ.setdefault("PYTHONIOENCODING", sys.getfilesystemencoding())  # the terminal stays as it is
+        os.environ.setdefault("PYTHONIOENCODING", sys.getfilesystemencoding())  # keep the terminal's own encoding
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     arguments = sys.argv[1:]
     for_host = arguments[:1] == ["hook"] or arguments[:2] == ["observe", "statusline"]

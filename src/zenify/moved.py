@@ -5,7 +5,7 @@ from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-# Below `zenify`. An entry for `module:name` goes before that for its module.
+# Each old path below `zenify`, with its new one. An entry for `module:name` overrides the entry for its module.
 MOVED = {
     "cli.diagnosis": "cli.doctor_view",
     "cli.installer": "wiring",
@@ -78,9 +78,9 @@ def find_spec(name: str) -> ModuleSpec | None:
 
 
 def find(module: str, name: str) -> object:
-    """What `module` had under `name`."""
+    """The object that `module` used to have under `name`."""
     old = module.removeprefix("zenify.")
-    if name.startswith("__") or f"{old}.{name}" in MOVED:  # for the import system to look up
+    if name.startswith("__") or f"{old}.{name}" in MOVED:  # the import system must look these up itself
         raise AttributeError(name)
     home, _, new_name = (MOVED.get(f"{old}:{name}") or MOVED[old]).partition(":")
     return getattr(importlib.import_module(f"zenify.{home}"), new_name or name)

@@ -7,7 +7,7 @@ compiled, and takes it by Python's own rule: it must record the source's time an
 import marshal
 import os
 import sys
-from _frozen_importlib import ModuleSpec  # `importlib` has the same three, and is a slow import
+from _frozen_importlib import ModuleSpec  # `importlib` has these three names too, but is slow to import
 from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 
 TYPE_CHECKING = False
@@ -53,7 +53,10 @@ class Importer(SourceFileLoader):
         return ModuleSpec(name, loader, origin=loader.path)
 
     def create_module(self, spec: ModuleSpec) -> "ModuleType":
-        """With its file already named: Python would first ask for that, and word the error."""
+        """Create the module with `__file__` already set.
+
+        Otherwise Python would first look that attribute up, and spend time building the AttributeError.
+        """
         module = type(sys)(spec.name)
         module.__file__ = self.path
         return module

@@ -24,7 +24,7 @@ class MisuseError(Exception):
 def run(command: Callable[[], int | None]) -> int:
     """Run a command, which returns its exit code or None for 0, and return the code to exit with."""
     gc.set_threshold(COLLECT_AFTER_OBJECTS)
-    atexit.register(gc.freeze)  # or Python would go through every object again on its way out
+    atexit.register(gc.freeze)  # otherwise Python would scan every object again at exit
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe's reader is usually the host, which takes UTF-8 whatever the locale or the code page.
@@ -57,13 +57,16 @@ def _dispatch(command: Callable[[], int | None]) -> int:
 
 
 def _is_closed_pipe(error: OSError) -> bool:
-    """The reader has seen enough, as `head` does. Windows reports that as an invalid argument."""
+    """Whether the output's reader closed the pipe, as `head` does. Windows reports that as an invalid argument."""
     on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
     return isinstance(error, BrokenPipeError) or (on_windows and not sys.stdout.isatty())
 
 
 def _flush_or_discard(stream: TextIO) -> bool:
-    """Whether it could be written. If not, Python would try again at exit, print a traceback and exit 120."""
+    """Flush a stream, and return whether that worked.
+
+    If it failed, the rest is discarded. Otherwise Python would try again at exit, print a traceback and exit 120.
+    """
     try:
         stream.flush()
     except OSError:
@@ -74,6 +77,6 @@ def _flush_or_discard(stream: TextIO) -> bool:
 
 def _complain(message: str, code: int = FAILED) -> int:
     if sys.stderr:
-        with suppress(OSError):  # the exit code still tells
+        with suppress(OSError):  # the exit code still reports the failure
             print(f"zenify: {text.printable(message)}", file=sys.stderr)
     return code

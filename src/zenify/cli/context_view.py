@@ -34,7 +34,7 @@ class MeasuredSession(NamedTuple):
 
 
 def read(path: Path, top: int) -> MeasuredSession:
-    """The main agent's window; in a subagent's own file, the subagent's."""
+    """Measure the main agent's window, or the subagent's if the file is a subagent's own."""
     try:
         transcript = reader.read(str(path))
     except OSError as error:
@@ -47,7 +47,7 @@ def read(path: Path, top: int) -> MeasuredSession:
 
 
 def with_sessions(found: list[MeasuredSession]) -> list[MeasuredSession]:
-    """Each with its title, dates and dollars, which take its subagents' files and the rest of the history."""
+    """Add each session's title, dates and dollars. Those need its subagents' files and the rest of the history."""
     ids, paths = {measured.window.id for measured in found}, [measured.path for measured in found]
     known = sessions.look_up(ids, config.load(os.getcwd()), paths, reporting.warn, reporting.progress)
     return [measured._replace(session=known.get(measured.window.id)) for measured in found]

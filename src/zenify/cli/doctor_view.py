@@ -17,7 +17,7 @@ from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 
 STYLES = {"ok": "green", "info": "dim", "warn": "yellow", "fail": "red"}
-SHOWN_FINDINGS = {"warn": 25, "info": 60}  # of one check; --json has all
+SHOWN_FINDINGS = {"warn": 25, "info": 60}  # the most that one check shows; --json has all
 SHOWN_FILES = 40
 BAR_CELLS = 12
 
@@ -67,7 +67,7 @@ def show(workspace: Workspace, results: dict[str, CheckResult]) -> None:
 
 
 def _hang(console: Console, line: Text) -> None:
-    """A pipe gets each finding on one line, to be searched."""
+    """Print an indented finding. In a pipe it is not wrapped, so that it can be searched."""
     if console.is_terminal:
         console.print(Padding.indent(line, 6))
     else:
@@ -75,7 +75,7 @@ def _hang(console: Console, line: Text) -> None:
 
 
 def _findings(findings: list[Finding], folder: Path) -> Iterator[Text]:
-    """Neighbours with the same remedy share it."""
+    """The lines of a check's findings. Neighbouring findings with the same remedy print it once."""
     hidden: set[Finding] = set()
     for level, most in SHOWN_FINDINGS.items():
         hidden.update([finding for finding in findings if finding.level == level][most:])

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from zenify.reports.wording import Grid
 
 TOP = 10
-CURRENT_PROJECT = "\0"  # which no argument can hold
+CURRENT_PROJECT = "\0"  # a marker that no real argument can contain
 PROGRESS_BYTES = 20_000_000  # less is read before a bar could be seen
 UNIT_SECONDS = {"h": 3600, "d": 86_400, "w": 604_800}
 
@@ -101,7 +101,7 @@ def find_sources(config: Config, folders: Sequence[str]) -> list[HistorySource]:
 
 
 def mention_other_folders(found: list[HistorySource]) -> None:
-    """Unless the user has chosen the folder, or has named others and so knows how."""
+    """Warn of history in the usual other folders, unless the user has chosen folders and so knows how to."""
     from zenify.history import sources
 
     if len(found) == 1 and not os.environ.get("CLAUDE_CONFIG_DIR") and (others := sources.left_out(found)):

@@ -6,8 +6,8 @@ from zenify.core import files, folders
 from zenify.core.fields import Fields
 from zenify.core.host.events import HookEvent
 
-_PRIME = 2**64 - 59  # a remainder by it tells paths apart, and hashlib is a slow import
-_known: dict[HookEvent, tuple[int, int]] = {}  # two segments of a statusline ask, and the answer takes five files
+_PRIME = 2**64 - 59  # a path modulo this prime serves as its hash, since hashlib is a slow import
+_known: dict[HookEvent, tuple[int, int]] = {}  # a cache: two segments ask, and the answer reads five files
 
 
 def _config_folder() -> str:
@@ -26,10 +26,10 @@ def stored() -> Fields:
 
 
 def budget_tokens(event: HookEvent | None = None, context_tokens: int = 0) -> int:
-    """The context size at which this session restarts by itself; 0 while auto is off, or will not act in time.
+    """The context size at which this session restarts by itself, or 0 if auto is off or will not act in time.
 
-    Managed settings, `--autocompact` and a session older than the setting are out of sight. They show once
-    `context_tokens` has passed the whole window.
+    A hook cannot see managed settings, `--autocompact`, or that a session is older than the setting. Their effect is
+    noticed only once `context_tokens` has passed the whole window.
     """
     budget, tokens = _known[event] if event in _known else _budget_and_trigger(event)
     if event:

@@ -48,7 +48,7 @@ class Config:
 
 
 def load(folder: str, cached: bool = False) -> Config:
-    """The configuration for work in `folder`. Only `cached` writes anything."""
+    """The configuration for work in `folder`. With `cached` it may write a cache; without, it writes nothing."""
     config = Config()
     for path, trusted in ((folders.config_file(), True), (workspace_file(folder), False)):
         if path and os.path.exists(path):
@@ -64,7 +64,7 @@ def load(folder: str, cached: bool = False) -> Config:
 
 
 def load_valid(folder: str) -> Config:
-    """For commands, where a bad value is an error."""
+    """Load the configuration for a command, which treats a bad value as an error."""
     from zenify.core.errors import ZenifyError
 
     config = load(folder)

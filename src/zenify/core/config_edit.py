@@ -40,7 +40,10 @@ def remove(key: str) -> ConfigEdit:
 
 
 def undo(edit: ConfigEdit) -> bool:
-    """Put the old bytes back, or after other edits only the old value. False if the user has changed that key since."""
+    """Undo an edit, and return False if the user has changed that key since.
+
+    If the file is as the edit left it, its old bytes go back. Otherwise only the old value does.
+    """
     now = plan(edit.key, None)
     if now.before == edit.after:
         _apply(now._replace(after=edit.before))
@@ -88,7 +91,7 @@ def priced_model(key: str) -> str:
 
 
 def _steps(key: str) -> list[str]:
-    """A model's id may hold dots."""
+    """Split a key into its tables and its name. The dots in a model's id do not split it."""
     price = _PRICE.fullmatch(key)
     return ["prices", price["model"], price["field"]] if price else key.split(".")
 
@@ -127,7 +130,7 @@ def _read() -> str | None:
 
 
 def _lookup(text: str, steps: list[str]) -> object:
-    """By the parser that the hooks use, so that an edit is checked against what they will see."""
+    """The value at a key, read by the parser that the hooks use, so that an edit is checked as they will see it."""
     found: object = tomllib.loads(text)
     for step in steps:
         found = Fields(found).raw.get(step)
@@ -160,7 +163,8 @@ def _change(table: Table, steps: list[str], value: object) -> None:
         table[step] = {rest[0]: {rest[1]: value} if rest[1:] else value}
     elif isinstance(table[step], MutableMapping):
         _change(table[step], rest, value)
-        if not table[step] and "#" not in tomlkit.dumps({step: table[step]}):  # its comments would go with it
+        # Deleting a table would delete its comments too.
+        if not table[step] and "#" not in tomlkit.dumps({step: table[step]}):
             del table[step]
 
 

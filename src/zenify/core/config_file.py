@@ -25,7 +25,7 @@ def parse(path: str) -> Fields:
         content = data.decode("utf-8-sig")
         if problem := _too_costly(content):
             return Fields({"problem": problem})
-        # Through JSON, so that a cached result and a fresh one are the same.
+        # The values pass through JSON, so that a cached result and a fresh one are the same.
         return Fields.parse(fastjson.dumps({"values": tomllib.loads(content)}))
     except OSError as error:
         return Fields({"problem": f"cannot be read: {error.strerror}"})

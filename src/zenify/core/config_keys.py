@@ -27,7 +27,7 @@ DEFAULTS: dict[str, Value] = {
     "doctor.repo_bytes": 8_192,
     "doctor.repo_lines": 200,
     "doctor.memory_percent": 90,
-    "doctor.description_bytes": 16_384,  # half of what instructions may take
+    "doctor.description_bytes": 16_384,  # half of doctor.total_bytes
     "doctor.recent_days": 7,
     "workspace.repos": [],
     "workspace.root": [],
@@ -47,7 +47,7 @@ def workspace_may_set(key: str) -> bool:
 
 
 def expectation(key: str, value: object) -> str:
-    """What `key` takes, if `value` is not that; else empty."""
+    """A description of what `key` takes if `value` is wrong for it, or an empty string if `value` is valid."""
     default = DEFAULTS[key]
     if isinstance(default, bool):
         return "" if isinstance(value, bool) else "true or false"

@@ -15,7 +15,7 @@ def path() -> str:
 
 
 def record(source: str, error: BaseException) -> None:
-    """Never raises: there is nowhere else to report to."""
+    """Add an error to the log. This never raises, since there is nowhere else to report to."""
     message = text.shorten(f"{type(error).__name__}: {error}", MESSAGE_CHARS)
     entry = {"time": int(time.time()), "source": text.shorten(source, 40), "error": message}
     try:
@@ -28,6 +28,6 @@ def record(source: str, error: BaseException) -> None:
 
 
 def entries() -> list[Fields]:
-    """Each has `time`, `source` and `error`; the oldest comes first."""
+    """The logged errors, the oldest first. Each has `time`, `source` and `error`."""
     data = b"".join(files.read_if_present(name) or b"" for name in (path() + ".1", path()))
     return [entry for entry in map(Fields.parse, data.splitlines()) if entry.text("error")]

@@ -11,7 +11,7 @@ class _Options:
 
 
 _scan = make_scanner(_Options())  # type: ignore[arg-type]
-# As `json.dumps(value, default=str, separators=(",", ":"), check_circular=False)` makes it.
+# This is the encoder of `json.dumps(value, default=str, separators=(",", ":"), check_circular=False)`.
 _encode = make_encoder(None, str, encode_basestring_ascii, None, ":", ",", False, False, True)
 
 

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
-LOCK_WAIT_SECONDS = 3  # a holder needs under a millisecond; past this it is stopped, and the tool must not wait
-REPLACE_WAIT_SECONDS = 0.5  # for a reader to finish; well inside the wait of those who want the lock
+LOCK_WAIT_SECONDS = 3  # a holder needs under a millisecond, so one that takes this long is stuck
+REPLACE_WAIT_SECONDS = 0.5  # the wait for a reader to close a file; it must be well under LOCK_WAIT_SECONDS
 RETRY_SECONDS = 0.002
 
 
@@ -79,7 +79,7 @@ def write_atomic(
 
 
 def _replace(temporary: str, path: str, last_check: "Callable[[], None] | None") -> None:
-    """Windows refuses while anyone, a virus scanner too, has the file open."""
+    """Replace a file, retrying on Windows, which refuses while anyone has it open, even a virus scanner."""
     deadline = time.monotonic() + (REPLACE_WAIT_SECONDS if sys.platform == "win32" else 0)
     while True:
         if last_check:
@@ -105,7 +105,7 @@ def remove_leftovers(path: str) -> None:
 
 
 def _is_running(process: int) -> bool:
-    if sys.platform == "win32":  # where a signal would end it, and an open file cannot be removed anyway
+    if sys.platform == "win32":  # there a signal would end the process, and an open file cannot be removed anyway
         return False
     try:
         os.kill(process, 0)

@@ -1,4 +1,7 @@
-"""Where zenify keeps its files. Commands ask `platformdirs`. Hooks use a copy: that import would double their time."""
+"""Where zenify keeps its files.
+
+Commands ask `platformdirs`. Hooks use a copy of its rules, since importing it would double their time.
+"""
 
 import os
 import sys
@@ -18,7 +21,7 @@ def config_file() -> str:
 def ask_platformdirs() -> None:
     """Take the folders from the library, for the rest of this process."""
     if not os.path.isabs(os.environ.get("HOME", os.path.expanduser("~"))):
-        return  # it would look the user up, or raise, and so part ways with the hooks
+        return  # the library would look the user up or raise, and so disagree with the hooks
     if sys.platform == "win32":  # hooks cannot afford the system's call, so both go by the variable
         os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = _default("")
     import platformdirs
@@ -28,7 +31,10 @@ def ask_platformdirs() -> None:
 
 
 def _folder(variable: str, linux_default: str) -> str:
-    """The variable counts on Windows too, where the library ignores it."""
+    """The folder that an XDG variable names, or its default.
+
+    The variable counts on Windows too, unlike in the library.
+    """
     chosen = os.environ.get(variable, "")
     if os.path.isabs(chosen):
         return os.path.join(chosen, "zenify")

@@ -8,7 +8,10 @@ TIMEOUT_SECONDS = 5
 
 
 def ask(folder: str, *arguments: str, seconds: float = TIMEOUT_SECONDS) -> str | None:
-    """Git's answer, or None without git, a repository or an answer in time. It writes nothing and runs no monitor."""
+    """Run git, and return its output. The result is None without git, a repository or an answer in time.
+
+    The flags keep git from writing anything, and from running a file monitor that the repository names.
+    """
     if not (git := programs.find("git")):
         return None
     command = [git, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]

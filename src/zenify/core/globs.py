@@ -11,10 +11,10 @@ FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.EXTGLOB | glob.CASE
 # Translating a glob cannot be interrupted, and each bracket that is left open doubles its time.
 MAX_CHARS = 1024
 MAX_BRACKETS = 12
-MAX_EXPANSIONS = 256  # of braces
+MAX_EXPANSIONS = 256  # the most patterns that a glob's braces may expand to
 MAX_TRANSLATED_CHARS = 100_000
 
-MATCH_SECONDS = 0.1  # of the processor; an honest match takes microseconds
+MATCH_SECONDS = 0.1  # processor time; an ordinary match takes microseconds
 TOTAL_SECONDS = 2
 
 

@@ -33,7 +33,7 @@ def _little(data: bytes) -> int:
 
 
 def _webp(head: bytes) -> tuple[int, int]:
-    """Lossy, lossless or extended. The first two give each side 14 bits."""
+    """The size of a lossy, lossless or extended WebP. The first two forms give each side 14 bits."""
     form = head[12:16]
     if form == b"VP8 ":
         return _little(head[26:28]) & 0x3FFF, _little(head[28:30]) & 0x3FFF

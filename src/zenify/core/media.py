@@ -1,4 +1,4 @@
-"""The dimensions of an image and the page count of a PDF; None for a file that does not give them up promptly."""
+"""The dimensions of an image and the page count of a PDF. Each is None if it cannot be read quickly."""
 
 from __future__ import annotations
 

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
 PARSE_SECONDS = 2  # pypdf searches a damaged file from end to end, while the agent waits
-SEARCHED_BYTES = 32_000_000  # of a file, and of one stream unpacked; the API takes no larger request
+SEARCHED_BYTES = 32_000_000  # the most of a file, or of one unpacked stream; the API takes no larger request
 _PAGE = re.compile(rb"/Type\s*/Page(?![A-Za-z])")
 _PACKED_OBJECTS = re.compile(rb"/ObjStm.{0,300}?stream\r?\n", re.DOTALL)
 _ENCRYPTED = re.compile(rb"/Encrypt(?:\s+\d+\s+\d+\s+R|\s*<<)")
 
 
 class Facts(NamedTuple):
-    pages: int | None = None  # None for a file that does not give them up promptly
+    pages: int | None = None  # None if the pages could not be counted in time
     encrypted: bool = False
     locked: bool = False  # known to need a password; most encrypted files only restrict printing or copying
 
@@ -59,7 +59,7 @@ def _parser() -> Callable[[BinaryIO], Facts]:
 
 
 def _searched(file: BinaryIO) -> Facts:
-    """A page that an update replaced is counted again."""
+    """Find the facts by searching the bytes. A page that an update to the file replaced is counted twice."""
     data = file.read(SEARCHED_BYTES)
     if file.read(1) or b"%%EOF" not in data:
         return Facts()

@@ -14,7 +14,10 @@ with open(__file__, "rb") as start:
 
 
 def checkout() -> str:
-    """Empty unless this process runs from the plugin, whose start script extends the package's path."""
+    """The plugin's checkout, or an empty string if this process does not run from the plugin.
+
+    The plugin's start script adds the checkout to the package's path, which is how this knows.
+    """
     return zenify.__path__[-1] if len(zenify.__path__) > 1 else ""
 
 
@@ -24,14 +27,21 @@ def plugins_folder() -> str:
 
 
 def data(*parts: str) -> str:
-    """Only hooks are told this folder, so it is worked out from `cache/MARKETPLACE/PLUGIN/VERSION`."""
+    """A path in the plugin's data folder.
+
+    The host tells only hooks where that is, so it is worked out from the checkout's path,
+    `cache/MARKETPLACE/PLUGIN/VERSION`.
+    """
     cache, marketplace = os.path.split(os.path.dirname(os.path.dirname(checkout())))
     is_cached = os.path.basename(cache) == "cache"
     return os.path.join(plugins_folder(), "data", f"{NAME}-{marketplace if is_cached else NAME}", *parts)
 
 
 def launcher() -> str:
-    """It ends as an installed package's does, so commands that name it are known as zenify's."""
+    """The path of the plugin's launcher.
+
+    It ends in `zenify/launch.py`, as an installed package's does, so commands that name it are recognised as zenify's.
+    """
     return data("zenify", "launch.py")
 
 

@@ -8,7 +8,7 @@ AUTO_BUDGET_TOKENS = 120_000
 COLD_FOLD_TOKENS = 80_000  # below this, a fold leaves nearly as much to write to the cache
 FOLD_SPACING_REQUESTS = 10  # sooner than this, the digest has not made enough room
 FOLD_SAID_CHARS = 500  # an agent that changed nothing and said less has its findings only in results
-KEPT_ROUND_CHARS = 24_000  # of the last round's results, after a fold
+KEPT_ROUND_CHARS = 24_000  # the most of the last round's results that a fold keeps
 SUMMARY_NOTE_CHARS = 6_000  # the note after the host's summary, which has the narrative already
 
 
@@ -17,7 +17,7 @@ def denies_text(selected_bytes: int, config: Config) -> bool:
 
 
 def denies_image(file_bytes: int, in_subagent: bool, config: Config, image_tokens: int = 0) -> bool:
-    """`image_tokens` is what the image costs, or 0 when that is unknown."""
+    """Whether the guard denies an image. `image_tokens` is what the image costs, or 0 when that is unknown."""
     if 0 < image_tokens <= config.number("guard.image_tokens"):
         return False
     return config.flag("guard.enabled") and not in_subagent and file_bytes > config.number("guard.image_bytes")
@@ -32,7 +32,11 @@ def is_large_result(result_bytes: int, config: Config) -> bool:
 
 
 def context_budget(window_tokens: int, config: Config, context_tokens: int = 0) -> int:
-    """The budget in tokens, or 0 when it is off. An unknown window is 0, and one that the context exceeds is wrong."""
+    """The budget in tokens, or 0 when it is off.
+
+    A small window lowers it. The window is ignored if it is 0, which means unknown, or if the context already exceeds
+    it.
+    """
     budget = config.number("meter.context_tokens")
     believed = window_tokens and context_tokens <= window_tokens
     return min(budget, int(window_tokens * WINDOW_SHARE)) if believed else budget
@@ -43,7 +47,7 @@ def may_ask(in_subagent: bool, unattended: bool, config: Config) -> bool:
 
 
 def is_heavy(tool_bytes: int, context_tokens: int, window_tokens: int, config: Config) -> bool:
-    """Whether the session has earned the question, by either trigger."""
+    """Whether the session is due the meter's question, by the size of its context or of its tool output."""
     over_budget = 0 < context_budget(window_tokens, config, context_tokens) < context_tokens
     return config.flag("meter.enabled") and (over_budget or tool_bytes > config.number("meter.session_bytes"))
 

@@ -10,7 +10,7 @@ from zenify.core.config_keys import PRICE_FIELDS
 
 DATE = "2026-12-25"
 LONG_PROMPT_TOKENS = 100_000
-US_ONLY_FACTOR = 1.1  # on tokens, where inference was kept in the United States
+US_ONLY_FACTOR = 1.1  # the surcharge on tokens when inference is kept in the United States
 WEB_SEARCH_USD = 0.01
 
 _VERSION = r"\d{1,2}(?:[-.]\d{1,2})?"
@@ -55,7 +55,7 @@ class Prices:
         self._own = sorted(own, key=lambda entry: len(entry[0].route + entry[0].variant))  # the most exact applies last
 
     def rates(self, model: str, prompt_tokens: int = 0, fast: bool = False, us_only: bool = False) -> Rates | None:
-        """None for a model without a full row: a price is never guessed."""
+        """A model's rates, or None if any of them is missing: a price is never guessed."""
         spelling = _spelling(model)
         row = {"fast": 1.0, "long": 1.0, **self._rows.get(spelling.model, {})}
         for key, rates in self._own:

@@ -19,7 +19,7 @@ def _is_program(path: str) -> bool:
 
 
 def ignore_current_folder() -> None:
-    """For the processes that libraries and children start, such as a browser."""
+    """Keep libraries and child processes from finding a program, such as a browser, in the current folder."""
     os.environ["PATH"] = os.pathsep.join(filter(os.path.isabs, os.get_exec_path())) or os.defpath
     if sys.platform == "win32":
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"

@@ -42,7 +42,7 @@ class Tally(Record):
         return sound
 
     def mark_seen(self, call_id: str) -> bool:
-        """False when the same hook, installed in another scope, has already reported this call."""
+        """Record a call, and return False if the same hook, installed in another scope, has already reported it."""
         recent, short = self.recent_calls.split(), "".join(call_id.split())[-CALL_ID_CHARS:]
         if short in recent:
             return False
@@ -75,7 +75,7 @@ class Agent(Tally):
         self.dispatched = False
         self.nested = False  # dispatched by another subagent, so the main agent never sees its report
         self.returned = False
-        self.returned_bytes = 0  # over every time that it was resumed
+        self.returned_bytes = 0  # the size of its reports, over every time that it was resumed
         self.report_bytes = 0  # the part of that from its current run
         self.ran_over = False
 
@@ -92,12 +92,12 @@ class Session(Tally):
         self.updated = 0  # seconds since the epoch
         self.denied = 0
         self.dispatches = 0
-        self.returned_bytes = 0  # of subagents' reports
+        self.returned_bytes = 0  # the size of subagents' reports
         self.context_tokens = 0  # the last known value
-        self.context_estimated = False  # from the size of the conversation, since the API reports no input
+        self.context_estimated = False  # true if it was estimated from the text, since the API reports no input
         self.scanned_bytes = 0  # the transcript holds no newer usage before this offset
         self.written: list[str] = []  # the latest Markdown files written after the question, newest first
-        self.folds = 0  # of the main agent
+        self.folds = 0  # the main agent's only
         self.previous = ""  # the session whose `/clear` started this one
         self.handed_from = ""  # the session whose note this one was given
         self.first_transcript = ""  # where the first request of a chain of hand-offs is; only release 0.1 set it
@@ -116,7 +116,7 @@ class Session(Tally):
 
 
 class Question(Record):
-    """When the one question was asked."""
+    """When the meter asked its question, which it does once in a session."""
 
     def __init__(self) -> None:
         self.transcript_bytes = 0

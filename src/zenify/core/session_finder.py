@@ -29,7 +29,10 @@ class FoundSession(NamedTuple):
 
 
 def find(name: str | None = None) -> FoundSession:
-    """Without a name, the session that this runs in if it has begun, or else the latest here that has."""
+    """The named session.
+
+    Without a name, it is the session that this runs in if that has made a request, or else the latest here that has.
+    """
     if name:
         return named(name)
     first = None
@@ -60,7 +63,7 @@ def of_file(path: Path) -> FoundSession:
 
 
 def of_id(session_id: str) -> FoundSession:
-    """Entering a worktree moves the transcript to another project's folder, so the stored path can be stale."""
+    """The session with this id. Its stored path can be stale, since entering a worktree moves the transcript."""
     stored = Store(session_id).session()
     path = stored.transcript
     if not os.path.isfile(path):
@@ -69,7 +72,7 @@ def of_id(session_id: str) -> FoundSession:
 
 
 def of_event(event: HookEvent) -> FoundSession:
-    """The session of a hook's event. In a subagent, with that agent's own transcript."""
+    """The session of a hook's event. For a subagent's event, its transcript is the subagent's own."""
     path = event.transcript if os.path.isfile(event.transcript) else of_id(event.session_id).transcript
     if event.agent_id:
         path = "".join(map(str, paths.subagent_transcripts(path or event.transcript, event.agent_id)[:1]))

@@ -12,7 +12,7 @@ RESTART_BYTES = 64_000  # keeps a read as cheap at the 10,000th version as at th
 
 
 def latest(path: str) -> Fields | None:
-    """None without a file; empty if no line of it is whole."""
+    """The current version. It is None if there is no file, and empty if no line of the file is whole."""
     data = files.read_if_present(path)
     if data is None:
         return None
@@ -26,7 +26,7 @@ def latest(path: str) -> Fields | None:
 
 
 def save(path: str, snapshot: dict[str, object]) -> None:
-    """The caller holds the lock. The file never exists without a whole line."""
+    """Add a version, while the caller holds the lock. The file never exists without a whole line in it."""
     line = fastjson.dumps(snapshot)
     if not os.path.exists(path) or os.path.getsize(path) >= RESTART_BYTES:
         try:

@@ -10,7 +10,7 @@ from zenify.core.records import Session
 from zenify.core.store import SESSION_FILE, Store, safe_name
 
 KEEP_DAYS = 30  # as long as the host keeps the transcripts
-PRUNE_SECONDS = 0.15  # at the start of a session; the next start carries on
+PRUNE_SECONDS = 0.15  # the time that a session's start spends on pruning; the next start carries on
 PRUNED_FOLDERS = ("links", "config-cache", "sessions")
 
 
@@ -58,7 +58,8 @@ def prune(seconds: float = PRUNE_SECONDS) -> None:
     oldest, deadline = time.time() - KEEP_DAYS * 86_400, time.monotonic() + seconds
     for name in PRUNED_FOLDERS:
         entries = _entries(name)
-        start = os.getpid() % (len(entries) or 1)  # or a long run of recent ones could use up the time at every start
+        # Start at a random place, or a long run of recent entries could use up the time at every start.
+        start = os.getpid() % (len(entries) or 1)
         for entry in entries[start:] + entries[:start]:
             if time.monotonic() > deadline:
                 return
@@ -67,7 +68,7 @@ def prune(seconds: float = PRUNE_SECONDS) -> None:
 
 
 def _last_written(entry: os.DirEntry[str]) -> float:
-    """Appending to a file leaves its folder's time as it was."""
+    """When any file in a folder was last written. Appending to a file does not change the folder's own time."""
     try:
         return max(map(_modified, os.scandir(entry)), default=0)
     except OSError:

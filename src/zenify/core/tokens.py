@@ -14,7 +14,10 @@ PDF_PAGE_TOKENS = 1260  # an A4 page at the 100 dpi the host renders
 
 
 def _is_old(model: str) -> bool:
-    """The version is the short numbers of the name, after any provider's prefix and before any suffix."""
+    """Whether a model has the old tokenizer.
+
+    Its version is taken from the short numbers in its name, after any provider's prefix and before any suffix.
+    """
     name = model.lower().rpartition("claude")[2].partition("[")[0].partition("@")[0].partition(":")[0]
     version = tuple([int(part) for part in name.replace(".", "-").split("-") if part.isdecimal() and len(part) < 3])
     return () < version < NEW_TOKENIZER_SINCE

@@ -16,7 +16,10 @@ Sizes = dict[str, int]
 
 
 def split(thread: Thread, gaps: list[Gap]) -> list[ContextPart]:
-    """Call it once the results have their tokens and their stay. With them, the parts never exceed a context."""
+    """Split a thread's context into parts. Call it once the results have their `tokens` and `left`.
+
+    The parts and the results together never exceed a request's context.
+    """
     requests, ratio = thread.requests, thread.chars_per_token
     arriving = [0] * (len(requests) + 1)
     for result in thread.results:
@@ -67,7 +70,7 @@ class _Ledger:
 
 
 def _first(gap: Gap, room: int, ratio: float, all_recorded: bool) -> Sizes:
-    """Where all of the first request is recorded, it gives its own characters per token."""
+    """The parts of the first request. If all of its text is recorded, the parts are scaled to its real size."""
     pasted = min(gap.pasted_tokens, room)
     room -= pasted
     named = _scaled(gap.others, room) if all_recorded else _within(_estimated(gap.others, ratio), room)
@@ -96,7 +99,10 @@ def _step(gap: Gap, before: Request, growth: int, ratio: float, held: Sizes) -> 
 
 
 def _output(gap: Gap, counted: int, ratio: float) -> Sizes:
-    """Recent models withhold the text of their thinking, which is then the output that nothing else accounts for."""
+    """Split a reply's output tokens among its parts.
+
+    Recent models withhold the text of their thinking, so thinking is the output that nothing else accounts for.
+    """
     chars = gap.output
     if not gap.output_counted or gap.reply_chars > counted * MOST_CHARS_PER_OUTPUT_TOKEN:
         return _estimated(chars, ratio)

@@ -11,9 +11,9 @@ from msgspec import Struct
 from zenify.core import tokens
 from zenify.history.model import Request, Thread
 
-CLEAN_SHARE = 0.8  # of a gap's characters, in tool results
+CLEAN_SHARE = 0.8  # a gap measures tool results only if they are this share of its characters
 CLEAN_CHARS = 500  # below this, the wording around a result outweighs it
-SINGLE_SHARE = 0.95  # in one result, for a gap to test the estimate
+SINGLE_SHARE = 0.95  # a gap tests the estimate only if one result is this share of it
 OUTLIER_FACTOR = 1.5  # more characters per token than this times the median: something left the context meanwhile
 MOST_CHARS_PER_OUTPUT_TOKEN = 12  # a reply longer than this was recorded before its count was complete
 
@@ -33,7 +33,7 @@ class Gap(Struct, gc=False):
     output: dict[str, int] = {}  # `reply_chars` by part
     others: dict[str, int] = {}  # `other_chars` by part
     pasted_tokens: int = 0  # images and PDFs in prompts
-    kept_chars: int = 0  # of the last round, which a restart kept
+    kept_chars: int = 0  # the size of the last round, if a restart kept it
 
 
 class Sample(Struct, gc=False):

@@ -24,7 +24,7 @@ class Listing(NamedTuple):
     session: str
     folder: str
     opened: float
-    first: float  # the times of its requests
+    first: float  # the times of its first and last requests
     last: float
     requests: int
 
@@ -63,20 +63,24 @@ _Identity = tuple[str, int]
 
 
 def _identity(request: Request) -> _Identity:
-    """Copies have one prompt. A relay that gives every reply the same id does so across sessions too."""
+    """What a request shares with its copies.
+
+    The id is not enough, since some gateways give every reply the same one, even across sessions. The prompt's size is
+    added.
+    """
     return request.id, request.input + request.write_5m + request.write_1h + request.cache_read
 
 
 class Catalogue:
-    """It keeps no transcript, so `transcripts` may unpack each one anew."""
+    """The sessions and requests of all the transcripts. It keeps no transcript, so each may be unpacked anew."""
 
     def __init__(self, transcripts: Sequence[Transcript]) -> None:
         self.transcripts = transcripts
         self.listings: list[Listing] = []
         self.sessions: dict[str, SessionFacts] = defaultdict(SessionFacts)
-        self.hours: set[float] = set()  # the start of each in which there was a request
+        self.hours: set[float] = set()  # the start of each hour in which there was a request
         self.damaged_lines = self.uncounted_replies = 0
-        self._agents: set[str] = set()  # of all sessions: one in the background outlives /clear
+        self._agents: set[str] = set()  # the subagents of all sessions, since one in the background outlives /clear
         self._homes: dict[str, str] = {}
         self._copied: dict[_Identity, tuple[_Claim, Request]] = {}  # the maker, and the copy with the highest output
         self._sharing: set[int] = set()  # the transcripts that hold such requests
@@ -84,7 +88,10 @@ class Catalogue:
         self.listings.sort(key=lambda listing: (listing.opened, listing.last))
 
     def threads(self, listing: Listing) -> Iterator[tuple[Thread, Container[str]]]:
-        """Each with the ids of the requests that it only copies. Those that it made get their fullest counts."""
+        """A transcript's threads, each with the ids of the requests that it only copies.
+
+        A request that the thread made itself is given the counts of its fullest copy.
+        """
         for place, thread in enumerate(self.transcripts[listing.number].threads):
             copies = set()
             for request in thread.requests if listing.number in self._sharing else ():

@@ -18,7 +18,8 @@ from zenify.core import files, folders, text
 
 VERSION = 2
 BUSY_SECONDS = 5  # another run holds the lock for one batch, a fraction of a second
-DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)  # the last: a table that is not ours
+# The last of these errors means that the table is not ours.
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 UNNAMED = b""  # the key for lost rows whose paths were lost too
 SCHEMA = f"""
     BEGIN IMMEDIATE;
@@ -72,7 +73,7 @@ class Index:
             files.make_private_folder(os.path.dirname(self.path))
             _write(self.path, rows)
         except (sqlite3.Error, OSError) as error:
-            if _is_damage(error):  # in a page that only writing uses
+            if _is_damage(error):  # the damage is in a page that only writing uses
                 kept: dict[bytes, IndexRow] = {}
                 self._load_into(kept)
                 self._replace(kept | rows)
@@ -81,7 +82,10 @@ class Index:
                 self.warn(f"the index {self.path} cannot be updated ({_cause(error)}); existing files are all counted")
 
     def report_losses(self) -> None:
-        """Call it when every existing transcript has been saved. The user ends it by deleting the damaged file."""
+        """Warn of rows that damage lost, until the user deletes the damaged file.
+
+        Call it once every existing transcript has been saved.
+        """
         folder = os.path.dirname(self.path)
         damaged = {path: os.path.join(folder, os.fsdecode(row.stamp)) for path, row in self.lost.items()}
         if lost := {path: file for path, file in damaged.items() if os.path.exists(file)}:
@@ -191,7 +195,7 @@ def _version(database: sqlite3.Connection) -> int:
 
 
 def _checksum(path: bytes, row: IndexRow) -> int:
-    """SQLite does not notice damage inside a value."""
+    """A row's checksum, which is needed because SQLite does not notice damage inside a value."""
     return zlib.crc32(row.packed, zlib.crc32(path + row.stamp))
 
 

@@ -14,10 +14,11 @@ from zenify.history.model import Outline, Transcript
 from zenify.history.sources import HistorySource
 
 READER_VERSION = 2  # raise it when the reader learns something new, and files that still exist are read again
-BATCH_BYTES = 250_000_000  # of transcripts between saves: the most that a killed run has to read again
+BATCH_BYTES = 250_000_000  # transcripts read between saves, and so the most that a killed run reads again
 
 Warn = Callable[[str], None]
-Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]  # given the bytes to read; told of each file
+# A progress bar takes the total bytes to read, and yields a function that takes each file's bytes.
+Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
 _unpack = msgspec.msgpack.Decoder(Transcript).decode
 _unpack_outline = msgspec.msgpack.Decoder(Outline).decode
@@ -80,7 +81,7 @@ def _rows(source: HistorySource, warn: Warn, progress: Progress) -> list[bytes]:
 
 
 def _keep_home(row: IndexRow, earlier: IndexRow) -> IndexRow:
-    """Once a worktree is deleted, only the earlier row knows which repository it belonged to."""
+    """Keep a row's repository when it is read again. Once a worktree is deleted, only the earlier row knows it."""
     before = _unpack(earlier.packed)
     if not before.home or (now := _unpack(row.packed)).home or now.project != before.project:
         return row

@@ -24,8 +24,8 @@ class Request(Struct, array_like=True, gc=False):
     only_task_list: bool = False
     us_only: bool = False  # inference was kept in the United States, which costs more
     web_searches: int = 0  # its own, and those of its WebSearch calls
-    said_chars: int = 0  # of the reply's text, without thinking and tool inputs
-    skill_chars: int = 0  # of skills' bodies that entered just before it
+    said_chars: int = 0  # the size of the reply's text, without thinking and tool inputs
+    skill_chars: int = 0  # the size of the skills that entered just before it
     estimated: bool = False  # a gateway reported no input, so `context` is an estimate and the input is unpaid for
 
 
@@ -60,14 +60,14 @@ class Restart(Struct, array_like=True, gc=False):
     """A real fold or compaction, or the start of a session that was given the hand-off note."""
 
     kind: str
-    place: int  # of the first request after it; `len(requests)` if none has followed
+    place: int  # the index of the first request after it; `len(requests)` if none has followed
     time: float
     seconds: float | None = None  # how long it took, where the host recorded that
-    before: int | None = None  # the context; a hand-off's is in the session before
+    before: int | None = None  # the context before it; for a hand-off, that is in the earlier session
     after: int | None = None  # the context of the request at `place`
     own_tokens: int = 0  # zenify's digest or note, estimated
     summary_tokens: int = 0  # the host's summary, estimated
-    manual: bool = False  # by /compact
+    manual: bool = False  # the user typed /compact
     previous: str = ""  # a hand-off's earlier session, or the start of its id, where the note names it
 
 
@@ -80,7 +80,7 @@ class Thread(Struct, array_like=True, gc=False):
     results: list[SizedResult]  # in order of entry
     unattended: bool = False
     compactions: int = 0
-    summary_tokens: int | None = None  # of a compaction that no request has followed
+    summary_tokens: int | None = None  # the context that a last compaction left, if no request has followed
     chars_per_token: float = 0
     calibration_gaps: int = 0
     error: float | None = None
@@ -107,7 +107,7 @@ class Transcript(Struct, array_like=True, gc=False):
     title: str = ""
     branch: str = ""
     home: str = ""  # where `project` is in a linked worktree: the same folder of the main checkout
-    uncounted_replies: int = 0  # for which a gateway reported no tokens at all
+    uncounted_replies: int = 0  # the replies for which a gateway reported no tokens at all
 
 
 class RequestOutline(Struct, array_like=True, gc=False):

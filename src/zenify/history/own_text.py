@@ -1,4 +1,4 @@
-"""zenify's own text, as it comes back in transcripts. Those of every release stay there, so wordings are only added."""
+"""Recognises zenify's own text in transcripts. Every release's wording stays in them, so none is ever removed here."""
 
 import re
 

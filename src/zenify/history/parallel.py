@@ -26,12 +26,15 @@ def cores() -> int:
 
 
 def forks(most: int) -> int:
-    """How many workers to use, of `most`, for work on what is in memory: only a fork has that without a copy."""
+    """How many workers to use, up to `most`, for work on data in memory. Only a forked worker shares that data."""
     return max(min(cores(), most), 1) if START_METHOD == "fork" else 1
 
 
 def each(function: Callable[[Item], Outcome], shares: list[list[Item]]) -> Iterator[tuple[Item, Outcome]]:
-    """Each item with its outcome, in no order, from a worker per share. What one fails to deliver is done here."""
+    """Run `function` on every item, with a worker for each share, and yield each item and its outcome in any order.
+
+    An item that a worker fails to deliver is done in this process.
+    """
     waiting = dict.fromkeys(item for share in shares for item in share)
     for item, outcome in _delivered(function, shares) if len(shares) > 1 else ():
         del waiting[item]
@@ -47,7 +50,7 @@ def _delivered(function: Callable[[Item], Outcome], shares: list[list[Item]]) ->
     pipes = []
     # A spawned Python imports from the folder that it starts in, which may be a stranger's repository. PYTHONSAFEPATH
     # would not do: pipx runs us with -E, which workers inherit.
-    with suppress(OSError), chdir(os.path.dirname(os.__file__)):  # the error: no more processes may start
+    with suppress(OSError), chdir(os.path.dirname(os.__file__)):  # an OSError means that no more processes may start
         for share in shares:
             receiver, sender = multiprocessing.Pipe(duplex=False)
             with sender:

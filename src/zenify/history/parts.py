@@ -49,7 +49,7 @@ def stretches(thread: Thread) -> list[tuple[int, int]]:
 
 
 def of(thread: Thread) -> list[ContextPart]:
-    """A row of the first index, whose transcript is gone, knows only its fixed part."""
+    """A thread's parts. A row from version 1 of the index has none stored, so only its fixed part is known."""
     if thread.parts:
         return thread.parts
     requests, ranges = thread.requests, stretches(thread)

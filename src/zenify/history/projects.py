@@ -16,7 +16,7 @@ _HOST_WORKTREE = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\][^/\\]+")
 
 
 def name(folder: str) -> str:
-    return PureWindowsPath(folder).name or folder  # it reads both kinds of slash
+    return PureWindowsPath(folder).name or folder  # a Windows path takes both kinds of slash
 
 
 @cache
@@ -31,7 +31,7 @@ def home(folder: str) -> str:
 
 
 def matcher(wanted: str) -> Callable[[str], bool]:
-    """Whether a folder is `wanted`: by name, or by a path at or above it."""
+    """A function that says whether a folder is the `wanted` project, given as its name or as a path at or above it."""
     above = (wanted, os.path.abspath(wanted), os.path.realpath(wanted)) if wanted else ()
 
     @cache

@@ -11,16 +11,16 @@ class RequestList:
         self.requests: list[Request] = []
         self.advice: dict[str, Request] = {}
         self.undated = undated
-        self.places: dict[str, int] = {}  # by key, the latest
-        self.firsts: list[Reply] = []  # beside `requests`
+        self.places: dict[str, int] = {}  # the place of the latest request with each key
+        self.firsts: list[Reply] = []  # the first reply of each request
         self.entries: dict[str, int] = {}  # the place of each reply, by its id
         self.reused: set[str] = set()
         self.empty: set[str] = set()
         self.answered = 0  # how many requests came before the latest result
-        self.prompt: Prompt | None = None  # the latest
+        self.prompt: Prompt | None = None  # the latest prompt
 
     def add(self, reply: Reply) -> int | None:
-        """The place of its request, if it is one."""
+        """Add a reply, and return the place of its request. A reply without token counts has none."""
         counts, requests = reply.counts, self.requests
         if counts is None:
             return None
@@ -46,9 +46,10 @@ class RequestList:
         return place
 
     def _place_of_known(self, reply: Reply, counts: Counts, place: int) -> int | None:
-        """None if it is a new response under an old id, as some relays give them all.
+        """The place of a reply whose key is known, or None if it is a new response under an old id.
 
-        Results arrive while a response is still being written, so they end it only if the prompt's size changed too.
+        Some gateways give every response the same id. Results arrive while a response is still being written, so they
+        end it only if the prompt's size changed too.
         """
         if reply.stamp[0] and reply.stamp[0] in self.entries:
             return self.entries[reply.stamp[0]]

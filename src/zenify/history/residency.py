@@ -14,7 +14,7 @@ def follow(thread: Thread) -> None:
     """Set each result's `left`."""
     _fit_to_growth(thread)
     arriving = [0] * (len(thread.requests) + 1)
-    media = arriving.copy()  # never calibrated, so a context that grows by less has not lost anything
+    media = arriving.copy()  # media is only estimated, so growing by less than that is no loss
     for result in thread.results:
         result.left = len(thread.requests)
         arriving[result.entered] += result.tokens
@@ -34,7 +34,10 @@ def follow(thread: Thread) -> None:
 
 
 def _fit_to_growth(thread: Thread) -> None:
-    """Where the context grew by enough to hold the new results, a larger estimate of them is no shortfall."""
+    """Scale down estimates of results that exceed the context's growth, where that growth could have held them.
+
+    Otherwise the excess would be taken for something that left the context.
+    """
     requests = thread.requests
     estimates, chars = [0] * (len(requests) + 1), [0] * (len(requests) + 1)  # of the text that enters at each
     for result in thread.results:

@@ -24,7 +24,7 @@ class Pages:
         return len(self.data) < self._number(28, 4) * self.size
 
     def records(self) -> Iterator[Record]:
-        """Those of every table and every index."""
+        """The records of every table and every index."""
         for start in range(self.size, len(self.data), self.size):  # the first page holds only the schema
             kind = self.data[start]
             if kind not in (TABLE_LEAF, INDEX_LEAF, INDEX_BRANCH):

@@ -25,9 +25,9 @@ class CountedWork(NamedTuple):
     """A thread, of which a report counts the requests that have rates. The others are copies, or out of range."""
 
     session: str
-    project: str  # a worktree's is its repository
+    project: str  # for a worktree, this is its repository
     thread: Thread
-    rates: list[Rates | None]  # beside `thread.requests`
+    rates: list[Rates | None]  # one for each of `thread.requests`
     title: str = ""  # the session's
     branch: str = ""
     unrecorded_agents: int = 0  # subagents that its counted requests started, whose usage is in no transcript
@@ -62,7 +62,7 @@ def listings(catalogue: Catalogue, selection: Selection) -> list[Listing]:
 
 
 def works(catalogue: Catalogue, among: list[Listing], selection: Selection, prices: Prices) -> Iterator[CountedWork]:
-    """One at a time, so that a report that keeps none needs little memory."""
+    """Yield the selected threads one at a time, so that a report that keeps none needs little memory."""
 
     @cache
     def rates(model: str, long_prompt: bool, fast: bool, us_only: bool) -> Rates:

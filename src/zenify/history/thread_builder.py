@@ -27,16 +27,17 @@ class ThreadBuilder:
     def __init__(self, subagent: bool, relayed: bool, undated: float, agent: str = "") -> None:
         self.requests = RequestList(undated)
         self.thread = Thread(subagent, relayed, self.requests.requests, [], agent=agent)
-        self.place: int | None = None  # of the request whose calls come next
+        self.place: int | None = None  # the place of the request whose calls come next
         self.gaps = [Gap()]  # one before each request, and one after the last
         self.calls: dict[object, Called] = {}
         self.results: dict[object, SizedResult] = {}
-        self.asked: list[tuple[events.Result, Called | None]] = []  # of ASKED_TOOLS, or of a call that is still to come
+        # The results of ASKED_TOOLS, and those whose call is still to come.
+        self.asked: list[tuple[events.Result, Called | None]] = []
         self.opened: dict[events.Prompt, Gap] = {}  # where each prompt opened a turn
         self.unattended: set[bool] = set()
-        self.shape: events.Shape | None = None  # of the first request
+        self.shape: events.Shape | None = None  # the first request's
         self.typed = ""  # the latest prompt
-        self.note_seconds: float | None = None  # what our hook took over the hand-off note
+        self.note_seconds: float | None = None  # how long our hook took to write the hand-off note
 
     def on_reply(self, reply: events.Reply) -> None:
         place = self.place = self.requests.add(reply)
@@ -92,7 +93,7 @@ class ThreadBuilder:
 
     def on_host_text(self, text: events.HostText) -> None:
         if text.call_id and (called := self.results.get(text.call_id)):
-            called.chars += text.chars  # not its bytes, which are those that the meter sees
+            called.chars += text.chars  # its bytes stay as the meter counted them
         elif text.kind == "report":
             self.requests.answered = len(self.thread.requests)
             report = self.results[object()] = self._result(text.text)
@@ -156,7 +157,11 @@ class ThreadBuilder:
     }
 
     def _is_repeat(self, call_id: str, place: int) -> bool:
-        """Some relays number each reply's calls from one. The earlier call and its result then get another key."""
+        """Whether a call whose id is known repeats the earlier one.
+
+        Some gateways number each reply's calls from one. The call is then new, and the earlier one and its result get
+        another key.
+        """
         if self.calls[call_id][0] == place:
             return bool(call_id)
         self.calls[key := object()] = self.calls[call_id]

@@ -6,7 +6,7 @@ import msgspec
 
 from zenify.history import parallel, reader
 
-WORKER_BYTES = 16_000_000  # less is read in the time that a worker takes to start
+WORKER_BYTES = 16_000_000  # a smaller share is read in the time that a worker takes to start
 
 Outcome = bytes | OSError  # a packed `Transcript`, or why there is none
 

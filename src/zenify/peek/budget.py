@@ -9,6 +9,10 @@ def characters(lines: list[str]) -> int:
 
 
 def printed(lines: list[str], budget: int) -> str:
-    """Views fit themselves. A budget too small even for their headings gets whole lines, or the start of the first."""
+    """A view as text, cut to its budget.
+
+    A view fits itself, unless the budget is too small even for its headings. The cut is then at a line's end, or inside
+    the first line.
+    """
     view = "".join(f"{line}\n" for line in lines)[:budget]
     return view[: view.rfind("\n") + 1 or None]

@@ -85,7 +85,7 @@ def _depths(text: str) -> list[int | None]:
 
 
 def _without_later_lines(quoted: re.Match[str]) -> str:
-    """The lines of a long string or comment are indented as their author pleases, and define nothing."""
+    """Blank out a long string or comment after its first line. Its lines may be indented anyhow, and define nothing."""
     never_closed = quoted.end() == len(quoted.string) and not quoted[0].endswith(("*/", '"', "'", "`"))
     if "\n" not in quoted[0] or never_closed:
         return quoted[0]
@@ -113,7 +113,10 @@ def _by_form(header: str) -> Opening | None:
 
 
 def _by_signature(header: str, lines: list[str], index: int, last: int) -> Opening | None:
-    """`name(...) {` is a function, and `type name(...);` declares one. Anything else of that shape is a call."""
+    """Recognise a function by its signature.
+
+    `name(...) {` defines one, and `type name(...);` declares one. Anything else of that shape is a call.
+    """
     if "(" not in header or not (called := _CALLED.match(header)):
         return None
     following = (line[:HEADER_CHARS] for line in lines[index + 1 : min(last + 1, index + SIGNATURE_LINES)])

@@ -20,7 +20,7 @@ KEEP_SECONDS = 86_400  # a copy is read at once, or when the user comes back to 
 
 
 def save(data: bytes, suffix: str) -> str:
-    """The name follows the content, so that one copy never replaces another that is yet to be read."""
+    """Save a copy, and return its path. It is named by its content, so it never replaces one that is yet to be read."""
     folder = _folder()
     path = folder / f"copy-{hashlib.sha256(data).hexdigest()[:12]}.{suffix}"
     _clean(folder)
@@ -29,7 +29,7 @@ def save(data: bytes, suffix: str) -> str:
 
 
 def _folder() -> Path:
-    if sys.platform == "win32":  # where each user has a temporary folder
+    if sys.platform == "win32":  # on Windows, each user has a temporary folder
         (folder := Path(tempfile.gettempdir(), FOLDER)).mkdir(files.PRIVATE_FOLDER, exist_ok=True)
         return folder
     folder = Path(tempfile.gettempdir(), f"{FOLDER}-{os.getuid()}")
@@ -43,7 +43,7 @@ def _folder() -> Path:
 
 
 def _clean(folder: Path) -> None:
-    """Make room for one more."""
+    """Delete old copies, leaving room for one more."""
     with suppress(FileNotFoundError):  # another peek is cleaning too
         copies = sorted(((path.lstat().st_mtime, path) for path in folder.glob("copy-*")), reverse=True)
         for rank, (written, path) in enumerate(copies, 1):

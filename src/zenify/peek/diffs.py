@@ -41,7 +41,10 @@ def definitions(content: str) -> list[Definition]:
 
 
 def _hunks(lines: list[str]) -> Iterator[tuple[int, int]]:
-    """Each one's first and last index, by its counts: a removed `-- comment` looks just like the start of a file."""
+    """Each hunk's first and last index.
+
+    The end is found by the hunk's line counts, since a removed `-- comment` looks just like the start of a file.
+    """
     index = 0
     while index < len(lines):
         if counts := _HUNK.match(lines[first := index]):
@@ -53,7 +56,10 @@ def _hunks(lines: list[str]) -> Iterator[tuple[int, int]]:
 
 
 def _opens_file(lines: list[str], index: int, file: Definition | None) -> bool:
-    """`---` and `+++` open one, unless a line such as `diff --git` just has."""
+    """Whether a line starts a file's diff.
+
+    `---` and `+++` do, unless a line such as `diff --git` has just started it.
+    """
     if lines[index].startswith("--- ") and "".join(lines[index + 1 : index + 2]).startswith("+++ "):
         return file is None or bool(file.members)
     return lines[index].startswith(("diff -", "Index: "))

@@ -27,15 +27,15 @@ _BY_SUFFIX = {
 _LOGS = (".log", ".out", ".err")
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson")
 _DIFFS = (".diff", ".patch")
-_UNSAID = ("", ".txt")  # which leave the kind to the content
+_UNSAID = ("", ".txt")  # with these suffixes, the content decides the kind
 _ROTATED = re.compile(r"[.-]\d[\d.-]*$")
 
 
 class Document:
     def __init__(self, name: str, source: Source, readable: bool = True) -> None:
-        """Not `readable` means that Read cannot open it: it came through a pipe, or was packed."""
+        """`readable` is False if Read cannot open the file, because it came through a pipe or was packed."""
         self.source, self.readable = source, readable
-        self.foreign_line = 0  # the first that is not UTF-8, if any
+        self.foreign_line = 0  # the first line that is not UTF-8, if any
         start = source.past_nuls(0) if source.size else 0
         head = source.read(start, start + SNIFFED_BYTES).decode("utf-8-sig", errors="replace")
         self.suffix = os.path.splitext(_ROTATED.sub("", name.lower()))[1]
@@ -66,7 +66,7 @@ class Document:
 
     @property
     def reads_as_log(self) -> bool:
-        """So does a command's output, which has no times and no name."""
+        """Whether to show the file as a log. A command's output counts as one, though it has no times and no name."""
         return self.kind == "log" or (self.kind == "text" and self.suffix in _UNSAID and not self.is_outlined)
 
     def row(self, line: int) -> SourceRow:

@@ -6,7 +6,7 @@ import re
 from zenify.peek.source import BLOCK_BYTES, Source
 
 SNIFFED_BYTES = 8_000
-BINARY_SHARE = 0.05  # of control bytes: packed data and machine code have twice that, and text next to none
+BINARY_SHARE = 0.05  # more control bytes than this mean binary; packed data has twice it, and text almost none
 _CONTROLS = bytes(code for code in range(1, 32) if code not in b"\a\b\t\n\v\f\r\x1b")
 _UNMARKED_UTF16 = re.compile(rb"(?:[^\0]\0){4}")
 _UTF16_RUN = re.compile(rb"\0(?:[^\0]\0){3}")
@@ -14,7 +14,10 @@ _UTF8_LINE = re.compile(rb"\n(?<=[ -~\r]{12}\n)")  # in UTF-16, a NUL stands bes
 
 
 def is_binary(source: Source) -> bool:
-    """NULs alone prove nothing: a log that was truncated under its writer starts with them, and a crash leaves more."""
+    """Whether a file is binary.
+
+    NULs alone prove nothing: a log that was truncated under its writer starts with them, and a crash leaves more.
+    """
     start = source.past_nuls(0)
     head = source.read(start, start + SNIFFED_BYTES)
     if b"\0" not in head:
@@ -38,7 +41,7 @@ def first_foreign_line(source: Source) -> int:
 
 
 def _first_foreign_byte(source: Source) -> int | None:
-    """Most files are clean, so this pass counts no lines."""
+    """The offset of the first byte that is not UTF-8. Most files have none, so this pass does not count lines."""
     decoder = codecs.getincrementaldecoder("utf-8")()
     for start in range(0, source.size, BLOCK_BYTES):
         block, offsets = source.read(start, start + BLOCK_BYTES), []
@@ -55,5 +58,5 @@ def _first_foreign_byte(source: Source) -> int | None:
 
 
 def holds_single_byte_lines(source: Source) -> bool:
-    """For a file that is marked as UTF-16, to which another program has appended."""
+    """Whether a file that is marked as UTF-16 also holds UTF-8 lines, as when another program has appended to it."""
     return any(_UTF8_LINE.search(block) for _, _, block in source.blocks())

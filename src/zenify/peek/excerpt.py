@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Region:
-    """Rows in the order they are wanted, so that it can stop at any size."""
+    """Rows of a file in the order that they are wanted, so that taking them can stop at any size."""
 
     def __init__(self, rows: Iterable[SourceRow], section: int = 0, margin: Sequence[SourceRow] = ()) -> None:
         """Lower sections print first. `margin` holds the pieces beside the first row, which come with it."""
@@ -54,7 +54,7 @@ class Excerpt:
                 region.advance()
                 heapq.heappush(turns, (region.characters, index))
             elif rows == 1 and self.rows:
-                return  # or a short, poor match would go before this better one
+                return  # otherwise a short, poor match would be shown in place of this better one
 
     def _take(self, row: SourceRow, section: int) -> None:
         self.room -= self._cost(row)
@@ -116,7 +116,7 @@ def alternate(*sequences: Iterable[T]) -> Iterator[T]:
 
 
 def from_both_ends(items: Sequence[T]) -> Iterator[T]:
-    """A log's latest lines matter as much as its first."""
+    """The items from both ends in turn, since a log's latest lines matter as much as its first."""
     return islice(alternate(items, reversed(items)), len(items))
 
 

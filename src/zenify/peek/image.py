@@ -15,8 +15,8 @@ MAX_PIXELS = 100_000_000  # a few kilobytes of PNG can ask for gigabytes of memo
 MAX_JPEG_PIXELS = 250_000_000  # phones take photographs of 200 million
 COPY_SIDE_PIXELS = 1_400  # a full screen of text stays legible, at half the tokens of the host's own scaling
 JPEG_QUALITY = 80
-SHRINK = 0.8  # each side, each time the copy is still too heavy
-LIGHT = 200  # of 255: lighter artwork would vanish on white
+SHRINK = 0.8  # each side is scaled by this, as often as the copy is still too heavy
+LIGHT = 200  # a brightness out of 255; lighter artwork would vanish on white
 PHOTOGRAPHS = ("JPEG", "MPO")
 
 Box = tuple[int, int, int, int]  # left, top, width, height
@@ -24,7 +24,7 @@ Box = tuple[int, int, int, int]  # left, top, width, height
 
 class Picture(NamedTuple):
     pixels: Image.Image
-    size: tuple[int, int]  # of the whole image, upright
+    size: tuple[int, int]  # the size of the whole image, turned upright
     format: str
     frames: int
     notes: list[str]
@@ -68,7 +68,7 @@ def _decode(file: BinaryIO, crop: Box | None) -> Picture:
             f"{file.name} is {image.width}x{image.height}, over the limit of {most:,} pixels;"
             " it may be a decompression bomb"
         )
-    frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)  # an MPO's others are previews
+    frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)  # an MPO's other frames are previews
     ImageOps.exif_transpose(image, in_place=True)
     notes = ["first frame"] if frames > 1 else []
     pixels: Image.Image = image

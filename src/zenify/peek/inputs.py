@@ -28,7 +28,7 @@ class Input(NamedTuple):
 
 
 class Copy(tempfile.SpooledTemporaryFile[bytes]):
-    """Bytes that are in no file which Read could open."""
+    """A temporary copy of input that Read could not open, such as a pipe's or an unpacked file's."""
 
     def __init__(self, name: str) -> None:
         super().__init__(IN_MEMORY_BYTES)
@@ -77,7 +77,7 @@ def _without_gz(path: str) -> str:
 
 
 def _unpacked(packed: BinaryIO, copy: Copy) -> BinaryIO:
-    """A log that was being packed when the disk filled is still worth reading."""
+    """Unpack as much as can be read. A log that was being packed when the disk filled is still worth reading."""
     try:
         with gzip.GzipFile(fileobj=packed, mode="rb") as stream:
             copy.fill(stream.read1)

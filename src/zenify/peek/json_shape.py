@@ -10,9 +10,9 @@ from zenify.core import text
 from zenify.peek.budget import characters
 from zenify.peek.source import Source
 
-SCANNED_BYTES = 20_000_000  # a few seconds
+SCANNED_BYTES = 20_000_000  # scanning this much takes a few seconds
 MAX_KEYS = 200  # an object with more is keyed by ids, which are counted together
-EXAMPLE_KEYS = 3  # of such an object
+EXAMPLE_KEYS = 3  # the keys that are shown of such an object
 MAX_PATHS = 50_000
 MAX_DEPTH = 20
 SIBLINGS_A_LEVEL = 8  # this many keys of one object are worth as much as a step deeper
@@ -36,7 +36,7 @@ class Node:
 
 
 def view(source: Source, budget: int) -> list[str]:
-    """Nothing for what is not JSON."""
+    """The lines that show a JSON file's structure, or none if the file is not JSON."""
     if not _START.match(source.read(0, 100)):
         return []
     entries = list(_entries(_scan(source.read(0, SCANNED_BYTES)), "", 0))
@@ -77,7 +77,10 @@ def _scan(data: bytes) -> Node:
 
 
 def _entries(node: Node, path: str, rank: int) -> Iterator[tuple[int, str]]:
-    """Each path's line, in the order of the file, with its rank: the lowest are chosen, and so parents first."""
+    """Each path's rank and line, in the order of the file.
+
+    The lowest ranks are shown, so a parent comes before its members.
+    """
     types = "|".join(sorted({_TYPES.get(start, "number") for start in node.starts}))
     example = text.shorten(node.example.decode(errors="replace"), EXAMPLE_CHARS)
     yield rank, " ".join(filter(None, [path or ".", types, f"x{node.count:,}" if node.count > 1 else "", example]))
@@ -104,7 +107,7 @@ def _merged(nodes: list[Node]) -> Node:
 
 
 def _path(parent: str, key: bytes) -> str:
-    """As jq writes it, except that `*` stands for any key."""
+    """A member's path as jq writes it, except that `*` stands for any key."""
     if key == ITEMS:
         return f"{parent or '.'}[]"
     name = text.shorten(key.decode(errors="replace"), KEY_CHARS)

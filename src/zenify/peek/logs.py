@@ -10,13 +10,13 @@ from zenify.peek.excerpt import alternate, from_both_ends
 from zenify.peek.source import Source, SourceRow
 
 STAMP = re.compile(r"(?!\s).{0,40}?(?:\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d)|\[ *\d+\.\d+\]")  # the time that starts an entry
-ENTRY_LINES = 200  # on either side of a line; a longer run without a time is a dump, not a traceback
+ENTRY_LINES = 200  # the most on either side of a line; a longer run without a time is a dump, not a traceback
 LEVEL_BYTES = 300  # a line gives its level before this
 FORM_WORDS = 5  # lines that agree in this many words after their level, numbers aside, are one message
-MAX_FORMS = 20_000  # of each level; past this, messages do not repeat, and none is rare
-EXAMINED_LINES = 500_000  # of each level, about two seconds; after that each block is only sampled
+MAX_FORMS = 20_000  # for each level; past this, messages do not repeat, and none is rare
+EXAMINED_LINES = 500_000  # for each level, which takes about two seconds; after that, blocks are only sampled
 SAMPLED_LINES = 50
-THOROUGH_BYTES = 100_000_000  # about a second; past here only the levels' own names are looked for
+THOROUGH_BYTES = 100_000_000  # this takes about a second; past it, only the levels' own names are looked for
 # The worst first. A level counts in capitals, in brackets, or as the value of a field, and not as a word in a message.
 LEVELS = {"FATAL": (b"fatal", b"crit", b"panic", b"emerg"), "ERROR": (b"error", b"severe")}
 # Loggers that use no such word: what their lines hold, in lower case, and the form that it must have.
@@ -91,7 +91,10 @@ class Alerts:
 
 
 def _lines_holding(block: bytes, word: bytes) -> Iterator[int]:
-    """A newline was put before the block, so that a word can ask for a line's start. The offsets do not count it."""
+    """The offset of each line that holds a word.
+
+    The block starts with an added newline, so that a word can ask for a line's start. The offsets do not count it.
+    """
     offset = 0
     while offset >= 0 and (found := block.find(word, offset)) >= 0:
         yield block.rfind(b"\n", 0, found + 1)

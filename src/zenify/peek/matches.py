@@ -26,7 +26,7 @@ class Match(NamedTuple):
 
 
 class Quality(NamedTuple):
-    """Greater is better, field by field."""
+    """How good a match is. Two are compared field by field, and the greater is better."""
 
     phrase: bool
     terms: int
@@ -34,7 +34,7 @@ class Quality(NamedTuple):
     whole_word: bool
 
 
-Class = tuple[Quality, str]  # of matches: their quality and their term
+Class = tuple[Quality, str]  # a class of matches: their quality and their term
 
 
 class Needle(NamedTuple):
@@ -87,7 +87,10 @@ def _ranked(kept: dict[Class, list[Match]], counts: Counter[str]) -> list[Match]
 
 
 def _spellings(term: str) -> set[bytes]:
-    """Lowering bytes folds only ASCII, so other scripts are sought in their usual cases, with accents either way."""
+    """The byte strings to search for, given a term.
+
+    Lowering bytes affects only ASCII, so other scripts are sought in their usual cases, with accents composed or not.
+    """
     cases = (term, term.lower(), term.upper(), term.capitalize())
     composed = [normalize(form, case) for case in cases if len(case) == len(term) for form in ("NFC", "NFD")]
     return {spelling.encode(errors="surrogateescape").lower() for spelling in (term, *composed)}
@@ -95,7 +98,7 @@ def _spellings(term: str) -> set[bytes]:
 
 @cache
 def _declaration(needle: bytes) -> re.Pattern[bytes]:
-    """A needle where it is being defined. This serves minified code, and files too large to outline."""
+    """A pattern for a needle where it is being defined. This serves minified code, and files too large to outline."""
     name = re.escape(needle)
     return re.compile(name + b"(?:" + b"".join(rb"(?<=%b%b)\b|" % (word, name) for word in _KEYWORDS) + _ASSIGNS + b")")
 
@@ -111,7 +114,7 @@ def _examined(block: bytes, size: int, here: list[Needle]) -> Iterator[tuple[int
 
 
 def _together(block: bytes, size: int, here: list[Needle], query: Query) -> Iterator[tuple[int, Needle]]:
-    """Lines that hold all of the terms too common to be seen in full."""
+    """Matches on lines that hold all of the common terms, which have too many matches to be examined singly."""
     common = [needle for needle in here if needle.matches > 2 * needle.quota and needle.term in query.terms]
     if len(common) > 1:
         lines, offset = block[:size].split(b"\n"), 0

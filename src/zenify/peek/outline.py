@@ -12,7 +12,11 @@ PARTS = 24  # each of this many parts of the file gets an entry before any gets 
 
 
 def entries(definitions: list[Definition], budget: int, span: Callable[[Definition], str]) -> list[str]:
-    """Whole opening lines if all the main ones fit; else names alone, and as many as fit."""
+    """The lines of an outline.
+
+    Each is a definition's whole opening line, if all the main ones fit. Otherwise it is the name alone, for as many as
+    fit.
+    """
     wanted = _by_priority(definitions)
     chosen = _fit(wanted, budget, lambda found: _entry(found, span(found), found.header))
     if any(found not in chosen for found in definitions if not found.minor):
@@ -50,5 +54,5 @@ def _entry(found: Definition, span: str, label: str) -> str:
 
 
 def _short_label(found: Definition) -> str:
-    """The name, unless it is one that every item of a list shares."""
+    """A definition's name, or its header where every item of a list has that name."""
     return found.header if not found.name or found.header.startswith(("-", "[[")) else found.name

@@ -12,7 +12,7 @@ from zenify.peek.structure import Definition
 
 SAMPLES = 9  # lines from between head and tail, by which a time in a log becomes a line number
 ALERTS = 30  # a log's rarest FATAL and ERROR messages
-END_LINES = 40  # of the head and of the tail; more says nothing new about a file's form
+END_LINES = 40  # the most lines of the head and of the tail; more says nothing new about a file's form
 LEGEND = "first-last (count): Read with offset=first limit=count"
 
 

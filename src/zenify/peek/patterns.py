@@ -13,12 +13,12 @@ from zenify.peek.excerpt import from_both_ends
 from zenify.peek.matches import Match, SearchHits
 from zenify.peek.source import Source, last_line
 
-STEP_SECONDS = 5  # for a megabyte or a page, which a sound pattern passes a hundred times as fast
+STEP_SECONDS = 5  # the limit for a megabyte or a page; a sound pattern needs a hundredth of it
 
 
 @contextmanager
 def time_limit(pattern: re.Pattern[str]) -> Iterator[None]:
-    """A pattern such as `(a+)+b` can take years on one line. Windows has no alarm to interrupt it with."""
+    """Stop a search that takes too long, as `(a+)+b` can on one line. Windows has no alarm, and so no limit."""
     if sys.platform == "win32":
         yield
         return

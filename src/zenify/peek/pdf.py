@@ -15,7 +15,7 @@ from zenify.peek.structure import Definition
 from zenify.peek.terms import Query
 
 EXTRACT_SECONDS = 60  # the host ends a command after two minutes; the view says where this one stopped
-SAMPLED_PAGES = 40  # whose first words stand in for bookmarks
+SAMPLED_PAGES = 40  # without bookmarks, the first words of this many pages are shown
 PROBED_PAGES = 5  # if none of these has text, a PDF with bookmarks is taken to be scanned
 SNIPPET_CHARS = 160
 SCANNED = "No text found: the pages are scanned or drawn. Read shows them as images; searching them takes OCR."
@@ -61,7 +61,7 @@ def _outline(pdf: Pdf, numbers: list[int], budget: int) -> list[str]:
 
 
 def _text(pdf: Pdf, numbers: list[int], budget: int) -> list[str]:
-    """Pages in order, and where the budget ends, how to go on."""
+    """The text of the pages in order. Where the budget ends, a line says how to go on."""
     lines: list[str] = []
     has_text = False
     for done, (number, page) in enumerate(_pages(pdf, numbers), 1):

@@ -13,7 +13,7 @@ from zenify.peek.source import visible
 from zenify.peek.structure import MAX_DEPTH, Definition
 
 MAX_PAGES = 100_000  # the longest real manuals have a tenth of this
-MAX_PAGE_BYTES = 10_000_000  # of drawing instructions, unpacked; a dense page of text has under a hundredth of it
+MAX_PAGE_BYTES = 10_000_000  # a page's drawing instructions, unpacked; dense text has under a hundredth of this
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 
@@ -46,7 +46,7 @@ class Pdf:
         return [visible(line.rstrip()) for line in extracted.split("\n") if line.strip()]
 
     def bookmarks(self) -> list[Definition]:
-        """Each with the pages up to where the next one starts. Damaged bookmarks are as good as none."""
+        """The bookmarks, each reaching to the page where the next one starts. Damaged bookmarks are taken as none."""
         try:
             marks = list(self._marks(self.reader.outline, 0))
         except Exception:

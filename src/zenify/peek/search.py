@@ -13,7 +13,7 @@ from zenify.peek.structure import Definition
 HEAD_LINES = 12  # enough for a signature and what the body sets out to do
 CONTEXT_LINES = 2  # on each side of a mention
 CONTEXT_PIECES = 6  # on each side of a match in a long line
-WHOLE_ENTRIES = 2  # of a log's matches, the best get their whole entry before the rest get a line
+WHOLE_ENTRIES = 2  # this many of a log's best matches get their whole entry before the rest get a line
 MATCH_CHARS = 20  # about the least a match takes to print, which bounds how many are worth keeping
 NAMED, SIMILAR, MENTIONED = range(3)
 
@@ -49,7 +49,7 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
 
 
 def _caveat(document: Document, query: terms.Query) -> str:
-    """Why there may be a match all the same."""
+    """A remark for a search that found nothing, if there is a reason why it may have missed a match."""
     if document.foreign_line:
         return f", but part of the file is not UTF-8 (first in line {document.foreign_line:,}); convert it with iconv"
     looks_like_pattern = any(sign in query.phrase for sign in (".*", ".+", "\\", "[", "^", "$"))
@@ -57,14 +57,17 @@ def _caveat(document: Document, query: terms.Query) -> str:
 
 
 def _take_entries(excerpt: Excerpt, document: Document, best: list[matches.Match]) -> None:
-    """One whole traceback tells more than the first lines of fifty."""
+    """Take the whole log entries of the best matches: one whole traceback tells more than the first lines of fifty."""
     for match in best:
         if (row := document.source.row(match.line, match.offset)).whole:
             excerpt.grow([Region(logs.entry(document.source, row, document.stamped), MENTIONED)], share=1 / 2)
 
 
 def _heading(title: str, found: matches.SearchHits) -> str:
-    """Without any match of the text itself, only a qualified name such as `Cache.get` has been found."""
+    """The heading, with each term's count.
+
+    There are no counts if only a qualified name such as `Cache.get` was found.
+    """
     counts = ", ".join(f"{term} {count:,}" for term, count in found.counts.items())
     return f"{title}, {text.plural(found.lines, 'line')}" + (f"; matches: {counts}" if found.matches else "")
 
@@ -97,7 +100,11 @@ def _share_out(
 
 
 def _definition_rows(document: Document, definition: Definition) -> Iterator[SourceRow]:
-    """Its head and its comments; then its members' first lines, so that a large one does not hide them; the rest."""
+    """A definition's rows, in the order that they are wanted.
+
+    Its head and its comments come first. Its members' first lines come next, so that a large member does not hide the
+    others.
+    """
     body = range(definition.first, definition.last + 1)
     yield from map(document.row, body[:HEAD_LINES])
     yield from map(document.row, reversed(range(definition.lead, definition.first)))

@@ -66,7 +66,10 @@ class Source:
         return SourceRow(start, end, line, _shown(data, start), opens=start == first, closes=end == last)
 
     def _piece(self, offset: int, first: int, last: int) -> tuple[int, int]:
-        """Pieces lie on a grid, so that any two windows agree on them. A line does not start with a scrap."""
+        """The start and end of the piece of a long line that holds `offset`.
+
+        Pieces lie on a grid, so that any two windows agree on them. A very short first piece is joined to the second.
+        """
         cell = offset // self.piece_bytes
         grid = (self._character_at(index * self.piece_bytes) for index in range(max(cell - 1, 0), cell + 3))
         cuts = [first, *(cut for cut in grid if first + self.piece_bytes // 2 <= cut < last), last]

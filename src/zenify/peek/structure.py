@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from zenify.peek.syntax import BODY, HEADER_CHARS, Kind, Syntax
 
 MAX_DEPTH = 40  # deeper definitions count as their parent's text
-LEAD_LINES = 20  # of the comments and decorators above a definition; more is a licence or a banner
+LEAD_LINES = 20  # the most lines of comments and decorators above a definition; more is a licence or a banner
 _LEAD = re.compile(r"\s*(?:@|#[ \[#]|#$|//|/\*|\*[ /]|\*$|-- |template\b)")
 
 
@@ -31,12 +31,12 @@ class Definition:
 
     @property
     def path(self) -> list["Definition"]:
-        """From the outermost definition around this one, down to itself."""
+        """The definitions around this one, from the outermost down to this one itself."""
         return [*self.parent.path, self] if self.parent else [self]
 
 
 def definitions(text: str, syntax: Syntax) -> list[Definition]:
-    """In the order of the file. Lines count from 1."""
+    """The definitions in a text, in order. Lines count from 1."""
     lines = text.split("\n")
     found: list[Definition] = []
     around: list[Definition] = []
@@ -80,7 +80,7 @@ def _belongs(kind: Kind, parent: Definition | None) -> bool:
 
 
 def _header(lines: list[str], index: int, last: int) -> str:
-    """The opening line. One that is the same for each item of a list borrows the next."""
+    """A definition's opening line. If every item of a list opens alike, the next line is added to tell them apart."""
     header = lines[index].strip()[:HEADER_CHARS]
     if last > index and header.startswith(("{", "[[")):
         return f"{header} {lines[index + 1].strip()[:HEADER_CHARS]}"

@@ -20,7 +20,8 @@ class Opening(NamedTuple):
 class Syntax(NamedTuple):
     depths: Callable[[str], list[int | None]]  # None for a line that neither opens nor ends anything
     opening: Callable[[list[str], int, int], Opening | None]  # given the lines, an index and its block's last index
-    continues: re.Pattern[str] = re.compile("(?!)")  # at the depth of the opening line, and still part of its block
+    # This matches a line that is at the depth of the opening line, and is still part of its block.
+    continues: re.Pattern[str] = re.compile("(?!)")
 
 
 def indentation(line: str) -> int:

@@ -16,7 +16,7 @@ class Query(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """Greater is better, field by field."""
+    """How well a definition answers a query. Two are compared field by field, and the greater is better."""
 
     named: bool  # a term is the whole name
     terms: int  # how many terms are in its name, or name something around it

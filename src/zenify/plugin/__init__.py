@@ -9,10 +9,10 @@ from zenify.core import plugin_home
 
 def main() -> None:
     gc.disable()  # a hook lives for milliseconds
-    if sys.argv[0].endswith("start.py"):  # and not through the launcher itself
+    if sys.argv[0].endswith("start.py"):  # it is the launcher's path when the launcher started this process
         try:
             plugin_home.point_launcher_here()
-        except OSError:  # in the sandbox; the next hook does it
+        except OSError:  # the sandbox forbids the write, and the next hook makes it
             pass
     entry.serve_if_for_host()
     gc.enable()

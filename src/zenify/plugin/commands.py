@@ -21,7 +21,7 @@ def run(arguments: list[str]) -> int:
     if arguments and arguments[0] in WITHOUT_PACKAGES:
         try:
             return _on_bare_python(arguments)
-        except ModuleNotFoundError:  # for a PDF or an image
+        except ModuleNotFoundError:  # peek needs packages for a PDF or an image
             pass
     try:
         packages.install()

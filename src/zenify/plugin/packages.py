@@ -25,7 +25,7 @@ def _requirements() -> list[str]:
 
 
 def folder() -> Path:
-    """One for each kind of Python, since some packages are compiled."""
+    """The folder of the packages. Each kind of Python has its own, since some packages are compiled."""
     needs = hashlib.sha256(" ".join(_requirements()).encode()).hexdigest()[:8]
     python = sysconfig.get_config_var("EXT_SUFFIX").split(".")[1]
     return Path(plugin_home.data("packages", f"{needs}-{python}"))
@@ -65,6 +65,6 @@ def _installer(scratch: str) -> list[str]:
 
 
 def _run(argv: list[str], scratch: str) -> subprocess.CompletedProcess[bytes]:
-    """Away from the workspace, whose files could name another index."""
+    """Run an installer outside the workspace, whose files could point it at another package index."""
     variables = os.environ | {"PIP_REQUIRE_VIRTUALENV": "0"}
     return subprocess.run(argv, cwd=scratch, env=variables, stdin=subprocess.DEVNULL, capture_output=True)

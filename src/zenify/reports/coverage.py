@@ -7,7 +7,7 @@ from zenify.history.selection import Selection
 
 
 def filters(selection: Selection) -> list[str]:
-    """Such as `in project app`, `from 2026-03-02` and `to 2026-03-08`; none for a whole history."""
+    """A phrase for each filter, such as `in project app` or `from 2026-03-02`. A whole history has none."""
     named = [f"in project {selection.project}"] if selection.project else []
     if math.isfinite(selection.since):
         named.append(f"from {_limit(selection.since, closing=False)}")
@@ -17,7 +17,7 @@ def filters(selection: Selection) -> list[str]:
 
 
 def _limit(seconds: float, closing: bool) -> str:
-    """As it was given: a date closes at the midnight after it."""
+    """A limit on time, as the user gave it. A closing date is stored as the midnight after it."""
     try:
         moment = datetime.fromtimestamp(seconds)
         if moment.time() == time():

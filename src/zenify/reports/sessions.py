@@ -44,7 +44,10 @@ def look_up(
     warn: loader.Warn = lambda _: None,
     progress: loader.Progress = lambda _: nullcontext(lambda _: None),
 ) -> dict[str, SessionSummary]:
-    """The sessions with these ids, as `cost` counts them, from the index and `files`. One with no request is absent."""
+    """The sessions with these ids, as `cost` counts them, from the index and `files`.
+
+    A session that made no request is left out.
+    """
     if not ids:
         return {}
     chosen = sources.chosen(config)

@@ -49,16 +49,16 @@ class Cell(NamedTuple):
     session: str
     subagent: bool
     totals: Totals
-    usd_by_kind: tuple[float, ...]  # beside KINDS
+    usd_by_kind: tuple[float, ...]  # one for each of KINDS
     uncached_usd: float
-    block: str = ""  # its local start
+    block: str = ""  # the local time at which its five-hour block began
     title: str = ""  # the session's
     branch: str = ""
-    unrecorded_agents: int = 0  # a thread's, in its first cell
+    unrecorded_agents: int = 0  # a thread's count, which only its first cell holds
 
     @property
     def week(self) -> str:
-        """Its Monday."""
+        """The date of the week's Monday."""
         day = date.fromisoformat(self.day)
         return (day - timedelta(days=day.weekday())).isoformat()
 
@@ -131,7 +131,7 @@ def unpriced_models(found: list[Cell]) -> list[str]:
 
 
 def grouped(found: list[Cell], key: Callable[[Cell], str]) -> dict[str, Totals]:
-    """The dearest group first."""
+    """The totals of each group, the dearest first."""
     groups = defaultdict(list)
     for cell in found:
         groups[key(cell)].append(cell)

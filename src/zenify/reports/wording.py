@@ -30,7 +30,7 @@ def share(part: float, whole: float) -> str:
 
 
 def price(totals: Totals, unrecorded_agents: int = 0) -> str:
-    """What is known, and what is missing from it."""
+    """A cost as text: the dollars that are known, and what they leave out."""
     counts = {"unpriced": totals.unpriced_requests, "unrecorded": unrecorded_agents}
     missing = [word for word, count in counts.items() if count]
     known = totals.usd or totals.unpriced_requests < totals.requests or not missing

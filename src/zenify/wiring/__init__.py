@@ -22,7 +22,7 @@ from zenify.wiring import shell_words
 STATUSLINE = "statusline"
 HOOK_TIMEOUT_SECONDS = 10  # the host's default would let a stuck hook hold a tool for minutes
 FAST_FLAGS = ["-I", "-S"]
-QUIET_IN_SH, QUIET_IN_BOTH = "2>/dev/null || true", "; exit 0"  # the second is for Git Bash and PowerShell alike
+QUIET_IN_SH, QUIET_IN_BOTH = "2>/dev/null || true", "; exit 0"  # the second works in Git Bash and PowerShell alike
 WIRED = [name for name, hook in HOOKS.items() if hook.wired]
 PLACES = [(name, event, matcher) for name in WIRED for event, matcher in HOOKS[name].events.items()]
 
@@ -58,7 +58,10 @@ class Wired(NamedTuple):
 
 
 def _interpreter() -> str:
-    """An environment has several names for it, and one spelling keeps a second install from changing anything."""
+    """The path of this Python.
+
+    An environment has several names for it. Always choosing the same one keeps a second install from changing anything.
+    """
     running = Path(sys.executable)
     shortest = running.with_name("python")
     return (shortest if shortest.exists() and shortest.samefile(running) else running).as_posix()
@@ -81,14 +84,14 @@ def command(name: str, plain: bool, wrapped: str = "") -> str:
 
 
 def _wrapping(words: list[str], wrapped: str, for_powershell: bool) -> str:
-    """The user's line still shows when zenify is gone."""
+    """A command that wraps the user's statusline. Their line still shows if zenify is gone."""
     if for_powershell:
         return f"{_WRAP_START}{shell.powershell_string(wrapped)}; {shell.join(words)}{_WRAP_END}"
     return f"{shlex.join([*words, '--wrap', wrapped])} 2>/dev/null || {shlex.join(['eval', wrapped])}"
 
 
 def harmless_line(ours: Ours, as_written: bool) -> str:
-    """A line in the form of `ours` that runs nothing else. Only a trusted one may be taken `as_written`."""
+    """A line in the form of `ours` that runs nothing but zenify. Pass `as_written` only for a line that is trusted."""
     if ours.wrapped:
         return _wrapping(ours.argv, "exit 0", ours.written.startswith(_WRAP_START))
     known = (f"{shlex.join(ours.argv)} {QUIET_IN_SH}", f"{shell.join(ours.argv)} {QUIET_IN_BOTH}")
@@ -109,7 +112,7 @@ def _group(matcher: str, line: str) -> dict[str, object]:
 
 
 def hook_groups(line_of: Callable[[str], str]) -> dict[str, list[object]]:
-    """By event, with the command that `line_of` gives for each hook's name."""
+    """The hook groups of each event, with the command that `line_of` gives for each hook's name."""
     hooks: dict[str, list[object]] = {}
     for name, event, matcher in PLACES:
         hooks.setdefault(event, []).append(_group(matcher, line_of(name)))
@@ -192,7 +195,10 @@ def command_line(*arguments: str) -> str:
 
 
 def _is_on_path() -> bool:
-    """The host adds the plugin's folder to the end of the agent's PATH, and not to a hook's."""
+    """Whether the agent can run a plain `zenify`.
+
+    The host adds the plugin's folder to the end of the agent's PATH, but not to a hook's, so there it may not be found.
+    """
     found = programs.find("zenify")
     if not (checkout := plugin_home.checkout()):
         return bool(found)
@@ -200,10 +206,10 @@ def _is_on_path() -> bool:
 
 
 def typed_line(*arguments: str) -> str:
-    """Such a line for the user, whose own terminal does not have the plugin's `zenify`."""
+    """A zenify command for the user. Their own terminal lacks the plugin's `zenify`, so there it starts with `!`."""
     return ("! " if plugin_home.checkout() else "") + command_line(*arguments)
 
 
 def program() -> str:
-    """The start of such a line, for text that goes on with a pattern or with fixed words."""
+    """The words that start a zenify command, for text that adds its own arguments."""
     return command_line()

@@ -39,7 +39,10 @@ def carry_out(planner: Callable[[], FileChange], new_mode: int = files.PRIVATE_F
 
 
 def write(change: FileChange, new_mode: int) -> str | None:
-    """Returns the backup's path. A failure on the way leaves the settings as they were, and a kill leaves a record."""
+    """Write a planned change, and return the backup's path.
+
+    A failure on the way leaves the settings as they were. If the process is killed, the undo record is already saved.
+    """
     records = {**change.others, **({INSTALL: change.record} if change.record else {})}
     files.make_private_folder(folders.state())
     with files.Lock(folders.state("settings.lock")):
@@ -91,7 +94,7 @@ def _forget_others(path: Path, records: Records) -> None:
 
 @contextmanager
 def tidying(path: Path) -> Iterator[None]:
-    """Around an undo: afterwards the settings' folder goes too, if zenify made it and it is empty."""
+    """Wrap an undo, and afterwards remove the settings' folder if zenify made it and it is empty."""
     made_folder = any(saved.made_folder for saved in record.load_all(path).values())
     yield
     if made_folder:

@@ -19,12 +19,12 @@ OWNER = "auto"
 VERSION = 1
 LEAST_BUDGET_TOKENS = compaction.MIN_WINDOW_TOKENS - COMPACT_MARGIN_TOKENS
 MOST_BUDGET_TOKENS = compaction.MAX_WINDOW_TOKENS - COMPACT_MARGIN_TOKENS
-ROOM_TOKENS = policy.WARM_UP_TOKENS + 10_000  # to catch up after a restart, and then get something done
+ROOM_TOKENS = policy.WARM_UP_TOKENS + 10_000  # the room to catch up after a restart, and then get something done
 
 
 class Choice(NamedTuple):
     budget: int
-    fold: bool  # else the host's summary, with our note
+    fold: bool  # if not, the host writes its summary and zenify adds a note
 
 
 def chosen() -> Choice | None:
@@ -47,7 +47,7 @@ def _window(budget: int) -> SettingsEdit:
 
 
 def budget_or_usual(budget: int | None) -> int:
-    """Without a budget, the one that is set stays."""
+    """The given budget, or else the one that is set, or else the default."""
     if budget is not None:
         return budget
     return choice.budget if (choice := chosen()) else policy.AUTO_BUDGET_TOKENS
@@ -86,7 +86,10 @@ def _plan_window(budget: int) -> plan.FileChange:
 
 
 def turn_on(budget: int, fold: bool = True) -> plan.FileChange:
-    """It is on with the host's summary before the mod is written, so a failure there leaves a state that works."""
+    """Turn auto on.
+
+    It is first turned on with the host's summary, so that a failure to write the mod leaves a state that works.
+    """
     check_budget(budget)
     try:
         change, _ = apply.carry_out(lambda: _plan_window(budget))
@@ -110,7 +113,8 @@ def turn_on(budget: int, fold: bool = True) -> plan.FileChange:
 
 def plan_off() -> plan.FileChange:
     change, choice = plan.undo(settings_file(), OWNER), chosen()
-    if choice and change.old and not record.load(change.path, OWNER):  # the user's own window went with the record
+    # The record is gone, and the user's own window with it, so ours is only removed.
+    if choice and change.old and not record.load(change.path, OWNER):
         return change._replace(new=edits.reverted(change.old, [_window(choice.budget)], None))
     return change
 

@@ -16,7 +16,7 @@ from zenify.wiring.blockers import Problem
 class Status(NamedTuple):
     chosen: auto.Choice | None  # None while auto is off
     trigger: compaction.Trigger
-    folds: bool  # else a restart is the host's summary
+    folds: bool  # if not, a restart is the host's summary
     host: recent.Recent
     problems: list[Problem]
 
@@ -85,7 +85,7 @@ def _override(setup: Setup, chosen: auto.Choice, trigger: compaction.Trigger) ->
 
 
 def _against_mod(setup: Setup, host: recent.Recent) -> Iterator[Problem]:
-    """Warnings at most, since the host's summary takes the fold's place."""
+    """What keeps the mod from folding. None is worse than a warning, since the host's summary takes its place."""
     for problem in blockers.of_mod(setup, mod.NAME):
         yield problem._replace(level="warn") if problem.level == "fail" else problem
     if () < host.version < mod.SINCE:

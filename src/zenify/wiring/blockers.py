@@ -20,7 +20,7 @@ ASK = "Ask your administrator."
 
 class Problem(NamedTuple):
     level: Literal["info", "warn", "fail"]
-    message: str  # it reads on from the path
+    message: str  # the rest of a sentence that starts with the path
     path: Path | None
     remedy: str
 
@@ -38,7 +38,10 @@ def _wired_scopes(setup: Setup) -> set[str]:
 
 
 def of_hooks(setup: Setup) -> Iterator[Problem]:
-    """Hooks in managed settings run in spite of any key, unless those settings disable them too."""
+    """What silences zenify's hooks.
+
+    Hooks in managed settings run in spite of any key, unless those disable them too.
+    """
     yield from _bare_mode()
     for layer, key, silenced in _switches(setup):
         if key == PLUGINS_ONLY and plugin.enabled_folder(setup):
@@ -48,7 +51,7 @@ def of_hooks(setup: Setup) -> Iterator[Problem]:
 
 
 def of_mod(setup: Setup, name: str) -> Iterator[Problem]:
-    """For a plugin in the user's skills folder."""
+    """What keeps a mod in the user's skills folder from loading, or from folding."""
     yield from _bare_mode()
     stops = f"keeps the mod {name} from loading"
     layers = {key: layer for layer, key, _ in _switches(setup)}
@@ -70,7 +73,10 @@ def of_mod(setup: Setup, name: str) -> Iterator[Problem]:
 
 
 def _policy_guard(setup: Setup) -> Iterator[Problem]:
-    """It loads under any managed settings or organisation's login, unless `prependPlugins` there leaves it out."""
+    """Whether the host's own policy mod keeps ours from folding.
+
+    That mod loads under any managed settings or organisation's login, unless `prependPlugins` there leaves it out.
+    """
     first = _managed(setup, "prependPlugins").values
     if "prependPlugins" in first.raw and POLICY_GUARD not in str(first.items("prependPlugins")):
         return
@@ -101,7 +107,10 @@ def _switches(setup: Setup) -> Iterator[tuple[Layer, str, str]]:
 
 
 def _managed(setup: Setup, key: str) -> Layer:
-    """The managed layer that decides a key which counts nowhere else; one without the key if none does."""
+    """The managed layer that sets a key which counts only there.
+
+    If none does, it is a managed layer without the key.
+    """
     managed = [layer for layer in setup.layers if layer.scope == MANAGED]
     return next((layer for layer in reversed(managed) if key in layer.values.raw), managed[0])
 

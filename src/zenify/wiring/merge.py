@@ -28,7 +28,7 @@ def has_ours(file: Fields) -> bool:
 
 
 def with_hooks(text: str | None, plain: bool) -> str:
-    """Entries of ours that are in the right place stay there, with whatever the user has added to them."""
+    """The settings with zenify's hooks. Those already in the right place stay, with whatever the user added to them."""
     text = edits.as_object(text)
     missing = list(wiring.PLACES)
     for hook in reversed(list(wiring.wired_hooks(parsed(text)))):
@@ -72,7 +72,10 @@ def with_statusline(text: str, command: str, like: Fields) -> str:
 
 
 def without_ours(text: str, original: Fields, inherited_command: str = "") -> str:
-    """What `original`, the file before the install, held stays even if empty. A wrapped statusline is unwrapped."""
+    """The settings without zenify's entries, and with a wrapped statusline unwrapped.
+
+    A container that was in `original`, the file before the install, stays even if it is now empty.
+    """
     for hook in reversed(list(wiring.wired_hooks(parsed(text)))):
         text = _drop(text, hook, original)
     if ours := wiring.recognise(parsed(text).child("statusLine")):

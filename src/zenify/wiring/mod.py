@@ -26,7 +26,7 @@ def folder() -> Path:
 
 
 def contents() -> dict[str, bytes]:
-    """Its files, for this installation."""
+    """The mod's files, as this installation would write them."""
     relay = (Path(zenify.__file__).parent / "handoff" / "register.js").read_text(encoding="utf-8")
     line = f"const COMMAND = {json.dumps([*wiring.fast_program(), 'hook', HOOK])};"
     manifest = {
@@ -68,7 +68,7 @@ def _is_someone_elses() -> bool:
 
 
 def write() -> bool:
-    """Whether anything changed."""
+    """Write the mod, and return whether anything changed."""
     if _is_someone_elses():
         raise ZenifyError(f"{folder()} holds another plugin")
     stale = {folder() / name: data for name, data in contents().items() if _held(name) != data}
@@ -79,7 +79,7 @@ def write() -> bool:
 
 
 def remove() -> bool:
-    """Whether there was one. Any other file in its folder stays."""
+    """Remove the mod, and return whether it was there. Any other file in its folder stays."""
     if not folder().is_dir() or _is_someone_elses():
         return False
     ours = [folder() / name for name in reversed(FILES)]

@@ -21,9 +21,9 @@ SEGMENT_COMMAND = "observe statusline --segment"
 
 class FileChange(NamedTuple):
     path: Path
-    old: str | None  # None is no file
+    old: str | None  # None if there is no file
     new: str | None
-    record: UndoRecord | None  # the installer's; None once the hooks are out
+    record: UndoRecord | None  # the installer's record; None once the hooks are removed
     kept_statusline: str = ""  # the user's own command, where ours was not written
     others: Mapping[str, UndoRecord] = MappingProxyType({})  # the records of the other owners that remain
 
@@ -34,7 +34,7 @@ def _change(path: Path, old: str | None, new: str | None, records: Records, kept
 
 
 def _made_folder(path: Path, records: Records) -> bool:
-    """Each owner knows, since any of them may be the last to go."""
+    """Whether zenify made the settings' folder. Every owner records that, since any of them may be undone last."""
     return any(saved.made_folder for saved in records.values()) or not path.parent.exists()
 
 

@@ -23,7 +23,7 @@ def hook_command(name: str) -> str:
 
 
 def _installs() -> dict[str, list[Fields]]:
-    """By id, from whichever marketplace."""
+    """The host's records of the plugin's installs, by id, from any marketplace."""
     plugins = read_layer("user", Path(plugin_home.plugins_folder(), "installed_plugins.json")).values.child("plugins")
     return {key: plugins.children(key) for key in plugins.raw if key.startswith(f"{plugin_home.NAME}@")}
 

@@ -18,7 +18,7 @@ from zenify.core.host.settings.edits import SettingsEdit
 
 VERSION = 1
 INSTALL = "install"
-KEPT_BACKUPS = 20  # however old; undoing needs none, since a record holds the text that it puts back
+KEPT_BACKUPS = 20  # this many are kept however old; an undo uses the record's text, not a backup
 BACKUP_SECONDS = 30 * 86_400  # time enough to notice that a change went wrong
 
 
@@ -42,7 +42,7 @@ def _path(settings: Path, owner: str) -> Path:
 
 
 def load(settings: Path, owner: str = INSTALL) -> UndoRecord | None:
-    """None if it is missing or damaged, and uninstall then removes our entries one by one."""
+    """An owner's record, or None if it is missing or damaged. Uninstall then removes our entries one by one."""
     stored = Fields.parse(files.read_if_present(str(_path(settings, owner))) or b"{}")
     original = stored.raw.get("original")
     if stored.count("version") != VERSION or not isinstance(original, str | None):
@@ -76,7 +76,7 @@ def first_time() -> float | None:
 
 
 def _made(file: Path) -> float | None:
-    """The first release's records hold no time, so the file's own stands in."""
+    """When a record was made. The first release's records hold no time, so the file's own time stands in."""
     try:
         return Fields.parse(file.read_bytes()).count("time") or int(file.stat().st_mtime)
     except OSError:
@@ -88,7 +88,10 @@ def forget(settings: Path, owner: str = INSTALL) -> None:
 
 
 def back_up(settings: Path, text: str) -> str:
-    """Into the private state folder: settings can hold keys, and a project's folder gets committed."""
+    """Save a backup, and return its path.
+
+    It goes into the private state folder, since settings can hold keys, and a project's folder gets committed.
+    """
     path = folders.state("backups", f"{settings.stem}-{digest(text)[:12]}.json")
     files.make_private_folder(os.path.dirname(path))
     files.write_atomic(path, text.encode(), files.PRIVATE_FILE)

@@ -14,7 +14,7 @@ from zenify.wiring import plan, record
 
 class Skill(NamedTuple):
     description: str
-    arguments: str  # of the zenify command whose output comes first; empty for none
+    arguments: str  # the arguments of the zenify command whose output comes first; empty for none
     request: str
 
 
@@ -53,14 +53,13 @@ def text(name: str, program: str) -> str:
 
 
 def body(name: str, program: str) -> str:
-    """All but the opening of its front matter."""
+    """A skill's file, without the lines that open its front matter."""
     skill, permission, run = SKILLS[name], "", ""
     if skill.arguments:
         command = f"{program} {skill.arguments}"
         pattern = re.sub("[()]", "*", command)  # a rule cannot hold a parenthesis, even an escaped one
-        shells = (
-            ("Bash", "PowerShell") if shell.ON_WINDOWS or program == "zenify" else ("Bash",)
-        )  # a plain one is shared
+        # A skill that runs a plain `zenify` is shared, and may reach someone on Windows.
+        shells = ("Bash", "PowerShell") if shell.ON_WINDOWS or program == "zenify" else ("Bash",)
         rules = json.dumps([f"{tool}({pattern})" for tool in shells], ensure_ascii=False)
         permission, run = f"allowed-tools: {rules}\n", f"!`{command}`\n\n"
     front = f"description: {skill.description}\ndisable-model-invocation: true\n{permission}"
@@ -85,9 +84,9 @@ def is_users_own(file: Path) -> bool:
 
 
 def follow_settings(scope: str, workspace: Path) -> dict[str, OSError]:
-    """Write or remove them, as zenify is or is not wired. Returns those that failed: the hooks work without them.
+    """Write the skills if zenify is wired, or else remove them, and return the errors of any that failed.
 
-    Project and local share a folder; the shared form comes first.
+    The project and local scopes share a folder. If both are wired, the project's form is written.
     """
     sharing = ("user",) if scope == "user" else ("project", "local")
     wired = [shared for shared in sharing if any(wiring.wired_hooks(plan.settings_of(shared, workspace)))]

@@ -22,14 +22,14 @@ VERSION = 1
 
 
 class Switch(msgspec.Struct):
-    before: auto.Choice | None  # the user's own
+    before: auto.Choice | None  # the user's own choice
     after: auto.Choice
 
 
 class TuneRecord(msgspec.Struct):
     version: int = VERSION
     config: list[config_edit.ConfigEdit] = []  # the earliest first
-    auto: dict[str, Switch] = {}  # by the digest of a settings file's path: each has its own
+    auto: dict[str, Switch] = {}  # one for each settings file, by the digest of its path
 
 
 def _path() -> Path:
@@ -94,7 +94,7 @@ def _auto_key() -> str:
 
 
 def note_auto(choice: auto.Choice) -> None:
-    """Call it before turning auto on. What the user had chosen survives any number of changes by tune."""
+    """Record that tune is about to turn auto on. The user's own choice survives any number of changes by tune."""
     saved, now = _load(), auto.chosen()
     earlier = saved.auto.get(_auto_key())
     saved.auto[_auto_key()] = Switch(earlier.before if earlier and earlier.after == now else now, choice)
@@ -102,7 +102,7 @@ def note_auto(choice: auto.Choice) -> None:
 
 
 def undo(dry_run: bool) -> list[str]:
-    """Returns what was done, or would be."""
+    """Take back every change of tune's, and return the lines that say what was done, or would be."""
     return [*_restore_settings(dry_run), *_restore_auto(dry_run), *restore_config(dry_run)]
 
 
@@ -142,7 +142,7 @@ def _restore_auto(dry_run: bool) -> list[str]:
 
 
 def restore_config(dry_run: bool) -> list[str]:
-    """It ends the record: `uninstall` calls this once auto is off."""
+    """Put the configuration back, and forget tune's change to auto too. `uninstall` calls this once auto is off."""
     saved, lines = _load(), {}
     for edit in reversed(saved.config):
         old = "its default" if edit.old is None else edit.old

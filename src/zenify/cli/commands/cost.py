@@ -85,7 +85,10 @@ def command(
 
 
 def _session_id(name: str, indexed: Collection[str]) -> str:
-    """The index also knows sessions whose files are gone, or are in other history folders."""
+    """The whole id of the session that `name` means.
+
+    The index is searched first, since it also knows sessions whose files are gone or are in other history folders.
+    """
     from zenify.core import session_finder
     from zenify.history import reader
 

@@ -66,7 +66,7 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
 
 
 def _check_file(change: plan.FileChange, scope: str) -> None:
-    """Hooks are no use in a file that the host ignores."""
+    """Refuse to install into a settings file that the host ignores, since its hooks would never run."""
     for problem in blockers.of_file(layer_of(scope, change.path, change.new), recent.host_version()):
         if problem.level == "fail":
             raise ZenifyError(f"{problem.path} {problem.message}. Correct that, and run this again")
@@ -74,7 +74,7 @@ def _check_file(change: plan.FileChange, scope: str) -> None:
 
 
 def _silenced(workspace: Path) -> str:
-    """The user's own switch is a note. Anything else that silences the hooks is a failure."""
+    """A note to print if the user's own settings silence the hooks. If anything else silences them, this raises."""
     setup = Setup(workspace)
     problems = list(blockers.of_hooks(setup))
     own_files = [layer.path for layer in setup.layers if layer.scope != MANAGED]
@@ -85,7 +85,7 @@ def _silenced(workspace: Path) -> str:
 
 
 def _refresh_mod(dry_run: bool) -> None:
-    """It names this installation's files, and holds this version's relay."""
+    """Rewrite the mod if it is out of date: it must name this installation's files and hold this version's relay."""
     if auto_view.mod_change(wanted=True):
         if not dry_run:
             mod.write()
@@ -112,13 +112,13 @@ def _write(change: plan.FileChange, scope: str, planner: Callable[[], plan.FileC
 
 
 def _add_skills(scope: str, workspace: Path, dry_run: bool) -> None:
-    if plugin_home.checkout():  # it has its own
+    if plugin_home.checkout():  # the plugin has its own skills
         return
     if plugin.enabled_folder(Setup(workspace)):
         output.say(f"The plugin is on too. Nothing counts twice, but each hook runs twice until `{plugin.REMOVE}`.")
     for name in skill.SKILLS:
         file = skill.path(scope, workspace, name)
-        with suppress(OSError):  # writing it fails too, and says so
+        with suppress(OSError):  # writing the file will fail too, and that is reported
             if skill.is_users_own(file):
                 output.say(f"Kept your own {file}")
             elif dry_run and not file.exists():
@@ -134,7 +134,8 @@ def _explain_statusline(change: plan.FileChange, scope: str) -> None:
     personal = plan.is_plain(scope) and "statusLine" not in merge.parsed(change.new).raw
     wrap = wiring.command_line("install", "--scope", "local" if personal else scope, "--wrap-statusline")
     give = "$json" if shell.is_powershell() else 'printf %s "$input"'
-    program = wiring.absolute_program() if plugin_home.checkout() else wiring.program()  # only the agent's PATH has it
+    # The plugin's `zenify` is only on the agent's PATH, so a script needs its whole path.
+    program = wiring.absolute_program() if plugin_home.checkout() else wiring.program()
     output.say(
         "Kept your statusline. To add zenify's segments, give the same input to this in your script:\n"
         f"  {give} | {program} {plan.SEGMENT_COMMAND}\n"

@@ -65,7 +65,7 @@ def report(session: str | None, as_json: bool) -> None:
 
 
 def _known(found: list[Session]) -> dict[str, sessions.SessionSummary]:
-    """Title, project and cost, for those whose transcripts hold a request."""
+    """The title, project and cost of each session whose transcript holds a request."""
     return sessions.look_up({session.id for session in found}, config.load(os.getcwd()))
 
 

@@ -113,13 +113,17 @@ def _query(find: tuple[str, ...], regex: str | None) -> terms.Query | None:
     if not (expression := "|".join(filter(None, [regex, *find]))):
         raise MisuseError("--regex needs a pattern.")
     try:
-        with warnings.catch_warnings(action="error"):  # such as for grep's [[:digit:]], which would silently not match
+        # Python only warns about grep's [[:digit:]], and would then match nothing.
+        with warnings.catch_warnings(action="error"):
             return terms.of_pattern(expression)
     except (re.error, Warning, OverflowError, RecursionError) as error:
         raise MisuseError(f"--regex takes Python's syntax: {error}.") from None
 
 
 def _image_limit(path: str) -> int:
-    """The limit as the guard has it, bad values skipped. The agent's shell may have left the image's workspace."""
+    """The guard's limit on an image's size.
+
+    The agent's shell may have left the image's workspace, so the lower of the two folders' limits is taken.
+    """
     folders = (os.getcwd(), os.path.dirname(os.path.abspath(path)))
     return min(config.load(folder).number("guard.image_bytes") for folder in folders)

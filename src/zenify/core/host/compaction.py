@@ -27,7 +27,10 @@ class Trigger:
 
 
 def trigger(sources: "list[Source]", variable: "Variables", model: str) -> Trigger:
-    """`sources` has the strongest last. With no `model`, a window that is set for any model counts."""
+    """Work out when the host compacts.
+
+    `sources` has the strongest settings last. If `model` is empty, a window that is set for any model counts.
+    """
     for name in OFF_VARIABLES:
         value, path = variable(name)
         if value.strip().lower() in ("1", "true", "yes", "on"):
@@ -60,11 +63,12 @@ def _window(sources: "list[Source]", variable: "Variables", model: str) -> tuple
 def _names(name: str, model: str) -> bool:
     """Whether a key of `modelSettings`, an id or an alias such as `opus`, stands for `model`."""
     name, model = name.partition("[")[0], model.partition("[")[0]
-    return not model or name == model or name in model.split("-") or model.startswith(f"{name}-20")  # a date
+    # The id with a date after it.
+    return not model or name == model or name in model.split("-") or model.startswith(f"{name}-20")
 
 
 def _number(text: str) -> float:
-    """0 unless it is a positive number, such as `300000` or `300k`."""
+    """The number in a text such as `300000` or `300k`, or 0 if it is not a positive number."""
     text = text.strip().lower().replace(",", "")
     try:
         number = float(text.replace("k", "e3").replace("m", "e6")) if text else 0

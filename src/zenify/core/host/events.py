@@ -7,7 +7,7 @@ from zenify.core import fastjson
 from zenify.core.fields import Fields
 
 MAX_PAYLOAD_BYTES = 128_000_000  # twenty PDF pages in base64 are about 10 MB
-MAX_CONTEXT_UNITS = 9_900  # of a hook's text for the model; the host's limit is 10,000
+MAX_CONTEXT_UNITS = 9_900  # the most text that a hook sends the model; the host's limit is 10,000
 BLOCK_BYTES = 65_536
 CLIENT_KNOWN_SINCE = "2.1.213"  # older hosts set no CLAUDE_PID, so nothing links the two sides of a `/clear`
 
@@ -24,13 +24,13 @@ def receive() -> bytes:
 
 
 def send(data: bytes) -> None:
-    """Bytes, since a pipe's text encoding follows the locale."""
+    """Write a reply as bytes, since a pipe's text encoding would follow the locale."""
     sys.stdout.buffer.write(data + b"\n")
     sys.stdout.buffer.flush()
 
 
 def is_unattended(entrypoint: str) -> bool:
-    """`claude -p` and the SDKs, where nobody is there to answer a question."""
+    """Whether this is `claude -p` or an SDK, where nobody is there to answer a question."""
     return entrypoint.startswith("sdk-")
 
 
@@ -51,7 +51,10 @@ class HookEvent(Fields):
         )
 
     def _inherited(self, variable: str) -> str:
-        """Child shells inherit the host's variables, so they may describe an outer session and not this one."""
+        """One of the host's variables, or an empty string if it describes another session.
+
+        Child shells inherit the variables, so a session started from one sees those of the outer session.
+        """
         ours = os.environ.get("CLAUDE_CODE_SESSION_ID", self.session_id) == self.session_id
         return os.environ.get(variable, "") if ours else ""
 
@@ -64,7 +67,7 @@ class HookEvent(Fields):
     def unattended(self) -> bool:
         if attended := self._inherited("CLAUDE_CODE_SESSION_ATTENDED"):
             return attended == "0"
-        return is_unattended(self._inherited("CLAUDE_CODE_ENTRYPOINT"))  # all that an older host says
+        return is_unattended(self._inherited("CLAUDE_CODE_ENTRYPOINT"))  # an older host sets only this
 
     def deny(self, reason: str) -> HookReply:
         decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}

@@ -6,8 +6,8 @@ COMPACT_MARGIN_TOKENS = 33_000  # the host compacts this far below `autoCompactW
 SUMMARY_TOKENS = 5_000  # the median of real compactions' summaries
 CACHE_SECONDS = 300  # the shorter of the two cache lifetimes
 LONG_CACHE_SECONDS = 3_600
-RESTORED_SKILL_CHARS = 20_000  # of each invoked skill, sent again after a compaction
-RESTORED_SKILLS_CHARS = 100_000  # of all of them
+RESTORED_SKILL_CHARS = 20_000  # how much of each invoked skill the host sends again after a compaction
+RESTORED_SKILLS_CHARS = 100_000  # the same limit on all of them together
 
 
 def compact_at(context_tokens: int) -> dict[str, object]:

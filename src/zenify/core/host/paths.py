@@ -35,7 +35,10 @@ def project_folder(workspace: Path) -> Path:
 
 
 def _chosen_name() -> str:
-    """It counts only beside CLAUDE_CONFIG_DIR, and then every workspace shares the one folder."""
+    """The name that the user chose for the project's folder, if any.
+
+    The host honours it only with CLAUDE_CONFIG_DIR, and then every workspace shares that one folder.
+    """
     name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
     is_valid = re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) and not re.fullmatch(WINDOWS_DEVICES, name.lower())
     return name if is_valid and os.environ.get("CLAUDE_CONFIG_DIR") else ""
@@ -47,7 +50,7 @@ def as_host_spells(path: str) -> str:
 
 
 def _slug(path: str) -> str:
-    """The host works in UTF-16 units, so an emoji becomes two dashes."""
+    """The host's folder name for a path. The host works in UTF-16 units, so an emoji becomes two dashes."""
     units = memoryview(as_host_spells(path).encode("utf-16", errors="surrogatepass")).cast("H")[1:]
     slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     return slug if len(slug) <= MAX_SLUG_CHARS else f"{slug[:MAX_SLUG_CHARS]}-{_hash(units)}"
@@ -72,7 +75,7 @@ def transcripts(workspace: Path) -> list[Path]:
 
 
 def subagent_transcripts(transcript: str, agent_id: str = "") -> list[Path]:
-    """Those of a session's subagents, or of the one given."""
+    """The transcripts of a session's subagents, or only that of `agent_id`."""
     folder = Path(transcript.removesuffix(".jsonl"), "subagents")
     found = folder.glob("**/agent-*.jsonl") if os.path.isdir(folder) else ()  # Python 3.14 raises on an invalid name
     return sorted(path for path in found if not agent_id or path.stem == f"agent-{agent_id}")
@@ -88,7 +91,10 @@ def transcript_of(session: str) -> Path | None:
 
 
 def is_masked(path: Path) -> bool:
-    """The host's sandbox puts the null device where a command must not create a file, such as `.bashrc`."""
+    """Whether the sandbox has masked a path.
+
+    It puts the null device wherever a command must not create a file, such as `.bashrc`.
+    """
     return os.path.exists(path) and path.is_char_device()
 
 

@@ -2,7 +2,7 @@
 
 from zenify.core.host.tools import AGENT_TOOLS, EDIT_TOOLS
 
-# A month can pass without a question or a plan, and the next day's work still needs the tool.
+# These tools are never called unused: a month can pass without a question or a plan, and the next day needs one.
 EVERYDAY = frozenset(
     (
         *("Read", *EDIT_TOOLS),
@@ -25,10 +25,10 @@ FEATURES = (
     {"EnterWorktree", "ExitWorktree"},
 )
 
-SIZES_RECORDED_BY = "2.1.358"  # and not by 2.1.213
+SIZES_RECORDED_BY = "2.1.358"  # this version records the tools' sizes, and 2.1.213 does not
 
 MCP = "mcp__"
-MCP_HEADING_CHARS = 120  # above the servers' instructions; it goes with the last of them
+MCP_HEADING_CHARS = 120  # the heading above the servers' instructions, which is dropped with the last server
 RESOURCE_TOOL = "ReadMcpResourceTool"  # it reads from any server
 
 DENIED_TOOLS_KEY = ("permissions", "deny")  # a bare name there takes the tool out of the request
@@ -44,7 +44,7 @@ def server_of(tool: str) -> str:
 
 
 def is_plugins(skill: str) -> bool:
-    """The host ignores an override of a plugin's skill."""
+    """Whether a skill belongs to a plugin. The host ignores an override of such a skill."""
     return ":" in skill
 
 

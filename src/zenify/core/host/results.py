@@ -41,7 +41,7 @@ def utf8_size(text: str) -> int:
 
 
 def seen_bytes(event: HookEvent) -> int:
-    """Without a subagent's report, which `agent_report` gives."""
+    """The bytes of a tool's result that the model sees, apart from a subagent's report, which `agent_report` gives."""
     if event.name == "PostToolUseFailure":
         return utf8_size(event.text("error"))
     response = event.raw.get("tool_response")
@@ -51,7 +51,7 @@ def seen_bytes(event: HookEvent) -> int:
 
 
 def agent_report(event: HookEvent) -> tuple[str, str]:
-    """From an Agent call's result: the subagent's id, and its report if it ran in the foreground."""
+    """The subagent's id in an Agent call's result, and its report if it ran in the foreground."""
     response = event.child("tool_response")
     return response.text("agentId"), "\n".join([block.text("text") for block in response.children("content")])
 
@@ -132,7 +132,10 @@ def _read_media(kind: str, file: Fields, event: HookEvent) -> int:
 
 
 def _numbering(first: int, lines: int) -> int:
-    """Each line gains a tab, and a digit for every power of ten that its number reaches."""
+    """The bytes that Read's line numbers add.
+
+    Each line gains a tab, and a digit for every power of ten that its number reaches.
+    """
     end = first + lines
     return lines + sum([max(end - max(first, 10**power), 0) for power in range(len(str(end)))])
 

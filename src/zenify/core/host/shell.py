@@ -32,9 +32,10 @@ def quote(argument: str) -> str:
 
 
 def _for_both(word: str, is_program: bool = False) -> str:
-    """PowerShell takes a word that starts with a quote for a string, which it will neither run nor join to the next.
+    """Quote a word so that both Git Bash and PowerShell read it.
 
-    So such a word keeps its first character outside: `C:'/Program Files/python.exe'`.
+    PowerShell takes a word that starts with a quote for a string, which it will neither run nor join to the next. So
+    such a word keeps its first character outside the quotes: `C:'/Program Files/python.exe'`.
     """
     if re.fullmatch(r"[\w./:=+-]+", word, re.ASCII):
         return word
@@ -60,7 +61,10 @@ def after_powershell_string(line: str) -> tuple[str, str]:
 
 
 def git_bash() -> str | None:
-    """Never the `bash` on PATH, which on Windows starts Linux."""
+    """The path of Git Bash, if it is installed.
+
+    The `bash` on PATH is never used, since on Windows that starts Linux.
+    """
     git = programs.find("git")
     homes = [os.path.dirname(os.path.dirname(git))] if git else []  # it is in Git's `cmd` or `bin`
     homes += [os.path.dirname(home) for home in homes]  # or in `mingw64/bin`

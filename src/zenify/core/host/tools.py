@@ -22,7 +22,10 @@ def changed_path(tool: str, arguments: Fields) -> str:
 
 
 def may_be_ledger(path: str) -> bool:
-    """Markdown, except the host's memory in `projects/SLUG/memory`, which agents tend to update before a clear."""
+    """Whether a file could be a ledger: any Markdown file outside the host's memory in `projects/SLUG/memory`.
+
+    Agents tend to update that memory before a clear, so it would often be taken for the ledger.
+    """
     in_memory = path.replace("\\", "/").split("/")[-4:-1:2] == ["projects", "memory"]
     return path.lower().endswith((".md", ".markdown")) and not in_memory
 

@@ -17,7 +17,7 @@ class Resident(Struct):
     tool: str
     target: str
     tokens: int
-    request: int  # the first that held it, counted from 1
+    request: int  # the first request that held it, counted from 1
 
 
 class Window(Struct):
@@ -37,7 +37,7 @@ class Window(Struct):
     compacted_before: list[int]  # requests, counted from 1
     largest: list[Resident]
     parts: dict[str, int] = {}  # all of the final context, the largest first
-    folds: int = 0  # among the compactions
+    folds: int = 0  # how many of the compactions were folds
 
 
 def at_end(session: str, project: str, thread: Thread, top: int) -> Window:

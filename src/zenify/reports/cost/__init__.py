@@ -70,7 +70,7 @@ def measure(catalogue: Catalogue, wanted: Selection, table: Prices, top: int) ->
 
 
 def _shares(listings: list[Listing]) -> list[list[Listing]]:
-    """Runs of about as many requests each. Only forked workers have the catalogue without its being copied."""
+    """Split the listings among workers, with about as many requests in each share."""
     ends = list(accumulate(listing.requests for listing in listings))
     requests = ends[-1] if ends else 0
     count = parallel.forks(requests // WORKER_REQUESTS)

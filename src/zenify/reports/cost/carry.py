@@ -74,14 +74,14 @@ class CarryTally:
     def _add_parts(
         self, work: CountedWork, counted: list[bool], requests_before: list[int], usd_before: list[float]
     ) -> None:
-        stays: list[int] = []  # for what enters at each request, until the next restart
+        stays: list[int] = []  # for each request, how many requests remain until the next restart
         prices: list[float] = []
         for start, end in parts.stretches(work.thread):
             stays += map(sub, repeat(requests_before[end]), requests_before[start:end])
             prices += map(sub, repeat(usd_before[end]), usd_before[start:end])
         for part in parts.of(work.thread):
             carry, tokens = self.parts[part.name], part.tokens
-            at_places = itemgetter(*part.places, 0)  # with only one place it would give no tuple
+            at_places = itemgetter(*part.places, 0)  # the extra 0 makes it return a tuple even for one place
             carry.carried_tokens += sum(map(mul, tokens, at_places(stays)))
             carry.usd += sum(map(mul, at_places(prices), tokens))
             carry.tokens += sum(compress(tokens, at_places(counted)))

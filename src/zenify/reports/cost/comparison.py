@@ -13,7 +13,7 @@ from zenify.reports.cost import Cost
 from zenify.reports.spend import Cell, Totals
 
 PER_KIND = 3  # rows of projects, of models and so on
-LEAST_SHARE = 0.01  # of the period's total: less growth than this explains nothing
+LEAST_SHARE = 0.01  # growth under this share of the period's total explains nothing
 
 
 class Growth(Struct):
@@ -28,13 +28,16 @@ class Comparison(Struct):
     last_day: str
     totals: Totals
     median_context: int
-    unit: str  # of `grew`: "usd", or "tokens" where a model has no price
+    unit: str  # the unit of `grew`: "usd", or "tokens" where a model has no price
     grew: list[Growth]
-    history_starts: str | None  # the day, if that is within the period: it is then only partly known
+    history_starts: str | None  # the history's first day, if it is within the period, which is then only partly known
 
 
 def period_before(wanted: Selection) -> Selection | None:
-    """None for a period with no start, or in the future. Days are local, so a change of clocks adds no hour."""
+    """The period of the same length before `wanted`, or None if that has no start or is in the future.
+
+    Days are local, so a change of clocks adds no hour.
+    """
     end = min(wanted.until, time.time())
     if wanted.session or not 0 < wanted.since < end:
         return None

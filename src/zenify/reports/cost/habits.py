@@ -12,7 +12,8 @@ from zenify.core.prices import Rates
 from zenify.history.model import FOLD, Request
 from zenify.history.selection import PER_MILLION, CountedWork
 
-REBUILT_SHARE = 0.5  # of the context, missing from the cache; the system prompt can survive when the rest expires
+# A rebuild rewrites over this share of the context. The system prompt can stay cached when the rest expires.
+REBUILT_SHARE = 0.5
 
 
 class Habits(Struct):
@@ -28,11 +29,11 @@ class Habits(Struct):
     compactions: int = 0
     cache_rebuilds: int = 0
     cache_rebuild_tokens: int = 0
-    cache_rebuild_usd: float = 0  # above the price of reading them
+    cache_rebuild_usd: float = 0  # what they cost above the price of reading those tokens
     task_list_requests: int = 0
     task_list_share: float = 0
-    folds: int = 0  # among the compactions
-    estimated_requests: int = 0  # for which a gateway reported no input
+    folds: int = 0  # how many of the compactions were folds
+    estimated_requests: int = 0  # the requests for which a gateway reported no input
 
 
 class HabitsTally:
@@ -49,7 +50,7 @@ class HabitsTally:
         habits.task_list_requests += sum(map(attrgetter("only_task_list"), counted))
         habits.estimated_requests += sum(map(attrgetter("estimated"), counted))
         habits.compactions += sum(map(attrgetter("after_compaction"), counted))
-        if not (work.thread.subagent or requests[0].after_compaction):  # also where it began before the period
+        if not (work.thread.subagent or requests[0].after_compaction):  # even if the thread began before the period
             self.firsts.append(requests[0].context)
         steps, idle = self.steps, float(limits.CACHE_SECONDS)
         for before, request, rates in zip(requests, requests[1:], work.rates[1:], strict=False):
@@ -62,7 +63,8 @@ class HabitsTally:
         habits.folds += sum([bool(work.rates[place]) for place in folds])
 
     def merge(self, other: "HabitsTally") -> None:
-        self.habits = Habits(*map(add, astuple(self.habits), astuple(other.habits)))  # so far, only counts
+        # Before `finish`, every field is a sum.
+        self.habits = Habits(*map(add, astuple(self.habits), astuple(other.habits)))
         self.contexts += other.contexts
         self.firsts += other.firsts
         self.steps += other.steps
@@ -94,7 +96,7 @@ def _add_rebuild(habits: Habits, before: Request, request: Request, rates: Rates
 
 
 def _percentiles(values: list[int], *percents: int) -> list[int]:
-    """By nearest rank, so that each is a size that occurred."""
+    """Percentiles by nearest rank, so that each is a size that occurred."""
     ordered = sorted(values) or [0]
     return [ordered[math.ceil(len(ordered) * percent / 100) - 1] for percent in percents]
 

@@ -11,7 +11,7 @@ MOST_STEPS = 4  # on either axis: five labels fit a phone
 
 
 class Scale(NamedTuple):
-    """From zero to a round number."""
+    """A vertical axis, from zero to a round number."""
 
     title: str
     ticks: list[float]
@@ -22,7 +22,7 @@ class Scale(NamedTuple):
 
 
 def round_step(most: float, least: float) -> float:
-    """1, 2 or 5 times a power of ten, and at least `least`."""
+    """The distance between an axis's ticks: 1, 2 or 5 times a power of ten, and at least `least`."""
     rough = max(most / MOST_STEPS, least)
     power = 10.0 ** math.floor(math.log10(rough))
     return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)

@@ -40,7 +40,10 @@ def by_part(spent: Cost, unit: Unit) -> list[Element]:
 
 
 def by_result(spent: Cost, unit: Unit, rows: int, is_cut: bool) -> list[Element]:
-    """Nothing where no tool was used, and no table without rows. `is_cut` if some session began before the period."""
+    """The tables of tools, commands and files, without any that is empty.
+
+    `is_cut` says that some session began before the period.
+    """
     if not spent.tools:
         return []
     note = wording.carry_note(spent) + (" Results from before the period count only as carried." if is_cut else "")

@@ -17,8 +17,8 @@ from zenify.reports.dashboard.unit import Unit, tokens_tick
 from zenify.reports.spend import Totals
 
 MOST_POINTS = 400  # about one a pixel
-LEAST_REQUESTS = 8  # on the axis: fewer steps would be slabs
-MARKS_CHARS = 24  # of labels, along a phone's axis
+LEAST_REQUESTS = 8  # the axis is at least this long, or a few requests would be drawn as slabs
+MARKS_CHARS = 24  # the characters of labels that fit along a phone's axis
 CENT = 0.01
 LEAST_KEYED_SHARE = 0.005  # a smaller group would be keyed as 0%
 GROUPS = {  # by a part's name up to its colon, in the order of their colours
@@ -36,7 +36,7 @@ COLOURS = {group: f"c{number}" for number, group in enumerate(dict.fromkeys(GROU
 
 
 def spend_by_day(days: dict[str, Totals]) -> Element:
-    """In dollars, unless nothing has a price."""
+    """A chart of each day's total, in dollars unless nothing has a price."""
     return columns(periods.of_days(days), Unit(any(totals.usd for totals in days.values())))
 
 
@@ -50,7 +50,7 @@ def columns(shown: Periods, unit: Unit) -> Element:
             return tag("div")
         bar = tag("i.bar", style=f"height:{up.share(unit.amount(slot.totals)):.2%}")
         reading = tag("span.reading", f"{slot.name}: {unit.label(slot.totals)}")
-        # A touch focuses it. The tab key passes it by, for the table below.
+        # A touch focuses a column. The tab key skips it, since the table below has the same figures.
         return tag("div.top" if slot.totals is top else "div", bar, reading, tabindex=-1)
 
     count = len(shown.slots)
@@ -66,7 +66,11 @@ def context_over_time(one: Window, budget_tokens: int) -> Element:
 
 
 def contexts(timeline: list[int], restarts: Sequence[int], budget_tokens: int, whose: str = "") -> Element:
-    """`restarts` are the requests that followed one, counted from 1. Lines are named in a key, clear of the data."""
+    """A chart of the context at each request.
+
+    `restarts` holds the numbers, from 1, of the requests that followed a restart. Lines are named in a key, clear of
+    the data.
+    """
     points, count = window.peaks(timeline, MOST_POINTS), max(len(timeline), LEAST_REQUESTS)
     up = axes.scale(f"{whose}context, in tokens", max(*points, budget_tokens), tokens_tick)
     width = 100 * len(timeline) / count / len(points)

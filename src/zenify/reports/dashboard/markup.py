@@ -10,7 +10,7 @@ NARROW_COLUMNS = 4  # so many fit a phone side by side
 
 
 def tag(name: str, /, *children: Element | str, **attributes: object) -> Element:
-    """`name` may end in classes, as in `div.chart`."""
+    """An HTML element. `name` may end in classes, as in `div.chart`."""
     name, *classes = name.split(".")
     attributes |= {"class": " ".join(classes)} if classes else {}
     element = Element(name, {key.replace("_", "-"): text.printable(str(value)) for key, value in attributes.items()})
@@ -37,12 +37,12 @@ def table(grid: Grid) -> Element:
 
 
 def disclosure(summary: str, *children: Element) -> Element:
-    """It opens by touch or keyboard, and is printed open."""
+    """A collapsed section, which opens by touch or keyboard and is printed open."""
     return tag("details", tag("summary", summary), *children)
 
 
 def pasteable(lines: str) -> Element:
-    """One touch selects all of it. Its line ends are kept, where `tag` would show them as escapes."""
+    """A block of text that one touch selects. Its line ends are kept, where `tag` would show them as escapes."""
     block = tag("pre")
     block.text = "\n".join(map(text.printable, lines.split("\n")))
     return block

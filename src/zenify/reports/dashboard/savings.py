@@ -34,7 +34,7 @@ def recommendation(report: Replay) -> Element:
 
 
 def so_far(history: History, config: Config, unit: Unit) -> list[Element]:
-    """Nothing until zenify has restarted a context."""
+    """What zenify has saved. This is empty until it has restarted a context."""
     installed = installation.find(history.everything)
     if not installed.time:
         return []
@@ -68,7 +68,7 @@ def replayed(report: Replay, unit: Unit) -> list[Element]:
 
 
 def _by_size(report: Replay, options: list[Option], unit: Unit) -> Element:
-    """Sizes down, policies across, and in each cell the change with the restarts that it takes."""
+    """A table with a row for each size and a column for each policy. A cell has the change and its restarts."""
     found, sizes = (
         {(option.kind, option.size): option for option in options},
         sorted({option.size for option in options}),

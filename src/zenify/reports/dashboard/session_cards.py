@@ -121,6 +121,6 @@ def _filling(works: list[CountedWork]) -> Element:
 
 
 def _spoken(part: str) -> str:
-    """`results: Read` reads badly in a list."""
+    """A part's name for use in a sentence: `Read results` for `results: Read`."""
     group, _, member = part.partition(": ")
     return f"{member} {group}" if group in ("results", "inputs") else member or group

@@ -35,7 +35,7 @@ class Unit(NamedTuple):
         return dict(sorted(spend.grouped(cells, key).items(), key=lambda group: -self.amount(group[1])))
 
     def grid(self, grid: Grid) -> Grid:
-        """Without its dollars, and their shares, where they would be a sliver of the truth."""
+        """A table without its cost columns if the page goes by tokens, since most of the cost would be missing."""
         place = next((place for place, words in enumerate(grid.headings) if words.startswith(">cost")), None)
         if self.in_dollars or place is None:
             return grid
@@ -44,6 +44,6 @@ class Unit(NamedTuple):
 
 
 def tokens_tick(tokens: float) -> str:
-    """Exact, where `text.tokens` would round 1,500 to 2k."""
+    """An exact label for a tick, since `text.tokens` would round 1,500 to 2k."""
     scale, suffix = next(pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k"), (1, "")) if max(tokens, 1) >= pair[0])
     return f"{tokens / scale:g}{suffix}"

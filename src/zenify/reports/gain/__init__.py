@@ -19,7 +19,7 @@ KINDS = (FOLD, HANDOFF, COMPACTION)
 
 
 class Saving(Struct):
-    """A loss is negative."""
+    """What some restarts saved. A loss is negative."""
 
     count: int = 0
     tokens: int = 0  # carried
@@ -29,9 +29,9 @@ class Saving(Struct):
 
 class Gain(Struct):
     installed: str | None  # a local time
-    installed_by: str  # what tells it: "record", "transcripts", or nothing
+    installed_by: str  # the source of that time: "record", "transcripts", or empty
     net: Saving  # the sum of `by_kind` and `own_text`
-    by_kind: dict[str, Saving]  # of the restarts that are credited to zenify
+    by_kind: dict[str, Saving]  # only the restarts that are credited to zenify
     own_text: Saving  # zenify's lines and notes that those restarts do not account for
     not_credited: Saving  # the host's own compactions
     carried_tokens: int  # what the period really came to
@@ -83,9 +83,10 @@ def _sum(listed: Sequence[RestartOutcome]) -> Saving:
 
 
 def _own_text(works: list[CountedWork], charged: list[restarts.RealRestart]) -> Saving:
-    """The text that comes with a restart is in the context after it, and so is paid for there.
+    """The cost of zenify's own text, as a negative saving.
 
-    That of a restart before the period is left out, as its saving is.
+    Text that comes with a restart is left out: that restart's saving has paid for it already, or is from before the
+    period.
     """
     paid = {(id(real.work), real.restart.place) for real in charged}
     count, tally = 0, carry.CarryTally()
@@ -103,7 +104,7 @@ def _own_text(works: list[CountedWork], charged: list[restarts.RealRestart]) -> 
 
 
 def _own_texts(work: CountedWork) -> Iterator[tuple[int, int]]:
-    """The place at which each entered, and its tokens."""
+    """Each of zenify's texts in a thread: the place at which it entered, and its tokens."""
     for part in work.thread.parts:
         if part.name == parts.OWN:
             yield from ((place, tokens) for place, tokens in zip(part.places, part.tokens, strict=True) if tokens > 0)

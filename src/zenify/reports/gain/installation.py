@@ -20,7 +20,7 @@ RECORD, TRANSCRIPTS = "record", "transcripts"
 class Installation(NamedTuple):
     time: float | None = None
     source: str = ""
-    auto_since: float = math.inf  # at its present budget
+    auto_since: float = math.inf  # when auto was set to its present budget
     auto_budget: int = 0
 
     def brought_forward(self, compaction: Restart) -> bool:
@@ -30,7 +30,11 @@ class Installation(NamedTuple):
 
 
 def find(transcripts: Iterable[Transcript]) -> Installation:
-    """An uninstall removes its record, ours or the host's, but what zenify said stays in the transcripts."""
+    """When zenify was installed.
+
+    An uninstall removes the record of that, ours or the host's, so the first of zenify's text in the transcripts counts
+    too.
+    """
     recorded = min(filter(None, (record.first_time(), plugin.first_time())), default=None)
     spoke, began = min(_spoken_in(transcripts), default=(math.inf, None))
     time, source = (recorded, RECORD) if recorded and recorded <= spoke else (began, TRANSCRIPTS if began else "")
@@ -40,7 +44,7 @@ def find(transcripts: Iterable[Transcript]) -> Installation:
 
 
 def since(installation: Installation, history: History, config: Config) -> History:
-    """What of `history` came after the install; all of it, if there is no sign of one."""
+    """The part of `history` after the install, or all of it if there is no sign of an install."""
     if not installation.time or installation.time <= history.selection.since:
         return history
     later = selection.select(

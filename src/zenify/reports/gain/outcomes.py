@@ -29,10 +29,10 @@ class RestartOutcome(Struct):
     before: int | None
     after: int | None  # None until a request follows
     seconds: float | None
-    requests: int  # from it to the next restart
+    requests: int  # the requests between this restart and the next
     read_back_tokens: int
     own_tokens: int
-    saved_tokens: int | None  # carried, and negative for a loss; None without `before`
+    saved_tokens: int | None  # carried tokens, negative for a loss; None if `before` is unknown
     saved_usd: float | None  # None also for a model with no price
 
 
@@ -65,7 +65,10 @@ def measure(found: RealRestart) -> RestartOutcome:
 
 
 class _Account:
-    """What was saved so far. The digest, the note and the summary are in the real contexts, and so are paid for."""
+    """Adds up what one restart saved.
+
+    The digest, the note and the summary are in the real contexts, so they need no charge of their own.
+    """
 
     def __init__(self, found: RealRestart) -> None:
         self.found, self.tokens, self.usd = found, 0, 0.0
@@ -75,7 +78,11 @@ class _Account:
         self.for_an_hour = any(request.write_1h for request in self.requests)
 
     def pay_for_restart(self, before: int) -> None:
-        """Transcripts hold no request for a summary, and do not tell a question's two requests from the work."""
+        """Charge for the requests that made the restart: a summary's, or the two of the meter's question.
+
+        They are estimated, since transcripts hold no request for a summary, and do not tell a question's requests from
+        the work.
+        """
         restart, rates = self.found.restart, self.rates
         if restart.kind == COMPACTION:
             cached = before if self._is_warm(self.found.last, restart.time - (restart.seconds or 0)) else 0
@@ -101,15 +108,15 @@ class _Account:
                 self._first(request, rates, before)
             else:
                 self._later(place, rates, dropped, read.tokens[place])
-            if place in read.requests:  # it would not have been made
+            if place in read.requests:  # without the restart, this request would not have been made
                 whole = request.context + dropped
                 self._add(-whole, -self._prompt(rates, whole, whole) - request.output * rates.output)
 
     def _unrestarted(self) -> int:
-        """What the first request after it would have held.
+        """The context that the next request would have had without the restart.
 
-        Of restarts with no request between them, the last is credited with all that they dropped. In mid-turn the
-        host's figure takes the last round at four characters a token, which is too little.
+        Where several restarts have no request between them, the last is credited with all that they dropped. In
+        mid-turn the host's own figure is too low, since it counts the last round at four characters a token.
         """
         found, start = self.found, self.found.restart.place
         sizes = [

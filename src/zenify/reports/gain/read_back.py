@@ -11,13 +11,14 @@ RECALLING = ("zenify recall", "zenify where", "zenify digest")
 
 class ReadBack(NamedTuple):
     tokens: Counter[int]  # by the place of the request that first held them
-    requests: set[int]  # the places of those that did nothing else
+    requests: set[int]  # the places of the requests that did nothing else
 
 
 def measure(found: RealRestart) -> ReadBack:
-    """A file that was read or changed before counts at its first reading, and then until as much is back as was lost.
+    """Find what was read back after a restart.
 
-    The work might have read it again anyway, so this errs against the restart.
+    A file that was read or changed before the restart counts when it is next read, and again until as much is back as
+    was lost. The work might have read it anyway, so this errs against the restart.
     """
     lost, tokens, others = _known_files(found), Counter[int](), set()
     for result in found.work.thread.results:
@@ -36,7 +37,7 @@ def measure(found: RealRestart) -> ReadBack:
 
 
 def _known_files(found: RealRestart) -> dict[str, int]:
-    """With the tokens of the largest reading of each."""
+    """The files that were read or changed before the restart, each with the tokens of its largest reading."""
     known: dict[str, int] = {}
     if found.earlier and found.last:
         entered_by = found.earlier.requests.index(found.last) + 1

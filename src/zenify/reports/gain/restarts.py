@@ -11,7 +11,7 @@ from zenify.history.selection import CountedWork, History
 from zenify.reports.gain.installation import Installation
 
 LEAST_LIMIT_TOKENS = 150_000  # left alone, no host compacts sooner
-LIMIT_SHARE = 0.9  # of a model's largest context: a compaction below it was not at the window's end
+LIMIT_SHARE = 0.9  # a compaction under this share of a model's largest context was not at the window's end
 
 
 class RealRestart(NamedTuple):
@@ -20,13 +20,16 @@ class RealRestart(NamedTuple):
     end: int  # the place of the next restart, or of the thread's end
     before: int | None  # None for a hand-off whose earlier session is gone
     earlier: Thread | None  # the conversation that it replaced
-    last: Request | None  # of that conversation
+    last: Request | None  # the last request of that conversation
     credited: bool  # it would not have happened without zenify
     limit: float  # the context at which the host would have compacted by itself
 
 
 def find(history: History, installation: Installation) -> list[RealRestart]:
-    """The oldest first. A fork copies its parent's restarts, and the one that went on from it keeps it."""
+    """The restarts in a history, the oldest first.
+
+    A fork copies its parent's restarts. Each is listed once, for the longest thread that holds it.
+    """
     limits, unique = _host_limits(history.everything), {}
     for work in sorted(history.works, key=lambda work: len(work.rates)):
         for real in _of_work(work, history.everything, installation, limits):
@@ -56,7 +59,11 @@ def _of_work(
 
 
 def _handed_over(work: CountedWork, restart: Restart, transcripts: Sequence[Transcript]) -> Thread | None:
-    """The first release's notes name no session. Theirs is the project's latest in which the meter had asked."""
+    """The thread that a hand-off came from.
+
+    The first release's notes name no session, so for those it is the project's latest thread in which the meter had
+    asked.
+    """
 
     def fits(transcript: Transcript, thread: Thread) -> bool:
         if restart.previous:
@@ -79,12 +86,15 @@ def was_asked(thread: Thread) -> bool:
 
 
 def _last_before(thread: Thread, time: float) -> Request | None:
-    """A session can be resumed after it was handed over."""
+    """A thread's last request up to `time`. It may have later ones, if it was resumed after the hand-off."""
     return next((request for request in reversed(thread.requests) if request.time <= time), None)
 
 
 def _host_limits(transcripts: Iterable[Transcript]) -> dict[str, float]:
-    """By model. Transcripts do not record the window, but a compaction at a model's largest context shows its end."""
+    """The context at which the host compacts by itself, for each model where the history shows that.
+
+    Transcripts do not record the window, but a compaction near a model's largest context marks its end.
+    """
     peaks: Counter[str] = Counter()
     compacted: dict[str, list[int]] = defaultdict(list)
     for thread in (thread for transcript in transcripts for thread in transcript.threads):

@@ -68,7 +68,7 @@ def verdict(gain: Gain) -> str:
 
 
 def _share(saved: float, real: float) -> str:
-    """Of what it would have come to."""
+    """A saving as a share of what the total would have been without it."""
     return f" ({wording.share(abs(saved), real + saved)})" if real + saved > 0 else ""
 
 

@@ -46,7 +46,7 @@ class Replay(Struct):
     questions: int
     extra_requests: int
     sessions: int
-    unattended_sessions: int  # which the meter does not ask
+    unattended_sessions: int  # the meter does not ask these
     unpriced_models: list[str]
     sweep: list[Option]
     recommendation: Recommendation

@@ -31,7 +31,7 @@ class Course(Struct):
     peak_tokens: int
     # With the peak, these let a policy skip a thread that it would leave as it is.
     result_bytes: int = sys.maxsize
-    longest_wait_seconds: float = math.inf  # for a prompt
+    longest_wait_seconds: float = math.inf  # the longest wait for a prompt
 
 
 def course(work: CountedWork) -> Course:

@@ -32,8 +32,8 @@ class Replica:
         self.change = change
         self.prefix_tokens = self.request.context
         self.caches_for_an_hour = any(request.write_1h for request in work.thread.requests)
-        self.shift = 0  # its context, less the real one
-        self.growth = 0  # of the real context, at this request
+        self.shift = 0  # the replayed context minus the real one
+        self.growth = 0  # how much the real context grew at this request
         self.just_restarted = False
         self.file_tokens: dict[str, int] = {}  # the largest read of each file
         self.forgotten: set[str] = set()
@@ -44,7 +44,10 @@ class Replica:
         return self.request.context + self.shift
 
     def begin(self, request: Request, rates: Rates | None) -> None:
-        """Where the real context fell, what it lost is taken to be what the policy had already removed."""
+        """Move on to the next real request.
+
+        If the real context shrank, what it lost is taken to be what the policy had already removed.
+        """
         self.growth = request.context - self.request.context
         self.request, self.rates, self.just_restarted = request, rates, False
         if request.after_compaction or (self.growth < 0 and self.shift < 0):
@@ -67,7 +70,11 @@ class Replica:
         return -read_usd - share * (prompt_usd(request, rates) - read_usd)
 
     def grow(self, tokens: int) -> None:
-        """New tokens are written to the cache once. Each request pays to read them, so this is the difference."""
+        """Add tokens to the context.
+
+        They are written to the cache once. `send` charges for reading them, so this charges only what a write costs
+        beyond that.
+        """
         self.shift += tokens
         if self.rates:
             write = self.rates.write_1h if self.caches_for_an_hour else self.rates.write_5m
@@ -107,7 +114,10 @@ class Replica:
             self.file_tokens[path] = tokens
 
     def edit(self, path: str) -> None:
-        """A file that was last read before a restart is read again: within the warm-up while that lasts."""
+        """Charge for reading a file again, if it was last read before a restart.
+
+        The warm-up covers that while it lasts.
+        """
         if path in self.forgotten:
             self.forgotten.remove(path)
             beyond = self.file_tokens[path] - self.warm_up_left

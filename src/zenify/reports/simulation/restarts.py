@@ -18,7 +18,7 @@ HOOK_LINE_TOKENS = 200  # the meter's question, or a denial
 LEDGER_TOKENS = 1_500  # two pages of Markdown
 UNKNOWN_WINDOW = 0  # transcripts do not record it
 
-Steps = Iterator[tuple[Step, int]]  # with the bytes that were cut from each
+Steps = Iterator[tuple[Step, int]]  # each step, with the bytes that were cut from its results
 Restarts = Callable[[Course, Replica, Steps], None]
 
 
@@ -54,13 +54,13 @@ def _ask(replica: Replica) -> None:
 
 
 class ThreadProgress:
-    """What a compaction finds in a thread."""
+    """What a compaction would find at each step of a thread: its skills, and what was done since the last restart."""
 
     def __init__(self, thread: Thread) -> None:
         self.real_folds = {restart.place for restart in thread.restarts if restart.kind == model.FOLD}
         self.place = -1
         self.requests = thread.requests
-        self.skill_chars = 0  # of invoked skills, as they are restored
+        self.skill_chars = 0  # the size of the invoked skills, as a restart would restore them
         self.restarted(by_fold=False)
 
     @property
@@ -142,7 +142,11 @@ def _summarise(replica: Replica, kept_tokens: int) -> None:
 
 
 def _has_room(replica: Replica, record_tokens: int, size_tokens: int) -> bool:
-    """A resumed session's first request can hold a whole conversation, of which the fixed part is unknown."""
+    """Whether a restart would leave the context under `size_tokens`.
+
+    A resumed session's first request can hold a whole conversation. Its fixed part is then unknown, and the answer is
+    no.
+    """
     return replica.prefix_tokens + record_tokens + policy.WARM_UP_TOKENS < size_tokens
 
 
@@ -156,7 +160,7 @@ def _went_cold(progress: ThreadProgress, replica: Replica, config: Config) -> bo
         replica.request.time - progress.previous.time > _cache_seconds(replica)
         and not replica.request.after_compaction
         and policy.folds_when_cold(replica.context - replica.growth, config)
-        and replica.prefix_tokens <= policy.COLD_FOLD_TOKENS  # or it was resumed: see `_has_room`
+        and replica.prefix_tokens <= policy.COLD_FOLD_TOKENS  # a larger prefix means a resumed session: see `_has_room`
     )
 
 

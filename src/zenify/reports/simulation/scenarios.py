@@ -101,7 +101,10 @@ def _walk(course: Course, cuts: Cuts, replica: Replica) -> restarts.Steps:
 
 
 def _cut(cuts: list[tuple[SizedResult, float]], replica: Replica) -> int:
-    """Each costs a line that says so, and one more request to get the part that is kept."""
+    """Cut these results, and return the bytes removed.
+
+    Each cut costs a line that says so, and one more request to get the part that is kept.
+    """
     replica.shrink(sum(round(result.tokens * (1 - kept)) for result, kept in cuts))
     for _ in cuts:
         replica.change.cuts += 1

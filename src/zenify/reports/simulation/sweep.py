@@ -18,7 +18,7 @@ BUDGET_KEY = "meter.context_tokens"
 SWEPT_TOKENS = (100_000, policy.AUTO_BUDGET_TOKENS, 150_000, 200_000, 250_000, 300_000, 400_000)
 BASH_CAP_CHARS = 10_000  # a third of the host's default
 READ_CAP_TOKENS = 10_000
-NEGLIGIBLE_SHARE = 0.01  # of the total: a smaller difference is within the assumptions
+NEGLIGIBLE_SHARE = 0.01  # a difference under this share of the total is within the assumptions
 WORKER_REQUESTS = 2_000  # fewer are replayed in the time that a worker takes to start and answer
 
 BUDGET, FOLD = "budget", "fold"  # zenify's question, and `zenify auto`
@@ -42,14 +42,14 @@ class Option(Struct):
     usd: BeforeAfter
     restarts: int  # clears, compactions or folds
     cuts: int  # denials, or results over the cap
-    summaries: int = 0  # of the restarts, those by the host's summary
-    cold_folds: int = 0  # and those while the session was idle
+    summaries: int = 0  # how many of the restarts were the host's summary
+    cold_folds: int = 0  # how many of them came while the session was idle
     questions: int = 0
     extra_requests: int = 0
 
 
 class Load(Struct):
-    """What a history comes to."""
+    """A history's totals."""
 
     carried_tokens: float
     usd: float
@@ -101,5 +101,5 @@ def _option(kind: str, size: int, real: Load, change: TotalsChange) -> Option:
 
 
 def saving(option: Option, measure: str = USD) -> float:
-    """In dollars, unless nothing has a price."""
+    """The share that an option saves. It is of the dollars if `measure` asks for them and anything has a price."""
     return (option.usd if measure == USD and option.usd.before else option.carried_tokens).saved_share

@@ -12,14 +12,14 @@ from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
 from zenify.reports.cost import habits
 from zenify.reports.tune import sizes
 
-LISTED = 3  # of the rules, and of the sections
+LISTED = 3  # how many rules are named, and how many sections
 LEAST_CHARS = 1_000  # a shorter part is not worth anyone's editing
 
 
 class Advice(Struct):
     name: str
     subject: str
-    tokens: int  # carried; for idle rebuilds, written again
+    tokens: int  # carried tokens; for idle rebuilds, the tokens written again
     usd: float
     remedy: str
 
@@ -91,7 +91,10 @@ def _idling(works: list[CountedWork]) -> Iterator[Advice]:
 
 
 def _task_list(works: list[CountedWork]) -> Iterator[Advice]:
-    """What such a request wrote to the cache, the next one would have written instead."""
+    """Advice on requests that only update the task list.
+
+    Only their cache reads count as saved, since what they wrote to the cache, the next request would have written.
+    """
     lone = [(request, rates) for work in works for request, rates in work.counted() if request.only_task_list]
     usd = sum(request.context * rates.cache_read for request, rates in lone) * PER_MILLION
     subject = f"{text.plural(len(lone), 'request')} that only updated the task list"

@@ -14,12 +14,12 @@ from zenify.history.selection import CountedWork, History
 from zenify.reports.tune import sizes
 from zenify.reports.tune.sizes import SERVER, SKILL, Key, Unused
 
-MIN_SESSIONS = 20  # in which a thing was loaded, before its disuse says anything
+MIN_SESSIONS = 20  # a thing is called unused only if this many sessions loaded it
 
 
 class Findings(NamedTuple):
-    unused: list[Unused]  # which a setting of the user's can turn off
-    in_plugins: list[Unused]  # skills that go only with their whole plugin
+    unused: list[Unused]  # things that a setting of the user's can turn off
+    in_plugins: list[Unused]  # unused skills that can be turned off only with their whole plugin
     notes: list[str]
 
 
@@ -50,7 +50,10 @@ def main_sessions(works: list[CountedWork]) -> list[CountedWork]:
 
 
 def _loaded(sessions: list[CountedWork]) -> list[Unused]:
-    """What enough sessions loaded and still do: it was in the latest session of a project that was lately in use."""
+    """The things that enough sessions loaded, and that are still loaded.
+
+    A thing is still loaded if the latest session of a recently used project had it.
+    """
     found: dict[Key, Unused] = {}
     for work in sessions:
         for key, chars in sizes.recorded(work.thread).items():
@@ -65,7 +68,10 @@ def _loaded(sessions: list[CountedWork]) -> list[Unused]:
 
 
 def _used(history: History) -> set[str]:
-    """In any project and at any date, whatever the report covers: the settings apply to them all."""
+    """The tools, skills and servers that were ever used.
+
+    Every project and date counts, whatever the report covers, since the settings apply to them all.
+    """
     names: set[str] = set()
     threads = [thread for transcript in history.everything for thread in transcript.threads]
     for thread in threads or [work.thread for work in history.works]:
@@ -91,7 +97,7 @@ def _denied(setup: Setup) -> list[object]:
 
 
 def _is_off(thing: Unused, setup: Setup) -> bool:
-    if thing.kind == SKILL:  # or on, because the user said so
+    if thing.kind == SKILL:  # a skill that the user has set to "on" is left alone too
         return thing.name in _own_overrides(setup) or skill_listing.overrides(setup).get(thing.name, "on") != "on"
     servers = [entry for layer in setup.layers for entry in layer.values.children(prefix.DENIED_SERVERS_KEY)]
     return thing.name in _denied(setup) or thing.name in [

@@ -14,7 +14,7 @@ class Recommendation(Struct):
     option: Option | None  # the row of the sweep that it is about, if any
     file: str | None
     lines: list[str]  # the setting that `command` makes for `option`; none when it is already in force
-    name: str = ""  # of the change, in `zenify tune`
+    name: str = ""  # the change's name in `zenify tune`
     command: str = ""  # empty when there is nothing to do
     text: str = ""
     measure: str = USD

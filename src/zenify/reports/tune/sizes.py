@@ -22,13 +22,16 @@ Key = tuple[str, str]  # a kind and a name; a server's name is the start of its 
 class Unused(Struct):
     kind: str
     name: str
-    sessions: int  # that loaded it
-    chars: int  # in the latest of them
+    sessions: int  # how many sessions loaded it
+    chars: int  # its size in the latest of those
     server: str = ""  # its name in the host's settings, where a transcript gave that
 
 
 def recorded(thread: Thread) -> dict[Key, int]:
-    """Characters. A built-in tool that is deferred takes only its name, and is left alone."""
+    """The characters that each tool, skill and server took in a thread's prefix.
+
+    A deferred built-in tool takes only its name, and is left out.
+    """
     sizes: dict[Key, int] = defaultdict(int)
     for name, chars in thread.loaded_tools.items():
         sizes[SERVER if name.startswith(prefix.MCP) else TOOL, prefix.server_of(name)] += chars
@@ -45,7 +48,11 @@ def server_key(server: str) -> str:
 
 
 def saved_chars(thread: Thread, unused: Sequence[Unused]) -> int:
-    """In a listing that was at its cap, skills that stay get their descriptions back: this is then the least saved."""
+    """The characters that turning off `unused` would have saved.
+
+    If the listing of skills was at its cap, the skills that stay get their descriptions back, and this is the least
+    saving.
+    """
     sizes, keys = recorded(thread), {(thing.kind, thing.name) for thing in unused}
     skills = sum(sizes.get(key, 0) for key in keys if key[0] == SKILL)
     bare = sum(prefix.is_bare(*listed) and (SKILL, listed[0]) not in keys for listed in thread.listed_skills.items())
@@ -56,7 +63,7 @@ def saved_chars(thread: Thread, unused: Sequence[Unused]) -> int:
 
 
 def as_tokens(chars: int, thread: Thread) -> int:
-    """At the ratio of this thread's own first request, where the host recorded all of it."""
+    """Convert characters to tokens, at the ratio of the thread's own first request if the host recorded all of it."""
     first, (least, most) = thread.requests[0], CHARS_PER_TOKEN_RANGE
     if first.context and least <= (ratio := thread.prefix_chars / first.context) <= most:
         return round(chars / ratio)
@@ -72,7 +79,10 @@ def without(work: CountedWork, unused: Sequence[Unused]) -> CountedWork:
 
 
 def _shorter(request: Request, by_tokens: int) -> Request:
-    """The prefix comes first in a prompt, so it is the part that was read from the cache, if any was."""
+    """A request with a shorter prefix.
+
+    The prefix comes first in a prompt, so its tokens are taken first from those that were read from the cache.
+    """
     counts = {"context": max(request.context - by_tokens, 0)}
     for kind in ("cache_read", "write_1h", "write_5m", "input"):
         taken = min(getattr(request, kind), by_tokens)

@@ -12,7 +12,7 @@ from zenify.core.host.settings.setup import Setup
 from zenify.reports.simulation.sweep import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD
 from zenify.wiring import auto, auto_status, blockers, mod
 
-SweepRow = tuple[str, int]  # of the sweep: a kind and a size
+SweepRow = tuple[str, int]  # a row of the sweep: a kind and a size
 
 
 class RestartSetup(NamedTuple):
@@ -20,9 +20,9 @@ class RestartSetup(NamedTuple):
     silenced: str  # what keeps hooks from running, installed or not
     auto: auto.Choice | None
     automatic: SweepRow | None  # the compaction that a setting has brought forward
-    question: SweepRow | None  # while the meter asks
+    question: SweepRow | None  # the meter's budget, if the meter asks
     no_fold: str  # why `zenify auto on` would bring the host's summary
-    wants_mod: bool  # else it is given --summary
+    wants_mod: bool  # if not, `zenify auto on` is given --summary
     overridden: str  # what would keep its budget from applying
     smallest_budget: int
 
@@ -66,7 +66,10 @@ def _no_fold(setup: Setup, status: auto_status.Status) -> str:
 
 
 def _overridden(setup: Setup) -> str:
-    """By trying it: the user's settings are given the window, and the host's rules say whose is in force."""
+    """What would override auto's budget, if anything.
+
+    This tries it: a copy of the user's settings is given the window, and the host's rules say whose window is in force.
+    """
     own, trial = setup.layers[0], copy.copy(setup)
     if own.problem:
         return f"{own.path} {own.problem}"

@@ -41,7 +41,7 @@ class Tuner:
 
     @cached_property
     def measure(self) -> str:
-        """Dollars, unless they would leave out most of the use."""
+        """What savings are measured in: dollars, unless those would leave out most of the use."""
         counted = (pair for work in self.works for pair in work.counted())
         unpriced = sum([request.context for request, rates in counted if rates is UNPRICED])
         return USD if self.real.usd and unpriced * 2 <= self.real.carried_tokens else TOKENS

@@ -11,7 +11,7 @@ from zenify.core.host import instructions, paths
 from zenify.core.host.instructions import front_matter, loading, skill_listing
 from zenify.core.host.settings.setup import Setup, read_layer
 
-MAX_SUMMARY_CHARS = 100  # of the first line, which stands in for a missing description
+MAX_SUMMARY_CHARS = 100  # the host lists this much of the first line when a description is missing
 SKILLS, COMMANDS, AGENTS = "skills/*/SKILL.md", "commands/**/*.md", "agents/**/*.md"
 
 
@@ -31,7 +31,10 @@ class Description(NamedTuple):
 
 
 def descriptions(setup: Setup) -> list[Description]:
-    """As the host lists them. Of two with one name, the user's skill wins, and the project's agent."""
+    """The skills and agents as the host lists them.
+
+    Where two share a name, the user's skill wins over the project's, and the project's agent over the user's.
+    """
     skills: dict[str, Description] = {}
     agents: dict[str, Description] = {}
     for prefix, folder in _homes(setup):
@@ -61,13 +64,13 @@ def definitions(setup: Setup) -> list[Path]:
 
 
 def _homes(setup: Setup) -> list[tuple[str, Path]]:
-    """Each folder that may hold skills, commands and agents, after the prefix of their names."""
+    """Each folder that may hold skills, commands and agents, paired with the prefix that their names get."""
     own = [paths.config_folder(), *(folder / ".claude" for folder in _searched_folders(setup))]
     return [*(("", folder) for folder in own), *plugins(setup)]
 
 
 def _searched_folders(setup: Setup) -> list[Path]:
-    """From the top of the repository down; outside one, from below the home folder."""
+    """The folders that the host searches: from the repository's top down, or else from below the home folder."""
     top = setup.repository.checkout if setup.repository else Path(setup.folder.anchor)
     folders = loading.project_folders(setup)
     return [folder for folder in folders if folder.is_relative_to(top) and not Path.home().is_relative_to(folder)]

@@ -8,8 +8,8 @@ import yaml
 from zenify.core.fields import Fields
 
 MAX_CHARS = 64_000  # a long agent description is 4,000; past this the header is stripped but not parsed
-MAX_ITEMS = 100  # of one list; aliases can make a short header stand for millions
-MAX_DEPTH = 32  # of open brackets; the parser's time for each character grows with it
+MAX_ITEMS = 100  # the most that is read of one list; aliases can make a short header stand for millions
+MAX_DEPTH = 32  # the most brackets open at once; the parser's time for each character grows with it
 
 _HEADER = re.compile(r"\ufeff?---[^\S\n]*\n(.*?)---\s*", re.DOTALL)  # the closing dashes may be anywhere
 _ENTRY = re.compile(r"^([A-Za-z_-]+):[ \t]+([^\r\n]+)", re.MULTILINE)
@@ -25,7 +25,7 @@ def split(source: str) -> tuple[str, str]:
 
 
 def parse(header: str) -> Fields:
-    """Each key's text, list of texts or flag. A header that is not YAML, even once repaired, has none."""
+    """Parse a header into texts, lists of texts and flags. One that is not YAML, even once repaired, gives no keys."""
     if not 0 < len(header) <= MAX_CHARS:
         return Fields(None)
     header = _UNPRINTABLE.sub("_", header).replace("\t", "  ")  # the host's parser takes these, and PyYAML does not
@@ -42,7 +42,7 @@ def is_scoped(header: Fields) -> bool:
 
 
 def _compose(header: str) -> yaml.Node | None:
-    """Nodes and not values, so that an odd date, tag or alias cannot fail or multiply."""
+    """Parse YAML into nodes. Building values could fail on an odd date or tag, or multiply an alias."""
     steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", header))
     if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_DEPTH:
         return None
@@ -56,7 +56,7 @@ def _compose(header: str) -> yaml.Node | None:
 
 
 def _runs_on_unindented(node: yaml.Node, header: str) -> bool:
-    """PyYAML lets a quoted or bracketed value go on at the margin; YAML and the host do not."""
+    """Whether a quoted or bracketed value continues at the margin. PyYAML allows that, but YAML and the host do not."""
     written = header[node.start_mark.index : node.end_mark.index]
     return written.startswith(('"', "'", "[", "{")) and bool(re.search(r"\n[^\s\]}]", written))
 

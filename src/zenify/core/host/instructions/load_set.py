@@ -40,7 +40,7 @@ class LoadSet(NamedTuple, Generic[Why]):
     files: list[Loaded]
     rules: list[tuple[str, Path]]  # the scope and path of each, with those that wait for their paths
     obstacles: list[Why]  # why a file that was meant to load does not
-    memory_index: InstructionDocument | None  # before the cap
+    memory_index: InstructionDocument | None  # the whole file, before the host cuts it
 
     @property
     def bytes(self) -> int:
@@ -71,7 +71,7 @@ def find(setup: Setup) -> LoadSet[Obstacle]:
 
 
 def _has_claude_file(loaded: list[Loaded], setup: Setup) -> bool:
-    """The project's own counts even if a personal file was the first to reach it."""
+    """Whether the project's own CLAUDE.md was loaded, even if a personal file was the first to import it."""
     names = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE)
     places = {folder / name for folder in loading.project_folders(setup) for name in names}
     places.discard(paths.config_folder() / "CLAUDE.md")
@@ -81,7 +81,7 @@ def _has_claude_file(loaded: list[Loaded], setup: Setup) -> bool:
 
 
 def _not_among(loaded: list[Loaded], agents_files: list[Loaded]) -> list[Loaded]:
-    """Only here does the host also drop a copy of a project file's text."""
+    """The AGENTS.md files that are not loaded already. For these alone, the host also drops a copy of the same text."""
     taken = {file.path for file in loaded}
     texts = {file.document.text for file in loaded if file.scope in ("project", "local")}
     return [file for file in agents_files if file.path not in taken and file.document.text not in texts]
@@ -122,7 +122,10 @@ class _Walk:
         return found
 
     def _managed_setting(self) -> Iterator[Loaded]:
-        """It is sent as written, with its front matter and comments, and imports nothing."""
+        """The instructions in the managed `claudeMd` setting.
+
+        The host sends them as written, with front matter and comments, and follows no import in them.
+        """
         managed = [layer for layer in self.setup.layers if layer.scope == MANAGED and "claudeMd" in layer.values.raw]
         source = managed[-1].values.text("claudeMd").encode(errors="replace") if managed else b""
         if text := source.decode().strip(instructions.BLANKS):
@@ -131,7 +134,7 @@ class _Walk:
             )
 
     def slow_excludes(self) -> list[Obstacle]:
-        """One for each settings file that holds a glob that was not applied."""
+        """An obstacle for each settings file that holds a glob that was not applied."""
         found = []
         for layer in self.setup.layers:
             written = [str(pattern).removeprefix("!") for pattern in layer.values.items(loading.EXCLUDES)]
@@ -160,7 +163,7 @@ class _Walk:
             return None
 
     def _file(self, path: Path, scope: str, reason: str, chain: tuple[Path, ...] = ()) -> Iterator[Loaded]:
-        """A file, then its imports. `chain` is the files that led to it."""
+        """Yield a file and then its imports. `chain` holds the files whose imports led to it."""
         if _real(path) in self.seen or self._is_excluded(path, scope):
             return
         self.seen.add(_real(path))

@@ -7,7 +7,7 @@ from zenify.core import globs
 from zenify.core.host.settings.setup import MANAGED, Setup
 
 EXCLUDES = "claudeMdExcludes"
-MAX_EXCLUDES = 1000  # of one file. Each is tried on every file; a large monorepo lists a few dozen
+MAX_EXCLUDES = 1000  # the most of one file, since each is tried on every path; a large monorepo lists dozens
 
 # The values of the built-in plugin's `instructionFiles` option.
 AGENTS_IF_ALONE, AGENTS_TOO, MANAGED_ONLY = "claude-md-or-agents-md", "claude-md-and-agents-md", "managed-only"
@@ -19,7 +19,7 @@ def is_off(setup: Setup) -> bool:
 
 
 def mode(setup: Setup) -> str:
-    """A project's own settings cannot choose it."""
+    """Which instruction files the host looks for. A project's own settings cannot choose that."""
     configs = [layer.values.child("pluginConfigs") for layer in setup.layers if layer.scope in ("user", MANAGED)]
     options = [config.child(plugin).child("options") for config in reversed(configs) for plugin in AGENTS_PLUGINS]
     return next(filter(None, (option.text("instructionFiles") for option in options)), AGENTS_IF_ALONE)
@@ -57,7 +57,10 @@ def project_folders(setup: Setup) -> list[Path]:
 
 
 def is_outer_checkout(folder: Path, setup: Setup) -> bool:
-    """Above a worktree that is nested in its main checkout, the checked-in files would be second copies."""
+    """Whether a folder is in the main checkout that a worktree is nested in.
+
+    The host skips its checked-in files, which would be second copies of the worktree's.
+    """
     if not setup.repository:
         return False
     checkout, main = setup.repository

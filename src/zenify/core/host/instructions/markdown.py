@@ -107,7 +107,11 @@ def _plain_text(paragraph: str, references: dict[str, object]) -> str:
 
 
 def _target(mention: str) -> str:
-    """Punctuation may follow a name that has a suffix. Without one, `@alice,` is a person."""
+    """The path that an `@` mention imports, if any.
+
+    Punctuation may follow a name that has a suffix. Without a suffix, as in `@alice,`, the mention is taken for a
+    person.
+    """
     path = mention.partition("#")[0].replace("\\ ", " ")
     bare = path.rstrip(_SENTENCE_ENDS)
     if bare == path or os.path.splitext(bare)[1]:

@@ -13,7 +13,7 @@ CAP_CHARS = 25_000  # the host says 25 KB, and counts UTF-16 units
 
 
 def index_file(setup: Setup) -> Path | None:
-    """None when auto memory is off."""
+    """The path of the project's MEMORY.md, or None when auto memory is off."""
     if _is_off(setup) or loading.is_off(setup):
         return None
     moved = setup.deciding("autoMemoryDirectory").values.text("autoMemoryDirectory")
@@ -34,7 +34,7 @@ def length(text: str) -> int:
 
 
 def loaded_part(text: str) -> str:
-    """Whole lines, unless the first alone is over the cap."""
+    """The part of the index that the host loads. It is whole lines, unless the first alone is over the cap."""
     kept = "\n".join(text.split("\n", CAP_LINES)[:CAP_LINES])
     if length(kept) <= CAP_CHARS:
         return kept

@@ -17,10 +17,10 @@ _WILDCARD = re.compile(r"(?<![\w*-])([\w-]++)\.?\*(?!\*)")
 
 
 def named(setup: Setup, names: Iterable[str]) -> dict[str, Path]:
-    """Those of `names` that are named, each with the first file that does. A server's name is its tools' prefix.
+    """Those of `names` that the user's files mention, each with the first file that does.
 
-    A name counts as a whole word in its exact case, or through a wildcard such as `Notebook.*`.
-    A skill does not name itself.
+    A server's name is its tools' prefix. A name counts as a whole word in its exact case, or through a wildcard such as
+    `Notebook.*`. A skill's mention of itself does not count.
     """
     wanted, found = list(names), dict[str, Path]()
     for path, text in _texts(setup):

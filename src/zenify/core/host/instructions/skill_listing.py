@@ -29,7 +29,7 @@ ALWAYS_THERE_CHARS = 160  # the host's commands that are listed as skills
 
 
 def overrides(setup: Setup) -> dict[str, object]:
-    """One unknown value voids a file's whole table."""
+    """The `skillOverrides` in force. One unknown value makes the host ignore a file's whole table."""
     tables = [layer.values.child("skillOverrides").raw for layer in setup.layers]
     valid = [table for table in tables if all(value in ("on", NAME_ONLY, *UNLISTED) for value in table.values())]
     return {name: value for table in valid for name, value in table.items()}
@@ -41,7 +41,7 @@ def cut(description: str, setup: Setup) -> str:
 
 
 def room_chars(setup: Setup) -> int:
-    """What the host's own skills leave for the user's."""
+    """The room in the listing that the host's own skills leave for the user's."""
     chosen, most = overrides(setup), _most_chars(setup)
     is_off = setup.value("disableBundledSkills") is True
     listed = {} if is_off else {name: size for name, size in BUNDLED.items() if chosen.get(name) not in UNLISTED}

@@ -27,19 +27,26 @@ def origins(files: list[Loaded]) -> list[tuple[Loaded, Loaded]]:
 
 
 def scopable_rules(files: list[Loaded]) -> list[InstructionPart]:
-    """Largest first. What a rule imports would still load, so it does not count; nor can a user edit managed rules."""
+    """The rules that `paths:` could keep from always loading, largest first.
+
+    What a rule imports would still load, so it does not count. Managed rules are left out, since a user cannot edit
+    them.
+    """
     rules = (file for file in files if file.reason == "rule" and file.scope != MANAGED)
     return _largest_first(_part(file.path, "", 1, file.document.text) for file in rules)
 
 
 def heaviest_sections(files: list[Loaded]) -> list[InstructionPart]:
-    """Of each CLAUDE.md or AGENTS.md and of what it imports, largest first."""
+    """The sections of each CLAUDE.md or AGENTS.md and of what it imports, largest first."""
     own = (file for file, origin in origins(files) if origin.reason == "instructions" and origin.scope != MANAGED)
     return _largest_first(part for file in own for part in sections(file.path, file.document))
 
 
 def sections(path: Path, document: InstructionDocument) -> list[InstructionPart]:
-    """Largest first. A file is split at its highest level of heading that repeats, since a lone one is a title."""
+    """A file's sections, largest first.
+
+    The file is split at its highest level of heading that repeats, since a lone heading is a title.
+    """
     lines, found = _lines(document.text), markdown.headings(document.text)
     counts = Counter(level for _, level, _ in found)
     deepest = min((level for level in counts if counts[level] > 1), default=max(counts, default=0))
@@ -55,7 +62,7 @@ def sections(path: Path, document: InstructionDocument) -> list[InstructionPart]
 def _lines_in_file(document: InstructionDocument) -> list[int]:
     """Where each heading of the text is in the file, which may also hold front matter and comments."""
     found, start = markdown.headings(document.text), document.source.rfind(document.text)
-    if start < 0:  # comments were dropped, so look for the headings' twins
+    if start < 0:  # comments were dropped from the text, so find the same headings in the source
         body = front_matter.split(document.source)[1].removeprefix("\ufeff")
         twins, start = markdown.headings(body), len(document.source) - len(body)
         found = twins if len(twins) == len(found) else found
@@ -64,7 +71,7 @@ def _lines_in_file(document: InstructionDocument) -> list[int]:
 
 
 def _lines(text: str) -> list[str]:
-    """With their ends, which for Markdown are only LF, CRLF and CR."""
+    """Split a text into lines that keep their ends. For Markdown, only LF, CRLF and CR end a line."""
     return [line.decode() for line in text.encode().splitlines(keepends=True)]
 
 

@@ -14,7 +14,7 @@ BOM = "\ufeff"
 
 
 class UnusableError(ZenifyError):
-    """A settings file that the host ignores. The `problem` reads on from its path."""
+    """A settings file that the host ignores. `problem` is the rest of a sentence that starts with the file's path."""
 
     def __init__(self, path: Path, problem: str) -> None:
         super().__init__(f"{path} {problem}")

@@ -15,7 +15,7 @@ _ABSENT = object()
 class SettingsEdit(NamedTuple):
     keys: tuple[str, ...]  # from the top of the file, such as ("permissions", "deny")
     value: object
-    is_entry: bool = False  # of the list at `keys`; else `value` is that key's own
+    is_entry: bool = False  # if so, `value` is added to the list at `keys`; if not, it is that key's value
 
 
 def as_object(text: str | None) -> str:
@@ -25,7 +25,7 @@ def as_object(text: str | None) -> str:
 
 
 def applied(text: str | None, edits: Iterable[SettingsEdit], path: Path) -> str:
-    """`text` came from `path`. What is already so is left as it is written."""
+    """Apply edits to the text of the file at `path`. A value that is already right is left as it is written."""
     text = as_object(text)
     for edit in edits:
         text = _apply(text, edit, path)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from zenify.core.fields import Fields
 
-# One of these may be what guards the permissions beside it, so the host applies nothing of a file where one is broken.
+# A hook of these events may guard the permissions beside it, so the host ignores a whole file in which one is broken.
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
-# It skips a broken entry of another event, but up to this version it ignores the file for that too.
+# The host skips a broken entry of any other event, but up to this version it ignores the whole file for that too.
 STRICT_UNTIL = (2, 1, 213)
 OTHER_EVENTS = (
     "Notification", "PostCompact", "PostToolUse", "PostToolUseFailure", "PreCompact", "SessionEnd", "SessionStart",

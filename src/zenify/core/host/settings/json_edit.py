@@ -15,7 +15,7 @@ _BETWEEN = re.compile(r"[\s,:\ufeff]*")
 
 class JsonMember(NamedTuple):
     key: str | int
-    start: int  # of the key, in an object
+    start: int  # where the member starts, which in an object is at its key
     value: int
     end: int
 

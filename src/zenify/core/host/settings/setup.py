@@ -72,7 +72,7 @@ class Setup:
         return self.deciding(key).values.raw.get(key)
 
     def strings(self, key: str) -> list[str]:
-        """Lists add up across scopes."""
+        """The strings in the list at `key`, from every scope, since the host joins such lists."""
         return [item for layer in self.layers for item in layer.values.items(key) if isinstance(item, str)]
 
     def variable(self, name: str) -> tuple[str, Path | None]:
@@ -101,7 +101,7 @@ def layer_of(scope: str, path: Path, text: str | None) -> Layer:
         for key, (kind, description) in KEY_TYPES.items()
         if key in values.raw and not isinstance(values.raw[key], kind)
     ]
-    if scope != MANAGED and path != state_file():  # of a managed file the host drops only the entry
+    if scope != MANAGED and path != state_file():  # in a managed file, the host drops only the broken entry
         stopping = (fault for fault in hook_shapes.faults(values) if fault.stops_file)
         problems += (f"has a malformed hook, so Claude Code ignores the whole file: {fault}" for fault in stopping)
     return Layer(scope, path, Fields(None), problems[0]) if problems else Layer(scope, path, values)

@@ -90,13 +90,17 @@ def automatic(options: Mapping[SweepRow, Option], standing: RestartSetup) -> lis
 def open_to(options: Mapping[SweepRow, Option], standing: RestartSetup, config: Config) -> list[Option]:
     can_ask = not (standing.auto or standing.silenced) and config.flag("meter.enabled")
     asking = [option for option in options.values() if option.kind == BUDGET]
-    if os.path.isabs(overriding(config, BUDGET_KEY)):  # a workspace's file, which its team has agreed on
+    # A workspace's file sets the budget, and its team has agreed on that.
+    if os.path.isabs(overriding(config, BUDGET_KEY)):
         asking = [options[BUDGET, config.number(BUDGET_KEY)]]
     return [*([] if standing.overridden else automatic(options, standing)), *(asking if can_ask else [])]
 
 
 def best(candidates: Iterable[Option], in_force: Option | None, measure: str) -> Option | None:
-    """Of those that save about the most: the one in force, else one that needs no answer and restarts least."""
+    """The best row of the sweep, among those that save about the most.
+
+    The row in force comes first, then one that needs no answer from the user, then the one that restarts least.
+    """
     options = [*candidates, *([in_force] if in_force else [])]
     if max((saving(option, measure) for option in options), default=0) < NEGLIGIBLE_SHARE:
         # Nothing is worth turning on, but what is on may be losing at its size.

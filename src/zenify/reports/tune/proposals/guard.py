@@ -93,9 +93,10 @@ def limits(denied: list[int]) -> list[int]:
 
 
 def passing(work: CountedWork, limit_tokens: int) -> CountedWork:
-    """Real denials taken back: the request that answered each is spared, and the image is carried from there on.
+    """A thread as it would have gone if images up to `limit_tokens` had not been denied.
 
-    Writing it to the cache is not charged, since whoever looked at it after the denial paid that too.
+    The request that answered each denial is spared, and the image is carried from there on. Writing it to the cache is
+    not charged, since whoever looked at it after the denial paid that too.
     """
     thread = work.thread
     denials = [
