@@ -43,3 +43,6 @@ def _finding(obstacle: Obstacle) -> Finding:
         "not text": obstacles.not_text,
     }
     return of_imports[cause](path, importer)
+
+
+MAX_RULE_ENTRIES = load_set.MAX_RULE_ENTRIES  # its released name

@@ -116,3 +116,6 @@ def _odd_text(file: Loaded) -> Iterator[Finding]:
     yield from over(len(file.document.text), markdown.MAX_PARSED_CHARS, "characters", subject, file.path, remedies.TRIM)
     if "\0" in file.document.text or "\ufffd" in file.document.text:
         yield Finding("warn", "is not all UTF-8 text, so it loads garbled", file.path, "Save it as UTF-8.")
+
+
+TRIM = remedies.TRIM  # its released name

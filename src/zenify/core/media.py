@@ -35,3 +35,14 @@ def _decoded(base64: str) -> BytesIO:
         return BytesIO(a2b_base64(base64))
     except ValueError:
         return BytesIO()
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        """Forward the released name PARSE_SECONDS, without making the hooks load `pdf_facts`."""
+        if name != "PARSE_SECONDS":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from zenify.core import pdf_facts
+
+        return pdf_facts.PARSE_SECONDS

@@ -1,6 +1,7 @@
 """Every threshold decision, as plain functions of numbers. The hooks act on them and `zenify replay` replays them."""
 
 from zenify.core.config import Config
+from zenify.core.config_keys import DEFAULTS
 
 WINDOW_SHARE = 0.75  # leaves room to write a ledger before the host compacts
 WARM_UP_TOKENS = 20_000  # what a cleared session reads again before it is back at work
@@ -72,3 +73,6 @@ def prefers_summary(instructed: bool, changed_files: bool, said_chars: int, requ
 
 def folds_when_cold(context_tokens: int, config: Config) -> bool:
     return config.flag("fold.cold_cache") and context_tokens > COLD_FOLD_TOKENS
+
+
+NOTE_CHARS = DEFAULTS["session.note_chars"]  # its released name, from before it could be configured

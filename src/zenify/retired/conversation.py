@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from zenify.core import fastjson
 from zenify.core.fields import Fields
 from zenify.core.host import tools, transcript
-from zenify.core.host.transcript import plain, tail
+from zenify.core.host.transcript import authorship, plain, tail
 from zenify.core.host.transcript.events import Call, Result
+
+HOST_TEXT = tuple(authorship.OPENINGS)
 
 
 def prompt_text(record: Fields) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from zenify.core import text
+from zenify.core import text, tokens
+from zenify.core.config import Config
 from zenify.core.session_finder import FoundSession
 from zenify.core.store import Store
 from zenify.handoff import chain, choice, quoting, where
@@ -11,6 +12,8 @@ from zenify.handoff.work import Work, relative
 from zenify.retired import conversation
 
 NOTE_CHARS = 1_500
+GOAL_CHARS, REQUEST_CHARS, LEDGER_CHARS, BRANCH_CHARS = 300, 200, 500, 80
+NOTE_TOKENS = tokens.of_text(Config().number("session.note_chars"))  # what a replay charges for a note, by default
 OPENING = "znf session: background from before /clear. The user's next message says what to do."
 
 
@@ -42,10 +45,10 @@ def about_the_work(requests: Iterable[str]) -> Iterator[str]:
 
 def note(found: Place) -> str:
     earlier = f"; the earlier one is {found.earlier_ledger}" if found.earlier_ledger else ""
-    lines = [OPENING, f"Ledger: {text.shorten(found.ledger or f'none was written{earlier}', 500)}"]
-    lines += [f"First request: {text.shorten(found.goal, 300)}"] if found.goal else []
-    lines += [f"Latest request: {text.shorten(request, 200)}" for request in found.requests]
-    lines += [f"Branch: {text.shorten(found.branch, 80)}"] if found.branch else []
+    lines = [OPENING, f"Ledger: {text.shorten(found.ledger or f'none was written{earlier}', LEDGER_CHARS)}"]
+    lines += [f"First request: {text.shorten(found.goal, GOAL_CHARS)}"] if found.goal else []
+    lines += [f"Latest request: {text.shorten(request, REQUEST_CHARS)}" for request in found.requests]
+    lines += [f"Branch: {text.shorten(found.branch, BRANCH_CHARS)}"] if found.branch else []
     if found.files:
         names = ", ".join([relative(path, found.workspace) for path in found.files])
         lines.append(text.shorten(f"Files changed: {names}", max(NOTE_CHARS - quoting.size(lines), 1)))

@@ -9,7 +9,7 @@ from zenify.cli.boundary import MisuseError
 from zenify.cli.portable import PortableArgument, PortableOption
 from zenify.core import config
 from zenify.peek import budget as budgets
-from zenify.peek import terms
+from zenify.peek import inputs, terms
 
 _NUMBER = r"\s*([0-9]{1,9})\s*"
 
@@ -71,8 +71,6 @@ def command(
       zenify peek src/server.py --find "Session.close retry"
       git diff | zenify peek
     """
-    from zenify.peek import inputs
-
     if file is None and find and regex:  # `--find PATTERN --regex FILE`
         file, regex = regex, ""
     if file is None and (sys.stdin is None or sys.stdin.isatty() or not _has_input()):
@@ -127,3 +125,6 @@ def _image_limit(path: str) -> int:
     """
     folders = (os.getcwd(), os.path.dirname(os.path.abspath(path)))
     return min(config.load(folder).number("guard.image_bytes") for folder in folders)
+
+
+NAME_CHARS = inputs.NAME_CHARS  # its released name

@@ -89,3 +89,4 @@ def parse(data: bytes) -> HookEvent:
 # Their released names.
 Event = HookEvent
 Reply = HookReply
+UNATTENDED_ENTRYPOINT = "sdk-cli"  # that of `claude -p`; `is_unattended` knows the SDKs' too

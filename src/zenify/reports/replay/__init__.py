@@ -5,9 +5,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from zenify.core.config import Config
+from zenify.core.host import limits
 from zenify.history.selection import History
 from zenify.reports import spend, tune
-from zenify.reports.simulation import restarts
+from zenify.reports.simulation import restarts, sweep
 from zenify.reports.simulation.sweep import (
     AUTO_COMPACT,
     BASH_CAP,
@@ -74,3 +75,9 @@ def report(history: History, cells: list[spend.Cell], config: Config) -> Replay:
         damaged_lines=history.damaged_lines,
         in_force=tuner.in_force,
     )
+
+
+# Released names.
+SWEPT_TOKENS, NEGLIGIBLE_SHARE = sweep.SWEPT_TOKENS, sweep.NEGLIGIBLE_SHARE
+BASH_CAP_CHARS, READ_CAP_TOKENS = sweep.BASH_CAP_CHARS, sweep.READ_CAP_TOKENS
+HOST_SETTINGS = {AUTO_COMPACT: limits.compact_at, BASH_CAP: limits.cap_bash, READ_CAP: limits.cap_read}
