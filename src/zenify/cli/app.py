@@ -49,3 +49,4 @@ def _main(arguments: list[str]) -> int:
 
 # The released names of what is now in `boundary`.
 FAILED, MISUSED, INTERRUPTED = boundary.FAILED, boundary.MISUSED, boundary.INTERRUPTED
+COLLECT_AFTER_OBJECTS = boundary.COLLECT_AFTER_OBJECTS
