@@ -14,6 +14,8 @@ DEFAULTS: dict[str, Value] = {
     "meter.ask_unattended": False,
     "session.enabled": True,
     "session.note_chars": 8_000,
+    "fold.budget": 0,
+    "fold.notes": True,
     "fold.digest_chars": 16_000,
     "fold.cold_cache": True,
     "history.folders": [],
@@ -34,7 +36,7 @@ DEFAULTS: dict[str, Value] = {
     "workspace.docs": [],
 }
 
-ZERO_IS_OFF = ("meter.context_tokens", "guard.image_tokens")
+ZERO_IS_OFF = ("meter.context_tokens", "guard.image_tokens", "fold.budget")
 PERCENTAGES = ("statusline.yellow", "statusline.red", "doctor.memory_percent")
 
 # `[prices.MODEL]` in the user's file takes these, in USD per million tokens.

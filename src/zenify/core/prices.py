@@ -9,6 +9,7 @@ from zenify.core.config import Config
 from zenify.core.config_keys import PRICE_FIELDS
 
 DATE = "2026-12-25"
+DEFAULT_MODEL = "claude-opus-5-6"  # the host's
 LONG_PROMPT_TOKENS = 100_000
 US_ONLY_FACTOR = 1.1  # the surcharge on tokens when inference is kept in the United States
 WEB_SEARCH_USD = 0.01
@@ -65,6 +66,12 @@ class Prices:
             return None
         factor = (row["fast"] if fast else 1) * (row["long"] if prompt_tokens > LONG_PROMPT_TOKENS else 1)
         return Rates(*(row[field] * factor * (US_ONLY_FACTOR if us_only else 1) for field in PRICE_FIELDS))
+
+    def ratios(self, model: str) -> Rates:
+        """For a decision that needs only how the rates compare. An unpriced model is taken at the default model's."""
+        rates = self.rates(model) or self.rates(DEFAULT_MODEL)
+        assert rates
+        return rates
 
 
 def canonical(model: str) -> str:

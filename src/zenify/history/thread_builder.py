@@ -154,6 +154,7 @@ class ThreadBuilder:
         events.Attachment: on_attachment,
         events.Shape: on_shape,
         events.Compaction: on_compaction,
+        events.FoldRequest: lambda _builder, _request: None,
     }
 
     def _is_repeat(self, call_id: str, place: int) -> bool:

@@ -21,6 +21,8 @@ SKILL_OPENING = "Base directory for this skill:"
 REFUSAL_OPENING = "The user doesn't want to proceed"
 REFUSAL_WORDS = "the user said:\n"
 REFUSAL_TAIL = "\n\nNote: The user's next message"
+FOLD_OPENING = "znf fold: the conversation so far was replaced"
+SUMMARY_HEADING = "\nSummary:\n"
 PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
 
 _ANY_OPENING = tuple(OPENINGS)
@@ -72,6 +74,12 @@ def answers(record: Fields) -> str:
 def refusal(result: str) -> str:
     """What the user typed on declining a call or a plan."""
     return result.partition(REFUSAL_WORDS)[2].partition(REFUSAL_TAIL)[0].strip()
+
+
+def folds_record(summary: str) -> str:
+    """A fold puts its record in the place of the host's summary. This is empty for a real summary."""
+    lead, opening, rest = summary.partition(f"\n{FOLD_OPENING}")
+    return opening[1:] + rest if SUMMARY_HEADING not in lead else ""
 
 
 def tagged(text: str, tag: str) -> str:

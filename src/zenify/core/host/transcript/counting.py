@@ -8,6 +8,7 @@ from zenify.core.host.transcript.events import Counts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from zenify.core.fields import Fields
     from zenify.core.host.transcript.entries import Usage
 
 FULL_OUTPUT_COUNTS_SINCE = (2, 1, 90)  # older hosts undercount most output, even on a response's last line
@@ -24,6 +25,18 @@ def counts(usage: Usage, model: str | None) -> Counts:
     found.context = context_of_passes(usage) if several_passes else found.input + written + found.cache_read
     found.us_only = usage.inference_geo == "us"
     found.web_searches = (served.web_search_requests or 0) if (served := usage.server_tool_use) else 0
+    return found
+
+
+def of_mods_row(data: Fields) -> Counts:
+    """The counts that zenify's mod recorded for a request of its own."""
+    found, usage = Counts(), data.child("usage")
+    written = usage.count("cache_creation_input_tokens")
+    found.model, found.output = data.text("model"), usage.count("output_tokens")
+    found.input, found.cache_read = usage.count("input_tokens"), usage.count("cache_read_input_tokens")
+    found.write_1h = written if data.text("ttl") == "1h" else 0
+    found.write_5m, found.context = written - found.write_1h, found.input + written + found.cache_read
+    found.fast, found.us_only, found.web_searches = False, False, 0
     return found
 
 

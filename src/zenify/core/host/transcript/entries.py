@@ -97,3 +97,5 @@ class TranscriptEntry(Struct, gc=False, rename="camel"):
     compact_metadata: Raw = ABSENT
     request_ref: str | None = None
     shape: Raw = ABSENT
+    copy_of: str | None = None  # the entry that a compaction has written again as this one
+    plugin_row: Raw = ABSENT

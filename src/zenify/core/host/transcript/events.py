@@ -312,6 +312,15 @@ class Compaction(Event):
         self.keeps_last_round = bool(about.child("preservedSegment").raw)
 
 
+class FoldRequest(Event):
+    """A request of a fold, which no reply records. `purpose` is `notes`, or `restore` for the small one of the host."""
+
+    __slots__ = ("counts", "purpose")
+
+    def __init__(self, stamp: Stamp, purpose: str, counts: Counts) -> None:
+        self.stamp, self.purpose, self.counts = stamp, purpose, counts
+
+
 class Rewind(Event):
     """The user took back `prompts`, and so all that followed the first of them."""
 

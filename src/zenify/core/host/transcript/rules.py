@@ -9,6 +9,7 @@ from zenify.core.host.transcript.events import (
     Attachment,
     Call,
     Compaction,
+    FoldRequest,
     HostText,
     Media,
     Prompt,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 MEDIA = ("image", "document")
 THINKING = ("thinking", "redacted_thinking")
 SHAPE = "api-request-shape"
+USAGE_ROWS = ("zenify.usage", "zenify-fold.usage")  # the mod names its rows after the plugin that it is in
 QUESTION_TOOL = "AskUserQuestion"
 
 # Older hosts do not record how an attachment was shown. These are the kinds that reached the model.
@@ -126,7 +128,7 @@ class Conversation:
         if usage and usage.iterations and len(usage.iterations) > 1:
             reply.advice = tuple([counting.counts(advice, advice.model) for advice in counting.advisor_passes(usage)])
         found: list[Event] = [reply]
-        if self._is_repeat(entry) or not content:  # a repeated entry may still have fuller counts
+        if self._is_repeat(entry) or entry.copy_of in self.seen or not content:  # a repeat may have fuller counts
             return found
         if isinstance(content, str):
             reply.text = content
@@ -177,6 +179,8 @@ class Conversation:
         whole = "".join(parts)
         found: list[Event] = [*self._rewind(entry, entry.parent_uuid), *(Media(stamp, block) for block in media)]
         kind, self.after_command = self._kind(entry, whole), whole.startswith(authorship.COMMAND_OPENINGS[0])
+        if kind == "summary" and (record := authorship.folds_record(whole)):
+            kind, whole = "mod", record
         origin = opened(entry.origin).text("kind")
         if self.after_schedule and entry.is_meta:
             origin = orders.SCHEDULE
@@ -186,7 +190,7 @@ class Conversation:
             kind = kind or authorship.host_kind(whole)
             return [*found, HostText(stamp, kind, whole, entry.source_call or "", origin)]
         words = "\n".join(filter(None, [*(f"[{block.type}]" for block in media), words]))
-        if self._is_refolded(words):
+        if self._is_refolded(words) or entry.copy_of in self.seen:
             if self.prompts and self.prompts[last := next(reversed(self.prompts))].text == words:
                 self.prompts[entry.parent_uuid] = self.prompts.pop(last)  # a rewind now goes back to the copy
             return [*found, HostText(stamp, "other", whole)]
@@ -228,6 +232,10 @@ class Conversation:
         self.after_schedule = self.after_schedule or entry.subtype == "scheduled_task_fire"
         if entry.subtype == "local_command" and not self._is_repeat(entry):
             return self._rewind(entry, entry.parent_uuid)
+        if entry.subtype == "informational" and (row := opened(entry.plugin_row)).text("name") in USAGE_ROWS:
+            data = row.child("data")
+            request = FoldRequest(self._stamp(entry), data.text("purpose"), counting.of_mods_row(data))
+            return [] if self._is_repeat(entry) else [request]
         if entry.subtype != "compact_boundary" or self._is_repeat(entry):
             return []
         about = opened(entry.compact_metadata)
