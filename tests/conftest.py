@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import machine, realhost
+from tests.support import machine, realhost, wheels
 from tests.support.sandbox import Sandbox
 
 settings.register_profile(
@@ -65,9 +65,10 @@ def host(box):
     assert running.refused == [], "the API would have refused a request"
 
 
-@pytest.fixture(scope="session")
-def wheelhouses(tmp_path_factory):
-    return tmp_path_factory.mktemp("wheels")
+@pytest.fixture
+def offline():
+    """Gives the variables for an install from downloaded wheels. Asking for it keeps a test out of the quick run."""
+    return wheels.offline
 
 
 def pytest_addoption(parser):
@@ -78,7 +79,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "host" in item.fixturenames:
             item.add_marker(pytest.mark.host)
-        if "wheelhouses" in item.fixturenames:
+        if "offline" in item.fixturenames:
             item.add_marker(pytest.mark.installer)
         if (since := item.get_closest_marker("since")) and not realhost.is_at_least(since.args[0]):
             item.add_marker(pytest.mark.skip(f"needs Claude Code {since.args[0]}"))

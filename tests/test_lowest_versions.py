@@ -1,15 +1,11 @@
 """The tests that lean on each dependency, again with every dependency at the lowest version that is declared."""
 
-import subprocess
 import sys
 import sysconfig
-import tomllib
 from pathlib import Path
 
-import pytest
-
 import zenify
-from tests.support import machine
+from tests.support import machine, wheels
 
 TESTS = (
     "tests/core/test_config_edit.py",  # tomlkit
@@ -22,16 +18,15 @@ TESTS = (
 )
 
 
-@pytest.mark.installer
-def test_the_lowest_declared_versions(box):
-    declared = tomllib.loads((machine.ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    lowest = [requirement.replace(">=", "==") for requirement in declared]
+def test_the_lowest_declared_versions(box, offline):
+    lowest = [requirement.replace(">=", "==") for requirement in wheels.DEPENDENCIES]
     assert all("==" in requirement for requirement in lowest)
     environment = box.root / "lowest"
     python = environment / "bin" / "python"
     assert box.run(sys.executable, "-m", "venv", "--without-pip", environment).returncode == 0
-    install = [sys.executable, "-m", "pip", "--python", python, "install", "-q", *lowest, "pytest", "hypothesis"]
-    subprocess.run(install, env=machine.OUTER, check=True)
+    needs, uv = (*lowest, "pytest", "hypothesis"), Path(sys.executable).with_name("uv")
+    installed = box.run(uv, "pip", "install", "--python", python, *needs, env=offline(needs=needs))
+    assert installed.returncode == 0, installed.stderr
     packages = sysconfig.get_path("purelib", "venv", {"base": environment})
     box.write(Path(packages, "zenify.pth"), str(Path(zenify.__file__).parent.parent))
     box.write(python.with_name("zenify"), f"#!{python}\nfrom zenify.entry import main\nmain()\n").chmod(0o755)

@@ -13,7 +13,7 @@ import pytest
 
 from tests.support import guarded_files, machine, realhost, script
 from tests.support.sandbox import SYSTEM_PATH, ZENIFY
-from tests.support.wheels import THIS_PYTHON, offline
+from tests.support.wheels import THIS_PYTHON
 from zenify.core.host import settings
 
 PROGRAMS = Path(sys.executable).parent
@@ -62,20 +62,21 @@ def do_the_main_job(box, host, zenify):
     assert box.errors() == []
 
 
-def test_an_installed_package(box, host, checkout, wheelhouses, installer, form, version):
-    python, env = interpreter(version), offline(wheelhouses, version)
+def test_an_installed_package(box, host, checkout, offline, installer, form, version):
+    python, env = interpreter(version), offline(version)
     if form == "git":
         for arguments in (["init"], ["add", "."], ["commit", "-m", "zenify"]):
             box.git(*arguments, cwd=checkout)
         package = f"git+{checkout.as_uri()}"
     else:
-        succeed(box, sys.executable, "-m", "build", f"--{form}", checkout, env=env)
+        succeed(box, sys.executable, "-m", "build", "--installer", "uv", f"--{form}", checkout, env=env)
         (package,) = (checkout / "dist").iterdir()
     zenify = box.home / ".local/bin/zenify"
     if installer == "pip":
         zenify = box.home / "env/bin/zenify"
-        succeed(box, python, "-m", "venv", box.home / "env")
-        succeed(box, zenify.with_name("pip"), "install", package, env=env)
+        succeed(box, python, "-m", "venv", "--without-pip", box.home / "env")
+        pip = (sys.executable, "-m", "pip", "--python", zenify.with_name("python"))
+        succeed(box, *pip, "install", "--compile", package, env=env)
     else:
         verb = ["install", "--backend", "pip"] if installer == "pipx" else ["tool", "install"]
         succeed(box, PROGRAMS / installer, *verb, "--python", python, package, env=env)
@@ -84,32 +85,32 @@ def test_an_installed_package(box, host, checkout, wheelhouses, installer, form,
     do_the_main_job(box, host, zenify)
 
 
-def test_the_readmes_command_into_an_awkward_path_and_again_after_a_move(box, host, checkout, wheelhouses):
+def test_the_readmes_command_into_an_awkward_path_and_again_after_a_move(box, host, checkout, offline):
     assert "python3 scripts/install.py" in (checkout / "README.md").read_text(encoding="utf-8")
     data = box.home / 'Zoë\'s "new" data (1)'
     install = (interpreter(THIS_PYTHON), "scripts/install.py")
-    succeed(box, *install, cwd=checkout, env=offline(wheelhouses, THIS_PYTHON))
     python = box.home / ".local/share/zenify/venv/bin/python"
+    succeed(box, install[0], "-m", "venv", "--without-pip", python.parent.parent)
     python.unlink()
     python.symlink_to("/an/upgrade/removed/it")
-    succeed(box, *install, cwd=checkout, env=offline(wheelhouses, THIS_PYTHON))
+    succeed(box, *install, cwd=checkout, env=offline())
     shutil.rmtree(box.home / ".local/share/zenify")
     assert f"{ZENIFY} install" in box.zenify("doctor", "wiring", code=1).stdout
-    shown = succeed(box, *install, cwd=checkout, env=offline(wheelhouses, THIS_PYTHON) | {"XDG_DATA_HOME": str(data)})
+    shown = succeed(box, *install, cwd=checkout, env=offline() | {"XDG_DATA_HOME": str(data)})
     assert "znf read-guard:" in shown
     shutil.rmtree(checkout)
     do_the_main_job(box, host, box.home / ".local/bin/zenify")
     assert "Goal: go" in script.words(host.run(["ok"], "--continue", prompt="/znf-where", allow="").requests[0])
 
 
-def test_an_upgrade_from_the_first_release_carries_on_and_uninstalls_exactly(box, host, checkout, wheelhouses):
+def test_an_upgrade_from_the_first_release_carries_on_and_uninstalls_exactly(box, host, checkout, offline):
     released, zenify = box.root / "released", box.home / ".local/bin/zenify"
     archive = ("git", "-c", "safe.directory=*", "archive", "--prefix=released/", "-o", box.root / "old.tar", RELEASED)
     if box.run(*archive, cwd=machine.ROOT).returncode:
         pytest.skip(f"this checkout's history does not reach {RELEASED}")
     succeed(box, "tar", "xf", "old.tar", cwd=box.root)
     original = box.write(box.settings, '{\r\n\t"permissions": {"deny": ["WebSearch"]}}').read_bytes()
-    install, wheels = (interpreter(THIS_PYTHON), "scripts/install.py"), offline(wheelhouses, THIS_PYTHON)
+    install, wheels = (interpreter(THIS_PYTHON), "scripts/install.py"), offline()
     succeed(box, *install, cwd=released, env=wheels)
     assert "0.1.0" in succeed(box, zenify, "--version")
 

@@ -12,7 +12,6 @@ import pytest
 from tests.support import guarded_files, machine
 from tests.support.chat import Chat
 from tests.support.sandbox import ZENIFY
-from tests.support.wheels import THIS_PYTHON, offline
 from zenify.core.host import shell
 from zenify.plugin.commands import WITHOUT_PACKAGES
 from zenify.wiring import plugin, plugin_files
@@ -156,14 +155,14 @@ def test_help_on_a_bare_python_names_every_option(box, checkout, name):
 
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])
-def test_packages_are_installed_on_first_need_and_again_only_for_new_needs(box, checkout, wheelhouses, installer):
+def test_packages_are_installed_on_first_need_and_again_only_for_new_needs(box, checkout, offline, installer):
     if installer == "uv":
         (box.root / "bin/uv").symlink_to(Path(sys.executable).with_name("uv"))
     program, image = checkout / "bin/zenify", guarded_files.noise(box.workspace / "shot.png")
     failed = box.run(program, "peek", image, env={"PIP_NO_INDEX": "1", "UV_OFFLINE": "1"})
     assert (failed.returncode, "could not be fetched" in failed.stderr) == (1, True)
     assert list((data(box) / "packages").iterdir()) == []
-    box.env |= offline(wheelhouses, THIS_PYTHON)
+    box.env |= offline()
     with ThreadPoolExecutor() as pool:
         assert all("640x400" in done.stdout for done in pool.map(box.run, [program] * 2, ["peek"] * 2, [image] * 2))
     (first,) = (data(box) / "packages").iterdir()

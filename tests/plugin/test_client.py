@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,6 @@ import pytest
 import zenify
 from tests.support import guarded_files, machine, realhost, script
 from tests.support.script import bash, context_of, read, saying, write
-from tests.support.wheels import THIS_PYTHON, offline
 from zenify.core.host.settings.setup import Setup
 from zenify.reports.gain import installation
 from zenify.wiring import blockers
@@ -41,9 +41,11 @@ def installed(box, host, checkout):
 
 
 @pytest.fixture
-def wheels(box, host, wheelhouses):
-    box.env |= offline(wheelhouses, THIS_PYTHON)
-    host.env |= offline(wheelhouses, THIS_PYTHON)
+def wheels(box, host, checkout, offline):
+    """The plugin's packages come through uv, which takes a tenth of pip's time. `test_checkout` tries both."""
+    (box.root / "bin/uv").symlink_to(Path(sys.executable).with_name("uv"))
+    box.env |= offline()
+    host.env |= offline()
 
 
 def output_of(run):

@@ -1,5 +1,6 @@
 """What the tests take from the machine they run on: programs, npm packages and the optional corpus."""
 
+import fcntl
 import os
 import shutil
 import subprocess
@@ -30,19 +31,29 @@ def corpus():
     return CORPUS
 
 
-def npm_package(package, version):
-    """The folder of an npm package, installed once into a cache outside the repository."""
-    prefix = CACHE / f"{package.replace('/', '-')}-{version}"
-    if not prefix.exists():
-        npm = program("npm")
+def cached(name, fill):
+    """A folder in a cache outside the repository. One worker calls `fill` on it, once, while the others wait."""
+    folder = CACHE / name
+    if not folder.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            fresh = Path(scratch, "prefix")
-            install = [npm, "install", "--ignore-scripts", "--prefix", str(fresh), f"{package}@{version}"]
-            done = subprocess.run(install, env=OUTER, capture_output=True, text=True)
-            assert done.returncode == 0, done.stderr
-            try:
-                fresh.rename(prefix)
-            except OSError:  # another worker installed it meanwhile
-                assert prefix.exists()
-    return prefix / "node_modules" / package
+        with open(CACHE / f"{name}.lock", "w") as lock, tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.exists():
+                fill(fresh := Path(scratch, name))
+                fresh.rename(folder)
+    return folder
+
+
+def fetch(*command):
+    """Run a package manager, which alone is given the machine's environment."""
+    done = subprocess.run(command, env=OUTER, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def npm_package(package, version):
+    """The folder of an npm package."""
+
+    def install(prefix):
+        fetch(program("npm"), "install", "--ignore-scripts", "--prefix", prefix, f"{package}@{version}")
+
+    return cached(f"{package.replace('/', '-')}-{version}", install) / "node_modules" / package
