@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import peeking
-from zenify.peek import logs
+from zenify.peek import encoding, logs
 
 FRAMES = [f'  File "app/step{depth}.py", line {depth}, in run' for depth in range(30)]
 TRACEBACK = ["Traceback (most recent call last):", *FRAMES, "KeyError: 'tenant'"]
@@ -77,3 +77,18 @@ def test_far_into_a_huge_log_the_levels_own_names_still_count():
     near.add(0, 1, block)
     far.add(logs.THOROUGH_BYTES, 1, block)
     assert (near.counts, far.counts) == ({"FATAL": 2, "ERROR": 1}, {"FATAL": 1, "ERROR": 1})
+
+
+@pytest.mark.parametrize("width", [0, 5, 200])
+def test_lines_are_numbered_alike_whether_short_or_long(width):
+    content = ("x" * width + "\n") * 9_000 + "ERROR the needle\n" + ("x" * width + "\n") * 999
+    assert "9001\tERROR the needle" in peeking.view(content, "app.log")
+    assert peeking.view(content, "app.log", "needle").startswith("app.log, 10,000 lines;")
+    assert "9001\tERROR the needle" in peeking.view(content, "app.log", "needle")
+
+
+@pytest.mark.parametrize(("rest", "foreign"), [(b"\xa9", False), (b"", True)])
+def test_a_character_that_two_reads_share_is_judged_whole(rest, foreign):
+    content = b"\n" * (encoding.DECODED_BYTES - 1) + b"\xc3" + rest + b"\n" * encoding.DECODED_BYTES + b"\xc3\xa9"
+    shown = peeking.view(content, "app.log", "needle")
+    assert (f"first in line {encoding.DECODED_BYTES:,})" in shown) == foreign

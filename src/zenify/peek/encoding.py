@@ -3,9 +3,10 @@
 import codecs
 import re
 
-from zenify.peek.source import BLOCK_BYTES, Source
+from zenify.peek.source import Source
 
 SNIFFED_BYTES = 8_000
+DECODED_BYTES = 100_000  # at once; for a longer text, the allocator asks the system for fresh memory each time
 BINARY_SHARE = 0.05  # more control bytes than this mean binary; packed data has twice it, and text almost none
 _CONTROLS = bytes(code for code in range(1, 32) if code not in b"\a\b\t\n\v\f\r\x1b")
 _UNMARKED_UTF16 = re.compile(rb"(?:[^\0]\0){4}")
@@ -43,13 +44,14 @@ def first_foreign_line(source: Source) -> int:
 def _first_foreign_byte(source: Source) -> int | None:
     """The offset of the first byte that is not UTF-8. Most files have none, so this pass does not count lines."""
     decoder = codecs.getincrementaldecoder("utf-8")()
-    for start in range(0, source.size, BLOCK_BYTES):
-        block, offsets = source.read(start, start + BLOCK_BYTES), []
+    for start in range(0, source.size, DECODED_BYTES):
+        block, offsets = source.read(start, start + DECODED_BYTES), []
         if b"\0" in block and block != bytes(len(block)) and (run := _UTF16_RUN.search(block)):
             offsets.append(run.start())
         pending = len(decoder.getstate()[0])  # the start of a character that the last block cut
         try:
-            decoder.decode(block, final=start + len(block) == source.size)
+            if pending or not block.isascii():
+                decoder.decode(block, final=start + len(block) == source.size)
         except UnicodeDecodeError as error:
             offsets.append(error.start - pending)
         if offsets:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 
 from zenify.peek.excerpt import alternate, from_both_ends
-from zenify.peek.source import Source, SourceRow
+from zenify.peek.source import Source, SourceRow, line_ends, may_hold
 
 STAMP = re.compile(r"(?!\s).{0,40}?(?:\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d)|\[ *\d+\.\d+\]")  # the time that starts an entry
 ENTRY_LINES = 200  # the most on either side of a line; a longer run without a time is a dump, not a traceback
@@ -56,7 +56,7 @@ class Alerts:
 
     def add(self, start: int, first_line: int, block: bytes) -> None:
         thorough = start < THOROUGH_BYTES
-        folded = b"\n" + (block.lower() if thorough else block)
+        folded = block.lower() if thorough else block
         for level in LEVELS:
             words = (*LEVELS[level], *CODES[level]) if thorough else (level.encode(), level.lower().encode())
             most = SAMPLED_LINES if self.examined[level] > EXAMINED_LINES else None
@@ -70,7 +70,7 @@ class Alerts:
                 self.counts[level] += 1
                 key = b" ".join(_WORD.findall(content, found.end())[:FORM_WORDS])
                 if key not in forms and len(forms) < MAX_FORMS:
-                    line, counted = line + block.count(b"\n", counted, offset), offset
+                    line, counted = line + line_ends(block[counted:offset]), offset
                     forms[key] = Form(line, start + offset)
                 if key in forms:
                     forms[key].count += 1
@@ -91,13 +91,14 @@ class Alerts:
 
 
 def _lines_holding(block: bytes, word: bytes) -> Iterator[int]:
-    """The offset of each line that holds a word.
-
-    The block starts with an added newline, so that a word can ask for a line's start. The offsets do not count it.
-    """
+    """The offset of each line that holds a word. A word that opens with a newline asks for a line's start."""
+    if word.startswith(b"\n") and block.startswith(word[1:]):
+        yield 0
+    last = block.rfind(word) if may_hold(block, word) else -1  # most words are absent, and `rfind` says so sooner
     offset = 0
-    while offset >= 0 and (found := block.find(word, offset)) >= 0:
-        yield block.rfind(b"\n", 0, found + 1)
+    while 0 <= offset <= last:
+        found = block.find(word, offset)
+        yield block.rfind(b"\n", 0, found + 1) + 1
         offset = block.find(b"\n", found + 1)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from zenify.peek.excerpt import alternate, from_both_ends
-from zenify.peek.source import Source, last_line
+from zenify.peek.source import STEP_BYTES, Source, last_line, line_ends, may_hold
 from zenify.peek.terms import Query
 
 NEAR_BYTES = 300  # in a long line, terms this close count as being together
@@ -64,12 +64,12 @@ def search(source: Source, query: Query, keep: int) -> SearchHits:
         folded = (block + source.read(start + size, start + size + overhang)).lower()
         here = []
         for needle, term in needles.items():
-            if count := folded.count(needle, 0, size + len(needle) - 1):
+            if may_hold(folded, needle) and (count := folded.count(needle, 0, size + len(needle) - 1)):
                 here.append(Needle(needle, term, count, keep if counts[term] < COMMON_MATCHES else SAMPLED_MATCHES))
                 counts[term] += count
         line, counted = first_line, 0
         for offset, found in sorted({*_examined(folded, size, here), *_together(folded, size, here, query)}):
-            line, counted = line + block.count(b"\n", counted, offset), offset
+            line, counted = line + line_ends(block[counted:offset]), offset
             key = _quality(folded, offset, found, here, query), found.term
             (earliest if len(earliest[key]) < keep else latest)[key].append(Match(start + offset, line))
     kept = {key: [*matches, *latest[key]] for key, matches in earliest.items()}
@@ -117,12 +117,26 @@ def _together(block: bytes, size: int, here: list[Needle], query: Query) -> Iter
     """Matches on lines that hold all of the common terms, which have too many matches to be examined singly."""
     common = [needle for needle in here if needle.matches > 2 * needle.quota and needle.term in query.terms]
     if len(common) > 1:
-        lines, offset = block[:size].split(b"\n"), 0
-        for needle in common:
-            lines = [line for line in lines if needle.text in line]
-        for line in lines[: common[0].quota]:
+        offset = 0
+        for line in islice(_lines_with_all(block, size, common), common[0].quota):
             offset = block.find(line, offset)
             yield offset + line.find(common[0].text), common[0]
+
+
+def _lines_with_all(block: bytes, size: int, needles: list[Needle]) -> Iterator[bytes]:
+    """The block is split a step at a time, because the first few such lines are all that is wanted.
+
+    Latin-1 gives each byte a character, and `in` is several times as fast on a short `str` as on `bytes`.
+    """
+    words = [needle.text.decode("latin-1") for needle in sorted(needles, key=lambda needle: needle.matches)]
+    start = 0
+    while start < size:
+        end = block.find(b"\n", start + STEP_BYTES, size) + 1 or size
+        lines = block[start:end].decode("latin-1").split("\n")
+        for word in words:
+            lines = [line for line in lines if word in line]
+        yield from (line.encode("latin-1") for line in lines)
+        start = end
 
 
 def _offsets(block: bytes, size: int, needle: bytes, backwards: bool) -> Iterator[int]:
