@@ -85,6 +85,14 @@ def test_a_worktree_of_the_hosts_belongs_to_its_repository_though_it_is_gone(box
     assert rows(box, "project", "--project", "calm-otter") == {"/work/app": 20}
 
 
+def test_a_worktree_in_the_usual_folder_belongs_to_its_repository_though_it_is_gone(box):
+    Chat(box, "a", "/work/app/.worktrees/1").reply(1)
+    Chat(box, "b", "/work/app/.worktrees/fix/the-parser").reply(20)
+    Chat(box, "c", "C:\\app\\.worktrees\\1").reply(300)
+    Chat(box, "d", shared := f"{box.home}/.worktrees/site").reply(4_000)
+    assert rows(box, "project") == {"/work/app": 21, "C:\\app": 300, shared: 4_000}
+
+
 def test_any_linked_worktree_belongs_to_its_repository(box):
     box.git("init")
     box.git("commit", "--allow-empty", "-m", "first")

@@ -13,6 +13,7 @@ from zenify.core.host import repository
 CASE_BLIND = sys.platform in ("win32", "darwin")
 
 _HOST_WORKTREE = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\][^/\\]+")
+_USUAL_WORKTREES = re.compile(r"[/\\]\.worktrees[/\\]")
 
 
 def name(folder: str) -> str:
@@ -25,9 +26,20 @@ def home(folder: str) -> str:
     found = repository.around(Path(folder)) if os.path.isabs(folder) else None
     if found and found.main != found.checkout:
         folder = str(found.main / Path(folder).relative_to(found.checkout))
+    elif owner := _owner_of_worktrees(folder):
+        folder = owner
     elif not _HOST_WORKTREE.search(folder):
         return ""
     return _HOST_WORKTREE.sub("", folder)
+
+
+def _owner_of_worktrees(folder: str) -> str:
+    """The folder that holds the `.worktrees` above this one. The one in a user's home serves many repositories.
+
+    The rest of the path is dropped whole, since a worktree is often named for a branch, which may hold slashes.
+    """
+    owner, *inside = _USUAL_WORKTREES.split(folder)
+    return owner if inside and owner != os.path.expanduser("~") else ""
 
 
 def matcher(wanted: str) -> Callable[[str], bool]:
