@@ -233,7 +233,7 @@ def test_with_no_history_and_with_silenced_hooks(box):
 
 
 def test_it_outlives_the_transcripts(box):
-    steps(fold(full(box)), 2)
+    steps(fold(full(box).add({"type": "ai-title", "aiTitle": "Port the parser"})), 2)
     before = gain(box)
     shutil.rmtree(box.home / ".claude/projects/app")
     assert gain(box) == before

@@ -44,6 +44,12 @@ def print_text(
     reporting.show(*parts, *wording.damage(report.damaged_lines))
 
 
+def with_names(cells: list[Cell], places: list[str], by: str | None, top: int | None) -> list[Cell]:
+    """Name as many sessions as a view can show. Other breakdowns show one at most, in their heading."""
+    most = top if by == "session" else 1 if by else top or TOP_SESSIONS
+    return sessions.named(cells, places, set(list(sessions.describe(cells))[:most]))
+
+
 def print_json(
     report: Cost,
     cells: list[Cell],

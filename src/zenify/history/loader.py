@@ -59,7 +59,7 @@ def read_outside(path: Path, sources: list[HistorySource], warn: Warn) -> list[T
         return []
     return [
         reader.read(str(path)),
-        *(reader.read(file) for file, _ in _files([path.with_suffix("") / "subagents"], warn)),
+        *(reader.read(file) for file, _ in transcript_files([path.with_suffix("") / "subagents"], warn)),
     ]
 
 
@@ -68,7 +68,7 @@ def _rows(source: HistorySource, warn: Warn, progress: Progress) -> list[bytes]:
     rows = store.load()
     prefix = os.path.join(source.root, "")
     changed = {}
-    for path, status in _files(source.folders(), warn):
+    for path, status in transcript_files(source.folders(), warn):
         key = os.fsencode(path.removeprefix(prefix))
         if key not in rows or rows[key].stamp != _stamp(status):
             changed[path] = key, status
@@ -116,7 +116,7 @@ def _read(
     yield batch
 
 
-def _files(folders: list[Path], warn: Warn) -> Iterator[tuple[str, os.stat_result]]:
+def transcript_files(folders: list[Path], warn: Warn) -> Iterator[tuple[str, os.stat_result]]:
     """Linked folders are followed, each once."""
     waiting, visited = list(map(str, folders)), set()
     while waiting:

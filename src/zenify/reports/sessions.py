@@ -1,12 +1,13 @@
 """Sessions as people recognise them, for every list of sessions. `wording.session` puts one on a line."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
 from msgspec import Struct
 
+from zenify.core import text
 from zenify.core.config import Config
 from zenify.core.prices import Prices
 from zenify.history import loader, selection, sources
@@ -14,10 +15,12 @@ from zenify.history.catalogue import Catalogue
 from zenify.reports import spend
 from zenify.reports.spend import Cell, Totals
 
+NAME_CHARS = 120  # the most of a prompt that any report shows
+
 
 class SessionSummary(Struct):
     id: str
-    title: str  # empty where the host gave it none
+    title: str  # the host's; where it gave none, `named` puts the start of the first prompt
     project: str
     branch: str
     first_day: str
@@ -37,6 +40,25 @@ def describe(cells: list[Cell]) -> dict[str, SessionSummary]:
     return {session.id: session for session in found}
 
 
+def named(cells: list[Cell], places: Iterable[str | Path], shown: Container[str]) -> list[Cell]:
+    """The same cells, in which each `shown` session that had no title has the start of its first prompt.
+
+    That is read from its transcript, if one of the history folders and files in `places` still holds it.
+    """
+    if not (untitled := {cell.session for cell in cells if not cell.title and cell.session in shown}):
+        return cells
+    from zenify.history import first_prompts  # a report from the index needs no reader of transcripts until now
+
+    prompts = first_prompts.find(untitled, places)
+    titles = {session: text.shorten(prompts.get(session, ""), NAME_CHARS) for session in untitled}
+    return [cell._replace(title=titles[cell.session]) if cell.session in titles else cell for cell in cells]
+
+
+def among(cells: list[Cell], places: Iterable[str | Path], ids: Container[str]) -> list[SessionSummary]:
+    """The sessions with these ids, named, the dearest first."""
+    return list(describe(named([cell for cell in cells if cell.session in ids], places, ids)).values())
+
+
 def look_up(
     ids: Collection[str],
     config: Config,
@@ -53,8 +75,9 @@ def look_up(
     chosen = sources.chosen(config)
     outside = [transcript for path in files for transcript in loader.read_outside(path, chosen, warn)]
     catalogue = Catalogue(loader.load_all(chosen, warn, progress).including(outside))
-    among = [listing for listing in catalogue.listings if listing.session in ids]
-    return describe(spend.cells(selection.works(catalogue, among, selection.Selection(), Prices(config))))
+    wanted = [listing for listing in catalogue.listings if listing.session in ids]
+    cells = spend.cells(selection.works(catalogue, wanted, selection.Selection(), Prices(config)))
+    return describe(named(cells, [*files, *(source.root for source in chosen)], ids))
 
 
 def _session(name: str, cells: list[Cell]) -> SessionSummary:

@@ -67,6 +67,7 @@ def command(
     if session is not None:
         wanted = wanted._replace(session=_session_id(session, catalogue.sessions))
     report, cells = cost.measure(catalogue, wanted, prices, top or reporting.TOP)
+    cells = cost_view.with_names(cells, [*roots, *([session] if session else [])], by, top)
     earlier = None
     if not as_csv and (period := comparison.period_before(wanted)):
         oldest = min([listing.first for listing in catalogue.listings], default=period.since)

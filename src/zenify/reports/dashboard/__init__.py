@@ -22,7 +22,7 @@ def page(history: History, config: Config) -> bytes:
     sections = [  # each with its link and its heading
         ("When", "When it went", overview.over_time(history.works, cells, unit)),
         ("Projects", "Projects and models", overview.shares(cells, unit)),
-        ("Sessions", "The heaviest sessions", session_cards.heaviest(history.works, cells, budget, unit)),
+        ("Sessions", "The heaviest sessions", session_cards.heaviest(history, cells, budget, unit)),
         ("Context", "What filled the context", carried.by_part(spent, unit)),
         ("Tools", "The heaviest tool results", carried.by_result(spent, unit, ROWS, is_cut)),
         ("Saved", "What zenify has saved", savings.so_far(history, config, unit)),

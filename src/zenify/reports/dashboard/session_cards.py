@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from datetime import datetime
+from operator import attrgetter
 from xml.etree.ElementTree import Element
 
 from zenify.core import text
 from zenify.history.parts import UNEXPLAINED
-from zenify.history.selection import CountedWork
+from zenify.history.selection import CountedWork, History
 from zenify.reports import sessions, spend, wording
 from zenify.reports.context.window import ID_CHARS
 from zenify.reports.cost import carry
@@ -23,10 +24,12 @@ NAMED_PARTS = 3
 TITLE_CHARS = 120
 
 
-def heaviest(works: list[CountedWork], cells: list[Cell], budget_tokens: int, unit: Unit) -> list[Element]:
-    ranked = sorted(sessions.describe(cells).values(), key=lambda session: -unit.amount(session.totals))
+def heaviest(history: History, cells: list[Cell], budget_tokens: int, unit: Unit) -> list[Element]:
+    ids = list(unit.ranked(cells, attrgetter("session")))
+    named = sessions.among(cells, history.folders, set(ids[: CARDS + LISTED]))
+    ranked = sorted(named, key=lambda session: -unit.amount(session.totals))
     threads = defaultdict(list)
-    for work in works:
+    for work in history.works:
         threads[work.session].append(work)
     whole = unit.amount(spend.total(cells))
     shown = [
@@ -47,7 +50,7 @@ def heaviest(works: list[CountedWork], cells: list[Cell], budget_tokens: int, un
             for session in rest
         ]
         listed = table(Grid(("session", "project", "days", ">id", ">with subagents"), list(rows)))
-        of_all = f", of {len(ranked):,} in all" if len(ranked) > CARDS + LISTED else ""
+        of_all = f", of {len(ids):,} in all" if len(ids) > len(ranked) else ""
         shown.append(disclosure(text.plural(len(rest), "more session") + of_all, listed))
     return shown
 

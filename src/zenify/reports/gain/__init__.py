@@ -67,7 +67,7 @@ def report(history: History, installation: Installation) -> Gain:
         usd=real.usd,
         largest_context=max((request.context for work in history.works for request, _ in work.counted()), default=0),
         restarts=listed,
-        sessions=list(sessions.describe([cell for cell in cells if cell.session in named]).values()),
+        sessions=sessions.among(cells, history.folders, named),
         unpriced_models=spend.unpriced_models(cells),
         damaged_lines=history.damaged_lines,
     )
