@@ -27,6 +27,14 @@ def test_help_has_an_example(box, path):
     assert " ".join(("zenify", *path)) in example
 
 
+def test_help_groups_every_command_and_cuts_no_description(box):
+    shown = box.zenify("--help", env={"COLUMNS": "50"}).stdout
+    listed = re.findall(r"(?m)^  ([a-z]+)  ", shown)
+    assert (sorted(listed), listed[-2:]) == (app.zenify.list_commands(None), ["hook", "observe"])
+    assert re.findall(r"(?m)^(\w.*):$", shown)[1:4] == ["Set up", "Stay small", "See where it went"]
+    assert "..." not in shown.partition("Set up")[2]
+
+
 def test_version(box):
     assert box.zenify("--version").stdout == f"zenify {__version__}\n"
 

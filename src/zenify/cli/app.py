@@ -2,12 +2,20 @@
 
 import importlib
 import pkgutil
+import sys
 
 import click
 
 from zenify import __version__
 from zenify.cli import boundary, click_adapter, commands
 from zenify.cli.portable import PortableCommand
+
+GROUPS = {  # by what a person wants; a test fails until a new command is here
+    "Set up": ("install", "doctor", "config", "uninstall"),
+    "Stay small": ("auto", "tune", "peek", "recall", "digest", "where"),
+    "See where it went": ("cost", "context", "replay", "gain", "dashboard"),
+    "For the hooks": ("hook", "observe"),
+}
 
 
 class Commands(click.Group):
@@ -20,6 +28,16 @@ class Commands(click.Group):
         command: click.Command | PortableCommand
         command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return click_adapter.command(command) if isinstance(command, PortableCommand) else command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Each command has its whole first sentence, which click would cut at the edge of the screen."""
+        width = max(map(len, self.list_commands(ctx)))
+        for heading, names in GROUPS.items():
+            found = [(name.ljust(width), self.get_command(ctx, name)) for name in names]
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name, command.get_short_help_str(sys.maxsize)) for name, command in found if command]
+                )
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
