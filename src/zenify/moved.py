@@ -69,6 +69,7 @@ MOVED = {
     "reports.replay.course": "reports.simulation.course",
     "reports.replay.replica": "reports.simulation.replica",
     "reports.replay.restarts": "reports.simulation.restarts",
+    "reports.replay.restarts:folding": "reports.simulation.folding",
     "reports.replay.scenarios": "reports.simulation.scenarios",
     "reports.replay.sweep": "reports.simulation.sweep",
     "reports.replay_wording": "reports.replay.wording",

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from tests.support import machine, managed, realhost, script, tuning
+from tests.tune.test_prices import with_breaks
 from zenify.cli import app
 
 recorded = pytest.mark.since(realhost.PINNED)  # an older host records no tool sizes
@@ -141,6 +142,26 @@ def test_managed_rules_override_ours_and_it_says_so(box, host, monkeypatch, caps
     report = json.loads(capsys.readouterr().out)
     assert f"{policy} sets allowManagedPermissionRulesOnly" in " ".join(report["notes"])
     assert_as_claimed(before, first_request(host), tuning.change(report, "prefix"))
+
+
+@pytest.mark.since("2.1.242")
+@pytest.mark.parametrize(
+    "env",
+    [{}, {"FORCE_PROMPT_CACHING_5M": "1"}, {"DISABLE_PROMPT_CACHING": "1"}, {"CLAUDE_CODE_PROMPT_CACHE_TTL": "5m"}],
+    ids=str,
+)
+def test_the_hour_cache_reaches_the_main_agent_alone_unless_a_variable_forbids_it(box, host, env):
+    def for_an_hour():
+        requests = host.run([script.delegate("look"), "seen", "done"]).requests
+        return ['"ttl": "1h"' in json.dumps(request) for request in requests]
+
+    with_breaks(box)
+    assert bool(tuning.change(box.json("tune", env=env), "cache")) == (not env)
+    assert box.json("tune", "--apply", "cache", "--yes")["applied"] == ["cache"]
+    host.env |= env
+    assert for_an_hour() == [not env, False, not env]
+    box.zenify("tune", "--undo")
+    assert for_an_hour() == [False] * 3
 
 
 def test_a_denied_image_passes_after_guard(box, host):

@@ -150,6 +150,7 @@ def test_context_habits(box):
         "task_list_share": 0.2,
         "folds": 0,
         "estimated_requests": 0,
+        "fold_requests": 0,
     }
 
 

@@ -60,7 +60,11 @@ def test_a_fold_saves_what_it_dropped_less_writing_the_new_context(box):
     steps(fold(full(box)), 10)
     restart = only(box)
     measured = [restart[key] for key in gain(box)["measured"]]
-    assert (restart["kind"], measured, restart["own_tokens"]) == ("fold", [120_000, 30_000, 0.4, 10], DIGEST_TOKENS)
+    assert (restart["kind"], measured, restart["own_tokens"]) == (
+        "fold",
+        [120_000, 30_000, 0.4, 10, 0, 0],
+        DIGEST_TOKENS,
+    )
     assert restart["saved_tokens"] == 10 * 90_000
     assert restart["saved_usd"] == pytest.approx(10 * 90_000 * READ - 10_000 * (WRITE - READ))
     assert gain(box)["net"] == {
@@ -72,6 +76,42 @@ def test_a_fold_saves_what_it_dropped_less_writing_the_new_context(box):
     shown = box.zenify("gain").stdout
     assert "saved 900k carried tokens (67.2%) and $0.13" in shown
     assert "* assumes that the work took the same steps" in shown
+
+
+def test_a_fold_pays_for_its_own_requests(box):
+    steps(fold(full(box).fold_request("notes", 120_000, output=700).reply(120_000)).fold_request("restore", 16_000), 10)
+    restart, usd = only(box), 136_000 * READ + 700 * OUTPUT
+    assert (restart["own_requests"], restart["own_requests_usd"]) == (2, pytest.approx(usd))
+    assert restart["saved_tokens"] == gain(box)["net"]["tokens"] == 10 * 90_000 - 136_000
+    assert restart["saved_usd"] == pytest.approx(10 * 90_000 * READ - 10_000 * (WRITE - READ) - usd)
+
+
+def test_notes_that_no_fold_used_are_a_loss(box):
+    chat = full(box).fold_request("notes", 120_000, output=700).prompt().reply(120_000)
+    steps(fold(chat.fold_request("notes", 121_000)), 2).fold_request("notes", 30_000)
+    report = gain(box)
+    unused = {"count": 2, "tokens": -150_000, "usd": pytest.approx(-150_000 * READ - 700 * OUTPUT), "unpriced": 0}
+    assert (report["other_notes"], report["net"]["tokens"]) == (unused, 2 * 90_000 - 121_000 - 150_000)
+    assert "2 requests for unused notes" in box.zenify("gain").stdout
+
+
+@pytest.mark.parametrize(("cached", "spared"), [(120_000, 100_000), (0, 0)])
+def test_notes_that_kept_the_cache_warm_through_a_break_spared_a_rewrite(box, cached, spared):
+    chat = full(box).wait(minutes=4).fold_request("notes", 120_000).wait(minutes=4)
+    chat.prompt().reply(cached, write=120_000 - cached)
+    assert gain(box)["net"]["usd"] == pytest.approx(spared * (WRITE - READ) - 120_000 * READ)
+
+
+def test_a_fold_that_was_undone_saves_until_then_and_pays_for_the_way_back(box):
+    chat = boundary(steps(fold(full(box)), 3), 30_000, "manual")
+    for words in ("znf undo: the conversation is back", "znf fold: an earlier record, which comes back too"):
+        chat.add(history.prompt(words, origin=None, rowSource="hook"))
+    chat.reply(20_000, write=100_000).reply(120_000).reply(120_000)
+    restart = only(box)
+    assert (restart["undone"], restart["requests"], restart["saved_tokens"]) == (True, 3, 3 * 90_000)
+    assert restart["saved_usd"] == pytest.approx(3 * 90_000 * READ - 110_000 * (WRITE - READ))
+    assert (gain(box)["not_credited"]["count"], "fold (undone)" in box.zenify("gain").stdout) == (0, True)
+    assert [box.json("cost")["context"][key] for key in ("compactions", "folds")] == [1, 1]
 
 
 def test_a_loss_is_a_loss(box):
@@ -107,7 +147,7 @@ def test_a_saving_ends_at_the_next_restart(box):
     chat = steps(fold(full(box)), 3).reply(120_000)
     steps(fold(chat), 2)
     assert [restart["saved_tokens"] for restart in gain(box)["restarts"]] == [4 * 90_000, 2 * 90_000]
-    assert box.zenify("gain", "--last", "1").stdout.count("0.4s") == 1
+    assert box.zenify("gain", "--last", "1").stdout.count("120k → 30k") == 1
 
 
 def test_two_restarts_in_a_row_count_what_was_dropped_once(box):
@@ -217,7 +257,7 @@ def test_it_starts_at_the_install_which_later_changes_do_not_move(box):
 def test_with_no_record_it_starts_where_zenify_first_spoke(box):
     steps(summarise(full(box, name="old", start=START - timedelta(days=3))), 2)
     assert box.zenify("gain").stdout.startswith("With no record of an install, in all of your history: 1 compaction")
-    assert "zenify is not installed here. `zenify replay`" in box.zenify("gain").stdout
+    assert "zenify is not installed here." in box.zenify("gain").stdout
     steps(fold(full(box)), 2)
     report = box.json("gain")
     assert (report["installed_by"], [restart["kind"] for restart in report["restarts"]]) == ("transcripts", ["fold"])

@@ -63,7 +63,9 @@ def test_a_subagent_with_no_recorded_usage_is_not_free(box):
     chat = Chat(box)
     delegate(chat, "refused", is_error=True)
     delegate(chat, "a")
-    (row,) = [line.split() for line in box.zenify("cost").stdout.splitlines() if line.startswith("  subagents")]
+    (row,) = [
+        line.split() for line in box.zenify("cost", "--details").stdout.splitlines() if line.startswith("  subagents")
+    ]
     assert row == ["subagents", "0", "0.0%", "unrecorded", "0.0%"]
     assert "$2.00 + unrecorded" in box.zenify("cost", "--by", "session").stdout
     assert "No usage is recorded for 1 subagent call" in box.zenify("cost", "--csv").stderr

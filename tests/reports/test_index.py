@@ -280,6 +280,14 @@ def test_the_second_index_opens_and_answers(box):
     assert (report["context"]["folds"], "lost 1 deleted transcript" in done.stderr) == (1, True)
 
 
+def test_the_third_index_opens_and_answers(box):
+    restore("index-v3")
+    report, gain = box.json("cost"), box.json("gain", "--since", "all")
+    assert (report["main"]["requests"], report["context"]["fold_requests"]) == (7, 3)
+    assert [(restart["own_requests"], restart["undone"]) for restart in gain["restarts"]] == [(2, True)]
+    assert gain["other_notes"]["count"] == 1
+
+
 @pytest.fixture
 def on_two_cores(box, monkeypatch):
     monkeypatch.setattr(workers, "WORKER_BYTES", 1)

@@ -14,6 +14,7 @@ from zenify.reports.simulation import sweep
 
 READ, WRITE, OUTPUT = 0.2e-6, 5e-6, 20e-6
 PREFIX = 20_000
+STILL_CACHED = 16_000  # of the prefix, after a restart
 HANDED_OVER = round(8_000 / 2.2) + 1_500  # the longest note, and the ledger
 
 
@@ -39,7 +40,7 @@ def test_a_question_without_a_clear_is_a_loss(box):
     assert added(report["usd"]) == pytest.approx(
         (ledger + question + 1_800) * READ + 1_800 * (WRITE - READ) + 1_600 * OUTPUT
     )
-    assert "95.2% more, a loss" in box.zenify("replay").stdout
+    assert "95.2% more, a loss" in box.zenify("replay", "--details").stdout
 
 
 def test_a_clear_net_of_everything(box):
@@ -54,7 +55,7 @@ def test_a_clear_net_of_everything(box):
     assert (report["clears"], report["extra_requests"]) == (1, 3)
     assert report["carried_tokens"]["after"] == asked["carried_tokens"]["after"] + reentry + 10 * fresh
     assert report["usd"]["after"] - asked["usd"]["after"] == pytest.approx(
-        (reentry + 10 * fresh) * READ + fresh * (WRITE - READ) + 100 * OUTPUT
+        (reentry + 10 * fresh) * READ + (fresh - STILL_CACHED) * (WRITE - READ) + 100 * OUTPUT
     )
 
 
@@ -186,7 +187,7 @@ def test_the_host_compacts_within_one_long_turn(box):
     compact, reentry, fresh = option(report, "auto_compact", 150_000), PREFIX + 5_000, PREFIX + 5_000 + 20_100
     assert (compact["restarts"], compact["carried_tokens"]["after"]) == (1, PREFIX + 160_000 + reentry + 100 * fresh)
     assert compact["usd"]["after"] == pytest.approx(
-        compact["carried_tokens"]["after"] * READ + fresh * (WRITE - READ) + 5_100 * OUTPUT
+        compact["carried_tokens"]["after"] * READ + (fresh - STILL_CACHED) * (WRITE - READ) + 5_100 * OUTPUT
     )
     assert not box.settings.exists()
 

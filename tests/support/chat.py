@@ -47,6 +47,13 @@ class Chat:
             self.add(history.result(call[2], call_id))
         return self
 
+    def fold_request(self, purpose, read, output=0, **usage):
+        """The row in which the mod records a request of its own."""
+        usage |= {"cache_read_input_tokens": read, "output_tokens": output}
+        data = {"version": 1, "purpose": purpose, "model": MODEL, "ttl": "5m", "usage": usage}
+        row = {"plugin": "zenify-fold", "name": "zenify-fold.usage", "data": data}
+        return self.add({"type": "system", "subtype": "informational", "content": "", "pluginRow": row})
+
     def say(self, words):
         return self.reply(9, content=[{"type": "text", "text": words}])
 

@@ -70,7 +70,7 @@ def test_advice_has_its_figures(box):
     tokens = {"rules": 3 * 2_000, "section": 3 * 5_000, "idle_rebuilds": 30_000, "task_list": 30_000}
     assert {name: tip["tokens"] for name, tip in advice.items()} == pytest.approx(tokens, abs=5)
     assert advice["rules"]["usd"] == pytest.approx(2_000 * (0.2 + 0.2 + 5) * 1e-6)
-    printed = box.zenify("tune").stdout
+    printed = box.zenify("tune", "--details").stdout
     assert all(words in printed for words in ('CLAUDE.md:3 "Deploying"', "2 always-loaded rules", "`paths:`"))
 
 

@@ -62,8 +62,8 @@ def tune(box, tmp_path, monkeypatch, capsys):
 
 
 def test_it_is_listed_ranked_and_combined_with_the_others(tune):
-    assert "auto, prefix, guard, half." in tune("--help")
-    assert "half: do half the work.\n  Every other session goes.\n  The catch: half is undone." in tune()
+    assert "auto, prefix, guard, cache, half." in tune("--help")
+    assert "half: do half the work.\n  Every other session goes.\n  The catch: half is undone." in tune("--details")
     report = json.loads(tune("--json"))
     half, prefix = report["changes"]
     assert (half["name"], half["setting"], half["image_tokens"], prefix["name"]) == ("half", "workload", 0, "prefix")

@@ -110,7 +110,7 @@ def test_with_most_use_unpriced_it_goes_by_tokens(box):
     long_turn(Chat(box), model="new-model")
     Chat(box, "s2").prompt().reply(20_000, edit("/a.py")).reply(20_000)
     found = recommended(box)
-    assert (found["measure"], found["name"], "judged by tokens" in found["text"]) == ("tokens", "auto", True)
+    assert (found["measure"], found["name"], "given in tokens" in found["text"]) == ("tokens", "auto", True)
     assert "$" not in box.zenify("tune").stdout
 
 

@@ -16,13 +16,18 @@ from zenify.reports.gain import wording as words
 from zenify.reports.simulation.sweep import BUDGET
 from zenify.reports.tune import standing
 
+TUNE = "zenify tune", "to see what zenify would save"
+TUNE_AGAIN = "zenify tune", "to see what else would save"
+
 
 def print_json(gain: Gain) -> None:
     marks = {"measured": outcomes.MEASURED, "estimated": outcomes.ESTIMATED, "assumed": outcomes.ASSUMED}
     output.print_json({**msgspec.to_builtins(gain), **marks, "assumptions": words.ASSUMPTIONS})
 
 
-def print_text(gain: Gain, history: History, config: Config, from_install: bool, last: int) -> None:
+def print_text(
+    gain: Gain, history: History, config: Config, from_install: bool, last: int, details: bool = True
+) -> None:
     filters = coverage.filters(history.selection._replace(since=-math.inf) if from_install else history.selection)
     if not (filters or (from_install and gain.installed)):
         filters = ["in all of your history"]
@@ -30,39 +35,43 @@ def print_text(gain: Gain, history: History, config: Config, from_install: bool,
     happened = words.happened(gain) if history.works else "no request"
     listed = gain.restarts[-last:]
     shown = {restart.session for restart in listed}
-    left_out = len(gain.restarts) - len(listed)
-    reporting.show(
-        f"{opening[0].upper()}{opening[1:]}: {happened}.",
-        words.verdict(gain) if history.works else "",
-        words.totals(gain),
-        f"The latest {len(listed):,}; `--last {len(gain.restarts)}` lists all." if left_out else "",
-        words.restarts(listed),
-        words.LEGEND if listed else "",
-        wording.sessions(session for session in gain.sessions if session.id in shown),
-        "\n".join(words.notes(gain)),
-        "\n- ".join(["Assumptions", *words.ASSUMPTIONS]) if listed else "",
-        "" if gain.net.count else _outlook(gain, config),
-    )
+    answer = f"{opening[0].upper()}{opening[1:]}: {happened}. {words.verdict(gain) if history.works else ''}".strip()
+    outlook, *next_step = ("", *TUNE_AGAIN) if gain.net.count else _outlook(gain, config)
+    if details:
+        reporting.show(
+            answer,
+            words.totals(gain),
+            words.restarts(listed),
+            words.LEGEND if listed else "",
+            wording.sessions(session for session in gain.sessions if session.id in shown),
+            "\n".join(words.notes(gain)),
+            "\n- ".join(["Assumptions", *words.ASSUMPTIONS]) if listed else "",
+            outlook,
+        )
+    else:
+        totals = words.totals(gain)
+        notes = " ".join([*([words.SAME_STEPS] if totals.rows else []), *words.notes(gain)])
+        reporting.show(answer, totals, words.restarts_in_brief(listed), notes, outlook)
+    more = [f"`--last {len(gain.restarts)}` lists every restart."] if len(listed) < len(gain.restarts) else []
+    more += ["`--details` has the method."] if listed and not details else []
+    reporting.end(" ".join(more), *next_step)
 
 
-def _outlook(gain: Gain, config: Config) -> str:
-    """Why there is nothing to credit yet, and what would change that."""
+def _outlook(gain: Gain, config: Config) -> tuple[str, str, str]:
+    """Why there is nothing to credit yet, the command that would change that, and its purpose."""
     setup = standing.find(Setup(Path.cwd()), config)
-    more = "`zenify replay` estimates what it would save on your history, and `zenify tune` sets it up."
     if setup.silenced:
-        return f"zenify's hooks do not run: {setup.silenced}. `zenify doctor` has the remedy."
+        return f"zenify's hooks do not run: {setup.silenced}.", "zenify doctor", "for the remedy"
     if setup.auto and setup.overridden:
-        return f"Auto is on, but {setup.overridden}. `zenify auto` has the remedy."
+        return f"Auto is on, but {setup.overridden}.", "zenify auto", "for the remedy"
     row = setup.automatic if setup.auto else setup.question
     if not row:
-        return f"zenify {'restarts no context' if setup.hooks_run else 'is not installed'} here. {more}"
+        return f"zenify {'restarts no context' if setup.hooks_run else 'is not installed'} here.", *TUNE
     kind, budget = row
-    if not budget:
-        return f"The meter has no token budget, and auto is off. {more}"
+    if kind == BUDGET and not budget:
+        return "The meter has no token budget, and auto is off.", *TUNE
     largest = f" The largest context was {text.tokens(gain.largest_context)}." if gain.largest_context else ""
     if kind != BUDGET:
-        return f"Auto restarts a context at {text.tokens(budget)}, in sessions begun since it was turned on.{largest}"
-    return (
-        f"The meter asks at {text.tokens(budget)}, and a /clear after its question is a hand-off.{largest} "
-        "With `zenify auto on`, a context restarts by itself."
-    )
+        return f"Auto restarts a context at {text.tokens(budget)}.{largest}", *TUNE_AGAIN
+    asks = f"The meter asks at {text.tokens(budget)}, and a /clear after its question is a hand-off.{largest}"
+    return asks, "zenify auto on", "to have a context restart by itself"

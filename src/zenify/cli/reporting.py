@@ -65,6 +65,7 @@ folder_option = click.option(
     multiple=True,
     help="Count this history folder too; repeat it for several. `all` adds the usual ones, such as the desktop app's.",
 )
+details_option = click.option("--details", is_flag=True, help="Print every table, and the assumptions.")
 
 
 def load(config: Config, since: float, until: float, project: str, folders: Sequence[str] = ()) -> History:
@@ -128,6 +129,13 @@ def progress(total_bytes: int) -> Iterator[Callable[[int], None]]:
     label = f"Reading {text.size(total_bytes)} of transcripts"
     with click.progressbar(length=total_bytes, label=label, file=sys.stderr, hidden=hidden) as bar:
         yield bar.update
+
+
+def end(more: str, command: str, purpose: str = "") -> None:
+    """Close a report with the next command. That is never wrapped, so that it can be pasted."""
+    output.say("")
+    show(f"{more} Next{f', {purpose}' if purpose else ''}:".strip())
+    output.say(f"\n  {command}")
 
 
 def show(*parts: Grid | str) -> None:

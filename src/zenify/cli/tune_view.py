@@ -1,6 +1,6 @@
 """`zenify tune` in the terminal: the ranking, each change, and the advice."""
 
-from zenify.cli import output, reporting
+from zenify.cli import reporting
 from zenify.core import text
 from zenify.reports import wording
 from zenify.reports.simulation import wording as sweep_wording
@@ -10,25 +10,45 @@ from zenify.reports.tune.proposal import Proposal
 from zenify.reports.wording import Grid
 
 
-def show(report: Tune) -> None:
+def show(report: Tune, details: bool = False) -> None:
+    found = report.recommendation
+    if not report.changes:
+        reporting.show(headed(found.text), *(_more(report) if details else ()))
+        return
     scope = (
-        f"What each change would have saved on your {text.plural(report.sessions, 'session')}, net of its costs. "
-        "These are estimates: the work is taken to go the same way."
+        f"What each change would have saved on your {text.plural(report.sessions, 'session')}, net of its costs, if "
+        f"the work took the same steps. {report.price_list}"
     )
+    if report.measure == USD:
+        scope += f" At those, the sessions come to {wording.usd(report.combined.usd.before)}."
+    if details:
+        footnotes = (proposal.footnote() for proposal in report.changes)
+        described = *map(describe, report.changes), *footnotes, *_more(report)
+        reporting.show(scope, _ranking(report), *described, headed(found.text))
+    else:
+        briefly = "\n".join(f"{item.name}: {item.change}. The catch: {item.inconvenience}." for item in report.changes)
+        verdict = " ".join([f"{found.name}.", *found.caveats]) if found.name else found.text
+        reporting.show(scope, _ranking(report), briefly, headed(verdict))
+
+
+def end(report: Tune, details: bool) -> None:
+    """Close a run that has changed nothing."""
+    names, found = " ".join(proposal.name for proposal in report.changes), report.recommendation
+    said = [f"Nothing was changed; `--apply {names} --yes` makes these changes."] if names else []
+    if not details and (report.changes or report.advice or report.notes):
+        said.append(f"`--details` says more{', and lists what only you can change' if report.advice else ''}.")
+    if found.command:
+        reporting.end(" ".join(said), found.command)
+    elif found.option:
+        reporting.end(" ".join(said), "zenify gain", "to see what it has really saved")
+    else:
+        reporting.end(" ".join(said), "zenify cost", "to see where it went")
+
+
+def _more(report: Tune) -> tuple[Grid | str, ...]:
     remedies = dict.fromkeys(f"- {advice.remedy}" for advice in report.advice)
-    said = report.recommendation.text
-    reporting.show(
-        scope if report.changes else "",
-        _ranking(report),
-        *map(describe, report.changes),
-        *(proposal.footnote() for proposal in report.changes),
-        _advice(report),
-        "\n".join(remedies),
-        "\n".join(note for note in report.notes if note not in said),
-        headed(said),
-    )
-    if report.recommendation.command:
-        output.say(f"\n  {report.recommendation.command}")
+    notes = (note for note in report.notes if note not in report.recommendation.text)
+    return _advice(report), "\n".join(remedies), "\n".join(notes)
 
 
 def _ranking(report: Tune) -> Grid:

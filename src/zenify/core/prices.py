@@ -73,6 +73,11 @@ class Prices:
         assert rates
         return rates
 
+    def models(self) -> list[str]:
+        """Every model that has a price."""
+        named = dict.fromkeys([*self._rows, *(spelling.model for spelling, _ in self._own)])
+        return [model for model in named if self.rates(model)]
+
 
 def canonical(model: str) -> str:
     """The id in the API's spelling, undated. Versions match whole: by prefix, opus-5-6 would be priced as opus-5."""

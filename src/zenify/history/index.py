@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from zenify.core import files, folders, text
 
-VERSION = 2
+VERSION = 3
 BUSY_SECONDS = 5  # another run holds the lock for one batch, a fraction of a second
 # The last of these errors means that the table is not ours.
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)

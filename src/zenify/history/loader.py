@@ -13,7 +13,7 @@ from zenify.history.index import Index, IndexRow
 from zenify.history.model import Outline, Transcript
 from zenify.history.sources import HistorySource
 
-READER_VERSION = 2  # raise it when the reader learns something new, and files that still exist are read again
+READER_VERSION = 3  # raise it when the reader learns something new, and files that still exist are read again
 BATCH_BYTES = 250_000_000  # transcripts read between saves, and so the most that a killed run reads again
 
 Warn = Callable[[str], None]

@@ -5,7 +5,9 @@ The index stores these as arrays, so a field keeps its place for ever, and a new
 
 from msgspec import Raw, Struct
 
-FOLD, COMPACTION, HANDOFF = "fold", "compaction", "handoff"  # the kinds of `Restart`
+FOLD, COMPACTION, HANDOFF, UNDO = "fold", "compaction", "handoff", "undo"  # the kinds of `Restart`
+NOTES = "notes"  # a purpose of `FoldLink`; the other is `restore`
+MAIN_AGENT, SUBAGENT = "main", "subagent"  # whom a thread `serves`
 
 
 class Request(Struct, array_like=True, gc=False):
@@ -43,6 +45,7 @@ class SizedResult(Struct, array_like=True, gc=False):
     whole_pdf: bool = False
     tokens: int = 0  # text and media together
     denied_image_tokens: int = 0  # where it is the guard's denial of an image: what the image would have taken
+    failed: bool = False
 
 
 class ContextPart(Struct, array_like=True, gc=False):
@@ -57,7 +60,7 @@ class ContextPart(Struct, array_like=True, gc=False):
 
 
 class Restart(Struct, array_like=True, gc=False):
-    """A real fold or compaction, or the start of a session that was given the hand-off note."""
+    """A real fold, its undoing, a compaction, or the start of a session that was given the hand-off note."""
 
     kind: str
     place: int  # the index of the first request after it; `len(requests)` if none has followed
@@ -71,10 +74,18 @@ class Restart(Struct, array_like=True, gc=False):
     previous: str = ""  # a hand-off's earlier session, or the start of its id, where the note names it
 
 
-class Thread(Struct, array_like=True, gc=False):
-    """One agent's conversation."""
+class FoldLink(Struct, array_like=True, gc=False):
+    """Where in a conversation zenify made a request for a fold. The request itself is in a thread that `serves` it."""
 
-    subagent: bool
+    id: str
+    purpose: str
+    place: int  # the index of the conversation's next request
+
+
+class Thread(Struct, array_like=True, gc=False):
+    """One agent's conversation, or the requests that were made for its folds."""
+
+    subagent: bool  # true of every thread but the main conversation
     relayed: bool  # known only from progress entries in its parent's file
     requests: list[Request]
     results: list[SizedResult]  # in order of entry
@@ -96,6 +107,8 @@ class Thread(Struct, array_like=True, gc=False):
     listed_skills: dict[str, int] = {}
     mcp_instructions: dict[str, int] = {}
     instruction_files: dict[str, int] = {}
+    fold_links: list[FoldLink] = []
+    serves: str = ""  # empty for a conversation
 
 
 class Transcript(Struct, array_like=True, gc=False):

@@ -6,6 +6,7 @@ from zenify.core import tokens
 
 MARK = "znf "
 DIGEST = "znf fold:"
+UNDO = "znf undo:"
 RESTORED = "znf restored:"
 HANDOFF_NOTE = "znf session: background from before /clear"
 IMAGE_DENIAL = "znf read-guard: this image is "

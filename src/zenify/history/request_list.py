@@ -34,15 +34,15 @@ class RequestList:
                 return None
             place = self.places[key] = len(requests)
             requests.append(
-                _request(key, seconds(reply.stamp[1]) or (requests[-1].time if requests else self.undated), counts)
+                from_counts(key, seconds(reply.stamp[1]) or (requests[-1].time if requests else self.undated), counts)
             )
             self.firsts.append(reply)
         elif counts.output > (old := requests[place]).output or (old.estimated and counts.context):
-            requests[place] = _request(key, old.time, counts)
+            requests[place] = from_counts(key, old.time, counts)
             requests[place].output = max(counts.output, old.output)
         self.entries[reply.stamp[0]] = place
         for number, advice in enumerate(reply.advice) if reply.advice else ():
-            self.advice[f"{place}/{number}"] = _request(f"/{number}", requests[place].time, advice)
+            self.advice[f"{place}/{number}"] = from_counts(f"/{number}", requests[place].time, advice)
         return place
 
     def _place_of_known(self, reply: Reply, counts: Counts, place: int) -> int | None:
@@ -78,7 +78,7 @@ class RequestList:
         return len(self.empty - self.places.keys())
 
 
-def _request(key: str, time: float, counts: Counts) -> Request:
+def from_counts(key: str, time: float, counts: Counts) -> Request:
     return Request(
         key,
         time,

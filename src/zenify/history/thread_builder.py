@@ -9,7 +9,8 @@ from zenify.core.host import tools
 from zenify.core.host.transcript import calls, events, prefix, stream
 from zenify.history import apportion, calibration, own_text, parts, residency
 from zenify.history.calibration import Gap
-from zenify.history.model import COMPACTION, FOLD, HANDOFF, Restart, SizedResult, Thread
+from zenify.history.fold_requests import FoldRequests
+from zenify.history.model import COMPACTION, FOLD, HANDOFF, UNDO, Restart, SizedResult, Thread
 from zenify.history.request_list import UNKNOWN, RequestList
 
 ASKED_TOOLS = (*tools.AGENT_TOOLS, "WebSearch")  # their results say more than their text
@@ -27,6 +28,7 @@ class ThreadBuilder:
     def __init__(self, subagent: bool, relayed: bool, undated: float, agent: str = "") -> None:
         self.requests = RequestList(undated)
         self.thread = Thread(subagent, relayed, self.requests.requests, [], agent=agent)
+        self.fold_requests = FoldRequests(self.thread)
         self.place: int | None = None  # the place of the request whose calls come next
         self.gaps = [Gap()]  # one before each request, and one after the last
         self.calls: dict[object, Called] = {}
@@ -70,6 +72,7 @@ class ThreadBuilder:
         if self.results.setdefault(event.call_id or object(), result) is not result:  # a fold writes it again
             self.gaps[-1].kept_chars += result.chars
         elif event.failed:
+            result.failed = True
             result.denied_image_tokens = own_text.denied_image_tokens(event.text, self._model())
         elif (call := self.calls.get(event.call_id)) is None or call[1] in ASKED_TOOLS:
             self.asked.append((event, call))
@@ -100,8 +103,8 @@ class ThreadBuilder:
             report.tool = tools.AGENT_TOOLS[0]
         elif text.kind == "mod" and text.text.startswith(own_text.MARK):
             self._add_other(parts.RESTORED if text.text.startswith(own_text.RESTORED) else parts.OWN, text.chars)
-            if self.gaps[-1].compaction and text.text.startswith(own_text.DIGEST):
-                self.thread.restarts[-1].kind = FOLD
+            if self.gaps[-1].compaction:
+                self._name_restart(text.text)
         else:
             self._add_other(parts.of_host_text(text.kind), text.chars)
             if text.kind == "skill" and self.typed.startswith("/"):
@@ -143,6 +146,9 @@ class ThreadBuilder:
         restart.manual = compaction.trigger == "manual"
         thread.restarts.append(restart)
 
+    def on_fold_request(self, request: events.FoldRequest) -> None:
+        self.fold_requests.add(request, self._time(request))
+
     HANDLERS: ClassVar[dict[type[events.Event], Callable[["ThreadBuilder", Any], None]]] = {
         events.Reply: on_reply,
         events.Call: on_call,
@@ -154,8 +160,17 @@ class ThreadBuilder:
         events.Attachment: on_attachment,
         events.Shape: on_shape,
         events.Compaction: on_compaction,
-        events.FoldRequest: lambda _builder, _request: None,
+        events.FoldRequest: on_fold_request,
     }
+
+    def _name_restart(self, words: str) -> None:
+        """Our first text after a boundary says what it was. After that, an undo can bring back an old record."""
+        restart = self.thread.restarts[-1]
+        if restart.kind == COMPACTION and words.startswith(own_text.DIGEST):
+            restart.kind = FOLD
+        elif restart.kind == COMPACTION and words.startswith(own_text.UNDO):
+            restart.kind = UNDO
+            self.thread.compactions -= 1
 
     def _is_repeat(self, call_id: str, place: int) -> bool:
         """Whether a call whose id is known repeats the earlier one.
@@ -213,7 +228,7 @@ class ThreadBuilder:
         return SizedResult(UNKNOWN, "", place, place, len(words), len(words if words.isascii() else words.encode()))
 
     def finish(self) -> list[Thread]:
-        """The thread, measured, and one more for each time that it consulted an advisor model."""
+        """The thread, measured, one for its folds' requests, and one for each time that it consulted an advisor."""
         thread, last = self.thread, self.gaps[-1]
         if not thread.requests:
             return []
@@ -231,7 +246,8 @@ class ThreadBuilder:
         thread.parts = apportion.split(thread, self.gaps)
         for restart in thread.restarts:
             self._measure(restart)
-        return [thread, *(Thread(True, thread.relayed, [request], []) for request in advice)]
+        advisors = [Thread(True, thread.relayed, [request], []) for request in advice]
+        return [thread, *self.fold_requests.finish(), *advisors]
 
     def _mark_requests(self) -> None:
         for request, before, after in zip(self.thread.requests, self.gaps, self.gaps[1:], strict=False):

@@ -15,7 +15,7 @@ from msgspec.structs import astuple
 from zenify.core import prices
 from zenify.core.prices import Rates
 from zenify.history.catalogue import HOUR_SECONDS, spans
-from zenify.history.model import Request
+from zenify.history.model import MAIN_AGENT, Request
 from zenify.history.selection import PER_MILLION, UNPRICED, CountedWork
 
 KINDS = ("input", "cache_write", "cache_read", "output")
@@ -116,7 +116,7 @@ def _cell(work: CountedWork, period: tuple[str, str], model: str, rates: Rates, 
     totals = Totals(len(requests), plain, write_5m + write_1h, read, output, sum(usd) + fees, unpriced, searches)
     uncached = (totals.tokens - output) * rates.input * PER_MILLION + usd[4] + fees
     by_kind = usd[0], usd[1] + usd[2], usd[3], usd[4]
-    (day, block), subagent = period, work.thread.subagent
+    (day, block), subagent = period, work.thread.subagent and work.thread.serves != MAIN_AGENT
     return Cell(
         day, work.project, model, work.session, subagent, totals, by_kind, uncached, block, work.title, work.branch
     )

@@ -136,6 +136,7 @@ def habits(cost: Cost) -> Grid:
             "compactions",
             f"{seen.compactions:,}" + (f", of which {text.plural(seen.folds, 'fold')}" if seen.folds else ""),
         ),
+        *([("requests for folds", f"{seen.fold_requests:,}, in no line above")] if seen.fold_requests else []),
         ("cache rebuilds after idling", f"{seen.cache_rebuilds:,}{rebuilt if seen.cache_rebuilds else ''}"),
         (
             "only updated the task list",

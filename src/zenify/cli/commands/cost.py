@@ -25,8 +25,12 @@ GROUPS = ("day", "week", "month", "block", "project", "model", "session", "tool"
 @reporting.folder_option
 @click.option("--by", type=click.Choice(GROUPS), help="Break the totals down. A block is a plan's five-hour window.")
 @click.option(
-    "--top", type=click.IntRange(min=1), metavar="N", help="Rows in each list. By default 10, and all of --by."
+    "--top",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Rows of --by, by default all; without it, of each table of --details, by default 10.",
 )
+@reporting.details_option
 @output.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the rows of --by (days, by default) as CSV.")
 def command(
@@ -37,10 +41,11 @@ def command(
     folders: tuple[str, ...],
     by: str | None,
     top: int | None,
+    details: bool,
     as_json: bool,
     as_csv: bool,
 ) -> None:
-    """Total tokens and dollars, and show what carrying each part of the context cost.
+    """Total tokens and dollars, and show where they went.
 
     With --since, it also names what grew since the period before.
 
@@ -76,13 +81,14 @@ def command(
         reporting.warn(reporting.nothing_found(History([], len(transcripts), report.damaged_lines, (), wanted, roots)))
         for line in wording.missing(report):
             reporting.warn(line)
+    reporting.mention_other_folders(sources)
     if as_json:
         cost_view.print_json(report, cells, by or "day", top, earlier, roots)
     elif as_csv:
         cost_view.print_csv(report, cells, by or "day", top)
     elif cells:
-        cost_view.print_text(report, cells, by, top, earlier)
-    reporting.mention_other_folders(sources)
+        view = cost_view.print_text if details or (top and not by) else cost_view.print_brief
+        view(report, cells, by, top, earlier)
 
 
 def _session_id(name: str, indexed: Collection[str]) -> str:

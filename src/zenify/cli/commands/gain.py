@@ -6,7 +6,7 @@ from click.core import ParameterSource
 from zenify.cli import output, reporting
 from zenify.core import config
 
-LAST_RESTARTS = 20
+LAST_RESTARTS, BRIEF_RESTARTS = 20, 5
 
 
 @click.command("gain")
@@ -17,13 +17,17 @@ LAST_RESTARTS = 20
 @click.option(
     "--last",
     type=click.IntRange(min=1),
-    default=LAST_RESTARTS,
     metavar="N",
-    help=f"List the latest N restarts; by default {LAST_RESTARTS}. The totals and --json cover all.",
+    help=f"List the latest N restarts; by default {BRIEF_RESTARTS}, or {LAST_RESTARTS} with --details.",
 )
+@reporting.details_option
 @output.json_option
-def command(since: float, until: float, project: str, folders: tuple[str, ...], last: int, as_json: bool) -> None:
-    """Show what each real fold, hand-off and compaction since the install has saved, or lost.
+def command(
+    since: float, until: float, project: str, folders: tuple[str, ...], last: int | None, details: bool, as_json: bool
+) -> None:
+    """Show what zenify has really saved since the install.
+
+    It lists each fold, hand-off and compaction, with what it saved or lost.
 
     \b
     Example:
@@ -45,4 +49,5 @@ def command(since: float, until: float, project: str, folders: tuple[str, ...], 
     if as_json:
         gain_view.print_json(report)
     else:
-        gain_view.print_text(report, history, settings, from_install, last)
+        last = last or (LAST_RESTARTS if details else BRIEF_RESTARTS)
+        gain_view.print_text(report, history, settings, from_install, last, details)

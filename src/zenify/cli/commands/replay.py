@@ -11,37 +11,41 @@ from zenify.core import config
 @reporting.until_option
 @reporting.project_option
 @reporting.folder_option
+@click.option("--as", "model", metavar="MODEL", help="Price the history at this model's rates, such as opus-5-6.")
+@reporting.details_option
 @output.json_option
-def command(since: float, until: float, project: str, folders: tuple[str, ...], as_json: bool) -> None:
+def command(
+    since: float, until: float, project: str, folders: tuple[str, ...], model: str | None, details: bool, as_json: bool
+) -> None:
     """Estimate what zenify would have saved on your own history. It changes no setting.
 
     \b
     Example:
       zenify replay --since 30d
+      zenify replay --as opus-5-6
     """
-    import msgspec
-
+    from zenify.cli import replay_view
     from zenify.reports import replay, spend
-    from zenify.reports.replay import wording as words
 
     settings = config.load_valid(os.getcwd())
+    as_model = "" if model is None else _priced_model(model, settings)
     history = reporting.load(settings, since, until, project, folders)
     if not history.works:
         reporting.warn(reporting.nothing_found(history))
-    report = replay.report(history, spend.cells(history.works), settings)
+    report = replay.report(history, spend.cells(history.works), settings, as_model)
     if as_json:
-        output.print_json({**msgspec.to_builtins(report), "assumptions": [*words.ASSUMPTIONS, words.FOLD_NOTE]})
+        replay_view.print_json(report)
     elif history.works:
-        reporting.show(
-            words.scope(report),
-            words.outcome(report),
-            "\n".join(words.notes(report)),
-            "\n- ".join(["Assumptions", *words.ASSUMPTIONS]),
-            words.sweep(report),
-            words.FOLD_NOTE,
-            words.caps(report),
-            words.recommendation(report),
-        )
-        if report.recommendation.command:
-            output.say(f"\n  {report.recommendation.command}")  # never wrapped, so that it can be pasted
-        output.say("\n`zenify tune` ranks every change that is open to you, and applies them.")
+        replay_view.print_text(report, details)
+
+
+def _priced_model(name: str, settings: config.Config) -> str:
+    """The model that `name` means: an id, `Opus 5.6`, or `opus` for the newest of that family."""
+    from zenify.core.prices import Prices
+
+    prices, short = Prices(settings), f"claude-{'-'.join(name.lower().split())}"
+    newest = (model for model in prices.models() if model.rstrip("-0123456789") == short)
+    if found := next((model for model in (name, short, *newest) if prices.rates(model)), ""):
+        return found
+    known = ", ".join(model.removeprefix("claude-") for model in prices.models())
+    raise click.BadParameter(f"{name!r} has no price. These have one: {known}.", param_hint="--as")

@@ -36,11 +36,21 @@ class ApplyOption(click.Option):
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before making the changes of --apply.")
 @install_options.dry_run
 @reporting.since_option
+@reporting.details_option
 @output.json_option
 def command(
-    wanted: tuple[str, ...], more: tuple[str, ...], undo: bool, yes: bool, dry_run: bool, since: float, as_json: bool
+    wanted: tuple[str, ...],
+    more: tuple[str, ...],
+    undo: bool,
+    yes: bool,
+    dry_run: bool,
+    since: float,
+    details: bool,
+    as_json: bool,
 ) -> None:
-    """Rank the changes open to you by what each would have saved on your own history, and apply them.
+    """Rank the changes that would save you most, and apply them.
+
+    Each is replayed on your own history, at the prices of the model that you run now.
 
     On a terminal it offers them one by one. Elsewhere it changes nothing without --apply and --yes.
 
@@ -61,14 +71,13 @@ def command(
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (as_json or yes or dry_run)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         if not (names or as_json):
-            tune_view.show(report)
-        if names or dry_run or can_ask:
+            tune_view.show(report, details)
+        if names or dry_run or (can_ask and report.changes):
             applied = _apply(_chosen(report, names), bool(names), yes, can_ask, dry_run)
         else:
             applied = []
-            if report.changes and not as_json:
-                every = " ".join(proposal.name for proposal in report.changes)
-                output.say(f"\nNothing was changed. Add `--apply {every} --yes` to make these changes.")
+        if not (names or as_json or applied or dry_run):
+            tune_view.end(report, details)
     if as_json:
         output.print_json({**tune.as_json(report), "applied": applied, "dry_run": dry_run})
     return None
@@ -117,7 +126,7 @@ def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry
     for number, proposal in enumerate(chosen):
         if number or not describe:
             output.say("")
-        if describe:
+        if describe or proposal.details():  # nobody is asked about a change without seeing what it touches
             reporting.show(tune_view.describe(proposal))
         if not proposal.applicable:
             output.say(f"No setting of tune's makes this change. Run it yourself:\n  {proposal.command}")
@@ -128,7 +137,7 @@ def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry
             applied.append(proposal.name)
     if applied:
         output.say("\n`zenify tune --undo` takes it back.")
-    elif chosen:
+    elif chosen and (describe or dry_run):
         output.say("\nNothing was changed." + ("" if yes or can_ask or dry_run else " Add --yes to apply it."))
     return applied
 

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 
 from zenify.core.host import limits
 from zenify.core.prices import Rates
-from zenify.history.model import FOLD, Request
+from zenify.history.model import FOLD, UNDO, Request
 from zenify.history.selection import PER_MILLION, CountedWork
 
 # A rebuild rewrites over this share of the context. The system prompt can stay cached when the rest expires.
@@ -34,6 +34,7 @@ class Habits(Struct):
     task_list_share: float = 0
     folds: int = 0  # how many of the compactions were folds
     estimated_requests: int = 0  # the requests for which a gateway reported no input
+    fold_requests: int = 0  # the requests that folds made, which are in no figure here but the carried tokens
 
 
 class HabitsTally:
@@ -46,7 +47,12 @@ class HabitsTally:
     def add(self, work: CountedWork) -> None:
         habits, requests = self.habits, work.thread.requests
         counted = list(compress(requests, work.rates))
-        self.contexts += [request.context for request in counted]
+        contexts = [request.context for request in counted]
+        habits.carried_tokens += sum(contexts)
+        if work.thread.serves:
+            habits.fold_requests += len(counted)
+            return
+        self.contexts += contexts
         habits.task_list_requests += sum(map(attrgetter("only_task_list"), counted))
         habits.estimated_requests += sum(map(attrgetter("estimated"), counted))
         habits.compactions += sum(map(attrgetter("after_compaction"), counted))
@@ -59,8 +65,9 @@ class HabitsTally:
                 if request.time - before.time > idle:
                     _add_rebuild(habits, before, request, rates)
         habits.compactions += work.thread.summary_tokens is not None and work.rates[-1] is not None
-        folds = [min(restart.place, len(work.rates) - 1) for restart in work.thread.restarts if restart.kind == FOLD]
-        habits.folds += sum([bool(work.rates[place]) for place in folds])
+        kinds = [restart.kind for restart in work.thread.restarts if work.rates[min(restart.place, len(requests) - 1)]]
+        habits.folds += kinds.count(FOLD)
+        habits.compactions -= kinds.count(UNDO)
 
     def merge(self, other: "HabitsTally") -> None:
         # Before `finish`, every field is a sum.
@@ -71,7 +78,6 @@ class HabitsTally:
 
     def finish(self) -> Habits:
         habits, contexts, steps = self.habits, self.contexts, self.steps
-        habits.carried_tokens = sum(contexts)
         habits.median, habits.p90, habits.p99 = _percentiles(contexts, 50, 90, 99)
         (habits.first_request,), (habits.growth_median,) = _percentiles(self.firsts, 50), _percentiles(steps, 50)
         habits.growth_mean = round(sum(steps) / (len(steps) or 1))

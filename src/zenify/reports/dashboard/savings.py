@@ -67,6 +67,10 @@ def replayed(report: Replay, unit: Unit) -> list[Element]:
     return [*shown, disclosure("Assumptions", assumptions)]
 
 
+def _is_row(option: Option | None, kind: str, size: int) -> bool:
+    return bool(option and (option.kind, option.size) == (kind, size))
+
+
 def _by_size(report: Replay, options: list[Option], unit: Unit) -> Element:
     """A table with a row for each size and a column for each policy. A cell has the change and its restarts."""
     found, sizes = (
@@ -81,7 +85,7 @@ def _by_size(report: Replay, options: list[Option], unit: Unit) -> Element:
             option, share = found[kind, size], figures[kind, size].saved_share
             marks = {"yours": report.in_force, "advised": report.recommendation.option}
             cell.append(tag("b", sweep_wording.change(figures[kind, size])))
-            cell.extend(tag("mark", word) for word, marked in marks.items() if marked is option)
+            cell.extend(tag("mark", word) for word, marked in marks.items() if _is_row(marked, kind, size))
             if share:
                 cell.append(tag("i.rank.c1" if share > 0 else "i.rank.loss", style=f"width:{abs(share) / most:.1%}"))
                 cell.append(tag("small.quiet", sweep_wording.happened(option)))

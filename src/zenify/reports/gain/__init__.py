@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from zenify.history import parts
 from zenify.history.model import COMPACTION, FOLD, HANDOFF, ContextPart
-from zenify.history.selection import CountedWork, History
+from zenify.history.selection import UNPRICED, CountedWork, History
 from zenify.reports import sessions, spend
 from zenify.reports.cost import carry
-from zenify.reports.gain import outcomes, restarts
+from zenify.reports.gain import fold_requests, outcomes, restarts
 from zenify.reports.gain.installation import Installation
 from zenify.reports.gain.outcomes import RestartOutcome
 from zenify.reports.sessions import SessionSummary
@@ -30,7 +30,7 @@ class Saving(Struct):
 class Gain(Struct):
     installed: str | None  # a local time
     installed_by: str  # the source of that time: "record", "transcripts", or empty
-    net: Saving  # the sum of `by_kind` and `own_text`
+    net: Saving  # the sum of `by_kind`, `own_text` and `other_notes`
     by_kind: dict[str, Saving]  # only the restarts that are credited to zenify
     own_text: Saving  # zenify's lines and notes that those restarts do not account for
     not_credited: Saving  # the host's own compactions
@@ -41,35 +41,38 @@ class Gain(Struct):
     sessions: list[SessionSummary]  # those with a restart
     unpriced_models: list[str]
     damaged_lines: int
+    other_notes: Saving = field(default_factory=Saving)  # requests for notes that no fold used
 
 
 def report(history: History, installation: Installation) -> Gain:
-    cells, found = spend.cells(history.works), restarts.find(history, installation)
+    cells, unclaimed = spend.cells(history.works), fold_requests.Unclaimed(history.works)
+    found = restarts.find(history, installation, unclaimed)
     listed = list(map(outcomes.measure, found))
     credited = [outcome for outcome in listed if outcome.credited]
     by_kind = {kind: _sum([outcome for outcome in credited if outcome.kind == kind]) for kind in KINDS}
     own_text = _own_text(
         history.works, [restart for restart in found if restart.credited and restart.before is not None]
     )
-    real, restarted, named = (
-        sweep.load_of(history.works, cells),
-        _sum(credited),
-        {outcome.session for outcome in listed},
-    )
+    other_notes, net = _other_notes(history.works, unclaimed), _sum(credited)
+    for overhead in (own_text, other_notes):
+        net.tokens, net.usd = net.tokens + overhead.tokens, net.usd + overhead.usd
+    real, named = sweep.load_of(history.works, cells), {outcome.session for outcome in listed}
+    conversations = [work for work in history.works if not work.thread.serves]
     return Gain(
         installed=outcomes.local(installation.time) if installation.time else None,
         installed_by=installation.source,
-        net=structs.replace(restarted, tokens=restarted.tokens + own_text.tokens, usd=restarted.usd + own_text.usd),
+        net=net,
         by_kind=by_kind,
         own_text=own_text,
         not_credited=_sum([outcome for outcome in listed if not outcome.credited]),
         carried_tokens=round(real.carried_tokens),
         usd=real.usd,
-        largest_context=max((request.context for work in history.works for request, _ in work.counted()), default=0),
+        largest_context=max((request.context for work in conversations for request, _ in work.counted()), default=0),
         restarts=listed,
         sessions=sessions.among(cells, history.folders, named),
         unpriced_models=spend.unpriced_models(cells),
         damaged_lines=history.damaged_lines,
+        other_notes=other_notes,
     )
 
 
@@ -80,6 +83,14 @@ def _sum(listed: Sequence[RestartOutcome]) -> Saving:
         sum([outcome.saved_usd or 0 for outcome in known]),
     )
     return Saving(len(listed), tokens, usd, sum([outcome.saved_usd is None for outcome in known]))
+
+
+def _other_notes(works: list[CountedWork], unclaimed: fold_requests.Unclaimed) -> Saving:
+    """The requests that no fold took, less the rewriting that they spared by keeping a cache warm."""
+    left = list(unclaimed.left.values())
+    spared = sum([usd for work in works for usd in fold_requests.spared_rewrites(work)])
+    carried, unpriced = sum([request.context for request, _ in left]), sum([rates is UNPRICED for _, rates in left])
+    return Saving(len(left), -carried, spared - fold_requests.usd(left), unpriced)
 
 
 def _own_text(works: list[CountedWork], charged: list[restarts.RealRestart]) -> Saving:

@@ -8,13 +8,13 @@ from zenify.core.host import limits
 from zenify.core.prices import Rates
 from zenify.history.model import COMPACTION, HANDOFF, Request
 from zenify.history.selection import PER_MILLION, UNPRICED, prompt_usd
-from zenify.reports.gain import read_back
+from zenify.reports.gain import fold_requests, read_back
 from zenify.reports.gain.read_back import ReadBack
 from zenify.reports.gain.restarts import RealRestart, was_asked
 from zenify.reports.simulation.replica import SHORT_REPLY_TOKENS
 from zenify.reports.simulation.restarts import LEDGER_TOKENS
 
-MEASURED = ("before", "after", "seconds", "requests")
+MEASURED = ("before", "after", "seconds", "requests", "own_requests", "own_requests_usd")
 ESTIMATED = ("read_back_tokens", "own_tokens")  # real text, in tokens by its length
 ASSUMED = ("saved_tokens", "saved_usd")  # they assume that the work took the same steps
 
@@ -34,6 +34,9 @@ class RestartOutcome(Struct):
     own_tokens: int
     saved_tokens: int | None  # carried tokens, negative for a loss; None if `before` is unknown
     saved_usd: float | None  # None also for a model with no price
+    own_requests: int = 0  # a fold's, for notes and for the host's restoring
+    own_requests_usd: float = 0
+    undone: bool = False
 
 
 def local(time: float) -> str:
@@ -46,6 +49,7 @@ def measure(found: RealRestart) -> RestartOutcome:
     if found.before is not None:
         account.pay_for_restart(found.before)
         account.follow(read)
+        account.pay_for_undo()
     return RestartOutcome(
         kind=restart.kind,
         time=local(restart.time),
@@ -61,6 +65,9 @@ def measure(found: RealRestart) -> RestartOutcome:
         own_tokens=restart.own_tokens,
         saved_tokens=account.tokens if known else None,
         saved_usd=account.usd if known and account.rates is not UNPRICED else None,
+        own_requests=len(found.own_requests),
+        own_requests_usd=fold_requests.usd(found.own_requests),
+        undone=found.undone,
     )
 
 
@@ -78,12 +85,14 @@ class _Account:
         self.for_an_hour = any(request.write_1h for request in self.requests)
 
     def pay_for_restart(self, before: int) -> None:
-        """Charge for the requests that made the restart: a summary's, or the two of the meter's question.
+        """Charge for the requests that made the restart: a fold's, a summary's, or the two of the meter's question.
 
-        They are estimated, since transcripts hold no request for a summary, and do not tell a question's requests from
-        the work.
+        A fold's are recorded. The others are estimated, since transcripts hold no request for a summary, and do not
+        tell a question's requests from the work.
         """
         restart, rates = self.found.restart, self.rates
+        self.tokens -= sum([request.context for request, _ in self.found.own_requests])
+        self.usd -= fold_requests.usd(self.found.own_requests)
         if restart.kind == COMPACTION:
             cached = before if self._is_warm(self.found.last, restart.time - (restart.seconds or 0)) else 0
             self._add(-before, -self._prompt(rates, before, cached) - restart.summary_tokens * rates.output)
@@ -112,6 +121,15 @@ class _Account:
                 whole = request.context + dropped
                 self._add(-whole, -self._prompt(rates, whole, whole) - request.output * rates.output)
 
+    def pay_for_undo(self) -> None:
+        """Charge for writing the old conversation to the cache again. Without the fold, it would have been read."""
+        place = self.found.end
+        if self.found.undone and place < len(self.requests) and (rates := self.found.work.rates[place]):
+            request = self.requests[place]
+            if self._is_warm(self.requests[place - 1], request.time):
+                read = self._prompt(rates, request.context, request.context)
+                self._add(0, min(read - prompt_usd(request, rates) / PER_MILLION, 0))
+
     def _unrestarted(self) -> int:
         """The context that the next request would have had without the restart.
 
@@ -132,7 +150,8 @@ class _Account:
         """The new context had to be written to the cache. The old one was there already, unless it had gone cold."""
         last, restart = self.found.last, self.found.restart
         warm = last and self._is_warm(last, request.time - (restart.seconds or 0))
-        cached = min(max(last.context if last and warm else 0, request.cache_read), before)
+        written = sum([own.write_5m + own.write_1h for own, _ in self.found.own_requests])  # and so read by this one
+        cached = min(max(last.context if last and warm else 0, request.cache_read - written), before)
         real = prompt_usd(request, rates) / PER_MILLION
         self._add(before - request.context, self._prompt(rates, before, cached) - real)
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from zenify.history import parts
-from zenify.history.model import COMPACTION, HANDOFF, Request, Restart, Thread, Transcript
+from zenify.history.model import COMPACTION, FOLD, HANDOFF, UNDO, Request, Restart, Thread, Transcript
 from zenify.history.selection import CountedWork, History
+from zenify.reports.gain.fold_requests import PricedRequest, Unclaimed
 from zenify.reports.gain.installation import Installation
 
 LEAST_LIMIT_TOKENS = 150_000  # left alone, no host compacts sooner
@@ -23,9 +24,11 @@ class RealRestart(NamedTuple):
     last: Request | None  # the last request of that conversation
     credited: bool  # it would not have happened without zenify
     limit: float  # the context at which the host would have compacted by itself
+    undone: bool = False  # `/znf undo` ended it
+    own_requests: Sequence[PricedRequest] = ()  # a fold's requests for notes, and for the host's restoring
 
 
-def find(history: History, installation: Installation) -> list[RealRestart]:
+def find(history: History, installation: Installation, unclaimed: Unclaimed | None = None) -> list[RealRestart]:
     """The restarts in a history, the oldest first.
 
     A fork copies its parent's restarts. Each is listed once, for the longest thread that holds it.
@@ -34,17 +37,23 @@ def find(history: History, installation: Installation) -> list[RealRestart]:
     for work in sorted(history.works, key=lambda work: len(work.rates)):
         for real in _of_work(work, history.everything, installation, limits):
             unique[real.restart.time, real.restart.place, real.last.id if real.last else work.session] = real
-    return sorted(unique.values(), key=lambda real: real.restart.time)
+    found = sorted(unique.values(), key=lambda real: real.restart.time)
+    return [_with_requests(real, unclaimed) if unclaimed and real.restart.kind == FOLD else real for real in found]
+
+
+def _with_requests(fold: RealRestart, unclaimed: Unclaimed) -> RealRestart:
+    thread, place = fold.work.thread, fold.restart.place
+    start = max([restart.place for restart in thread.restarts if restart.place < place], default=0)
+    return fold._replace(own_requests=unclaimed.take(thread, start, place))
 
 
 def _of_work(
     work: CountedWork, transcripts: Sequence[Transcript], installation: Installation, limits: dict[str, float]
 ) -> Iterator[RealRestart]:
     thread = work.thread
-    ends = [*(restart.place for restart in thread.restarts[1:]), len(thread.requests)]
-    for restart, end in zip(thread.restarts, ends, strict=False):
+    for restart, following in zip(thread.restarts, [*thread.restarts[1:], None], strict=False):
         place = min(restart.place, len(thread.requests) - 1)
-        if not work.rates[place]:
+        if restart.kind == UNDO or not work.rates[place]:
             continue
         if restart.kind == HANDOFF:
             earlier = _handed_over(work, restart, transcripts)
@@ -55,7 +64,8 @@ def _of_work(
             before = restart.before
         credited = restart.kind != COMPACTION or installation.brought_forward(restart)
         limit = limits.get(thread.requests[place].model, math.inf) if credited else math.inf
-        yield RealRestart(work, restart, end, before, earlier, last, credited, limit)
+        end, undone = (following.place, following.kind == UNDO) if following else (len(thread.requests), False)
+        yield RealRestart(work, restart, end, before, earlier, last, credited, limit, undone)
 
 
 def _handed_over(work: CountedWork, restart: Restart, transcripts: Sequence[Transcript]) -> Thread | None:

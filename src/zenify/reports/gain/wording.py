@@ -13,17 +13,21 @@ from zenify.reports.wording import Grid
 
 HALF_A_CENT = 0.005
 NOUNS = {FOLD: "fold", HANDOFF: "hand-off", COMPACTION: "compaction"}
+SAME_STEPS = "* assumes that the work took the same steps as it would have without the restart."
 LEGEND = (
     "Sizes, times and requests are measured, by Claude Code. ~ is real text, in tokens estimated from its length.\n"
-    "* assumes that the work took the same steps as it would have without the restart."
+    + SAME_STEPS
 )
 ASSUMPTIONS = [
     "Without a restart, every request up to the next one would have carried what it dropped. That ends sooner where "
     "your history shows that Claude Code would have compacted by itself; otherwise the window is taken to hold it.",
     "Reading back in is Read of a file that was read or changed before, and zenify's recall, where and digest. "
     "A request that did nothing else is charged whole. Reading through other shell commands is not seen.",
-    "A restart pays for writing the new context to the cache, with zenify's digest or note. A compaction also pays "
-    "for the request that wrote its summary, and a hand-off for the meter's question: two requests, and a ledger.",
+    "A restart pays for writing the new context to the cache, with zenify's digest or note. A fold also pays for "
+    "its recorded requests, a compaction for the request that wrote its summary, and a hand-off for the meter's "
+    "question: two requests, and a ledger.",
+    "A fold that was undone saves until then, and pays for writing the old conversation to the cache again.",
+    "Notes that no fold used are a cost, less the rewriting that they spared by renewing a cache during a break.",
     "A compaction is credited to zenify only if `zenify auto`, at its present budget, brought it forward.",
     "Not priced: what a restart forgot, a question that was answered no, and the read-guard's denials.",
 ]
@@ -95,6 +99,8 @@ def totals(gain: Gain) -> Grid:
     rows = [
         row(text.plural(saving.count, names[kind]), saving) for kind, saving in gain.by_kind.items() if saving.count
     ]
+    if count := gain.other_notes.count:
+        rows.append(row(f"{text.plural(count, 'request')} for unused notes", gain.other_notes))
     if gain.own_text.tokens:
         rows.append(row("zenify's other text", gain.own_text))
     if rows:
@@ -110,8 +116,8 @@ def restarts(listed: list[RestartOutcome]) -> Grid:
 
     def row(restart: RestartOutcome) -> tuple[str, ...]:
         noun = "early compaction" if restart.kind == COMPACTION and restart.credited else NOUNS[restart.kind]
-        if restart.subagent:
-            noun += " (subagent)"
+        if restart.subagent or restart.undone:
+            noun += " (undone)" if restart.undone else " (subagent)"
         when = f"{datetime.fromisoformat(restart.time):%b %d %H:%M}"
         took = "-" if restart.seconds is None else f"{restart.seconds:.1f}s"
         seen = size(restart.before), size(restart.after), took, f"{restart.requests:,}"
@@ -121,6 +127,15 @@ def restarts(listed: list[RestartOutcome]) -> Grid:
     seen = ">before", ">after", ">took", ">requests\nafter"
     derived = ">read\nback~", ">zenify's\ntext~", ">tokens\nsaved*", ">cost\nsaved*"
     return Grid(("when", "session", "restart", *seen, *derived), list(map(row, listed)))
+
+
+def restarts_in_brief(listed: list[RestartOutcome]) -> Grid:
+    """The columns that fit a narrow screen."""
+    rows = [
+        (when, session, noun, f"{before} → {after}", usd if usd != "unpriced" else f"{tokens} tokens")
+        for when, session, noun, before, after, *_, tokens, usd in restarts(listed).rows
+    ]
+    return Grid(("latest", "session", "restart", ">context", ">saved*"), list(rows))
 
 
 def notes(gain: Gain) -> list[str]:

@@ -9,12 +9,15 @@ from zenify.core.host import limits
 from zenify.history.selection import History
 from zenify.reports import spend, tune
 from zenify.reports.simulation import restarts, sweep
+from zenify.reports.simulation.course import courses
 from zenify.reports.simulation.sweep import (
     AUTO_COMPACT,
     BASH_CAP,
     BUDGET,
     BUDGET_KEY,
     FOLD,
+    FOLD_BY_COST,
+    HOUR_CACHE,
     READ_CAP,
     BeforeAfter,
     Option,
@@ -28,6 +31,8 @@ __all__ = [
     "BASH_CAP",
     "BUDGET",
     "FOLD",
+    "FOLD_BY_COST",
+    "HOUR_CACHE",
     "READ_CAP",
     "BeforeAfter",
     "Option",
@@ -53,11 +58,17 @@ class Replay(Struct):
     recommendation: Recommendation
     damaged_lines: int
     in_force: Option | None = None  # the row of the sweep that this user is set up for
+    priced_as: str | None = None  # the model of `--as`; None for the prices that were paid
 
 
-def report(history: History, cells: list[spend.Cell], config: Config) -> Replay:
-    tuner, budget = Tuner(history, config, Path.cwd(), cells), config.number(BUDGET_KEY)
-    configured = tuner.options[BUDGET, budget]
+def report(history: History, cells: list[spend.Cell], config: Config, as_model: str = "") -> Replay:
+    """The sweep is at the prices that were paid, and the recommendation at today's, unless `as_model` prices both."""
+    tuner, budget = Tuner(history, config, Path.cwd(), cells, as_model), config.number(BUDGET_KEY)
+    options = tuner.options
+    if not as_model and tuner.works is not history.works:
+        paid = sweep.load_of(history.works, cells)
+        options = sweep.by_row(sweep.run(courses(history.works), paid, config, tuner.own_sizes))
+    configured = options[BUDGET, budget]
     unasked = (work for work in history.works if not restarts.may_be_asked(work.thread, config))
     return Replay(
         budget=budget,
@@ -69,11 +80,12 @@ def report(history: History, cells: list[spend.Cell], config: Config) -> Replay:
         extra_requests=configured.extra_requests,
         sessions=tuner.sessions,
         unattended_sessions=sum(not work.thread.subagent for work in unasked),
-        unpriced_models=spend.unpriced_models(cells),
-        sweep=list(tuner.options.values()),
+        unpriced_models=[] if as_model else spend.unpriced_models(cells),
+        sweep=list(options.values()),
         recommendation=tune.recommendation(tuner),
         damaged_lines=history.damaged_lines,
-        in_force=tuner.in_force,
+        in_force=options[tuner.in_force.kind, tuner.in_force.size] if tuner.in_force else None,
+        priced_as=tuner.priced_as if as_model else None,
     )
 
 

@@ -5,26 +5,33 @@ from zenify.core.host import limits
 from zenify.reports import wording
 from zenify.reports.replay import Replay
 from zenify.reports.simulation import restarts
-from zenify.reports.simulation.sweep import AUTO_COMPACT, BASH_CAP, BUDGET, FOLD, READ_CAP, BeforeAfter, Option
+from zenify.reports.simulation.sweep import AUTO_COMPACT, BUDGET, FOLD, FOLD_BY_COST, BeforeAfter, Option, saving
 from zenify.reports.simulation.wording import FOLD_NOTE as FOLD_NOTE
 from zenify.reports.simulation.wording import change, happened, name
 from zenify.reports.tune import headed
 from zenify.reports.wording import Grid
 
-CAVEAT = "This is an estimate, and it assumes that every question is answered yes."
+POLICIES = {FOLD_BY_COST: "fold", FOLD: "fold", AUTO_COMPACT: "host's summary", BUDGET: "question"}
+CAVEAT = (
+    "These are estimates, net of each restart's cost. They assume that the work takes the same steps, and that every "
+    "question is answered yes. What a restart forgets is not priced."
+)
 ASSUMPTIONS = [
     "Every question is answered yes: a clear happens at the first user prompt after it, and the new session can be "
     "asked again. After any restart, the work takes the same steps as it really did.",
     f"A question costs two requests: a ledger of {restarts.LEDGER_TOKENS:,} tokens, and the question itself.",
-    "Every restart writes the session's first request to the cache again, and spends a request on reading back in: "
+    f"Every restart writes its new context to the cache, apart from the {policy.CACHED_PREFIX_SHARE:.0%} of the first "
+    "request that is still there. It spends a request on reading back in: "
     f"the earlier-read files that it goes on to edit, and at least {policy.WARM_UP_TOKENS:,} tokens. "
     "A clear also writes the hand-off and the ledger.",
     "A denial costs a retry. A text then arrives as the slice that was offered; an image or a PDF arrives whole.",
     f"Auto-compact fires at the same size, even in mid-turn or in a subagent. It pays for a summary of "
     f"{limits.SUMMARY_TOKENS:,} tokens, the last round and invoked skills. What a summary forgets is not priced.",
-    "A fold fires there too, and while a large session idles until its cache is cold. It pays for a full digest, the "
-    "last round and invoked skills, or for a summary wherever zenify would fall back to one. "
-    "What a digest leaves out is not priced.",
+    "A fold fires there too, or by cost at each thread's own budget; a size that leaves a thread too little room is "
+    f"raised to that. It pays for a request that writes {policy.NOTES_TOKENS:,} tokens of notes, a small one that "
+    "restores the host's own text, a full record, the last round and invoked skills. What it leaves out is not priced.",
+    "A large session is taken to stay open through every break, and after its last request. Its notes are paid for "
+    "just before the cache expires, which renews the cache once; a return after that is folded.",
     "A result over one of the host's caps keeps the cap's worth, and costs one more request.",
     f"Transcripts do not record the window, so a budget is not lowered to {policy.WINDOW_SHARE:.0%} of a small one.",
 ]
@@ -34,12 +41,19 @@ def _budget(size: int) -> str:
     return text.tokens(size) if size else "off"
 
 
+def covered(report: Replay) -> str:
+    carried = f"{text.tokens(report.carried_tokens.before)} carried tokens (the context summed over all requests)"
+    prices = f"the prices of {report.priced_as}" if report.priced_as else "the API prices of the models that ran"
+    cost = f", and {wording.usd(report.usd.before)} at {prices}" if report.usd.before else ""
+    return f"{text.plural(report.sessions, 'session')}: {carried}{cost}."
+
+
 def scope(report: Replay) -> str:
     counts = {"question": report.questions, "clear": report.clears, "denial": report.denials}
     happened = ", ".join(text.plural(count, noun) for noun, count in counts.items())
     return (
-        f"Replayed {text.plural(report.sessions, 'session')} with the budget {'at ' if report.budget else ''}"
-        f"{_budget(report.budget)}: {happened}, and {text.plural(report.extra_requests, 'extra request')} paid for."
+        f"With the question's budget {'at ' if report.budget else ''}{_budget(report.budget)}, as configured: "
+        f"{happened}, and {text.plural(report.extra_requests, 'extra request')} paid for."
     )
 
 
@@ -62,23 +76,37 @@ def notes(report: Replay) -> list[str]:
 
 def sweep(report: Replay) -> Grid:
     """Each policy at each size."""
-    policies = {FOLD: "fold", AUTO_COMPACT: "host's summary", BUDGET: "question"}
+    return _policies(report, report.sweep)
 
+
+def best_of_each(report: Replay) -> Grid:
+    """Each policy at the size that saves most, and the row that is in force."""
+
+    def best(kind: str) -> Option:
+        sized = [option for option in report.sweep if option.kind == kind and (option.size or kind == FOLD_BY_COST)]
+        return max(sized, key=lambda option: (saving(option), option.size == report.budget))
+
+    shown = [*map(best, POLICIES), report.in_force]
+    return _policies(report, [option for option in report.sweep if option in shown], "policy, at its best size")
+
+
+def _policies(report: Replay, options: list[Option], heading: str = "policy") -> Grid:
     def row(option: Option) -> tuple[str, ...]:
-        label = f"{policies[option.kind]} {_budget(option.size)}{' *' if option is report.in_force else ''}"
+        size = "by cost" if option.kind == FOLD_BY_COST else _budget(option.size)
+        label = f"{POLICIES[option.kind]} {size}{' *' if option is report.in_force else ''}"
         return label, change(option.carried_tokens), change(option.usd), happened(option)
 
-    rows = [row(option) for kind in policies for option in report.sweep if option.kind == kind]
-    return Grid(("policy (* yours)" if report.in_force else "policy", ">carried", ">cost", "restarts"), rows)
+    rows = [row(option) for kind in POLICIES for option in options if option.kind == kind]
+    return Grid(("policy (* yours)" if report.in_force else heading, ">carried", ">cost", "restarts"), rows)
 
 
 def caps(report: Replay) -> Grid:
     rows = [
         (name(option), change(option.carried_tokens), change(option.usd), f"{option.cuts:,}")
         for option in report.sweep
-        if option.kind in (BASH_CAP, READ_CAP)
+        if option.kind not in POLICIES
     ]
-    return Grid(("the host's output caps", ">carried", ">cost", ">results cut"), list(rows))
+    return Grid(("the host's other settings", ">carried", ">cost", ">results cut"), list(rows))
 
 
 def recommendation(report: Replay) -> str:

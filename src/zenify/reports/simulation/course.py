@@ -1,9 +1,8 @@
 """A thread laid out for replay: each request with what reached the context just before it."""
 
-import math
 import sys
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 from operator import attrgetter
 
 from msgspec import Struct
@@ -29,9 +28,8 @@ class Course(Struct):
     work: CountedWork
     steps: list[Step]
     peak_tokens: int
-    # With the peak, these let a policy skip a thread that it would leave as it is.
+    # With the peak, this lets a policy skip a thread that it would leave as it is.
     result_bytes: int = sys.maxsize
-    longest_wait_seconds: float = math.inf  # the longest wait for a prompt
 
 
 def course(work: CountedWork) -> Course:
@@ -42,11 +40,11 @@ def course(work: CountedWork) -> Course:
             step.results = list(arrived)
             for result in step.results:
                 step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
-                step.changes_files |= result.tool in tools.EDIT_TOOLS
-    requests = work.thread.requests
-    waits = [after.time - before.time for before, after in pairwise(requests) if after.after_prompt]
-    peak_tokens, result_bytes = (
-        max([request.context for request in requests]),
-        sum([step.result_bytes for step in steps]),
-    )
-    return Course(work, steps, peak_tokens, result_bytes, max(waits, default=0))
+                step.changes_files |= result.tool in tools.EDIT_TOOLS and not result.failed
+    peak_tokens = max([request.context for request in work.thread.requests])
+    return Course(work, steps, peak_tokens, sum([step.result_bytes for step in steps]))
+
+
+def courses(works: list[CountedWork]) -> list[Course]:
+    """The conversations. The requests that real folds made stay in the totals as they are."""
+    return [course(work) for work in works if not work.thread.serves]

@@ -1,8 +1,9 @@
 """The arithmetic of a replay: a thread's real requests with their context shifted, and the requests a policy adds."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from zenify.core import policy
+from zenify.core.host import limits
 from zenify.core.prices import Rates
 from zenify.history.model import Request
 from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
@@ -20,7 +21,19 @@ class TotalsChange(Struct, gc=False):
     restarts: int = 0  # clears, compactions or folds
     cuts: int = 0  # denials, or results over a cap
     summaries: int = 0  # restarts that took a request for the host's summary
-    cold_folds: int = 0  # restarts while the session was idle
+    cold_folds: int = 0  # folds on the user's return to a cold cache
+    notes: int = 0  # requests for notes, whether or not a fold used them
+    budget_tokens: int = 0  # the sum, over the folds, of the budget that was in force
+
+
+def from_warm_cache(request: Request, before: Request) -> Request:
+    """A request as it would have been, had the prompt of the one before it still been in the cache."""
+    if request.after_compaction or request.model != before.model:
+        return request
+    spared = max(min(before.context - request.cache_read, request.write_5m + request.write_1h), 0)
+    of_5m = min(spared, request.write_5m)
+    writes = {"write_5m": request.write_5m - of_5m, "write_1h": request.write_1h - (spared - of_5m)}
+    return structs.replace(request, cache_read=request.cache_read + spared, **writes)
 
 
 class Replica:
@@ -32,6 +45,7 @@ class Replica:
         self.change = change
         self.prefix_tokens = self.request.context
         self.caches_for_an_hour = any(request.write_1h for request in work.thread.requests)
+        self.cache_seconds = limits.LONG_CACHE_SECONDS if self.caches_for_an_hour else limits.CACHE_SECONDS
         self.shift = 0  # the replayed context minus the real one
         self.growth = 0  # how much the real context grew at this request
         self.just_restarted = False
@@ -99,11 +113,44 @@ class Replica:
             prompt = prompt_usd(self.request, self.rates) + self._shift_usd(self.rates)
             self.change.usd += prompt + output * self.rates.output * PER_MILLION
 
-    def restart(self, handed_over_tokens: int) -> None:
-        """Start again from the prefix and what was handed over, and spend one request on reading back in."""
+    def ask_for_notes(self, context_tokens: int) -> None:
+        """One more request, which reads the cached context. Its reply enters the context only as part of a record."""
+        self.change.notes += 1
+        self._add_side_request(context_tokens, 0, policy.NOTES_TOKENS)
+
+    def find_cache_warm(self, before: Request) -> None:
+        """The real request wrote its context to the cache again, where this one reads it."""
+        if self.rates:
+            cold, self.request = self.request, from_warm_cache(self.request, before)
+            self.change.usd += prompt_usd(self.request, self.rates) - prompt_usd(cold, self.rates)
+
+    def fold(self, handed_over_tokens: int, budget_tokens: int) -> None:
+        """A restart, after the small request with which the host restores its own text."""
+        self.change.budget_tokens += budget_tokens
+        self._add_side_request(self._shared_prefix_tokens(), policy.RESTORING_TOKENS, 0)
+        self.restart(handed_over_tokens)
+
+    def _add_side_request(self, cached: int, uncached: int, output: int) -> None:
+        if rates := self.rates:
+            self.change.extra_requests += 1
+            self.change.carried_tokens += cached + uncached
+            self.change.usd += (
+                cached * rates.cache_read + uncached * rates.input + output * rates.output
+            ) * PER_MILLION
+
+    def _shared_prefix_tokens(self) -> int:
+        return round(self.prefix_tokens * policy.CACHED_PREFIX_SHARE)
+
+    def restart(self, handed_over_tokens: int, after_summary: bool = False) -> None:
+        """Start again from the prefix and what was handed over, and spend one request on reading back in.
+
+        Most of the prefix stays in the cache, if the real request found it there or a summary's has put it back.
+        """
         self.change.restarts += bool(self.rates)
-        self.shift, self.just_restarted = -self.request.context, True
-        self.grow(self.prefix_tokens + handed_over_tokens)
+        shared = self._shared_prefix_tokens()
+        cached = shared if after_summary else min(shared, self.request.cache_read)
+        self.shift, self.just_restarted = cached - self.request.context, True
+        self.grow(self.prefix_tokens - cached + handed_over_tokens)
         self.add_request()
         self.grow(policy.WARM_UP_TOKENS)
         self.forgotten, self.warm_up_left = set(self.file_tokens), policy.WARM_UP_TOKENS

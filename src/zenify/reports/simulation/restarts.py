@@ -1,4 +1,4 @@
-"""The three ways of starting a context again: our question and a clear, the host's summary, and a fold.
+"""Two ways of starting a context again: our question and a clear, and the host's summary. `folding` has the third.
 
 Each is given a thread's steps one at a time, just before the request is sent, and acts on its replica. It acts
 only at requests that the report counts, so that a period pays for every restart that it gains from.
@@ -6,9 +6,10 @@ only at requests that the report counts, so that a period pays for every restart
 
 from collections.abc import Callable, Iterator
 
-from zenify.core import policy, tokens
+from zenify.core import policy, prices, tokens
 from zenify.core.config import Config
 from zenify.core.host import limits
+from zenify.core.prices import Prices
 from zenify.history import model
 from zenify.history.model import Request, Thread
 from zenify.reports.simulation.course import Course, Step
@@ -93,75 +94,32 @@ class ThreadProgress:
         return self.previous.output + sum([result.tokens for result in step.results])
 
 
-def compacting(size_tokens: int) -> Restarts:
+def compacting(size_tokens: int, config: Config | None = None) -> Restarts:
+    """The host's window is one size for every thread. A thread that it leaves no room is left as it was.
+
+    That is mostly a resumed session, whose first request holds a whole conversation.
+    """
+    config = config or Config()
+    rates = Prices(config).ratios(prices.DEFAULT_MODEL)
+
+    def has_room(replica: Replica) -> bool:
+        return policy.restart_point(config, rates, replica.prefix_tokens, chosen=size_tokens).why == "chosen"
+
     def play(course: Course, replica: Replica, steps: Steps) -> None:
-        if size_tokens < course.peak_tokens and _has_room(replica, limits.SUMMARY_TOKENS, size_tokens):
+        if size_tokens < course.peak_tokens and has_room(replica):
             progress = ThreadProgress(course.work.thread)
             for step, _ in steps:
                 progress.follow(step)
                 if step.rates and replica.context > size_tokens:
-                    _summarise(replica, progress.round_tokens(step) + tokens.of_text(progress.skill_chars))
+                    summarise(replica, progress.round_tokens(step) + tokens.of_text(progress.skill_chars))
 
     return play
 
 
-def folding(size_tokens: int, config: Config) -> Restarts:
-    digest_tokens = tokens.of_text(config.number("fold.digest_chars"))
-
-    def play(course: Course, replica: Replica, steps: Steps) -> None:
-        thread = course.work.thread
-        idles = not (thread.subagent or thread.unattended) and course.longest_wait_seconds > _cache_seconds(replica)
-        can_idle = idles and policy.folds_when_cold(course.peak_tokens, config)
-        at_size = size_tokens < course.peak_tokens and _has_room(replica, digest_tokens, size_tokens)
-        progress = ThreadProgress(thread)
-        for step, _ in steps if at_size or can_idle else ():
-            progress.follow(step)
-            if not step.rates:
-                continue
-            full = at_size and replica.context > size_tokens
-            cold = can_idle and step.request.after_prompt and _went_cold(progress, replica, config)
-            if (full or cold) and not progress.prefers_summary():
-                # A fold while idle comes before the prompt, which is in the growth with the last reply.
-                kept = min(progress.round_tokens(step), tokens.of_text(policy.KEPT_ROUND_CHARS))
-                kept = max(replica.growth, 0) if cold else kept
-                replica.restart(digest_tokens + kept + tokens.of_text(progress.skill_chars))
-                replica.change.cold_folds += cold
-                progress.restarted(by_fold=True)
-            elif full:
-                restored = tokens.of_text(progress.skill_chars + policy.SUMMARY_NOTE_CHARS)
-                _summarise(replica, progress.round_tokens(step) + restored)
-                progress.restarted(by_fold=False)
-
-    return play
-
-
-def _summarise(replica: Replica, kept_tokens: int) -> None:
+def summarise(replica: Replica, kept_tokens: int) -> None:
     replica.change.summaries += 1
     replica.summarise(limits.SUMMARY_TOKENS)
-    replica.restart(limits.SUMMARY_TOKENS + kept_tokens)
-
-
-def _has_room(replica: Replica, record_tokens: int, size_tokens: int) -> bool:
-    """Whether a restart would leave the context under `size_tokens`.
-
-    A resumed session's first request can hold a whole conversation. Its fixed part is then unknown, and the answer is
-    no.
-    """
-    return replica.prefix_tokens + record_tokens + policy.WARM_UP_TOKENS < size_tokens
-
-
-def _cache_seconds(replica: Replica) -> int:
-    return limits.LONG_CACHE_SECONDS if replica.caches_for_an_hour else limits.CACHE_SECONDS
-
-
-def _went_cold(progress: ThreadProgress, replica: Replica, config: Config) -> bool:
-    """Whether the session was due a fold while it waited for this prompt."""
-    return (
-        replica.request.time - progress.previous.time > _cache_seconds(replica)
-        and not replica.request.after_compaction
-        and policy.folds_when_cold(replica.context - replica.growth, config)
-        and replica.prefix_tokens <= policy.COLD_FOLD_TOKENS  # a larger prefix means a resumed session: see `_has_room`
-    )
+    replica.restart(limits.SUMMARY_TOKENS + kept_tokens, after_summary=True)
 
 
 Progress = ThreadProgress  # its released name

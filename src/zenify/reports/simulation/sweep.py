@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from zenify.core import policy
 from zenify.core.config import Config
+from zenify.core.host import limits
 from zenify.history import parallel
-from zenify.history.selection import CountedWork
+from zenify.history.selection import CountedWork, prompt_usd
 from zenify.reports import spend
-from zenify.reports.simulation import restarts, scenarios
+from zenify.reports.simulation import folding, pricing, restarts, scenarios
 from zenify.reports.simulation.course import Course
 from zenify.reports.simulation.replica import TotalsChange
 
@@ -21,8 +22,9 @@ READ_CAP_TOKENS = 10_000
 NEGLIGIBLE_SHARE = 0.01  # a difference under this share of the total is within the assumptions
 WORKER_REQUESTS = 2_000  # fewer are replayed in the time that a worker takes to start and answer
 
-BUDGET, FOLD = "budget", "fold"  # zenify's question, and `zenify auto`
-AUTO_COMPACT, BASH_CAP, READ_CAP = "auto_compact", "bash_cap", "read_cap"  # the host's own settings
+BUDGET = "budget"  # zenify's question
+FOLD, FOLD_BY_COST = FOLDS = "fold", "fold_by_cost"  # `zenify auto`, at a chosen budget and at each thread's own
+AUTO_COMPACT, BASH_CAP, READ_CAP, HOUR_CACHE = "auto_compact", "bash_cap", "read_cap", "hour_cache"  # the host's
 USD, TOKENS = "usd", "tokens"  # what a saving is measured in
 
 
@@ -37,15 +39,17 @@ class BeforeAfter(Struct):
 
 class Option(Struct):
     kind: str
-    size: int  # in tokens, or for BASH_CAP in characters; a budget of 0 is off
+    size: int  # tokens, or characters for BASH_CAP and seconds for HOUR_CACHE; 0 for FOLD_BY_COST, or for a BUDGET off
     carried_tokens: BeforeAfter
     usd: BeforeAfter
     restarts: int  # clears, compactions or folds
     cuts: int  # denials, or results over the cap
     summaries: int = 0  # how many of the restarts were the host's summary
-    cold_folds: int = 0  # how many of them came while the session was idle
+    cold_folds: int = 0  # how many of them came on the user's return to a cold cache
     questions: int = 0
     extra_requests: int = 0
+    notes: int = 0  # how many of those asked for a fold's notes
+    mean_budget: int = 0  # the budget that was in force at a fold, on average
 
 
 class Load(Struct):
@@ -75,29 +79,44 @@ def varied(config: Config, key: str, value: int) -> Config:
 def restarts_of(kind: str, size: int, config: Config) -> restarts.Restarts:
     if kind == BUDGET:
         return restarts.asking(varied(config, BUDGET_KEY, size))
-    return restarts.folding(size, config) if kind == FOLD else restarts.compacting(size)
+    return folding.folding(size, config) if kind in FOLDS else restarts.compacting(size, config)
 
 
 def run(courses: list[Course], real: Load, config: Config, more_sizes: Iterable[int] = ()) -> list[Option]:
     denials = scenarios.find_cuts(courses, scenarios.guard(config))
     sizes = sorted({*SWEPT_TOKENS, config.number(BUDGET_KEY), *more_sizes} - {0})
     rows = [*((kind, size) for size in sizes for kind in (BUDGET, AUTO_COMPACT, FOLD)), (BUDGET, 0)]
-    cuts = {BUDGET: denials, FOLD: denials, AUTO_COMPACT: None}  # the host's setting comes without our guard
+    rows.append((FOLD_BY_COST, policy.BY_COST))
 
     def play(row: tuple[str, int]) -> TotalsChange:
-        return scenarios.play(courses, cuts[row[0]], restarts_of(*row, config))
+        cuts = None if row[0] == AUTO_COMPACT else denials  # the host's setting comes without our guard
+        return scenarios.play(courses, cuts, restarts_of(*row, config))
 
     count = parallel.forks(min(sum([len(course.steps) for course in courses]) // WORKER_REQUESTS, len(rows)))
     played = dict(parallel.each(play, [rows[start::count] for start in range(count)]))
     changes = {row: played[row] for row in rows}
     changes[BASH_CAP, BASH_CAP_CHARS] = scenarios.with_cap(courses, scenarios.bash_cap(BASH_CAP_CHARS))
     changes[READ_CAP, READ_CAP_TOKENS] = scenarios.with_cap(courses, scenarios.read_cap(READ_CAP_TOKENS))
+    changes[HOUR_CACHE, limits.LONG_CACHE_SECONDS] = _with_hour_cache([course.work for course in courses])
     return [_option(*key, real, change) for key, change in changes.items()]
 
 
+def by_row(options: list[Option]) -> dict[tuple[str, int], Option]:
+    return {(option.kind, option.size): option for option in options}
+
+
+def _with_hour_cache(works: list[CountedWork]) -> TotalsChange:
+    def usd(work: CountedWork) -> float:
+        return sum([prompt_usd(request, rates) for request, rates in work.counted()])
+
+    pairs = zip(works, map(pricing.with_hour_cache, works), strict=True)
+    return TotalsChange(usd=sum([usd(after) - usd(before) for before, after in pairs if after is not before]))
+
+
 def _option(kind: str, size: int, real: Load, change: TotalsChange) -> Option:
-    counts = change.summaries, change.cold_folds, change.questions, change.extra_requests
-    return Option(kind, size, *real.to(real.changed(change)), change.restarts, change.cuts, *counts)
+    counts = change.summaries, change.cold_folds, change.questions, change.extra_requests, change.notes
+    mean_budget = round(change.budget_tokens / (change.restarts - change.summaries or 1))
+    return Option(kind, size, *real.to(real.changed(change)), change.restarts, change.cuts, *counts, mean_budget)
 
 
 def saving(option: Option, measure: str = USD) -> float:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, structs, to_builtins
 
 from zenify.core import text
 from zenify.core.config import Config
@@ -20,7 +20,7 @@ from zenify.reports.tune.advice import Advice
 from zenify.reports.tune.proposal import Proposal, Recommendation
 from zenify.reports.tune.tuner import Tuner
 
-IN_TOKENS = "Most of this use has no price, so it is judged by tokens."
+IN_TOKENS = "Most of this use has no price, so savings are given in tokens."
 # Scripts may expect these keys in every change's JSON, though each belongs to one kind. A new kind adds none here.
 KEYS_OF_EVERY_CHANGE: dict[str, object] = {
     "option": None,
@@ -45,6 +45,8 @@ class Tune(Struct):
     advice: list[Advice]
     notes: list[str]
     recommendation: Recommendation
+    priced_as: str = ""
+    price_list: str = ""  # a sentence that says why the prices are that model's
 
 
 def report(tuner: Tuner) -> Tune:
@@ -58,6 +60,8 @@ def report(tuner: Tuner) -> Tune:
         advice=sorted(found, key=lambda item: -(item.usd if tuner.measure == USD else item.tokens)),
         notes=[*proposals.obstacles(tuner), *tuner.findings.notes],
         recommendation=_recommendation(tuner, changes),
+        priced_as=tuner.priced_as,
+        price_list=tuner.price_list,
     )
 
 
@@ -81,29 +85,33 @@ def recommendation(tuner: Tuner) -> Recommendation:
 def _recommendation(tuner: Tuner, changes: list[Proposal]) -> Recommendation:
     if not tuner.works:
         return Recommendation(None, None, [], text="There is no history to judge by yet.", measure=tuner.measure)
-    context = proposals.obstacles(tuner)
-    if tuner.measure == TOKENS:
-        context.append(IN_TOKENS)
     best = next((proposal for proposal in changes if proposal.saving(tuner.measure) >= NEGLIGIBLE_SHARE), None)
-    if best is None:
-        return _no_change(tuner, context)
+    found = _of_change(tuner, best) if best else _no_change(tuner)
+    caveats = [*found.caveats, *proposals.obstacles(tuner), *([IN_TOKENS] if tuner.measure == TOKENS else [])]
+    words = " ".join([found.text, tuner.price_list, *caveats])
+    return structs.replace(found, text=words, measure=tuner.measure, priced_as=tuner.priced_as, caveats=caveats)
+
+
+def _of_change(tuner: Tuner, best: Proposal) -> Recommendation:
     effect = _effect(best, tuner.measure) + (" than with your present setup," if tuner.automatic else "")
-    sentence = f"{best.change[0].upper()}{best.change[1:]}: {effect} over {text.plural(tuner.sessions, 'session')}."
     own = best.recommendation(tuner)
-    words = " ".join(filter(None, [sentence, own.text, *context]))
-    return Recommendation(
-        own.option, own.file, own.lines, best.name, best.command, words, tuner.measure, best.saving(tuner.measure)
+    return structs.replace(
+        own,
+        name=best.name,
+        command=best.command,
+        text=f"{best.change[0].upper()}{best.change[1:]}: {effect} over {text.plural(tuner.sessions, 'session')}.",
+        saved_share=best.saving(tuner.measure),
+        caveats=[own.text] if own.text else [],
     )
 
 
-def _no_change(tuner: Tuner, context: list[str]) -> Recommendation:
+def _no_change(tuner: Tuner) -> Recommendation:
     kept, least = tuner.in_force, f"{NEGLIGIBLE_SHARE:.0%}"
     if not kept or tuner.saving(kept) < NEGLIGIBLE_SHARE:
-        words = " ".join([f"Change nothing: no change that is open to you saves {least} on this history.", *context])
-        return Recommendation(None, None, [], text=words, measure=tuner.measure)
-    sentence = f"Keep {wording.name(kept)} ({_effect(kept, tuner.measure)}): no change saves another {least}."
-    words = " ".join([sentence, *context])
-    return Recommendation(kept, None, [], text=words, measure=tuner.measure, saved_share=tuner.saving(kept))
+        words = f"Change nothing: no change that is open to you saves {least} on this history."
+        return Recommendation(None, None, [], text=words)
+    words = f"Keep {wording.name(kept)} ({_effect(kept, tuner.measure)}): no change saves another {least}."
+    return Recommendation(kept, None, [], text=words, saved_share=tuner.saving(kept))
 
 
 def _effect(figures: Proposal | Option, measure: str) -> str:

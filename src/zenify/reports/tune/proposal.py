@@ -19,6 +19,8 @@ class Recommendation(Struct):
     text: str = ""
     measure: str = USD
     saved_share: float = 0
+    priced_as: str = ""  # the model at whose prices it was judged
+    caveats: list[str] = []  # the sentences of `text` that qualify it
 
 
 @dataclass

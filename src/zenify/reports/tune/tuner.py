@@ -4,12 +4,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from zenify.core import prices
 from zenify.core.config import Config
 from zenify.core.host.settings.setup import Setup
+from zenify.core.prices import Prices
 from zenify.history.selection import UNPRICED, CountedWork, History
 from zenify.reports import spend
-from zenify.reports.simulation import scenarios, sweep
-from zenify.reports.simulation.course import course
+from zenify.reports.simulation import pricing, scenarios, sweep
+from zenify.reports.simulation.course import courses
 from zenify.reports.simulation.sweep import BUDGET, TOKENS, USD, BeforeAfter, Load, Option
 from zenify.reports.tune import disuse, standing
 
@@ -25,26 +27,43 @@ class Scenario(NamedTuple):
 
 
 class Tuner:
-    def __init__(self, history: History, config: Config, folder: Path, cells: list[spend.Cell] | None = None) -> None:
-        self.history, self.works, self.config, self.setup = history, history.works, config, Setup(folder)
+    """Advice is for the future, so it is at the prices of the model that the user runs now, or else of `as_model`."""
+
+    def __init__(
+        self, history: History, config: Config, folder: Path, cells: list[spend.Cell] | None = None, as_model: str = ""
+    ) -> None:
+        self.history, self.config, self.setup, self.as_model = history, config, Setup(folder), as_model
+        self.latest, table = pricing.latest_conversation(history), Prices(config)
+        self.current_model = self.latest.requests[-1].model if self.latest else prices.DEFAULT_MODEL
+        model = as_model or (self.current_model if table.rates(self.current_model) else prices.DEFAULT_MODEL)
+        kept = () if as_model else pricing.helpers_on_other_models(history.works)
+        self.priced_as, self.works = prices.canonical(model), pricing.as_model(history.works, model, table, kept)
         self.sessions = len({work.session for work in self.works})
         self.standing = standing.find(self.setup, config)
-        self.real = sweep.load_of(self.works, cells)
+        self.real = sweep.load_of(self.works, cells if self.works is history.works else None)
         rows = [row for row in (self.standing.automatic, self.standing.question) if row]
-        own_sizes = [size for _, size in rows] + ([self.standing.auto.budget] if self.standing.auto else [])
-        self.courses = list(map(course, self.works))
-        self.options = {
-            (option.kind, option.size): option for option in sweep.run(self.courses, self.real, config, own_sizes)
-        }
+        self.own_sizes = [size for _, size in rows] + ([self.standing.auto.budget] if self.standing.auto else [])
+        self.courses = courses(self.works)
+        self.options = sweep.by_row(sweep.run(self.courses, self.real, config, self.own_sizes))
         self.automatic = self.options[self.standing.automatic] if self.standing.automatic else None
-        self.in_force = max((self.options[row] for row in rows), key=self.saving, default=None)
+        self.in_force = max((self.options[row] for row in rows), key=sweep.saving, default=None)
 
     @cached_property
     def measure(self) -> str:
-        """What savings are measured in: dollars, unless those would leave out most of the use."""
-        counted = (pair for work in self.works for pair in work.counted())
-        unpriced = sum([request.context for request, rates in counted if rates is UNPRICED])
-        return USD if self.real.usd and unpriced * 2 <= self.real.carried_tokens else TOKENS
+        """What savings are shown in: dollars, unless most of the use had no price."""
+        counted = [pair for work in self.history.works for pair in work.counted()]
+        unpriced = [request.context for request, rates in counted if rates is UNPRICED and not self.as_model]
+        mostly_priced = len(unpriced) < len(counted) and sum(unpriced) * 2 <= self.real.carried_tokens
+        return USD if self.real.usd and mostly_priced else TOKENS
+
+    @property
+    def price_list(self) -> str:
+        """Whose prices the figures are at, as a sentence."""
+        if self.as_model:
+            return f"The prices are those of {self.priced_as}."
+        if self.priced_as == prices.canonical(self.current_model):
+            return f"The prices are those of {self.priced_as}, which you run now."
+        return f"You run {self.current_model}, which has no price, so the prices are those of {self.priced_as}."
 
     def saving(self, option: Option) -> float:
         return sweep.saving(option, self.measure)
@@ -75,7 +94,7 @@ class Tuner:
         load = self.real if works is self.works else sweep.load_of(works)
         if not (option or self.standing.hooks_run):
             return load
-        courses = self.courses if works is self.works else list(map(course, works))
-        cuts = scenarios.find_cuts(courses, scenarios.guard(config)) if self.standing.hooks_run else None
+        laid_out = self.courses if works is self.works else courses(works)
+        cuts = scenarios.find_cuts(laid_out, scenarios.guard(config)) if self.standing.hooks_run else None
         restarts = sweep.restarts_of(option.kind, option.size, config) if option else None
-        return load.changed(scenarios.play(courses, cuts, restarts))
+        return load.changed(scenarios.play(laid_out, cuts, restarts))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from zenify.reports.tune.proposal import Proposal, ProposalModule
 from zenify.reports.tune.tuner import Figures, Tuner
 
-NAMES = ("auto", "prefix", "guard")  # changes that are replayed together are made in this order
+NAMES = ("auto", "prefix", "guard", "cache")  # changes that are replayed together are made in this order
 
 
 def _modules() -> list[ProposalModule]:

@@ -10,7 +10,16 @@ from zenify.core import folders, policy, text
 from zenify.core.config import Config
 from zenify.core.host import limits
 from zenify.reports.simulation import wording
-from zenify.reports.simulation.sweep import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD, NEGLIGIBLE_SHARE, Option, saving
+from zenify.reports.simulation.sweep import (
+    AUTO_COMPACT,
+    BUDGET,
+    BUDGET_KEY,
+    FOLD,
+    NEGLIGIBLE_SHARE,
+    USD,
+    Option,
+    saving,
+)
 from zenify.reports.tune.proposal import Proposal, Recommendation
 from zenify.reports.tune.standing import RestartSetup, SweepRow, overriding
 from zenify.reports.tune.tuner import Figures, Scenario, Tuner
@@ -62,7 +71,7 @@ class QuestionProposal(RestartProposal):
 
 
 def propose(tuner: Tuner) -> Proposal | None:
-    option = best(open_to(tuner.options, tuner.standing, tuner.config), tuner.in_force, tuner.measure)
+    option = best(open_to(tuner.options, tuner.standing, tuner.config), tuner.in_force, USD)
     if option is None or option is tuner.in_force:
         return None
     figures = tuner.compare(tuner.present._replace(restarts=option))
@@ -73,7 +82,7 @@ def propose(tuner: Tuner) -> Proposal | None:
 
 def obstacles(tuner: Tuner) -> list[str]:
     found, standing = [], tuner.standing
-    if standing.overridden and (standing.auto or best(automatic(tuner.options, standing), None, tuner.measure)):
+    if standing.overridden and (standing.auto or best(automatic(tuner.options, standing), None, USD)):
         state = f"is on at {text.tokens(standing.auto.budget)}" if standing.auto else "would help"
         found.append(f"Auto {state}, but {standing.overridden}.")
     if standing.silenced:

@@ -1,0 +1,111 @@
+"""The fold of `zenify auto`: at each thread's own budget, and when the user comes back to a cold cache."""
+
+from functools import cache
+
+from zenify.core import policy, prices, tokens
+from zenify.core.config import Config
+from zenify.core.prices import Prices, Rates
+from zenify.history import model, parts
+from zenify.history.model import Thread
+from zenify.history.selection import UNPRICED
+from zenify.reports.simulation import restarts
+from zenify.reports.simulation.course import Course, Step
+from zenify.reports.simulation.replica import Replica
+from zenify.reports.simulation.restarts import Restarts, Steps, ThreadProgress
+
+
+class FoldRule:
+    """`policy.restart_point` for one chosen budget. Few of its arguments change within a thread, so it is cached."""
+
+    def __init__(self, chosen: int, config: Config) -> None:
+        self.chosen, self.config = chosen, config
+        self.takes_notes = config.flag("fold.notes")
+        self.digest_tokens = tokens.of_text(config.number("fold.digest_chars"))
+        self.default_rates = Prices(config).ratios(prices.DEFAULT_MODEL)
+        self.point = cache(self._point)
+
+    def _point(self, rates: Rates, prefix_tokens: int, for_an_hour: bool, skill_chars: int) -> policy.RestartPoint:
+        return policy.restart_point(
+            self.config,
+            self.default_rates if rates is UNPRICED else rates,
+            prefix_tokens,
+            chosen=self.chosen,
+            for_an_hour=for_an_hour,
+            restored_tokens=tokens.of_text(skill_chars),
+        )
+
+
+def folding(size_tokens: int, config: Config) -> Restarts:
+    """`size_tokens` is the chosen budget, or `policy.BY_COST`."""
+    rule = FoldRule(size_tokens, config)
+
+    def play(course: Course, replica: Replica, steps: Steps) -> None:
+        floor = rule.point(UNPRICED, replica.prefix_tokens, False, 0).floor
+        if course.peak_tokens > floor:
+            _FoldingThread(rule, course.work.thread, replica).play(steps)
+
+    return play
+
+
+class _FoldingThread:
+    def __init__(self, rule: FoldRule, thread: Thread, replica: Replica) -> None:
+        self.rule, self.replica, self.progress = rule, replica, ThreadProgress(thread)
+        self.waits_for_user = not (thread.subagent or thread.unattended)
+        self.real_notes = {link.place for link in thread.fold_links if link.purpose == model.NOTES}
+        self.peaks_before_folds = {  # for each request that a real fold later dropped, the context that it had reached
+            place: max(request.context for request in thread.requests[start:end])
+            for start, end in parts.stretches(thread)
+            if end in self.progress.real_folds
+            for place in range(start, end)
+        }
+
+    def play(self, steps: Steps) -> None:
+        replica, progress, point = self.replica, self.progress, None
+        for step, _ in steps:
+            progress.follow(step)
+            point = step.rates and self.rule.point(
+                step.rates, replica.prefix_tokens, replica.caches_for_an_hour, progress.skill_chars
+            )
+            if point and not step.request.after_compaction:
+                self._before_request(step, point)
+        if point and self._is_due_when_idle(replica.context, point):  # the user never came back
+            self._ask_while_idle(replica.context, progress.place + 1)
+
+    def _before_request(self, step: Step, point: policy.RestartPoint) -> None:
+        replica, progress = self.replica, self.progress
+        idled = cold = False
+        if step.request.after_prompt and self._is_due_when_idle(left := replica.context - replica.growth, point):
+            lives = (step.request.time - progress.previous.time) / replica.cache_seconds
+            idled, cold = lives > 1, lives > 1 + self.rule.takes_notes  # the request for notes renews the cache
+            if idled and self._ask_while_idle(left, progress.place) and not cold:
+                replica.find_cache_warm(progress.previous)
+        full = replica.context > point.budget and not self._really_folded_by(point.budget)
+        if not (full or cold):
+            return
+        restored = tokens.of_text(progress.skill_chars)
+        if self.rule.takes_notes or not progress.prefers_summary():
+            if self.rule.takes_notes and not idled:
+                replica.ask_for_notes(replica.context)
+            # After a prompt, the growth holds that prompt and the reply before it.
+            kept = max(replica.growth, 0) if step.request.after_prompt else progress.round_tokens(step)
+            replica.fold(self.rule.digest_tokens + kept + restored, point.budget)
+            replica.change.cold_folds += cold
+            progress.restarted(by_fold=True)
+        elif full:
+            note = tokens.of_text(policy.SUMMARY_NOTE_CHARS)
+            restarts.summarise(replica, progress.round_tokens(step) + restored + note)
+            progress.restarted(by_fold=False)
+
+    def _is_due_when_idle(self, context_tokens: int, point: policy.RestartPoint) -> bool:
+        return self.waits_for_user and 0 < point.cold_from <= context_tokens
+
+    def _ask_while_idle(self, context_tokens: int, place: int) -> bool:
+        """Ask for notes just before the cache expires, unless the history has paid for that. Say whether it did."""
+        if asks := self.rule.takes_notes and place not in self.real_notes:
+            self.replica.ask_for_notes(context_tokens)
+        return asks
+
+    def _really_folded_by(self, budget: int) -> bool:
+        """Whether a real fold was on its way. It comes a little past its budget, once its notes have arrived."""
+        peak = self.peaks_before_folds.get(self.progress.place)
+        return peak is not None and peak + self.replica.shift <= budget * policy.OVERRUN_SHARE
