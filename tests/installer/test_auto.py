@@ -161,6 +161,23 @@ def test_the_meter_is_told_off_where_auto_plainly_does_not_act(box, monkeypatch)
     assert auto_state.budget_tokens() == 0
 
 
+@pytest.mark.parametrize(
+    ("model_window", "context", "restart"),
+    [(100_000, 0, 67_000), (152_000, 0, 119_000), (154_000, 0, 120_000), (100_000, 100_001, 120_000)],
+)
+def test_a_small_model_window_brings_the_restart_forward_unless_the_context_disproves_it(
+    box, model_window, context, restart
+):
+    on(box)
+    event = Event({"cwd": str(box.workspace), "context_window": {"context_window_size": model_window}})
+    assert auto_state.budget_tokens(event, context) == restart
+
+
+def test_a_variable_below_the_smallest_window_counts_as_that_window(box):
+    on(box)
+    assert box.json("auto", env={"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "50000"})["in_force"]["tokens"] == 67_000
+
+
 def test_a_window_changed_by_hand_is_reported_and_kept(box):
     on(box)
     box.write(box.settings, '{"autoCompactWindow": 250000}')

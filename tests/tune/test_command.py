@@ -77,6 +77,21 @@ def test_undo_goes_back_to_the_users_own_budget(box, files):
     assert (files(), box.json("auto")["budget"], box.json("auto")["mode"]) == (before, 380_000, "summary")
 
 
+@pytest.mark.parametrize("own_budget", [None, 380_000])
+def test_undo_goes_back_past_every_budget_that_tune_chose(box, own_budget):
+    if own_budget:
+        box.zenify("auto", "on", "--budget", own_budget)
+    budgets = []
+    for start in (20_000, 120_000):  # a larger prefix calls for a larger budget
+        long_turn(Chat(box, f"s{start}", start=START + timedelta(minutes=start)), start=start)
+        assert box.json("tune", "--apply", "auto", "--yes")["applied"] == ["auto"]
+        budgets.append(box.json("auto")["budget"])
+    assert budgets[0] < budgets[1]
+    box.zenify("tune", "--undo")
+    status = box.json("auto")
+    assert (status["budget"] if status["on"] else None) == own_budget
+
+
 def test_on_a_terminal_it_offers_them_one_by_one(box, files):
     before = files()
     assert (on_terminal(box, "\n\n\n", "tune").count("[y/N]"), files()) == (3, before)

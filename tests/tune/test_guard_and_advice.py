@@ -36,6 +36,17 @@ def test_a_denial_that_saved_tokens_is_left(box):
     assert change(box.json("tune"), "guard") is None
 
 
+@pytest.mark.parametrize(("then", "limit"), [(4, 3_000), (60, 1_500)])
+def test_the_limit_is_the_one_that_saves_most(box, then, limit):
+    """The larger image is worth letting in only where few requests go on to carry it."""
+    denied(box, then=4)
+    chat = tuning.denied_image(Chat(box, "larger").prompt(), 50_000, shape="1680x1400")
+    for _ in range(then + 1):
+        chat.reply(50_000, bash())
+    box.zenify("install")
+    assert change(box.json("tune"), "guard")["image_tokens"] == limit
+
+
 def test_a_workspace_that_sets_the_key_wins(box):
     denied(box, then=4)
     box.zenify("install")

@@ -7,6 +7,8 @@ import pytest
 from tests.support import tuning
 from tests.support.chat import Chat, bash, edit
 from tests.support.tuning import change, follow, long_turn
+from zenify.reports.simulation.sweep import FOLD, USD, BeforeAfter, Option
+from zenify.reports.tune.proposals.auto import best
 
 
 def recommended(box, **options):
@@ -99,6 +101,15 @@ def test_a_question_that_loses_gets_another_budget(box):
     assert not box.config.exists()
     box.zenify("tune", "--apply", "auto", "--yes")
     assert box.json("replay")["budget"] == 200_000
+
+
+@pytest.mark.parametrize(("usd_with_fewest", "chosen"), [(50.9, 200_000), (51.1, 150_000)])
+def test_of_the_budgets_within_a_point_of_the_best_it_takes_the_one_that_restarts_least(usd_with_fewest, chosen):
+    folds = [
+        Option(FOLD, size, BeforeAfter(100, 50), BeforeAfter(100, usd), restarts, cuts=0)
+        for size, usd, restarts in ((100_000, 50, 9), (150_000, 50.5, 5), (200_000, usd_with_fewest, 2))
+    ]
+    assert best(folds, None, USD).size == chosen
 
 
 def test_no_budget_below_what_auto_accepts(box):
