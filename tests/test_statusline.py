@@ -1,4 +1,5 @@
 import os
+import select
 import time
 
 import pytest
@@ -215,6 +216,7 @@ def test_a_wrapped_command_that_hangs_is_ended_with_its_children(box):
     os.mkfifo(box.workspace / "held")
     held = os.open(box.workspace / "held", os.O_RDONLY | os.O_NONBLOCK)
     assert line(box, status(), "--wrap", "echo mine; sleep 500 >held; echo late") == "mine · ctx 47% 186k/150k"
+    select.select([held], [], [], 60)  # a killed child takes a moment to go
     assert os.read(held, 1) == b""  # with a writer left, this would raise
     os.close(held)
 
@@ -222,7 +224,7 @@ def test_a_wrapped_command_that_hangs_is_ended_with_its_children(box):
 def test_a_child_that_holds_the_pipe_is_neither_awaited_nor_ended(box):
     os.mkfifo(box.workspace / "go")
     assert line(box, status(), "--wrap", "(: <go; :) & echo mine") == "mine · ctx 47% 186k/150k"
-    os.close(os.open(box.workspace / "go", os.O_WRONLY | os.O_NONBLOCK))  # raises unless the child is still waiting
+    box.run("sh", "-c", ": >go", timeout=60)  # this opens only when the child, still alive, opens its own end
 
 
 def test_a_wrapped_command_that_floods_is_cut_short(box):

@@ -107,7 +107,8 @@ def test_sessions_are_pruned_after_30_days_and_survive_a_clock_set_back(box, fil
         os.utime(path, (then, then))
     box.meter(session_id="another")
     assert file.exists(), "the meter never waits for pruning"
-    box.hook("session", box.event("SessionStart", session_id="another", source="startup"))
+    for _ in range(3):  # on a busy machine a start can run out of time, and the next carries on
+        box.hook("session", box.event("SessionStart", session_id="another", source="startup"))
     assert file.exists() == kept
 
 

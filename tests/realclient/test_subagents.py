@@ -18,8 +18,11 @@ def test_the_rule_reaches_the_subagent_alone_and_its_report_counts_once(box, hos
 
 
 def test_a_background_report_is_counted_when_it_returns(box, host):
+    # The brackets keep the command from finding itself.
+    until_it_returns = script.bash("until grep -rqs '<result>short [r]eport' ~/.claude/projects; do sleep 0.03; done")
+
     def by_speaker(request):
-        return "short report" if RULE in script.messages(request) else script.bash("sleep 1")
+        return "short report" if RULE in script.messages(request) else until_it_returns
 
     run = host.run([script.delegate("look", background=True), by_speaker, by_speaker])
     assert "short report" in run.seen

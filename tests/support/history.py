@@ -1,6 +1,8 @@
 """Small transcripts for the hooks to read, in the host's format."""
 
 import json
+import os
+import time
 
 
 def reply(context, model="claude-opus-5-6", content=(), usage=None, **fields):
@@ -26,3 +28,5 @@ def append(path, *records):
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8", newline="") as file:
         file.writelines(json.dumps(record, separators=(",", ":"), ensure_ascii=False) + "\n" for record in records)
+    now = time.time_ns()
+    os.utime(path, ns=(now, now))  # the file system's clock is coarse, and would leave "the latest session" to chance
