@@ -27,6 +27,7 @@ OFF_LIMITS = tuple(
     )
 )
 FILE_EVENTS = ("open", "os.listdir", "os.scandir", "os.mkdir", "os.remove", "os.rename")
+SLOW_FIXTURES = {"host": "host", "offline": "installer", "chromium": "browser"}  # and the marks that they bring
 
 
 def keep_out_of_the_real_home(event, arguments):
@@ -77,9 +78,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "host" in item.fixturenames:
-            item.add_marker(pytest.mark.host)
-        if "offline" in item.fixturenames:
-            item.add_marker(pytest.mark.installer)
+        for fixture in SLOW_FIXTURES.keys() & item.fixturenames:
+            item.add_marker(SLOW_FIXTURES[fixture])
         if (since := item.get_closest_marker("since")) and not realhost.is_at_least(since.args[0]):
             item.add_marker(pytest.mark.skip(f"needs Claude Code {since.args[0]}"))

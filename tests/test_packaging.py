@@ -48,6 +48,12 @@ def succeed(box, *argv, **options):
     return done.stdout
 
 
+def make_environment(box, python, folder, env):
+    """It has pip, which uv installs in a fraction of the time that `venv` takes."""
+    succeed(box, python, "-m", "venv", "--without-pip", folder)
+    succeed(box, PROGRAMS / "uv", "pip", "install", "--python", folder / "bin/python", "pip", env=env)
+
+
 def do_the_main_job(box, host, zenify):
     host.env["ZENIFY_METER_ASK_UNATTENDED"] = "1"
     image = guarded_files.noise(box.workspace / "shot.png")
@@ -74,12 +80,14 @@ def test_an_installed_package(box, host, checkout, offline, installer, form, ver
     zenify = box.home / ".local/bin/zenify"
     if installer == "pip":
         zenify = box.home / "env/bin/zenify"
-        succeed(box, python, "-m", "venv", "--without-pip", box.home / "env")
-        pip = (sys.executable, "-m", "pip", "--python", zenify.with_name("python"))
-        succeed(box, *pip, "install", "--compile", package, env=env)
+        make_environment(box, python, box.home / "env", env)
+        succeed(box, zenify.with_name("pip"), "install", "--compile", package, env=env)
+    elif installer == "pipx":
+        make_environment(box, python, shared := box.home / "pipx-shared", env)
+        env["PIPX_SHARED_LIBS"] = str(shared)
+        succeed(box, PROGRAMS / "pipx", "install", "--backend", "pip", "--python", python, package, env=env)
     else:
-        verb = ["install", "--backend", "pip"] if installer == "pipx" else ["tool", "install"]
-        succeed(box, PROGRAMS / installer, *verb, "--python", python, package, env=env)
+        succeed(box, PROGRAMS / "uv", "tool", "install", "--python", python, package, env=env)
     shutil.rmtree(checkout)
     succeed(box, zenify, "install")
     do_the_main_job(box, host, zenify)
@@ -111,6 +119,7 @@ def test_an_upgrade_from_the_first_release_carries_on_and_uninstalls_exactly(box
     succeed(box, "tar", "xf", "old.tar", cwd=box.root)
     original = box.write(box.settings, '{\r\n\t"permissions": {"deny": ["WebSearch"]}}').read_bytes()
     install, wheels = (interpreter(THIS_PYTHON), "scripts/install.py"), offline()
+    make_environment(box, install[0], box.home / ".local/share/zenify/venv", wheels)
     succeed(box, *install, cwd=released, env=wheels)
     assert "0.1.0" in succeed(box, zenify, "--version")
 

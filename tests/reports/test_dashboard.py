@@ -10,8 +10,9 @@ from PIL import ImageStat
 from pypdf import PdfReader
 
 from tests.reports.test_gain import fold, full, steps
-from tests.support import awkward, browser, faults
+from tests.support import awkward, browser, faults, waiting
 from tests.support.chat import START, Chat, bash, read
+from tests.support.sandbox import Sandbox
 from zenify.history import reader
 from zenify.reports.context import window
 from zenify.reports.dashboard import charts
@@ -48,6 +49,17 @@ def words(markup, name="body"):
     return [html.unescape(re.sub(r"(<[^>]*>)+", " ", inner)).strip() for inner in found]
 
 
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    with browser.started(Sandbox(tmp_path_factory.mktemp("browser"))) as process:
+        yield process
+
+
+@pytest.fixture
+def tab(chromium):
+    return browser.Tab(chromium)
+
+
 @pytest.fixture
 def page(box):
     chat = Chat(box, project=f"/work/{ODD.replace('/', '')}").prompt()
@@ -60,65 +72,55 @@ def page(box):
     return box.workspace / "zenify-dashboard.html"
 
 
-@pytest.mark.browser
-def test_other_peoples_text_stays_text(box, page):
-    with browser.tab(box) as tab:
-        tab.open(page, 1_280)
-        assert tab.ask("document.title") == "zenify: where the context went"
-        assert tab.ask("all('script, img, link, iframe, [src], [href]:not([href^=\"#\"])').length") == 0
-        assert {ODD, LONG} <= set(tab.ask("all('td').map(cell => cell.textContent)"))
-        assert tab.ask("all('h3').map(heading => heading.textContent)") == [ODD]
-        drawn = "name => all(name).filter(shape => shape.getBoundingClientRect().height).length"
-        assert tab.ask(f"['.bar', '.context', '.compaction', '.budget'].map({drawn})") == [2, 1, 1, 1]
-        assert tab.ask("all('nav a').every(link => document.querySelector(link.hash))")
+def test_other_peoples_text_stays_text(tab, page):
+    tab.open(page, 1_280)
+    assert tab.ask("document.title") == "zenify: where the context went"
+    assert tab.ask("all('script, img, link, iframe, [src], [href]:not([href^=\"#\"])').length") == 0
+    assert {ODD, LONG} <= set(tab.ask("all('td').map(cell => cell.textContent)"))
+    assert tab.ask("all('h3').map(heading => heading.textContent)") == [ODD]
+    drawn = "name => all(name).filter(shape => shape.getBoundingClientRect().height).length"
+    assert tab.ask(f"['.bar', '.context', '.compaction', '.budget'].map({drawn})") == [2, 1, 1, 1]
+    assert tab.ask("all('nav a').every(link => document.querySelector(link.hash))")
 
 
-@pytest.mark.browser
 @pytest.mark.parametrize(
     "history", [awkward.mostly_subagents, awkward.mostly_unpriced, awkward.one_short_day, awkward.three_years, None]
 )
-def test_nothing_overprints_or_leaves_the_window(box, request, history):
+def test_nothing_overprints_or_leaves_the_window(box, tab, request, history):
     history(box) if history else request.getfixturevalue("page")
     page = box.write("page.html", made(box))
-    with browser.tab(box) as tab:
-        for width in (320, 360, 720, 1_280):
-            tab.open(box.write(f"{width}.html", page.read_text()), width)
-            assert tab.ask(ILLEGIBLE.replace("WIDTH", str(width))) == [], width
-            assert tab.ask("document.documentElement.scrollWidth") <= width
-            assert tab.ask("Math.max(...all('.bar').map(bar => bar.offsetWidth))") < 60, "no slab"
-        assert tab.ask("all('tbody:empty, section > h2:last-child').length") == 0
-        tab.ask("all('.level').forEach(level => level.style.bottom = 0)")
-        assert tab.ask(ILLEGIBLE.replace("WIDTH", "1280")), "the check can fail"
+    for width in (320, 360, 720, 1_280):
+        tab.open(box.write(f"{width}.html", page.read_text()), width)
+        assert tab.ask(ILLEGIBLE.replace("WIDTH", str(width))) == [], width
+        assert tab.ask("document.documentElement.scrollWidth") <= width
+        assert tab.ask("Math.max(...all('.bar').map(bar => bar.offsetWidth))") < 60, "no slab"
+    assert tab.ask("all('tbody:empty, section > h2:last-child').length") == 0
+    tab.ask("all('.level').forEach(level => level.style.bottom = 0)")
+    assert tab.ask(ILLEGIBLE.replace("WIDTH", "1280")), "the check can fail"
 
 
-@pytest.mark.browser
-def test_each_days_amount_by_touch_and_by_keyboard(box):
+def test_each_days_amount_by_touch_and_by_keyboard(box, tab):
     awkward.two_projects(box)
     first, second = (f"{row['name']}: ${row['usd']:.2f}" for row in box.json("cost")["rows"])
-    with browser.tab(box) as tab:
-        tab.open(box.write("phone.html", made(box)), 360)
-        assert tab.ask(READING) == [first], "the dearest, before any touch"
-        tab.touch(".columns > :last-child")
-        assert tab.ask(READING) == [second]
+    tab.open(box.write("phone.html", made(box)), 360)
+    assert tab.ask(READING) == [first], "the dearest, before any touch"
+    tab.touch(".columns > :last-child")
+    waiting.until(lambda: tab.ask(READING) == [second], describe=lambda: tab.ask(READING))
 
-        tab.open(box.write("desk.html", made(box)), 1_280)
-        for _ in range(tab.ask("all('nav a').length") + 1):
-            tab.press("Tab")
-        assert "2026-03-05" not in tab.ask("all('details')[0].innerText")
-        tab.press("Enter")
-        assert re.search(rf"2026-03-05.*{re.escape(second.split()[1])}", tab.ask("all('details')[0].innerText"))
+    tab.open(box.write("desk.html", made(box)), 1_280)
+    for _ in range(tab.ask("all('nav a').length") + 1):
+        tab.press("Tab")
+    assert "2026-03-05" not in tab.ask("all('details')[0].innerText")
+    tab.press("Enter")
+    assert re.search(rf"2026-03-05.*{re.escape(second.split()[1])}", tab.ask("all('details')[0].innerText"))
 
 
-@pytest.mark.browser
-def test_in_print_it_is_light_and_all_is_unfolded(box):
+def test_in_print_it_is_light_and_all_is_unfolded(box, tab):
     awkward.two_projects(box)
-    with browser.tab(box) as tab:
-        tab.open(box.write("page.html", made(box)), 1_280)
-        tab.call(
-            "Emulation.setEmulatedMedia", media="print", features=[{"name": "prefers-color-scheme", "value": "dark"}]
-        )
-        assert tab.ask("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
-        printed = PdfReader(io.BytesIO(base64.b64decode(tab.call("Page.printToPDF")["data"])))
+    tab.open(box.write("page.html", made(box)), 1_280)
+    tab.call("Emulation.setEmulatedMedia", media="print", features=[{"name": "prefers-color-scheme", "value": "dark"}])
+    assert tab.ask("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+    printed = PdfReader(io.BytesIO(base64.b64decode(tab.call("Page.printToPDF")["data"])))
     text = " ".join(" ".join(sheet.extract_text() for sheet in printed.pages).split())
     assert "Every question is answered yes" in text
     assert re.search(r"2026-03-05 \d+k", text)
@@ -237,9 +239,13 @@ def test_the_charts_of_the_first_release_still_draw(box):
     ] * 3
 
 
-@pytest.mark.browser
-def test_light_and_dark(box, page):
-    light, dark = (browser.screenshot(box, page, 600, 600, dark).convert("L") for dark in (False, True))
+def test_light_and_dark(tab, page):
+    def shown_in(scheme):
+        tab.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        return tab.picture().convert("L")
+
+    tab.open(page, 600)
+    light, dark = shown_in("light"), shown_in("dark")
     assert ImageStat.Stat(dark).median[0] < 50 < 200 < ImageStat.Stat(light).median[0]
     assert light.getextrema()[0] < 50 < 200 < dark.getextrema()[1], "the text stands out from either"
 

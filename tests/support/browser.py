@@ -1,5 +1,7 @@
 """Headless Chromium in the sandbox, on a local file and with no name resolution."""
 
+import base64
+import io
 import json
 import os
 import subprocess
@@ -7,39 +9,34 @@ from contextlib import contextmanager
 
 from PIL import Image
 
-from tests.support import machine
+from tests.support import machine, waiting
 
 FLAGS = ("--headless", "--no-sandbox", "--disable-gpu", "--hide-scrollbars", "--disable-background-networking")
 NO_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND"
 KEY_CODES = {"Tab": 9, "Enter": 13}
 
 
-def chromium(box, page, *flags):
+def screenshot(box, page, width, height):
+    file = box.tmp / "screenshot.png"
+    flags = (f"--screenshot={file}", f"--window-size={width},{height}", "--blink-settings=preferredColorScheme=1")
     done = box.run(machine.program("chromium"), *FLAGS, NO_NETWORK, *flags, page.as_uri())
     assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def screenshot(box, page, width, height, dark=False):
-    file = box.tmp / "screenshot.png"
-    scheme = f"--blink-settings=preferredColorScheme={0 if dark else 1}"
-    chromium(box, page, f"--screenshot={file}", f"--window-size={width},{height}", scheme)
     with Image.open(file) as image:
         return image.convert("RGB")
 
 
 @contextmanager
-def tab(box):
-    """A tab to touch and type in. The DevTools protocol runs over descriptors 3 and 4, so no port is opened."""
+def started(box):
+    """A Chromium to open tabs in. The DevTools protocol runs over descriptors 3 and 4, so no port is opened."""
     command = [machine.program("chromium"), *FLAGS, NO_NETWORK, "--remote-debugging-pipe"]
     piped = ["sh", "-c", f'exec "$@" 3<&0 4>&1 <{os.devnull} >{os.devnull} 2>&1', "sh", *command]
     with subprocess.Popen(piped, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=box.env) as process:
-        yield Tab(process)  # it exits when its input closes
+        yield process  # it exits when its input closes
 
 
 class Tab:
     def __init__(self, process):
-        self.process, self.unread, self.session = process, b"", {}
+        self.process, self.session = process, {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         self.call("Page.enable")
@@ -50,12 +47,13 @@ class Tab:
         self.process.stdin.flush()
 
     def _receive(self):
-        while b"\0" not in self.unread:
-            more = self.process.stdout.read1()
-            assert more, "Chromium has exited"
-            self.unread += more
-        message, _, self.unread = self.unread.partition(b"\0")
-        return json.loads(message)
+        """It reads no further than the message's end, since the next tab shares the pipe."""
+        message = b""
+        while not message.endswith(b"\0"):
+            arrived = self.process.stdout.peek()
+            assert arrived, "Chromium has exited"
+            message += self.process.stdout.read(arrived.find(b"\0") + 1 or len(arrived))
+        return json.loads(message[:-1])
 
     def call(self, method, **parameters):
         self._send(method, **parameters)
@@ -70,8 +68,7 @@ class Tab:
         )
         self.call("Emulation.setTouchEmulationEnabled", enabled=width < 600)
         self.call("Page.navigate", url=page.as_uri())
-        while self.ask("document.readyState + location.href") != f"complete{page.as_uri()}":
-            pass
+        waiting.until(lambda: self.ask("document.readyState + location.href") == f"complete{page.as_uri()}")
 
     def ask(self, expression):
         """In it, `all(selector)` is a list of elements."""
@@ -86,7 +83,9 @@ class Tab:
         point = {"x": area["x"] + area["width"] / 2, "y": area["y"] + area["height"] / 2}
         self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[point])
         self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
-        self.call("Runtime.evaluate", expression="new Promise(done => setTimeout(done, 500))", awaitPromise=True)
+
+    def picture(self):
+        return Image.open(io.BytesIO(base64.b64decode(self.call("Page.captureScreenshot")["data"])))
 
     def press(self, key):
         typed = {"text": "\r"} if key == "Enter" else {}
