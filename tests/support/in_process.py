@@ -69,8 +69,10 @@ def _stream(name, descriptor, file):
 
 @contextlib.contextmanager
 def _environment(env):
+    """pytest's own variable stays, since it keeps the guard on the real HOME awake."""
+    kept = {name: os.environ[name] for name in os.environ.keys() & {"PYTEST_CURRENT_TEST"}}
     try:
-        with mock.patch.dict(os.environ, env, clear=True), mock.patch.object(tempfile, "tempdir", None):
+        with mock.patch.dict(os.environ, env | kept, clear=True), mock.patch.object(tempfile, "tempdir", None):
             time.tzset()
             yield
     finally:
