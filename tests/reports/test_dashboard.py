@@ -35,6 +35,18 @@ ILLEGIBLE = """{
   return lines.filter(line => line.box.left < 0 || line.box.right > WIDTH
     || lines.some(other => other.node != line.node && meet(line.box, other.box))).map(line => line.node.data);
 }"""
+# Each word, date or flag of up to 20 characters that is split between two lines.
+BROKEN = r"""{
+  const broken = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  for (let node; node = walker.nextNode();)
+    for (const word of node.data.matchAll(/[^\s/]+/g)) {
+      const range = document.createRange();
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      if (word[0].length <= 20 && range.getClientRects().length > 1) broken.push(word[0]);
+    }
+  return broken;
+}"""
 READING = """all('.reading').filter(reading => reading.checkVisibility({visibilityProperty: true}))
   .map(reading => reading.textContent)"""
 
@@ -45,6 +57,7 @@ def made(box, *arguments, **options):
 
 def words(markup, name="body"):
     """The text of each element of that name."""
+    markup = re.sub(r'<wbr>|<span class="word">(.*?)</span>', r"\1", markup)
     found = re.findall(rf"<{name}\b[^>]*>(.*?)</{name}>", markup, re.DOTALL)
     return [html.unescape(re.sub(r"(<[^>]*>)+", " ", inner)).strip() for inner in found]
 
@@ -92,11 +105,14 @@ def test_nothing_overprints_or_leaves_the_window(box, tab, request, history):
     for width in (320, 360, 720, 1_280):
         tab.open(box.write(f"{width}.html", page.read_text()), width)
         assert tab.ask(ILLEGIBLE.replace("WIDTH", str(width))) == [], width
+        assert tab.ask(BROKEN) == [], width
         assert tab.ask("document.documentElement.scrollWidth") <= width
         assert tab.ask("Math.max(...all('.bar').map(bar => bar.offsetWidth))") < 60, "no slab"
     assert tab.ask("all('tbody:empty, section > h2:last-child').length") == 0
     tab.ask("all('.level').forEach(level => level.style.bottom = 0)")
     assert tab.ask(ILLEGIBLE.replace("WIDTH", "1280")), "the check can fail"
+    tab.ask("document.body.style.width = '20px'")
+    assert tab.ask(BROKEN), "and so can this one"
 
 
 def test_each_days_amount_by_touch_and_by_keyboard(box, tab):
@@ -108,11 +124,27 @@ def test_each_days_amount_by_touch_and_by_keyboard(box, tab):
     waiting.until(lambda: tab.ask(READING) == [second], describe=lambda: tab.ask(READING))
 
     tab.open(box.write("desk.html", made(box)), 1_280)
-    for _ in range(tab.ask("all('nav a').length") + 1):
+    for _ in range(tab.ask("all('nav a, input').length") + 1):
         tab.press("Tab")
     assert "2026-03-05" not in tab.ask("all('details')[0].innerText")
     tab.press("Enter")
     assert re.search(rf"2026-03-05.*{re.escape(second.split()[1])}", tab.ask("all('details')[0].innerText"))
+
+
+def test_what_is_to_be_pasted_is_reached_by_keyboard_and_by_touch(box, tab):
+    awkward.mostly_unpriced(box)
+    page = made(box)
+    entry, command = words(page, "pre")
+    focused = "[document.activeElement.value, getComputedStyle(document.activeElement).opacity]"
+    tab.open(box.write("page.html", page), 1_280)
+    tab.press("Tab")
+    assert tab.ask(focused) == [entry, "1"]
+    tab.press("Tab")
+    assert tab.ask(focused) == [command, "1"]
+    assert tab.ask("getSelection().toString()") == command
+    tab.open(box.write("phone.html", page), 320)
+    tab.touch(".advice pre")
+    waiting.until(lambda: tab.ask("getSelection().toString()") == command)
 
 
 def test_in_print_it_is_light_and_all_is_unfolded(box, tab):
@@ -142,6 +174,30 @@ def test_a_card_tells_a_sessions_whole_life(box):
     assert "passed the budget at request 23, on Mar 2 at 12:47, and was over it for 8 of 32 requests" in card
     assert re.search(r"whole life .* Largest: Read results 7\d%", card), "although the compaction dropped them all"
     assert "context, in tokens 0 50k 100k 150k 200k 1 10 20 30 request" in card
+
+
+def test_a_card_of_a_period_claims_nothing_of_the_rest(box):
+    Chat(box).prompt().reply(20_000).wait(days=2).reply(300_000)
+    assert "In this period, it stayed under the budget." in words(made(box, "--until", "2026-03-02"), "article")[0]
+    assert "period" not in words(made(box), "article")[0]
+
+
+def test_a_share_says_what_it_is_of(box):
+    Chat(box, "a", "/work/reads").reply(1_000_000 - 10_000)
+    Chat(box, "b", "/work/writes").reply(0, output=10_000)
+    rows = words(made(box), "tr")
+    place = rows.index("project tokens cost share of cost")
+    assert rows[place + 1 : place + 3] == ["writes 10k $0.20 50.3%", "reads 990k $0.20 49.7%"]
+
+
+def test_a_name_has_one_figure(box):
+    listing = {"type": "attachment", "attachment": {"type": "skill_listing"}, "rendered": [{"content": "x" * 11_000}]}
+    Chat(box).add(listing).prompt().reply(20_000, ("Skill", {}, "x" * 9_000), bash(chars=9_000)).reply(28_500)
+    page = made(box)
+    (shown,) = words(page)
+    assert len(set(re.findall(r"(?i)tool results (?:are )?([\d.]+%)", shown))) == 1
+    assert len(set(re.findall(r"fixed (?:parts )?([\d.]+[%k])", shown))) == 1
+    assert [row.split()[1] for row in words(page, "tr") if row.startswith("fixed")] == ["(not", "skill", "the"]
 
 
 def test_a_session_that_is_dear_through_its_subagents_comes_first(box):
@@ -195,6 +251,8 @@ def test_with_no_price_it_goes_by_tokens_and_gives_an_entry_that_works(box, mode
     assert "99.7% of the tokens. The charts and the advice go by tokens" in notice
     assert "fewer carried tokens" in advice
     assert "Heaviest day 11.8M tokens 2026-03-02" in words(page)[0]
+    assert "requests input, cache and output" in words(page)[0]
+    assert "project tokens share of tokens" in words(page, "tr")
     assert "$" not in words(page)[0]
     assert re.search(r'height:7\d\.\d+%" class="bar"', page)
 

@@ -3,12 +3,13 @@
 from xml.etree.ElementTree import Element
 
 from zenify.core import text
-from zenify.history.parts import UNEXPLAINED
+from zenify.history.parts import FIXED, UNEXPLAINED
 from zenify.reports import wording
 from zenify.reports.cost import Cost
 from zenify.reports.dashboard import charts
 from zenify.reports.dashboard.markup import disclosure, table, tag
 from zenify.reports.dashboard.unit import Unit
+from zenify.reports.wording import Grid
 
 RANKED_PARTS = 12
 
@@ -32,11 +33,17 @@ def by_part(spent: Cost, unit: Unit) -> list[Element]:
     shown = [
         tag("p.quiet", meaning),
         charts.stack(f"All {text.tokens(spent.context.carried_tokens)} carried tokens", sizes),
-        charts.ranking(grid, bars),
+        charts.ranking(_itemised(grid), bars),
     ]
     if len(sizes) > len(grid.rows):
-        shown.append(disclosure(f"All {len(sizes)} parts", table(unit.grid(wording.parts(spent)))))
+        shown.append(disclosure(f"All {len(sizes)} parts", table(unit.grid(_itemised(wording.parts(spent))))))
     return shown
+
+
+def _itemised(grid: Grid) -> Grid:
+    """The part called `fixed` is only what is left of the fixed parts, which the key above the table sums."""
+    rows = [(charts.OTHER_FIXED if name == FIXED else name, *figures) for name, *figures in grid.rows]
+    return grid._replace(rows=rows)
 
 
 def by_result(spent: Cost, unit: Unit, rows: int, is_cut: bool) -> list[Element]:
@@ -46,7 +53,11 @@ def by_result(spent: Cost, unit: Unit, rows: int, is_cut: bool) -> list[Element]
     """
     if not spent.tools:
         return []
-    note = wording.carry_note(spent) + (" Results from before the period count only as carried." if is_cut else "")
+    note = (
+        "A result's carried tokens are its size times the requests that it stayed for, estimated. "
+        f"A share is of all {text.tokens(spent.context.carried_tokens)} carried tokens."
+        f"{' Results from before the period count only as carried.' if is_cut else ''}"
+    )
     lists = {"tool": spent.tools[:rows], "command": spent.commands, "file": spent.files}
     tables = {noun: table(unit.grid(wording.carry(noun, found, spent))) for noun, found in lists.items() if found}
     files = [tables.pop("file")] if spent.files else []

@@ -27,11 +27,12 @@ GROUPS = {  # by a part's name up to its colon, in the order of their colours
     "inputs": "tool inputs",
     parts.THINKING: "thinking",
     parts.REPLIES: "replies",
-    parts.PROMPTS: "prompts",
-    parts.PASTED: "prompts",
+    parts.PROMPTS: "prompts and pastes",
+    parts.PASTED: "prompts and pastes",
     "": "other text",
     parts.UNEXPLAINED: "unexplained",
 }
+OTHER_FIXED = "fixed (not itemised)"
 COLOURS = {group: f"c{number}" for number, group in enumerate(dict.fromkeys(GROUPS.values()))}
 
 

@@ -1,12 +1,14 @@
 """HTML built as a tree, so that a string can only ever be text."""
 
+import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from zenify.core import text
 from zenify.reports.wording import Grid
 
-NARROW_COLUMNS = 4  # so many fit a phone side by side
+NARROW_COLUMNS = 3  # so many fit a phone side by side
+_BETWEEN_WORDS = re.compile(r"(\s+|(?<=\w)(?:[/\\]|__))")
 
 
 def tag(name: str, /, *children: Element | str, **attributes: object) -> Element:
@@ -15,13 +17,17 @@ def tag(name: str, /, *children: Element | str, **attributes: object) -> Element
     attributes |= {"class": " ".join(classes)} if classes else {}
     element = Element(name, {key.replace("_", "-"): text.printable(str(value)) for key, value in attributes.items()})
     for child in children:
-        if isinstance(child, Element):
-            element.append(child)
-        elif len(element):
-            element[-1].tail = (element[-1].tail or "") + text.printable(child)
-        else:
-            element.text = (element.text or "") + text.printable(child)
+        _append(element, child if isinstance(child, Element) else text.printable(child))
     return element
+
+
+def _append(element: Element, child: Element | str) -> None:
+    if isinstance(child, Element):
+        element.append(child)
+    elif len(element):
+        element[-1].tail = (element[-1].tail or "") + child
+    else:
+        element.text = (element.text or "") + child
 
 
 def table(grid: Grid) -> Element:
@@ -41,16 +47,40 @@ def disclosure(summary: str, *children: Element) -> Element:
     return tag("details", tag("summary", summary), *children)
 
 
-def pasteable(lines: str) -> Element:
-    """A block of text that one touch selects. Its line ends are kept, where `tag` would show them as escapes."""
-    block = tag("pre")
+def pasteable(lines: str, label: str) -> Element:
+    """A block of text that one touch selects. Its line ends are kept, where `tag` would show them as escapes.
+
+    With no script, a keyboard can select text only in a field, so one covers the block for as long as it has the focus.
+    """
+    block = tag("pre", aria_hidden="true")
     block.text = "\n".join(map(text.printable, lines.split("\n")))
-    return block
+    if "\n" in lines:
+        field = tag("textarea", readonly="", aria_label=label)
+        field.text = block.text
+    else:
+        field = tag("input", readonly="", aria_label=label, value=lines)  # Tab selects all of it
+    return tag("div.pasteable", block, field)
 
 
 def sentence(words: str, name: str = "p") -> Element:
     """What stands between backticks is set as code."""
     return tag(name, *(tag("code", piece) if place % 2 else piece for place, piece in enumerate(words.split("`"))))
+
+
+def _wrap_at_words(element: Element) -> None:
+    """Let a line end after a path's slash, and not at the hyphen in a date, a flag or a model's name."""
+    children: list[Element | str] = [element.text or ""]
+    for child in element:
+        if child.tag != "textarea":
+            _wrap_at_words(child)
+        children += child, child.tail or ""
+        child.tail = None
+    element[:], element.text = [], None
+    for part in children:
+        for piece in _BETWEEN_WORDS.split(part) if isinstance(part, str) else [part]:
+            _append(element, tag("span.word", piece) if isinstance(piece, str) and "-" in piece else piece)
+            if piece in ("/", "\\", "__"):
+                element.append(Element("wbr"))
 
 
 def document(title: str, stylesheet: str, *body: Element) -> bytes:
@@ -64,5 +94,6 @@ def document(title: str, stylesheet: str, *body: Element) -> bytes:
         tag("title", title),
         style,
     )
-    page = ElementTree.tostring(tag("html", head, tag("body", *body), lang="en"), encoding="unicode", method="html")
+    _wrap_at_words(content := tag("body", *body))
+    page = ElementTree.tostring(tag("html", head, content, lang="en"), encoding="unicode", method="html")
     return f"<!doctype html>\n{page}\n".encode()

@@ -41,7 +41,7 @@ def unpriced(cells: list[Cell], unit: Unit, config: Config) -> list[Element]:
         f"Add this to {folders.config_file()}. The rates are those of {EXAMPLE_MODEL}, in dollars per million tokens: "
         "change them to yours."
     )
-    entry = tag("p", how), pasteable(tomlkit.dumps({"prices": dict.fromkeys(models, rates)}).strip())
+    entry = tag("p", how), pasteable(tomlkit.dumps({"prices": dict.fromkeys(models, rates)}).strip(), "Prices to paste")
     headline = tag("p", tag("b", f"No price is known for {', '.join(models)}"), f": {share} of the tokens. {effect}")
     remedy = [disclosure("Give it a price", *entry)] if unit.in_dollars else entry
     return [tag("aside.notice", headline, *remedy)]
@@ -53,7 +53,7 @@ def tiles(cells: list[Cell], spent: Cost, unit: Unit) -> Element:
     if unit.in_dollars:
         shown = [_tile(heading, unit.label(whole), f"{text.tokens(whole.tokens)} tokens", "at API list prices")]
     else:
-        shown = [_tile(heading, unit.label(whole), text.plural(whole.requests, "request"), "input and output")]
+        shown = [_tile(heading, unit.label(whole), text.plural(whole.requests, "request"), "input, cache and output")]
     for noun, key in (("day", attrgetter("day")), ("project", _project_names(cells)), ("model", attrgetter("model"))):
         name, totals = next(iter(unit.ranked(cells, key).items()))
         share = wording.share(unit.amount(totals), unit.amount(whole))
@@ -101,8 +101,8 @@ def _amounts(noun: str, groups: dict[str, Totals], unit: Unit, whole: Totals) ->
     def share(totals: Totals) -> str:
         return wording.share(unit.amount(totals), unit.amount(whole)) if unit.amount(totals) else "-"
 
-    rows = [(name, text.tokens(totals.tokens), share(totals), wording.price(totals)) for name, totals in groups.items()]
-    return Grid((noun, ">tokens", ">share", ">cost"), list(rows))
+    rows = [(name, text.tokens(totals.tokens), wording.price(totals), share(totals)) for name, totals in groups.items()]
+    return Grid((noun, ">tokens", ">cost", f">share of {'cost' if unit.in_dollars else 'tokens'}"), list(rows))
 
 
 def totals(spent: Cost, unit: Unit) -> list[Element]:

@@ -28,7 +28,7 @@ def recommendation(report: Replay) -> Element:
         "aside.advice",
         tag("h2", "Recommendation"),
         sentence(advice.text),
-        *([pasteable(advice.command)] if advice.command else []),
+        *([pasteable(advice.command, "The recommended command")] if advice.command else []),
         sentence("`zenify tune` ranks every change that is open to you, applies it, and can undo it.", "p.quiet"),
     )
 
@@ -89,5 +89,5 @@ def _by_size(report: Replay, options: list[Option], unit: Unit) -> Element:
             if share:
                 cell.append(tag("i.rank.c1" if share > 0 else "i.rank.loss", style=f"width:{abs(share) / most:.1%}"))
                 cell.append(tag("small.quiet", sweep_wording.happened(option)))
-    drawn.set("class", "grid sweep")
+    drawn.set("class", "grid wide sweep")
     return drawn

@@ -1,12 +1,13 @@
 """The heaviest sessions, each with its subagents and over its whole life."""
 
+import math
 from collections import defaultdict
 from datetime import datetime
 from operator import attrgetter
 from xml.etree.ElementTree import Element
 
 from zenify.core import text
-from zenify.history.parts import UNEXPLAINED
+from zenify.history.parts import FIXED, UNEXPLAINED
 from zenify.history.selection import CountedWork, History
 from zenify.reports import sessions, spend, wording
 from zenify.reports.context.window import ID_CHARS
@@ -32,12 +33,9 @@ def heaviest(history: History, cells: list[Cell], budget_tokens: int, unit: Unit
     for work in history.works:
         threads[work.session].append(work)
     whole = unit.amount(spend.total(cells))
-    shown = [
-        tag(
-            "div.cards",
-            *(_card(session, threads[session.id], whole, budget_tokens, unit) for session in ranked[:CARDS]),
-        )
-    ]
+    dated = math.isfinite(history.selection.since) or math.isfinite(history.selection.until)
+    cards = (_card(session, threads[session.id], whole, budget_tokens, unit, dated) for session in ranked[:CARDS])
+    shown = [tag("div.cards", *cards)]
     if rest := ranked[CARDS : CARDS + LISTED]:
         rows = [
             (
@@ -59,7 +57,10 @@ def _title(session: SessionSummary) -> str:
     return text.shorten(session.title, TITLE_CHARS) or "Untitled session"
 
 
-def _card(session: SessionSummary, works: list[CountedWork], whole: float, budget_tokens: int, unit: Unit) -> Element:
+def _card(
+    session: SessionSummary, works: list[CountedWork], whole: float, budget_tokens: int, unit: Unit, dated: bool
+) -> Element:
+    """`dated` says that the page covers a period, outside of which the session may have done more."""
     about = filter(
         None, (wording.place(session), wording.days(session.first_day, session.last_day), session.id[:ID_CHARS])
     )
@@ -67,6 +68,7 @@ def _card(session: SessionSummary, works: list[CountedWork], whole: float, budge
     agent = "the heaviest subagent" if drawn.thread.subagent else "the main agent" if len(works) > 1 else ""
     requests = [request for request, _ in drawn.counted()]
     restarts = [number for number, request in enumerate(requests, 1) if request.after_compaction]
+    who = f"In this period, {agent or 'it'}" if dated else agent.capitalize() or "It"
     facts = [
         *(
             [f"{wording.share(unit.amount(session.totals), whole)} of the total."]
@@ -74,7 +76,7 @@ def _card(session: SessionSummary, works: list[CountedWork], whole: float, budge
             else []
         ),
         *_subagents(session, works, unit),
-        *([_budget(drawn, agent.capitalize() or "It", budget_tokens)] if budget_tokens else []),
+        *([_budget(drawn, who, budget_tokens)] if budget_tokens else []),
     ]
     if session.unrecorded_agents:
         facts.append(f"No usage is recorded for {text.plural(session.unrecorded_agents, 'subagent call')}.")
@@ -84,7 +86,7 @@ def _card(session: SessionSummary, works: list[CountedWork], whole: float, budge
         tag("p.quiet.about", *(tag("span", fact) for fact in about)),
         tag("p", " ".join(facts)),
         charts.contexts([request.context for request in requests], restarts, budget_tokens, agent and f"{agent}'s "),
-        _filling(works),
+        _filling(works, "in this period" if dated else "over its whole life"),
     )
 
 
@@ -95,7 +97,7 @@ def _budget(work: CountedWork, who: str, budget_tokens: int) -> str:
         return f"{who} stayed under the budget."
     spent = f"over it for {len(over):,} of {text.plural(len(requests), 'request')}"
     if over[0] == 1:
-        return f"{who} was past the budget from its first request{'' if work.rates[0] else ' here'}, and {spent}."
+        return f"{who} was past the budget from its first request, and {spent}."
     moment = datetime.fromtimestamp(requests[over[0] - 1].time)
     when = f"on {moment:%b} {moment.day} at {moment:%H:%M}"
     return f"{who} passed the budget at request {over[0]:,}, {when}, and was {spent}."
@@ -109,21 +111,20 @@ def _subagents(session: SessionSummary, works: list[CountedWork], unit: Unit) ->
     return [f"{text.plural(len(agents), 'subagent')} took {unit.label(theirs)}, {share} of the session."]
 
 
-def _filling(works: list[CountedWork]) -> Element:
+def _filling(works: list[CountedWork], life: str) -> Element:
     sizes = {part.name: part.carried_tokens for part in carry.measure(works).parts}
     whole = sum(sizes.values())
-    life = "in this period" if any(not all(work.rates) for work in works) else "over its whole life"
     figure = charts.stack(f"What filled it {life} ({text.tokens(whole)} carried)", sizes)
     largest = [name for name in sizes if name != UNEXPLAINED and sizes[name] > whole * charts.LEAST_KEYED_SHARE][
         :NAMED_PARTS
     ]
     if len(largest) > 1:
         named = ", ".join(f"{_spoken(name)} {sizes[name] / whole:.0%}" for name in largest)
-        figure.append(tag("p.keys", f"Largest: {named}"))
+        figure.append(tag("p.keys", tag("span", f"Largest: {named}")))
     return figure
 
 
 def _spoken(part: str) -> str:
     """A part's name for use in a sentence: `Read results` for `results: Read`."""
-    group, _, member = part.partition(": ")
+    group, _, member = (charts.OTHER_FIXED if part == FIXED else part).partition(": ")
     return f"{member} {group}" if group in ("results", "inputs") else member or group
