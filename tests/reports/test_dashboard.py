@@ -39,7 +39,7 @@ ILLEGIBLE = """{
 BROKEN = r"""{
   const broken = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   for (let node; node = walker.nextNode();)
-    for (const word of node.data.matchAll(/[^\s/]+/g)) {
+    for (const word of node.data.matchAll(/\S+/g)) {
       const range = document.createRange();
       range.setStart(node, word.index);
       range.setEnd(node, word.index + word[0].length);
@@ -182,6 +182,13 @@ def test_a_card_of_a_period_claims_nothing_of_the_rest(box):
     assert "period" not in words(made(box), "article")[0]
 
 
+def test_a_folds_own_requests_are_no_subagent(box):
+    steps(fold(full(box).fold_request("notes", 900_000, output=700)), 3)
+    (card,) = words(made(box), "article")
+    assert "subagent" not in card
+    assert "It stayed under the budget" in card
+
+
 def test_a_share_says_what_it_is_of(box):
     Chat(box, "a", "/work/reads").reply(1_000_000 - 10_000)
     Chat(box, "b", "/work/writes").reply(0, output=10_000)
@@ -229,6 +236,41 @@ def test_the_recommendation_is_one_command_near_the_top_that_works(box):
     assert "Keep" not in made(box)
 
 
+def test_the_recommendation_has_tunes_dollars_and_catch_at_todays_prices(box):
+    awkward.session(box, "old", requests=90, model="claude-opus-4-8")
+    awkward.session(box, "new", requests=2, day=9, model="claude-fable-5-2")
+    box.write(box.config, "[meter]\nenabled = false")
+    page, tuned = made(box), box.json("tune")
+    (advice,), change = words(page, "aside"), tuned["changes"][0]
+    before, after = change["usd"]["before"], change["usd"]["after"]
+    assert advice.startswith(f"Recommendation {tuned['recommendation']['text']}")
+    assert re.search(rf"would cost \${before:.2f}\. This would save +\${before - after:.2f} ", advice)
+    assert f"The catch: {change['inconvenience']}." in advice
+    assert "Auto restarts a session's context by itself" in advice
+    assert words(page)[0].count("The prices are those of claude-fable-5-2, which you run now.") == 2
+    sweep = box.json("replay", "--as", "claude-fable-5-2")["sweep"]
+    (usd,) = (option["usd"] for option in sweep if option["kind"] == "fold_by_cost")
+    assert any(row.startswith(f"by cost {1 - usd['after'] / usd['before']:.1%} less") for row in words(page, "tr"))
+    assert words(page, "mark") == ["advised"]
+
+
+@pytest.mark.parametrize("narrowed", [("--since", "2026-03-05"), ("--project", "billing")])
+def test_a_narrowed_page_advises_from_the_whole_history(box, narrowed):
+    awkward.two_projects(box)
+    page = made(box, *narrowed)
+    assert "12 requests in 1 session" in words(page, "header")[0]
+    assert words(page, "aside") == words(made(box), "aside")
+    assert "over 2 sessions" in words(page, "aside")[0]
+
+
+def test_with_no_price_it_advises_what_is_best_at_the_default_models(box):
+    awkward.session(box, "aaaa1111", requests=200, step=2_000, model="new-model")
+    unpriced = made(box)
+    assert "You run new-model, which has no price" in words(unpriced, "aside")[1]
+    box.write(box.config, words(unpriced, "pre")[0])
+    assert words(made(box), "pre") == words(unpriced, "pre")[1:]
+
+
 def test_a_filtered_page_says_what_it_covers_and_its_figures_agree(box):
     awkward.across_midnight(box)
     awkward.session(box, "later", day=5)
@@ -248,7 +290,7 @@ def test_with_no_price_it_goes_by_tokens_and_gives_an_entry_that_works(box, mode
     awkward.mostly_unpriced(box, model)
     page = made(box)
     notice, advice = words(page, "aside")
-    assert "99.7% of the tokens. The charts and the advice go by tokens" in notice
+    assert "99.7% of the tokens. The charts go by tokens" in notice
     assert "fewer carried tokens" in advice
     assert "Heaviest day 11.8M tokens 2026-03-02" in words(page)[0]
     assert "requests input, cache and output" in words(page)[0]

@@ -4,29 +4,28 @@ from pathlib import Path
 
 from zenify.core.config import Config
 from zenify.history.selection import History
-from zenify.reports import cost, replay, spend
-from zenify.reports.dashboard import carried, markup, overview, savings, session_cards
+from zenify.reports import cost, spend, tune
+from zenify.reports.dashboard import carried, markup, overview, recommendation, savings, session_cards
 from zenify.reports.dashboard.markup import tag
 from zenify.reports.dashboard.unit import Unit
-from zenify.reports.simulation import sweep
 
 ROWS = 10
 
 
 def page(history: History, config: Config) -> bytes:
     cells = spend.cells(history.works)
-    spent, replayed = cost.report(history, cells, ROWS), replay.report(history, cells, config)
-    unit = Unit(in_dollars=replayed.recommendation.measure == sweep.USD)
-    budget = replayed.in_force.size if replayed.in_force else replayed.budget
+    spent, unit = cost.report(history, cells, ROWS), Unit.of(cells)
+    tuner = recommendation.tuner_of_everything(history, cells, config)
+    tuned = tune.report(tuner)
     is_cut = any(work.thread.requests[0].time < history.selection.since for work in history.works)
     sections = [  # each with its link and its heading
         ("When", "When it went", overview.over_time(history.works, cells, unit)),
         ("Projects", "Projects and models", overview.shares(cells, unit)),
-        ("Sessions", "The heaviest sessions", session_cards.heaviest(history, cells, budget, unit)),
+        ("Sessions", "The heaviest sessions", session_cards.heaviest(history, cells, tuner, unit)),
         ("Context", "What filled the context", carried.by_part(spent, unit)),
         ("Tools", "The heaviest tool results", carried.by_result(spent, unit, ROWS, is_cut)),
         ("Saved", "What zenify has saved", savings.so_far(history, config, unit)),
-        ("Budgets", "What a budget would save", savings.replayed(replayed, unit)),
+        ("Budgets", "What a budget would save", savings.replayed(tuner, tuned.recommendation.option)),
         ("Totals", "Totals", overview.totals(spent, unit)),
     ]
     shown = [(link, title, children) for link, title, children in sections if children]
@@ -38,7 +37,7 @@ def page(history: History, config: Config) -> bytes:
             "main",
             *overview.unpriced(cells, unit, config),
             overview.tiles(cells, spent, unit),
-            savings.recommendation(replayed),
+            recommendation.panel(tuned),
             tag("nav", *(tag("a", link, href=f"#{link.lower()}") for link, _, _ in shown), aria_label="Sections"),
             *(tag("section", tag("h2", title), *children, id=link.lower()) for link, title, children in shown),
         ),

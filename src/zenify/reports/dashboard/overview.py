@@ -16,7 +16,7 @@ from zenify.reports import coverage, spend, wording
 from zenify.reports.cost import Cost
 from zenify.reports.dashboard import charts, periods
 from zenify.reports.dashboard.markup import disclosure, pasteable, table, tag
-from zenify.reports.dashboard.unit import Unit
+from zenify.reports.dashboard.unit import Unit, unpriced_tokens
 from zenify.reports.spend import Cell, Totals
 from zenify.reports.wording import Grid
 
@@ -26,16 +26,16 @@ EXAMPLE_MODEL = "claude-opus-5-6"  # whose rates fill a new price entry
 
 def covered(history: History, spent: Cost) -> list[Element]:
     filters = ", ".join(coverage.filters(history.selection))
-    limited = [tag("p.filter", f"Only requests {filters}. Every figure is of those alone.")] if filters else []
+    exception = "The recommendation and the budgets are judged on your whole history."
+    limited = [tag("p.filter", f"Only requests {filters}. {exception}")] if filters else []
     return [tag("p.quiet", " ".join([f"{wording.scope(spent)}.", *wording.missing(spent)])), *limited]
 
 
 def unpriced(cells: list[Cell], unit: Unit, config: Config) -> list[Element]:
     if not (models := spend.unpriced_models(cells)):
         return []
-    lacking = sum([cell.totals.tokens for cell in cells if cell.totals.unpriced_requests])
-    share = wording.share(lacking, spend.total(cells).tokens)
-    effect = "The dollars leave that out." if unit.in_dollars else "The charts and the advice go by tokens instead."
+    share = wording.share(unpriced_tokens(cells), spend.total(cells).tokens)
+    effect = "The dollars leave that out." if unit.in_dollars else "The charts go by tokens instead."
     rates = dict(zip(PRICE_FIELDS, Prices(config).rates(EXAMPLE_MODEL) or (), strict=True))
     how = (
         f"Add this to {folders.config_file()}. The rates are those of {EXAMPLE_MODEL}, in dollars per million tokens: "

@@ -1,36 +1,28 @@
-"""What to do, what zenify has saved, and what each way of keeping a budget would save."""
+"""What zenify has saved, and what each way of keeping a budget would save."""
 
 from xml.etree.ElementTree import Element
 
 from zenify.core import text
 from zenify.core.config import Config
 from zenify.history.selection import History
-from zenify.reports import gain, replay
-from zenify.reports.dashboard.markup import disclosure, pasteable, sentence, table, tag
+from zenify.reports import gain
+from zenify.reports.dashboard.markup import disclosure, sentence, table, tag
 from zenify.reports.dashboard.unit import Unit
 from zenify.reports.gain import installation
 from zenify.reports.gain import wording as gain_wording
-from zenify.reports.replay import Option, Replay
 from zenify.reports.replay import wording as replay_wording
+from zenify.reports.simulation import sweep
 from zenify.reports.simulation import wording as sweep_wording
+from zenify.reports.simulation.sweep import Option
+from zenify.reports.tune.tuner import Tuner
 from zenify.reports.wording import Grid
 
-POLICIES = {replay.FOLD: "fold", replay.AUTO_COMPACT: "host's summary", replay.BUDGET: "question"}
+POLICIES = {sweep.FOLD: "fold", sweep.AUTO_COMPACT: "host's summary", sweep.BUDGET: "question"}
 MEANING = (
-    "The net change in {}, had the context been restarted at each size: by a fold, by Claude Code's own summary, or by "
-    "zenify's question and a /clear. Each is an estimate, and assumes that the work took the same steps."
+    "The net change in the cost of your whole history, had the context been restarted at each size: by a fold, by "
+    "Claude Code's own summary, or by zenify's question and a /clear. By cost, each session and subagent has a size of "
+    "its own. Each is an estimate, and assumes that the work took the same steps."
 )
-
-
-def recommendation(report: Replay) -> Element:
-    advice = report.recommendation
-    return tag(
-        "aside.advice",
-        tag("h2", "Recommendation"),
-        sentence(advice.text),
-        *([pasteable(advice.command, "The recommended command")] if advice.command else []),
-        sentence("`zenify tune` ranks every change that is open to you, applies it, and can undo it.", "p.quiet"),
-    )
 
 
 def so_far(history: History, config: Config, unit: Unit) -> list[Element]:
@@ -49,44 +41,35 @@ def so_far(history: History, config: Config, unit: Unit) -> list[Element]:
     ]
 
 
-def replayed(report: Replay, unit: Unit) -> list[Element]:
+def replayed(tuner: Tuner, advised: Option | None) -> list[Element]:
+    """The sweep that the recommendation was chosen from, so at the same prices and on the same history."""
     assumptions = tag("ul.quiet", *(sentence(line, "li") for line in replay_wording.ASSUMPTIONS))
-    caps = replay_wording.caps(report)
-    restarting = [option for option in report.sweep if option.kind in POLICIES and option.size]
-    if not any(option.restarts for option in restarting):
-        smallest = text.tokens(min(option.size for option in restarting))
-        shown = [tag("p", f"Nothing: no budget, down to {smallest}, would have restarted a context here.")]
+    options = list(tuner.options.values())
+    sizes = sorted({option.size for option in options if option.kind in POLICIES} - {0})
+    if not any(option.restarts for option in options):
+        shown = [tag("p", f"Nothing: no budget, down to {text.tokens(sizes[0])}, would have restarted a context here.")]
     else:
+        rows = [("by cost", [option for option in options if option.kind == sweep.FOLD_BY_COST])]
+        rows += [(text.tokens(size), [tuner.options[kind, size] for kind in POLICIES]) for size in sizes]
         shown = [
-            tag("p.quiet", MEANING.format("cost" if unit.in_dollars else "carried tokens")),
-            _by_size(report, restarting, unit),
+            tag("p.quiet", f"{MEANING} {tuner.price_list}"),
+            _by_size(rows, {"yours": tuner.in_force, "advised": advised}),
             sentence(replay_wording.FOLD_NOTE, "p.quiet"),
         ]
-    if any(option.cuts for option in report.sweep if option.kind not in POLICIES):
-        shown.append(disclosure("The host's output caps", table(unit.grid(caps))))
+    if any(option.usd.saved_share for option in options if option.kind not in replay_wording.POLICIES):
+        shown.append(disclosure("The host's other settings", table(replay_wording.host_settings(options))))
     return [*shown, disclosure("Assumptions", assumptions)]
 
 
-def _is_row(option: Option | None, kind: str, size: int) -> bool:
-    return bool(option and (option.kind, option.size) == (kind, size))
-
-
-def _by_size(report: Replay, options: list[Option], unit: Unit) -> Element:
+def _by_size(rows: list[tuple[str, list[Option]]], marks: dict[str, Option | None]) -> Element:
     """A table with a row for each size and a column for each policy. A cell has the change and its restarts."""
-    found, sizes = (
-        {(option.kind, option.size): option for option in options},
-        sorted({option.size for option in options}),
-    )
-    drawn = table(Grid(("budget", *POLICIES.values()), [(text.tokens(size), "", "", "") for size in sizes]))
-    figures = {key: option.usd if unit.in_dollars else option.carried_tokens for key, option in found.items()}
-    most = max(abs(figure.saved_share) for figure in figures.values()) or 1
-    for size, row in zip(sizes, drawn.iterfind("table/tbody/tr"), strict=True):
-        for kind, cell in zip(POLICIES, row[1:], strict=True):
-            option, share = found[kind, size], figures[kind, size].saved_share
-            marks = {"yours": report.in_force, "advised": report.recommendation.option}
-            cell.append(tag("b", sweep_wording.change(figures[kind, size])))
-            cell.extend(tag("mark", word) for word, marked in marks.items() if _is_row(marked, kind, size))
-            if share:
+    drawn = table(Grid(("budget", *POLICIES.values()), [(size, "", "", "") for size, _ in rows]))
+    most = max(abs(option.usd.saved_share) for _, options in rows for option in options) or 1
+    for (_, options), row in zip(rows, drawn.iterfind("table/tbody/tr"), strict=True):
+        for option, cell in zip(options, row[1:], strict=False):  # only a fold goes by cost
+            cell.append(tag("b", sweep_wording.change(option.usd)))
+            cell.extend(tag("mark", word) for word, marked in marks.items() if marked is option)
+            if share := option.usd.saved_share:
                 cell.append(tag("i.rank.c1" if share > 0 else "i.rank.loss", style=f"width:{abs(share) / most:.1%}"))
                 cell.append(tag("small.quiet", sweep_wording.happened(option)))
     drawn.set("class", "grid wide sweep")

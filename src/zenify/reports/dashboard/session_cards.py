@@ -6,7 +6,8 @@ from datetime import datetime
 from operator import attrgetter
 from xml.etree.ElementTree import Element
 
-from zenify.core import text
+from zenify.core import policy, text
+from zenify.core.prices import Prices
 from zenify.history.parts import FIXED, UNEXPLAINED
 from zenify.history.selection import CountedWork, History
 from zenify.reports import sessions, spend, wording
@@ -16,7 +17,9 @@ from zenify.reports.dashboard import charts
 from zenify.reports.dashboard.markup import disclosure, table, tag
 from zenify.reports.dashboard.unit import Unit
 from zenify.reports.sessions import SessionSummary
+from zenify.reports.simulation import sweep
 from zenify.reports.spend import Cell
+from zenify.reports.tune.tuner import Tuner
 from zenify.reports.wording import Grid
 
 CARDS = 6
@@ -25,7 +28,7 @@ NAMED_PARTS = 3
 TITLE_CHARS = 120
 
 
-def heaviest(history: History, cells: list[Cell], budget_tokens: int, unit: Unit) -> list[Element]:
+def heaviest(history: History, cells: list[Cell], tuner: Tuner, unit: Unit) -> list[Element]:
     ids = list(unit.ranked(cells, attrgetter("session")))
     named = sessions.among(cells, history.folders, set(ids[: CARDS + LISTED]))
     ranked = sorted(named, key=lambda session: -unit.amount(session.totals))
@@ -34,7 +37,7 @@ def heaviest(history: History, cells: list[Cell], budget_tokens: int, unit: Unit
         threads[work.session].append(work)
     whole = unit.amount(spend.total(cells))
     dated = math.isfinite(history.selection.since) or math.isfinite(history.selection.until)
-    cards = (_card(session, threads[session.id], whole, budget_tokens, unit, dated) for session in ranked[:CARDS])
+    cards = (_card(session, threads[session.id], whole, tuner, unit, dated) for session in ranked[:CARDS])
     shown = [tag("div.cards", *cards)]
     if rest := ranked[CARDS : CARDS + LISTED]:
         rows = [
@@ -58,14 +61,16 @@ def _title(session: SessionSummary) -> str:
 
 
 def _card(
-    session: SessionSummary, works: list[CountedWork], whole: float, budget_tokens: int, unit: Unit, dated: bool
+    session: SessionSummary, works: list[CountedWork], whole: float, tuner: Tuner, unit: Unit, dated: bool
 ) -> Element:
     """`dated` says that the page covers a period, outside of which the session may have done more."""
     about = filter(
         None, (wording.place(session), wording.days(session.first_day, session.last_day), session.id[:ID_CHARS])
     )
-    drawn = max(works, key=lambda work: sum([request.context for request, _ in work.counted()]))
-    agent = "the heaviest subagent" if drawn.thread.subagent else "the main agent" if len(works) > 1 else ""
+    agents = [work for work in works if not work.thread.serves] or works  # the others are requests for folds
+    drawn = max(agents, key=lambda work: sum([request.context for request, _ in work.counted()]))
+    agent = "the heaviest subagent" if drawn.thread.subagent else "the main agent" if len(agents) > 1 else ""
+    budget_tokens = _todays_budget(drawn, tuner)
     requests = [request for request, _ in drawn.counted()]
     restarts = [number for number, request in enumerate(requests, 1) if request.after_compaction]
     who = f"In this period, {agent or 'it'}" if dated else agent.capitalize() or "It"
@@ -90,6 +95,18 @@ def _card(
     )
 
 
+def _todays_budget(work: CountedWork, tuner: Tuner) -> int:
+    """Where this agent would restart as the user is set up now. A fold's budget depends on the agent."""
+    if not (option := tuner.in_force):
+        return tuner.config.number(sweep.BUDGET_KEY)
+    if option.kind not in sweep.FOLDS:
+        return option.size
+    requests, rates = work.thread.requests, Prices(tuner.config).ratios(work.thread.requests[-1].model)
+    for_an_hour = any(request.write_1h for request in requests)
+    point = policy.restart_point(tuner.config, rates, requests[0].context, chosen=option.size, for_an_hour=for_an_hour)
+    return point.budget
+
+
 def _budget(work: CountedWork, who: str, budget_tokens: int) -> str:
     requests = [request for request, _ in work.counted()]
     over = [number for number, request in enumerate(requests, 1) if request.context > budget_tokens]
@@ -104,9 +121,9 @@ def _budget(work: CountedWork, who: str, budget_tokens: int) -> str:
 
 
 def _subagents(session: SessionSummary, works: list[CountedWork], unit: Unit) -> list[str]:
-    if not (agents := [work for work in works if work.thread.subagent]):
+    if not (agents := [work for work in works if work.thread.subagent and not work.thread.serves]):
         return []
-    theirs = spend.total(spend.cells(agents))
+    theirs = spend.total(cell for cell in spend.cells(works) if cell.subagent)
     share = wording.share(unit.amount(theirs), unit.amount(session.totals))
     return [f"{text.plural(len(agents), 'subagent')} took {unit.label(theirs)}, {share} of the session."]
 

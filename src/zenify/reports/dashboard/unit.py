@@ -12,6 +12,11 @@ from zenify.reports.wording import Grid
 class Unit(NamedTuple):
     in_dollars: bool
 
+    @classmethod
+    def of(cls, cells: list[Cell]) -> "Unit":
+        whole = spend.total(cells)
+        return cls(bool(whole.usd) and unpriced_tokens(cells) * 2 <= whole.tokens)
+
     @property
     def name(self) -> str:
         return "US dollars" if self.in_dollars else "tokens"
@@ -41,6 +46,10 @@ class Unit(NamedTuple):
             return grid
         after = place + (2 if grid.headings[place + 1 : place + 2] == (">share",) else 1)
         return Grid(grid.headings[:place] + grid.headings[after:], [row[:place] + row[after:] for row in grid.rows])
+
+
+def unpriced_tokens(cells: list[Cell]) -> int:
+    return sum([cell.totals.tokens for cell in cells if cell.totals.unpriced_requests])
 
 
 def tokens_tick(tokens: float) -> str:

@@ -101,9 +101,13 @@ def _policies(report: Replay, options: list[Option], heading: str = "policy") ->
 
 
 def caps(report: Replay) -> Grid:
+    return host_settings(report.sweep)
+
+
+def host_settings(options: list[Option]) -> Grid:
     rows = [
         (name(option), change(option.carried_tokens), change(option.usd), f"{option.cuts:,}")
-        for option in report.sweep
+        for option in options
         if option.kind not in POLICIES
     ]
     return Grid(("the host's other settings", ">carried", ">cost", ">results cut"), list(rows))
