@@ -10,7 +10,7 @@ from tests.support.chat import MODEL, START, Chat, bash, edit, read
 from tests.support.sandbox import ZENIFY
 
 PICTURE = machine.ROOT / "docs/images/dashboard.png"
-WIDTH, HEIGHT, COLOURS = 1_100, 1_655, 128
+WIDTH, HEIGHT, COLOURS = 1_100, 1_668, 128
 WORK = {
     "billing-api": ("Retry failed invoices", "Round taxes per line", "Move refunds to the queue"),
     "storefront": ("Speed up the product page", "Fix the basket on Safari", "Add saved addresses"),
