@@ -118,5 +118,6 @@ def test_the_report_names_a_session_as_people_know_it(box):
     history.append(client.transcript, history.prompt("Fix it"), history.reply(20_000))
     client.write("a.py")
     box.meter()
-    assert re.search(rf"^{client.session} · .* · \$\d", box.zenify("observe", "report").stdout, re.MULTILINE)
+    shown = box.zenify("observe", "report").stdout
+    assert re.search(rf'^{client.session} "Fix it" · .* · \$\d', shown, re.MULTILINE)
     assert (box.report(client.session)["history"]["totals"]["requests"], box.report()["history"]) == (1, None)
