@@ -363,7 +363,7 @@ def test_the_recommendation_is_that_of_tune_and_a_session_has_its_name(box):
         (best["text"], f"Run `{best['command']}`.")
     ]
     heavy_session(box, "s1")
-    assert ": s1 · app · 2026-03-02 · $" in problems(box, "sessions")[0]["message"]
+    assert ': s1 "go on" · app · 2026-03-02 · $' in problems(box, "sessions")[0]["message"]
 
 
 def test_with_auto_on_its_window_is_not_blamed(box):
