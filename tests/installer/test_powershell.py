@@ -68,6 +68,7 @@ def test_our_own_lines_are_recognised(monkeypatch, folder, wrapped):
 
 def test_a_wrapped_statusline_shows_with_zenify_and_without(box, monkeypatch):
     start = "import sys, zenify.entry; from zenify.core.host import shell; shell.ON_WINDOWS = True; "
+    start += "from zenify.statusline import wrapping; wrapping.RUN_SECONDS = 60; "  # a busy machine starts pwsh slowly
     launcher = box.write("launch.py", start + "shell.git_bash = lambda: None; zenify.entry.main()")
     monkeypatch.setattr(wiring, "fast_program", lambda: [sys.executable, str(launcher)])
     argv = shell.argv(wiring.command(wiring.STATUSLINE, False, 'Write-Output "it\'s  mine"'))

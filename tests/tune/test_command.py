@@ -77,16 +77,17 @@ def test_undo_goes_back_to_the_users_own_budget(box, files):
     assert (files(), box.json("auto")["budget"], box.json("auto")["mode"]) == (before, 380_000, "summary")
 
 
-@pytest.mark.parametrize("own_budget", [None, 380_000])
+@pytest.mark.parametrize("own_budget", [None, 900_000])
 def test_undo_goes_back_past_every_budget_that_tune_chose(box, own_budget):
     if own_budget:
         box.zenify("auto", "on", "--budget", own_budget)
     budgets = []
-    for start in (20_000, 120_000):  # a larger prefix calls for a larger budget
-        long_turn(Chat(box, f"s{start}", start=START + timedelta(minutes=start)), start=start)
+    for prefix in (150_000, 20_000):  # each history replaces the last, and a smaller prefix calls for a smaller budget
+        chat = long_turn(Chat(box), start=prefix, requests=300)
         assert box.json("tune", "--apply", "auto", "--yes")["applied"] == ["auto"]
         budgets.append(box.json("auto")["budget"])
-    assert budgets[0] < budgets[1]
+        chat.path.unlink()
+    assert budgets[0] > budgets[1]
     box.zenify("tune", "--undo")
     status = box.json("auto")
     assert (status["budget"] if status["on"] else None) == own_budget
