@@ -5,7 +5,7 @@ Before it, the summariser is told what to keep. After it, the agent gets a note 
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from zenify.core import error_log, policy, session_finder
 from zenify.core.config import Config
@@ -24,13 +24,15 @@ ECHO_SECONDS = 5  # the same event reaches this hook once for each scope that it
 
 
 def mark_folding(event: HookEvent, folding: bool) -> None:
-    """Record that the host has been given a fold, so that `after` does not send its note on top of the digest."""
+    """Record that the first release's mod has folded, so that `after` does not send its note on top of the digest."""
     with _compacting(event, Store(event.session_id, event.workspace, event.transcript)) as (_, tally):
         tally.folding = folding
 
 
 def before(event: HookEvent, store: Store, config: Config) -> Iterator[str]:
-    """Handle PreCompact. The host skips that event when the mod has folded, so a pending fold was refused."""
+    """Handle PreCompact. The host skips that event when the first release's mod has folded."""
+    if event.child("znf").flag("folding"):
+        return
     with _compacting(event, store) as (_, tally):
         if tally.folding:
             error_log.record("hook fold", ValueError("Claude Code did not take up the fold, and wrote its own summary"))
@@ -46,15 +48,19 @@ def after(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]
     The token counts earlier in the transcript are now stale, and the meter must know that even when this hook is
     disabled.
     """
+    mod = event.child("znf")
     with _compacting(event, store) as (session, tally):
+        is_first = tally.mark_seen(f"after-{mod.text('id') or _size(event)}")
         if not event.agent_id:
             session.context_tokens, session.scanned_bytes = 0, transcript.size(session.transcript)
             session.context_estimated = False
-            session.folds += session.folding
+            if session.folding or (is_first and mod.flag("folding")):
+                session.folds += 1
+                session.last_fold = f"{mod.text('sizes') or 'by the earlier mod'}, at {time.strftime('%H:%M on %d %b')}"
         if tally.folding:
             tally.folding, tally.folded_at = False, int(time.time())
         tally.whole_pdfs = {}
-        is_due = tally.mark_seen(f"after-{_size(event)}") and abs(time.time() - tally.folded_at) > ECHO_SECONDS
+        is_due = is_first and not mod.raw and abs(time.time() - tally.folded_at) > ECHO_SECONDS
     if is_due and config.flag("session.enabled") and not _may_be_a_subagents(event, store):
         yield from _note(event, config)
 
@@ -89,9 +95,24 @@ def _size(event: HookEvent) -> int:
 
 @contextmanager
 def _compacting(event: HookEvent, store: Store) -> Iterator[tuple[Session, Tally]]:
-    """Yield the session's record and that of the agent whose compaction this is, and save both at the end."""
-    with store as session:
-        agent = store.agent(event.agent_id) if event.agent_id else None
+    """The session, and the record of the agent whose compaction this is. Both are saved at the end.
+
+    If the store cannot be written they are blank, and the hook goes on: a note matters more than the counts.
+    """
+    with ExitStack() as saving:
+        saving.push(_logs_failure)
+        try:
+            session = saving.enter_context(store)
+            agent = store.agent(event.agent_id) if event.agent_id else None
+        except OSError as error:
+            error_log.record("hook session", error)
+            session, agent = Session(), None
         yield session, agent or session
         if agent:
             store.save_agent(agent)
+
+
+def _logs_failure(_kind: object, error: BaseException | None, _trace: object) -> bool:
+    if isinstance(error, OSError):
+        error_log.record("hook session", error)
+    return isinstance(error, OSError)

@@ -79,7 +79,7 @@ def _follow_context(session: Session, model: str) -> None:
 def _restarts_by_itself(event: HookEvent, session: Session) -> bool:
     from zenify.core import auto_state
 
-    return bool(auto_state.budget_tokens(event, session.context_tokens))
+    return auto_state.is_held(session) or bool(auto_state.budget_tokens(event, session.context_tokens, session))
 
 
 def _ask(event: HookEvent, store: Store, session: Session, config: Config) -> HookReply:

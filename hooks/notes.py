@@ -71,15 +71,18 @@ def _carried(work: Work) -> str:
 
 
 def cold_resume(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
-    from zenify.handoff import fold
+    from zenify.handoff import first_fold
+    from zenify.handoff.fold import budget
 
-    tokens, dollars = event.count("context_tokens"), event.number("estimated_cache_write_usd")
+    tokens = event.count("context_tokens")
+    is_dear = tokens >= config.number("statusline.cold_tokens")
     with store as session:
         is_first = session.mark_seen(f"cold-{event.client}")
-    will_fold = fold.acts_on_cold_cache(event.workspace, tokens, config)
-    if is_first and not will_fold and tokens >= config.number("statusline.cold_tokens"):
-        store.suggest_clear()
-        cost = f" (about ${dollars:.2f})" if dollars else ""
+    if is_first and event.child("znf").flag("folds_cold"):
         yield events.tell_user(
-            f"znf session: cache cold: next prompt rewrites {text.tokens(tokens)}{cost}. /clear carries the work over."
+            f"znf session: the cache is cold, so your next prompt folds these {text.tokens(tokens)} first. "
+            "/znf hold keeps them."
         )
+    elif is_first and is_dear and not first_fold.acts_on_cold_cache(event.workspace, tokens, config):
+        store.suggest_clear()
+        yield events.tell_user(budget.cold_warning(tokens, event.number("estimated_cache_write_usd")))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zenify.core import stored_sessions
+from zenify.core import auto_state, stored_sessions
 from zenify.core.store import Store
 
 TYPE_CHECKING = False
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from zenify.core.config import Config
     from zenify.core.host.events import HookEvent, HookReply
+    from zenify.core.records import Session
 
 
 def handle(event: HookEvent, config: Config) -> Iterator[HookReply | str]:
@@ -31,7 +32,8 @@ def handle(event: HookEvent, config: Config) -> Iterator[HookReply | str]:
 
 
 def _start(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
-    if event.text("source") == "clear" and event.client and (cleared := stored_sessions.take_link(event.client)):
+    is_clear = event.text("source") == "clear"
+    if cleared := stored_sessions.take_link(event.client) if is_clear and event.client else None:
         from zenify.hooks import notes
 
         yield from notes.after_clear(event, store, cleared, config)
@@ -39,6 +41,15 @@ def _start(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply
         from zenify.hooks import notes
 
         yield from notes.cold_resume(event, store, config)
+    with store as session:
+        if not event.child("znf").flag("acts"):  # otherwise the mod has recorded its own budget
+            _record_window(session, cleared.session() if cleared else None)
+
+
+def _record_window(session: Session, cleared: Session | None) -> None:
+    """The host reads its window only when it starts, so a later change to auto must not be taken to be in force."""
+    session.budget_by = auto_state.BY_WINDOW
+    if cleared and cleared.budget_by == auto_state.BY_WINDOW:
+        session.budget, session.budget_since = cleared.budget, cleared.budget_since
     else:
-        with store:
-            pass
+        session.budget, session.budget_since = auto_state.window_budget(auto_state.stored()), session.updated

@@ -15,6 +15,10 @@ SEPARATOR = " · "
 def run_statusline(arguments: list[str]) -> None:
     payload = events.receive()
     status = events.HookEvent(Fields.parse(payload).raw)
+    if "usage" in status.raw:
+        from zenify.statusline import from_mod
+
+        status = from_mod.as_status(status)
     columns = os.environ.get("COLUMNS", "")
     width = (int(columns) if columns.isdecimal() else 0) or sys.maxsize
     if own_command := _wrapped_command(arguments):
@@ -56,7 +60,7 @@ def render(status: events.HookEvent, only_ours: bool, width: int) -> str:
             _log("suggestion", error)
     kept = list(shown.values())
     if _columns(kept) > width:
-        kept = [[(words[:width], code) for words, code in kept[0][:1]]]
+        kept = [segments.alone(kept[0], width)]
     return _join(kept, colour=not os.environ.get("NO_COLOR"))
 
 

@@ -12,17 +12,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from zenify.core.records import Session
+
     Segment = Callable[[HookEvent, Config], "Pieces"]
 
 PLAIN, YELLOW, RED = "", "33", "31"
 BUDGET_YELLOW_SHARE = 0.8
 MODEL_CHARS = 40
 PLAN_SHOWN_PERCENT = 50  # until half of a limit is spent, it changes nobody's plans
-# Each limit's label, and the format of its reset time.
-PLAN_LIMITS = {"five_hour": ("5h", "%H:%M"), "seven_day": ("week", "%a %H:%M")}
+PACE_KNOWN_PERCENT = 10  # less of a limit than this says nothing about the pace
+# Each limit's label, the form of its times, and its length in seconds.
+PLAN_LIMITS = {"five_hour": ("5h", "%H:%M", 5 * 3600), "seven_day": ("week", "%a %H:%M", 7 * 86_400)}
 LAST_RESET_TIME = 2**32  # seconds since the epoch; a later one is not a time
 
 Pieces = list[tuple[str, str]]  # text and its colour
+_sessions: "dict[HookEvent, Session]" = {}  # a cache: three segments ask
 
 
 def _band(value: float, yellow: float, red: float) -> str:
@@ -42,36 +46,56 @@ def model(status: HookEvent, _config: Config) -> Pieces:
     return [(text.shorten(name, MODEL_CHARS), PLAIN)] if name.strip() else []
 
 
+def _session(status: HookEvent) -> "Session":
+    if status not in _sessions:
+        try:
+            _sessions[status] = Store(status.session_id).session()
+        except OSError as error:  # the host's own figures are still worth showing
+            from zenify.core import error_log
+            from zenify.core.records import Session
+
+            error_log.record("statusline", error)
+            _sessions[status] = Session()
+    return _sessions[status]
+
+
 def context(status: HookEvent, config: Config) -> Pieces:
-    window = status.child("context_window")
+    window, session = status.child("context_window"), _session(status)
     used = transcript.context_tokens(window.child("current_usage"))
-    # This is a share of the auto-compact window, so it cannot be worked out from the tokens.
-    percent = window.number("used_percentage")
+    percent = window.number("used_percentage")  # of the auto-compact window, so never recomputed from the tokens
     if percent is None:
         pieces = [("ctx --", PLAIN)]
     else:
         of_wrong_window = 0 < status.window_tokens < used
         pieces = [(f"ctx {int(percent)}%", PLAIN if of_wrong_window else _percent_band(percent, config))]
+        pieces += [("of window,", PLAIN)] if used else []
     mark = ""
-    if not used and (session := Store(status.session_id).session()).context_estimated:  # the API reports no input
+    if not used and session.context_estimated:  # the API reports no input
         used, mark, pieces = session.context_tokens, "~", [("ctx", PLAIN)]
-    budget = auto_state.budget_tokens(status, used) or policy.context_budget(status.window_tokens, config, used)
+    if auto_state.is_held(session):
+        budget = 0
+    else:
+        budget = auto_state.budget_tokens(status, used, session)
+        budget = budget or policy.context_budget(status.window_tokens, config, used)
     if used and budget:
         colour = _band(used, budget * BUDGET_YELLOW_SHARE, budget)
-        pieces += [(f"{mark}{text.tokens(used)}/{text.tokens(budget)}", colour)]
+        pieces += [(f"{mark}{text.tokens(used)}/{text.tokens(budget)}", colour), ("budget", PLAIN)]
     elif used:
         pieces += [(mark + text.tokens(used), PLAIN)]
     return pieces
 
 
 def folds(status: HookEvent, _config: Config) -> Pieces:
-    if not auto_state.budget_tokens(status):
-        return []
-    return [(text.plural(Store(status.session_id).session().folds, "fold"), PLAIN)]
+    session = _session(status)
+    if auto_state.awaits_restart(session):
+        return [("auto changes at the next start", YELLOW)]
+    if auto_state.is_held(session):
+        return [("folds on hold", PLAIN)]
+    return [(text.plural(session.folds, "fold"), PLAIN)] if auto_state.budget_tokens(status, 0, session) else []
 
 
 def output(status: HookEvent, _config: Config) -> Pieces:
-    session = Store(status.session_id).session()
+    session = _session(status)
     if not (session.tool_calls or session.dispatches):
         return []
     pieces = [(f"out {text.size(session.tool_bytes)}/{session.tool_calls}", PLAIN)]
@@ -82,7 +106,9 @@ def cold_cache(status: HookEvent, config: Config) -> Pieces:
     cache = status.child("prompt_cache")
     cold = cache.raw.get("warm") is False or 0 < cache.count("expires_at") <= time.time()
     rewritten = cache.count("recache_tokens_if_cold")
-    if not cold or rewritten < config.number("statusline.cold_tokens"):
+    if not cold or cache.raw.get("caching_observed") is False or rewritten < config.number("statusline.cold_tokens"):
+        return []
+    if _session(status).cache_renewed_until > time.time():
         return []
     return [(f"cache cold: next prompt rewrites {text.tokens(rewritten)}", YELLOW)]
 
@@ -93,36 +119,47 @@ def cost(status: HookEvent, _config: Config) -> Pieces:
 
 
 def plan_limits(status: HookEvent, config: Config) -> Pieces:
-    """A subscriber's two limits, once either is past half."""
+    """A subscriber's two limits, once either is past half or would run out before its reset."""
     limits = _limits(status, config)
-    if not any(percent > PLAN_SHOWN_PERCENT for percent, _ in limits):
+    if not any(urgency > PLAN_SHOWN_PERCENT for urgency, _ in limits):
         return []
     return [piece for _, pieces in limits for piece in pieces]
 
 
 def _limits(status: HookEvent, config: Config) -> list[tuple[float, Pieces]]:
-    """Each plan limit's percentage and text. A limit whose reset time has passed is out of date, and is left out."""
-    limits = []
-    for key, (label, form) in PLAN_LIMITS.items():
+    """Each limit with its urgency, which is the percentage used, or just over half if only the pace is too high."""
+    limits, now = [], time.time()
+    for key, (label, form, length) in PLAN_LIMITS.items():
         limit = status.child("rate_limits").child(key)
         percent, reset = limit.number("used_percentage"), limit.count("resets_at")
-        if percent is not None and not 0 < reset <= time.time():
-            pieces = [(f"{label} {int(percent)}%", _percent_band(percent, config))]
-            if 0 < reset < LAST_RESET_TIME:
-                pieces.append((time.strftime(f"(resets {form})", time.localtime(reset)), PLAIN))
-            limits.append((percent, pieces))
+        if percent is None or 0 < reset <= now:  # a limit whose reset has come says nothing any more
+            continue
+        pieces = [(f"{label} {int(percent)}%", _percent_band(percent, config))]
+        if 0 < reset < LAST_RESET_TIME:
+            began = reset - length
+            runs_out = began + (now - began) * 100 / percent if percent >= PACE_KNOWN_PERCENT else reset
+            if percent <= PLAN_SHOWN_PERCENT and now < runs_out < reset:
+                pieces.append((time.strftime(f"runs out {form}", time.localtime(runs_out)), YELLOW))
+                percent = PLAN_SHOWN_PERCENT + 1
+            pieces.append((time.strftime(f"(resets {form})", time.localtime(reset)), PLAIN))
+        limits.append((percent, pieces))
     return limits
 
 
 def shorter(segment: "Segment", pieces: Pieces, status: HookEvent, config: Config) -> Pieces:
-    """A shorter form of a segment that does not fit, or nothing.
-
-    Only the plan limits have one: first the fuller limit alone, and then that limit without its reset time.
-    """
+    """What stays of a segment that does not fit: the more urgent plan limit, then less of that, or nothing."""
     if segment is not plan_limits:
         return []
-    _, fuller = max(_limits(status, config), default=(0, []))
-    return fuller[: len(pieces) - 1]
+    _, urgent = max(_limits(status, config), default=(0, []))
+    return urgent[: len(pieces) - 1]
+
+
+def alone(pieces: Pieces, width: int) -> Pieces:
+    """What stays of the last segment if even that does not fit: the context against its budget, or the first piece."""
+    against_budget = [("ctx", PLAIN), *pieces[-2:]]
+    if pieces[-1][0] == "budget" and len(" ".join([words for words, _ in against_budget])) <= width:
+        return against_budget
+    return [(words[:width], colour) for words, colour in pieces[:1]]
 
 
 def advise_clearing(shown: "dict[Segment, Pieces]") -> bool:

@@ -31,7 +31,7 @@ def check(workspace: Workspace) -> CheckResult:
             size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
         )
     findings += _crowded_out(listed)
-    if not auto_state.stored().count("budget"):  # with auto on, the `auto` check reports these
+    if not auto_state.stored().raw:  # with auto on, the `auto` check reports these
         findings += [*_auto_compact(workspace.setup), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
     return CheckResult(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)

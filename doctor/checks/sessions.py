@@ -35,7 +35,7 @@ def check(workspace: Workspace) -> CheckResult:
 
 def _is_heavy(session: Session, config: Config) -> bool:
     """Under `zenify auto`, a fold takes the question's place, and the user has nothing to do."""
-    if session.folds or auto_state.budget_tokens(context_tokens=session.context_tokens):
+    if session.folds or auto_state.budget_tokens(None, session.context_tokens, session):
         return False
     return policy.is_heavy(session.tool_bytes, session.context_tokens, 0, config)
 

@@ -45,6 +45,8 @@ MOVED = {
     "core.sessions": "core.stored_sessions",
     "core.trial": "wiring.smoke_test",
     "core.wiring": "wiring",
+    "handoff.fold.last_round": "handoff.first_fold.last_round",
+    "handoff.fold.restored": "handoff.first_fold.restored",
     "hooks.handoff": "retired.place",
     "hooks.handoff:READ_SECONDS": "hooks.notes",
     "hooks.handoff:start": "hooks.notes:after_clear",

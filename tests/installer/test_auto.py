@@ -54,26 +54,35 @@ def test_install_only_mentions_it_and_uninstall_ends_it(box):
 
 def test_looking_and_dry_runs_change_nothing(box):
     box.write(box.settings, ORIGINAL)
-    assert "`zenify auto on` keeps the context under 120k" in box.zenify("auto").stdout
+    assert "`zenify auto on` restarts each session by itself" in box.zenify("auto").stdout
     assert '"autoCompactWindow" : 153000' in on(box, "--dry-run").stdout
     change = box.json("auto", "on", "--dry-run")["change"]
-    assert [change[key] for key in ("window_before", "window_after", "mod")] == [300_000, 153_000, "write"]
+    assert [change[key] for key in ("window_before", "window_after", "mod")] == [300_000, 300_000, "write"]
     assert "Would write the mod" in box.zenify("install", "--auto", "--dry-run").stdout
     assert [path for path in box.home.rglob("*") if path.is_file()] == [box.settings]
 
 
-@pytest.mark.parametrize(
-    ("first_requests", "smallest", "cause"),
-    [((), 67_000, "would ignore"), ((70_000, 70_000, 400_000), 108_000, "your sessions start at 70,000")],
-)
-def test_a_budget_too_small_is_refused_with_the_smallest_that_works(box, first_requests, smallest, cause):
-    sessions(box, *first_requests)
+def test_a_budget_too_small_for_any_session_is_refused_with_the_smallest_that_works(box):
     for command in (("auto", "on"), ("install", "--auto")):
-        (error,) = box.zenify(*command, "--budget", smallest - 1, code=1).stderr.splitlines()
-        assert cause in error
-        assert error.endswith(f"--budget {smallest}")
+        (error,) = box.zenify(*command, "--budget", 66_999, code=1).stderr.splitlines()
+        assert error.endswith("--budget 67000")
     assert not box.settings.exists()
-    on(box, "--budget", smallest)
+    on(box, "--budget", 67_000)
+
+
+def test_a_window_that_leaves_the_latest_sessions_no_room_is_raised_and_the_choice_is_kept(box):
+    sessions(box, 70_000, 70_000, 400_000)
+    on(box, "--budget", 80_000)
+    assert (box.json("auto")["budget"], auto_state.budget_tokens() >= 108_000) == (80_000, True)
+
+
+def test_where_the_mod_can_fold_no_setting_is_written_and_an_earlier_window_is_taken_back(box):
+    box.write(box.settings, ORIGINAL)
+    on(box, "--budget", "200k")
+    assert "Set autoCompactWindow to 300,000" in box.zenify("auto", "on").stdout
+    assert (box.settings.read_bytes().decode(), box.json("auto")["budget"]) == (ORIGINAL, 200_000)
+    assert "by their next prompt" in box.zenify("auto", "on", "--budget", "auto").stdout
+    assert box.settings.read_bytes().decode() == ORIGINAL
 
 
 def test_the_doctor_notices_when_the_prefix_outgrows_the_budget(box):
@@ -81,7 +90,9 @@ def test_the_doctor_notices_when_the_prefix_outgrows_the_budget(box):
     on(box)
     assert check(box, "auto")["status"] == "ok"
     sessions(box, 100_000)
-    assert "auto on --summary --budget 138000`" in check(box, "auto")["findings"][0]["remedy"]
+    assert "auto on --summary` to raise it" in check(box, "auto")["findings"][0]["remedy"]
+    on(box)
+    assert (check(box, "auto")["status"], window(box) > 171_000) == ("ok", True)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,8 @@ def test_install_auto_writes_a_mod_that_answers_and_uninstall_removes_it(box, re
     assert check(box, "auto") == {
         "name": "auto",
         "status": "ok",
-        "summary": "on: the context is folded at 120k",
+        "summary": "on: each context is folded where that costs least; "
+        "with the fold, the recall tool, /znf, notes, folding after a break",
         "findings": [],
     }
     box.zenify("uninstall")
@@ -46,7 +47,7 @@ def test_summary_removes_the_mod_and_install_keeps_that_choice(box, relay):
 def test_the_doctor_finds_a_broken_or_old_mod_and_install_refreshes_it(box, relay, old, new, level):
     box.write(relay, relay.read_text().replace(old, new))
     assert check(box, "auto")["status"] == level
-    assert "Updated the mod" in box.zenify("install").stdout
+    assert "Wrote the mod" in box.zenify("install").stdout
     assert check(box, "auto")["status"] == "ok"
 
 
@@ -61,11 +62,20 @@ def test_off_leaves_what_else_is_in_the_folder(box, relay):
     assert list(mod.folder().iterdir()) == [notes]
 
 
-@pytest.mark.parametrize(("version", "mode"), [("2.1.286", "summary"), ("2.1.287", "fold")])
-def test_an_older_host_is_said_to_get_the_summary(box, relay, version, mode):
+@pytest.mark.parametrize(
+    ("version", "notes", "mode"),
+    [
+        ("2.1.286", "false", "summary"),
+        ("2.1.287", "false", "fold"),
+        ("2.1.338", "true", "summary"),
+        ("2.1.339", "true", "fold"),
+    ],
+)
+def test_an_older_host_is_said_to_get_the_summary(box, relay, version, notes, mode):
+    box.write(box.config, f"[fold]\nnotes = {notes}\n")
     history.append(box.home / ".claude/projects/p/1.jsonl", history.reply(20_000, version=version))
     assert box.json("auto")["in_force"]["mode"] == mode
-    assert ("cannot fold and writes its summary" in box.zenify("auto").stdout) == (mode == "summary")
+    assert ("writes its summary" in box.zenify("auto").stdout) == (mode == "summary")
 
 
 @pytest.mark.since("2.1.287")

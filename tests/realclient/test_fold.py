@@ -1,54 +1,30 @@
-"""The fold, in the real client. The scripted API refuses stale thinking and unpaired calls, which fails any test."""
+"""The fold, in the real client. The scripted API refuses what the real one does, and that fails any test."""
 
 import json
 import re
-from datetime import UTC, datetime, timedelta
+import shutil
+import threading
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
-from tests.support import managed, realhost, script
+from tests.support import realhost, script
+from tests.support.folding import FOLD, NOTE, OVER, RECALL, REQUEST, folded, inputs, passing, transcript, work
 from tests.support.sandbox import ZENIFY
-from tests.support.script import bash, context_of, read, saying, write
+from tests.support.script import bash, context_of, delegate, read, saying, write
 from zenify.wiring import mod
 
-pytestmark = pytest.mark.since("2.1.287")
-
-FOLD, NOTE = "znf fold: the conversation", "znf session: what the summary"
-OVER = 125_000
-REQUEST = "Port the parser, and do NOT push"
-TOOLS = "Skill,Bash,Read,Write,ToolSearch,Agent"
+pytestmark = pytest.mark.since("2.1.339")
+any_mod = pytest.mark.since("2.1.287")
 
 
 @pytest.fixture(autouse=True)
 def auto(box, host, installed):
-    box.zenify("auto", "on")
+    box.zenify("auto", "on", "--budget", "120k")
     host.summary = "we worked"
 
 
-def work(box):
-    return [saying("Starting.", bash("echo EARLY-$((6*7))")), write(box.workspace / "PLAN.md", "- [ ] the lexer\n")]
-
-
-def passing(host, last_round, *after):
-    """A round that passes the budget, and the turns after it."""
-    return [context_of(host, OVER, last_round), context_of(host, None, after[0]), *after[1:]]
-
-
-def folded(run):
-    return next(request for request in run.requests if FOLD in script.words(request))
-
-
-def inputs(request):
-    return [call["input"] for call in realhost.blocks(request, "tool_use")]
-
-
-def transcript(box):
-    return max((box.home / ".claude/projects").glob("*/*.jsonl"), key=lambda path: path.stat().st_mtime)
-
-
-def test_the_api_refuses_both_faults():
+def test_the_api_refuses_each_fault():
     opening = {"role": "user", "content": "go"}
     thinking = {"type": "thinking", "thinking": "hm", "signature": realhost.signature([opening])}
     call = {"role": "assistant", "content": [thinking, {"type": "tool_use", "id": "a"}]}
@@ -57,220 +33,248 @@ def test_the_api_refuses_both_faults():
     assert "has changed" in realhost.fault({"messages": [opening | {"content": "digest"}, call, result]})
     assert "not paired" in realhost.fault({"messages": [opening, call]})
     assert "not paired" in realhost.fault({"messages": [opening, result]})
+    assert "must end with" in realhost.fault({"messages": [opening, {"role": "assistant", "content": "Done."}]})
+    assert "whitespace" in realhost.fault({"messages": [opening | {"content": [{"type": "text", "text": "\n"}]}]})
 
 
-def test_mid_turn_it_keeps_the_request_and_the_last_round_and_survives_a_resume_and_a_fork(box, host):
-    last = saying("Checking.", bash("echo LAST") + read(box.workspace / "PLAN.md"))
+def test_mid_turn_it_keeps_the_story_the_notes_and_the_last_round_and_survives_a_resume_and_a_fork(box, host):
+    host.notes = "The cause is the tab width."
+    last = [("text", "\n\n"), *saying("Checking.", bash("echo LAST") + read(box.workspace / "PLAN.md"))]
     run = host.run([*work(box), *passing(host, last, bash("true"), "done")], prompt=REQUEST)
     request = folded(run)
     words = script.words(request)
-    assert f"» {REQUEST}\n" in words
-    assert "- the lexer" in words
-    assert inputs(request) == [call[1] for call in last[2:]]
-    assert "EARLY-42" not in json.dumps(request["messages"])
+    assert f"» {REQUEST}\n« Starting.\n" in words
+    assert "- the lexer\n" in words
+    assert "just before the story's last steps ===\nThe cause is the tab width.\n" in words
+    assert inputs(request) == [call[1] for call in last[3:]]
+    assert ("EARLY-42" in run.seen, "Folded." in run.seen, words.count("Checking.")) == (False, False, 1)
     assert (host.summaries, NOTE in run.seen, realhost.blocks(request, "thinking")) == ([], False, [])
+    (asked,), (small,) = host.note_requests, host.restorings
+    assert ("EARLY-42" in script.messages(asked), "EARLY-42" in script.messages(small)) == (True, False)
 
     for flags in (["--continue"], ["--continue", "--fork-session"]):
         seen = host.run(["ok"], *flags, prompt="go on").seen
-        assert (seen.count(FOLD), "echo EARLY" in seen.partition("Checking.")[2]) == (1, False)
-    steps = [write(box.workspace / f"{n}.py", "") for n in range(10)]
-    again = host.run([*steps, *passing(host, bash("true"), "done")], "--continue", prompt="Now the docs")
+        assert (seen.count(FOLD), seen.count("# Environment"), "EARLY-42" in seen) == (1, 1, False)
+    host.notes = "Still the tab width."
+    again = host.run([bash("true"), *passing(host, bash("true"), "done")], "--continue", prompt="Now the docs")
     assert script.requests_in(script.words(again.requests[-1])) == [REQUEST, "go on", "go on", "Now the docs"]
+    assert "The cause is the tab width." in script.words(host.note_requests[-1]), "so the model can carry it on"
+    assert "The cause is" not in again.seen
+    assert "earlier fold; the story has gone on since ===\nStill the tab width.\n" in box.zenify("digest").stdout
 
-    sessions = box.json("cost")
-    assert sessions["totals"]["requests"] == len(run.requests) + 2 + len(again.requests)
+
+def test_the_agent_works_on_while_its_notes_are_written_and_the_record_holds_every_step_since(box, host):
+    written = threading.Event()
+    host.notes = lambda _: written.wait(60) and "Slow notes."
+    meanwhile = [bash(f"ls step{number}") for number in range(3)]
+    waits = lambda _: written.set() or bash(f"until grep -q usage.*notes {transcript(box)}; do sleep 0.1; done")  # noqa: E731
+    run = host.run([*work(box), context_of(host, 121_000, bash("true")), *meanwhile, waits, "done"], prompt=REQUEST)
+    assert (run.restarts, len(host.note_requests)) == ([7], 1)
+    assert re.search(r"ls step0.*ls step1.*ls step2.*Slow notes\.", script.words(run.requests[-1]), re.DOTALL)
 
 
 def test_ten_folds_keep_the_first_request_and_do_not_grow(box, host):
     turns = []
     for fold in range(10):
         steps = [
-            saying(f"Step {fold}.{n}: " + "words " * 90, write(box.workspace / f"m{fold}.py", "")) for n in range(10)
+            saying(f"Step {fold}.{n}. " + "More words. " * 90, write(box.workspace / "m.py", "")) for n in range(4)
         ]
         turns += [context_of(host, None, steps[0]), *steps[1:], context_of(host, OVER, bash("true"))]
     run = host.run([*turns, context_of(host, None, "done")], prompt=REQUEST)
-    (digest,) = [block["text"] for block in realhost.blocks(run.requests[-1], "text") if FOLD in block["text"]]
-    assert f"» {REQUEST}\n" in digest
-    assert 12_000 < len(digest.strip()) <= 16_000
-    assert transcript(box).read_text().count('"subtype":"compact_boundary"') == 10
-    assert (host.summaries, run.seen.count(FOLD), run.seen.count("# Environment")) == ([], 1, 1)
+    record = re.search(rf"(?s){FOLD}.*End of your notes\.\)", script.words(run.requests[-1]))[0]
+    assert f"» {REQUEST}\n" in record
+    assert 15_000 < len(record) <= 16_000
+    assert (len(host.restorings), host.summaries, run.seen.count(FOLD)) == (10, [], 1)
+    assert run.seen.count("# Environment") == 1
 
 
-@pytest.mark.parametrize("folds", [True, False], ids=["fold", "summary"])
-def test_what_the_host_restores_survives_either_way(box, host, folds):
-    box.write(box.settings.parent / "skills/deploy/SKILL.md", "---\ndescription: ship it\n---\nAlways deploy blue.")
-    if not folds:
-        box.zenify("auto", "on", "--summary")
-
-    def write_the_plan(request):
-        return write(re.search(r"/\S+/plans/\S+?\.md", script.words(request))[0], "First the lexer.")
-
-    turns = [
-        [("Skill", {"skill": "deploy"})],
-        [("ToolSearch", {"query": "select:WebFetch,EnterPlanMode"})],
-        bash("sleep 60", run_in_background=True),
-        [("EnterPlanMode", {})],
-        write_the_plan,
-        *passing(host, bash("ls"), bash("ls"), "done"),
-    ]
-    with host.terminal(allow=f"{TOOLS},EnterPlanMode") as terminal:
-        run = terminal.send(REQUEST, turns)
-    first, second = run.requests[-2:]
-    assert (FOLD in script.words(first), NOTE in script.words(first)) == (folds, not folds)
-    task = re.search(r"with ID: (\w+)", script.messages(run.requests[3]))[1]
-    assert re.search(f"{task}.*still running", script.words(first))
-    assert "WebFetch" in [tool["name"] for tool in first["tools"]]
-    restored = ["Always deploy blue.", "First the lexer.", "# Environment", "- deploy: ship it"]
-    for words in [*restored, "- general-purpose:"]:
-        assert (words, words in script.words(first)) == (words, True)
-        assert script.words(second).count(words) == script.words(first).count(words), "the host's copy is dropped"
-    assert "CronCreate" in script.words(first)
-    assert "Plan mode is active" in script.words(first)
+def refuse(_request):
+    raise realhost.RejectedError("no")
 
 
-def test_an_image_stays_and_an_oversized_result_is_cut_and_recalled(box, host):
-    Image.new("RGB", (40, 40)).save(image := box.workspace / "shot.png")
-    big = box.write("big.txt", "".join(f"line {n} of the long file\n" for n in range(1_500)))
-
-    def recall_the_rest(request):
-        return bash("zenify recall " + re.search(r"in all \[(r:\w+)\]", script.messages(request))[1] + " --page 2")
-
-    host.env["PATH"] += f":{Path(ZENIFY).parent}"
-    turns = [context_of(host, OVER, read(image) + read(big)), context_of(host, None, recall_the_rest), "done"]
-    run = host.run([*work(box), *turns])
-    contents = [result["content"] for result in realhost.blocks(folded(run), "tool_result")]
-    assert [content[0]["type"] for content in contents if isinstance(content, list)] == ["image"]
-    (cut,) = [content for content in contents if isinstance(content, str)]
-    assert ("line 0 of" in cut, "line 750 of" in cut, "line 1499 of" in cut) == (True, False, True)
-    assert "line 750 of" in realhost.text_of(run.results[-1])
-
-
-def test_a_subagent_is_folded_with_its_brief_whole(box, host):
-    brief = " ".join(f"Rule {n}: keep the error messages." for n in range(600))
-    inside = [*work(box), *passing(host, bash("echo LAST"), "the report")]
-    run = host.run([script.delegate(brief), *inside, "done"], prompt=REQUEST)
-    words = script.words(folded(run))
-    assert len(brief) > 16_000
-    assert (brief in words, REQUEST in words, NOTE in words, host.summaries) == (True, False, False, [])
-    assert FOLD not in run.seen, "the main agent is untouched"
-
-
-def test_a_plain_compact_folds_in_one_line_and_instructions_get_the_summary(box, host):
-    with host.terminal() as terminal:
-        terminal.send(REQUEST, [*work(box), context_of(host, 90_000, "Shall I go on?")])
-        host.usage = {}
-        terminal.send("/compact")
-        terminal.wait(lambda: re.search(r"znf fold: 90k → \d\dk in \d+\.\ds", terminal.screen()))
-        assert "What the user said" not in terminal.screen()
-        run = terminal.send("yes", ["ok"])
-        terminal.wait(lambda: "/120k · 1 fold" in terminal.screen())
-        assert (run.seen.count("Shall I go on?"), run.seen.count("# Environment"), NOTE in run.seen) == (1, 1, False)
-        assert host.summaries == []
-        terminal.send("/compact keep the lexer")
-        terminal.wait(lambda: "Compacted" in terminal.screen() and host.summaries)
-        seen = terminal.send("go on", ["ok"]).seen
-    assert (seen.count(NOTE), FOLD in seen, "» yes\\n" in seen) == (1, False, True)
-
-
-def test_a_prompt_that_passes_the_budget_and_one_queued_at_the_fold_arrive_once(box, host):
-    with host.terminal() as terminal:
-        terminal.send(REQUEST, [*work(box), context_of(host, OVER, "Done.")])
-        steps = [write(box.workspace / f"{n}.py", "") for n in range(10)]
-        run = terminal.send("Now the docs", [context_of(host, None, steps[0]), *steps[1:], "ok"])
-        assert script.words(run.requests[0]).count(FOLD) == 1
-        assert "Now the docs" in script.words({"messages": run.requests[0]["messages"][1:]})
-        terminal.send("And the tests", [context_of(host, OVER, bash("sleep 6"))])
-        run = terminal.send("but skip the slow ones", [context_of(host, None, "ok")])
-    assert "but skip the slow ones" in script.words({"messages": run.requests[0]["messages"][1:]})
-    said = [REQUEST, "Now the docs", "And the tests", "(mid-turn) but skip the slow ones"]
-    assert (script.requests_in(box.zenify("digest").stdout), host.summaries) == (said, [])
-
-
-def test_findings_that_exist_only_in_results_get_the_summary_and_the_note(box, host):
-    run = host.run([bash("ls"), bash("ls"), *passing(host, bash("ls"), "done")], prompt=REQUEST)
+@pytest.mark.parametrize("notes", [refuse, [("Bash", {"command": "ls"})]], ids=["an error", "no text"])
+def test_without_its_notes_it_is_the_hosts_summary_with_our_note(box, host, notes):
+    host.notes = notes
+    run = host.run([*work(box), *passing(host, bash("true"), "done")], prompt=REQUEST)
     assert (len(host.summaries), run.seen.count(NOTE), FOLD in run.seen) == (1, 1, False)
 
 
+@any_mod
+@pytest.mark.parametrize("progress", [True, False])
+def test_with_notes_off_none_are_asked_for_and_findings_only_in_results_get_the_summary(box, host, progress):
+    box.zenify("config", "set", "fold.notes", "false")
+    steps = work(box) if progress else [bash("ls"), write(box.workspace / "scratch.txt", "")]
+    run = host.run([*steps, *passing(host, bash("ls"), "done")], prompt=REQUEST)
+    assert (host.note_requests, FOLD in run.seen, NOTE in run.seen) == ([], progress, not progress)
+    assert run.seen.count("# Environment") == 1
+
+
+@any_mod
+def test_what_is_reported_to_be_in_force_is_what_this_host_does(box, host):
+    run = host.run([*work(box), *passing(host, bash("ls"), "done")], prompt=REQUEST)
+    status = box.json("auto")
+    has_notes = realhost.is_at_least("2.1.339")
+    assert ("notes" in status["capabilities"], FOLD in run.seen, NOTE in run.seen) == (
+        has_notes,
+        has_notes,
+        not has_notes,
+    )
+    assert status["in_force"]["mode"] == ("fold" if has_notes else "summary")
+    assert ("recall" in status["capabilities"], RECALL in json.dumps(run.requests[0]["tools"])) == (True, True)
+
+
+def test_a_subagent_is_folded_with_its_brief_whole_and_its_own_notes(box, host):
+    brief = " ".join(f"Rule {n}: keep the error messages." for n in range(600))
+    inside = [*work(box), *passing(host, bash("echo LAST"), "the report")]
+    run = host.run([delegate(brief), *inside, "done"], prompt=REQUEST)
+    words = script.words(folded(run))
+    assert len(brief) > 16_000
+    assert (brief in words, "my notes" in words, REQUEST in words, NOTE in words) == (True, True, False, False)
+    assert (host.summaries, REQUEST in script.words(host.note_requests[0])) == ([], False)
+    assert FOLD not in run.seen, "the main agent is untouched"
+
+
+def test_a_workflows_agent_is_folded(box, host):
+    source = "export const meta = {name: 'w', description: 'd'}\nawait agent('Find the bug')"
+    inside = [*work(box), *passing(host, bash("echo LAST"), "the report")]
+    lead = [[("Workflow", {"script": source})], bash("until [ -e finished ]; do sleep 0.1; done")]
+
+    def route(request):
+        turns = lead if REQUEST in script.words({"messages": request["messages"][:1]})[:900] else inside
+        turn = turns.pop(0) if turns else "ok"
+        if not inside:
+            box.write("finished", "")
+        return turn(request) if callable(turn) else turn
+
+    run = host.run([route] * 12, prompt=REQUEST, allow="Bash,Write,Workflow")
+    assert "Find the bug" in script.words(folded(run))
+
+
+def recalling(query, **more):
+    return [(RECALL, {"query": query, **more})]
+
+
+@any_mod
+def test_recall_is_a_tool_that_needs_no_permission_and_reads_only_this_session(box, host):
+    host.run([bash("echo OTHER-$((6*7))")])
+    box.zenify("config", "set", "fold.notes", "false")
+
+    def by_reference(request):
+        return recalling(re.search(r"EARLY[^\n]*\[(r:\w+)\]", script.words(request))[1])
+
+    turns = [*work(box), *passing(host, bash("true"), by_reference, recalling("OTHER-42"), recalling("--all"), "done")]
+    run = host.run(turns, prompt=REQUEST, allow="Bash(echo *),Bash(true),Write")
+    (tool,) = [tool for tool in run.requests[0]["tools"] if tool["name"] == RECALL]
+    assert not tool.get("defer_loading")
+    early, other, option = map(realhost.text_of, run.results[-3:])
+    assert ("\nEARLY-42" in early, "nothing in 1 session" in other, "nothing in 1 session" in option) == (True,) * 3
+    assert (f"The tool {RECALL} searches" in run.seen) == realhost.is_at_least("2.1.339")
+
+
 @pytest.mark.parametrize(
-    ("instead", "logged"),
-    [
-        ("exit 3", "exit code 3"),
-        ("echo nonsense", "JSON"),
-        ('echo \'{"messages":[{"role":1}]}\'', None),
-        ("sleep 30", ""),
-    ],
-    ids=["crash", "not JSON", "a shape that the host refuses", "time-out"],
+    ("denied", "way"), [([RECALL], "in the shell searches"), ([RECALL, "Bash"], "editing it.\n===")]
+)
+def test_a_record_names_only_a_way_that_its_agent_has(box, host, denied, way):
+    box.write(".claude/settings.json", json.dumps({"permissions": {"deny": denied}}))
+    change = write(box.workspace / "a.py", "")
+    run = host.run([change, *passing(host, change, recalling("a.py"), "done")], prompt=REQUEST)
+    assert way in script.words(folded(run))
+    assert (run.results[-1].get("is_error"), "znf recall" in run.seen) == (True, False)
+
+
+def test_the_allow_rule_that_install_prints_matches_the_command_that_a_note_names(box, host):
+    rule = re.search(r"`(Bash\(.*recall \*\))`", box.zenify("install").stdout)[1]
+    host.run(work(box), prompt=REQUEST)
+    box.zenify("auto", "off")
+    host.run(["ok"], "--continue", prompt="go on")
+    named = re.search(r"`(.*) WORDS`", box.zenify("digest").stdout)[1]
+    assert named == f"{ZENIFY} recall"
+    assert "EARLY-42" in realhost.text_of(host.run([bash(f"{named} EARLY")], "--continue", allow=rule).results[-1])
+
+
+def test_the_users_own_compaction_hooks_run_and_can_block(box, host):
+    def hook(line):
+        return [{"hooks": [{"type": "command", "command": line}]}]
+
+    hooks = {"PreCompact": hook("test -e once || { touch once; exit 2; }"), "PostCompact": hook("cat > kept")}
+    box.write(".claude/settings.json", json.dumps({"hooks": hooks}))
+    blocked = [context_of(host, OVER, bash("true")), bash("true")]
+    run = host.run([*work(box), *blocked, *passing(host, bash("true"), "done", tokens=OVER + 11_000)], prompt=REQUEST)
+    assert run.restarts == [5]
+    assert json.loads((box.workspace / "kept").read_text())["compact_summary"].startswith(FOLD)
+
+
+def test_a_plain_compact_folds_in_one_line_and_a_rewind_cannot_lose_the_record(box, host):
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [*work(box), context_of(host, 90_000, "Shall I go on?")])
+        terminal.send("drop the users table", [bash("true"), "Dropped."])
+        terminal.rewind("drop the users table")
+        terminal.send("/compact")
+        terminal.wait(lambda: re.search(r"znf fold: 90k → (\d\d)k in \d+\.\ds", terminal.text()))
+        claimed = int(re.search(r"→ (\d\d)k", terminal.text())[1])
+        assert "The story" not in terminal.text()
+        run = terminal.send("yes", ["ok"])
+        real = realhost.tokens([run.requests[0][key] for key in ("system", "tools", "messages")])
+        assert claimed == pytest.approx(real / 1000, abs=1.5)
+        assert (run.seen.count("Shall I go on?"), "users table" in run.seen, NOTE in run.seen) == (1, False, False)
+        terminal.wait(lambda: "/120k budget · 1 fold" in terminal.screen())
+
+        terminal.enter("/rewind")
+        terminal.wait(lambda: "❯ (current)" in terminal.screen())
+        assert not re.search("znf fold|being continued", terminal.screen().partition("Rewind")[2])
+        terminal.tmux("send-keys", "Escape")
+        terminal.wait(lambda: "❯ (current)" not in terminal.screen())
+        terminal.send("/compact keep the lexer")
+        seen = terminal.send("go on", ["ok"]).seen
+    assert (len(host.summaries), seen.count(NOTE), FOLD in seen) == (1, 1, False)
+
+
+@pytest.mark.parametrize(
+    ("instead", "logged"), [("exit 3", "exit code 3"), ("echo nonsense", "JSON")], ids=["crash", "not JSON"]
 )
 def test_any_failure_gives_the_hosts_summary_and_an_entry_in_the_log(box, host, instead, logged):
     relay = mod.folder() / mod.RELAY
     command = json.loads(re.search(r"const COMMAND = (.*);", relay.read_text())[1])
-    broken = f'event=$(cat); case "$event" in *\'"ask":"compact"\'*) printf %s "$event" | "$@" >/dev/null; {instead};; '
-    broken += '*) printf %s "$event" | "$@";; esac'
+    broken = f'event=$(cat); case "$event" in *\'"ask":"fold"\'*) {instead};; *) printf %s "$event" | "$@";; esac'
     line = f"const COMMAND = {json.dumps(['/bin/sh', '-c', broken, 'sh', *command])};"
     relay.write_text(re.sub(r"const COMMAND = .*", lambda _: line, relay.read_text()))
     run = host.run([*work(box), *passing(host, bash("true"), "done")], prompt=REQUEST)
     assert (len(host.summaries), run.seen.count(NOTE), FOLD in run.seen) == (1, 1, False)
-    assert ("did not take up the fold" if logged is None else logged) in box.errors()[0]
+    assert logged in box.errors()[0]
 
 
-def test_a_notification_survives_the_cutting_of_its_result_and_a_clear_gets_the_listings(box, host):
-    last = bash("sleep 4; seq 5800")
-    turns = [*work(box), bash("sleep 2; exit 7", run_in_background=True), *passing(host, last, "done")]
-    with host.terminal() as terminal:
-        seen = script.messages(folded(terminal.send(REQUEST, turns)))
-        assert ("characters in all" in seen, seen.count("<task-notification>\\n<task-id>")) == (True, 1)
-        terminal.send("/clear")
-        assert terminal.send("go on", ["ok"]).seen.count("# Environment") == 1
+@pytest.mark.parametrize("folds", [True, False], ids=["fold", "summary"])
+def test_with_no_place_to_keep_counts_there_is_still_a_fold_or_a_note(box, host, folds):
+    if not folds:
+        box.zenify("auto", "on", "--summary")
+    shutil.rmtree(box.state / "sessions", ignore_errors=True)
+    box.write(box.state / "sessions", "a file")
+    run = host.run([*work(box), *passing(host, bash("true"), "done")], prompt=REQUEST)
+    assert (run.seen.count(FOLD), run.seen.count(NOTE)) == (folds, not folds)
+    assert box.errors()
+    assert "is not a writable folder" in box.command("doctor").stdout
 
 
-def test_a_prompt_rewound_just_before_a_compact_stays_out(box, host):
+def test_a_prompt_that_the_transcript_has_lost_is_in_the_record(box, host):
     with host.terminal() as terminal:
         terminal.send(REQUEST, [*work(box), "ok"])
-        terminal.send("drop the users table", [bash("true"), "Dropped."])
-        terminal.rewind("drop the users table")
-        terminal.send("/compact")
-        terminal.wait(lambda: "znf fold:" in terminal.screen())
-        seen = terminal.send("go on", ["ok"]).seen
-    assert (REQUEST in seen, "users table" in seen, "users table" in box.zenify("digest").stdout) == (
-        True,
-        False,
-        False,
-    )
+        whole = transcript(box).read_bytes()
+        terminal.send("Keep the old names", ["They stay."])
+        transcript(box).write_bytes(whole)
+        run = terminal.send("Now the docs", [bash("true"), *passing(host, bash("true"), "done")])
+    assert script.requests_in(script.words(folded(run))) == [REQUEST, "Keep the old names", "Now the docs"]
 
 
-def test_a_skill_that_passes_the_budget_is_sent_once(box, host):
-    box.write(box.settings.parent / "skills/deploy/SKILL.md", "---\ndescription: ship it\n---\nAlways deploy blue.")
-    run = host.run([*work(box), *passing(host, [("Skill", {"skill": "deploy"})], "done")], allow=TOOLS)
-    assert script.messages(folded(run)).count("Always deploy blue.") == 1
-
-
-def leave_overnight(box, host):
-    host.run([*work(box), context_of(host, 90_000, "Done for today.")], prompt=REQUEST)
-    host.usage, path = {}, transcript(box)
-    yesterday = (datetime.now(UTC) - timedelta(days=1)).strftime("%Y-%m-%d")
-    path.write_text(re.sub(r'(?<="timestamp":")[\d-]{10}', yesterday, path.read_text()))
-    return ("--resume", path.stem)
-
-
-def test_a_resume_on_a_cold_cache_folds_and_leaves_typing_alone(box, host):
-    with host.terminal(flags=leave_overnight(box, host)) as terminal:
-        terminal.tmux("send-keys", "-l", "half typ")
-        terminal.wait(lambda: "znf fold: 90k" in terminal.screen())
-        assert "cache cold: next prompt rewrites 90k (" not in terminal.screen()
-        seen = terminal.send("ed", ["ok"]).seen
-    assert (FOLD in seen, "half typed" in seen, host.summaries) == (True, True, [])
-
-
-@pytest.mark.parametrize("reason", ["the key", "auto off", "managed settings"])
-def test_where_it_would_not_fold_a_cold_resume_warns_and_a_clear_carries_over(box, host, monkeypatch, reason):
-    flags = leave_overnight(box, host)
-    if reason == "managed settings":
-        box.write(managed.folder(box, host, monkeypatch) / "managed-settings.json", '{"cleanupPeriodDays": 20}')
-    else:
-        box.zenify(*(["auto", "off"] if reason == "auto off" else ["config", "set", "fold.cold_cache", "false"]))
-    with host.terminal(flags=flags) as terminal:
-        terminal.wait(lambda: "znf session: cache cold: next prompt rewrites 90k (about $" in terminal.screen())
-        terminal.send("/clear")
-        assert REQUEST in terminal.send("go on", ["ok"]).seen
-    assert host.summaries == []
-    assert not any("compact_boundary" in path.read_text() for path in transcript(box).parent.glob("*.jsonl"))
+@pytest.mark.since("2.1.326")
+def test_the_mod_of_the_last_release_folds_as_it_did_until_it_is_renewed(box, host):
+    first = Path(__file__).parents[1].joinpath("stored/fold-v1/register.js").read_text()
+    relay = mod.folder() / mod.RELAY
+    command = re.search(r"const COMMAND = .*", relay.read_text())[0]
+    relay.write_text(re.sub(r"const COMMAND = .*", lambda _: command, first))
+    host.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "153000"
+    box.write(".claude/skills/deploy/SKILL.md", "---\ndescription: ship it\n---\nAlways deploy blue.")
+    turns = [[("Skill", {"skill": "deploy"})], *work(box), *passing(host, bash("seq 5800"), bash("true"), "done")]
+    run = host.run(turns, prompt=REQUEST, allow="Bash,Write,Skill")
+    assert [run.seen.count(words) for words in (FOLD, NOTE, "Always deploy blue.", "# Environment")] == [1, 0, 1, 1]
+    assert (host.note_requests, host.restorings, host.summaries) == ([], [], [])
+    assert "of an earlier release" in box.command("doctor", "auto").stdout

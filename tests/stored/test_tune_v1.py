@@ -8,7 +8,7 @@ V1 = Path(__file__).with_name("tune-v1")
 
 def test_the_record_undoes_the_configuration_and_auto(box):
     box.write(box.config, "# mine\n\n[guard]\nimage_tokens = 1500\n")
-    box.zenify("auto", "on", "--summary")
+    box.zenify("auto", "on", "--summary", "--budget", "120k")
     settings = hashlib.sha256(bytes(box.settings)).hexdigest()
     box.write(box.state / "tune.json", (V1 / "tune.json").read_text().replace("SETTINGS", settings))
     box.zenify("tune", "--undo")

@@ -1,11 +1,9 @@
 """The options and words that install, uninstall and auto share."""
 
-import re
-
 import click
 
-from zenify.core import policy
 from zenify.core.host import paths
+from zenify.wiring import auto
 
 scope = click.option(
     "--scope",
@@ -17,18 +15,12 @@ scope = click.option(
 dry_run = click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
 
 
-def _tokens(given: str) -> int:
-    found = re.fullmatch(r"(\d{1,12})(k?)", re.sub("[,_]", "", given.strip().lower()))
-    if not found:
-        raise ValueError(f"{given!r} is not a number of tokens, such as 120000 or 120k.")
-    return int(found[1]) * (1000 if found[2] else 1)
-
-
 budget = click.option(
     "--budget",
-    type=_tokens,
-    metavar="TOKENS",
-    help=f"The context size at which auto restarts.  [default: the one that is set, or {policy.AUTO_BUDGET_TOKENS}]",
+    type=auto.parse_budget,
+    metavar="TOKENS|auto",
+    help="The context size at which auto restarts, or `auto` for the cheapest in each session.  "
+    "[default: the one that is set, or auto]",
 )
 
 

@@ -6,6 +6,12 @@ from zenify.core import files, folders
 from zenify.core.fields import Fields
 from zenify.core.host.events import HookEvent
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from zenify.core.records import Session
+
+BY_MOD, BY_WINDOW = "mod", "window"  # as `Session.budget_by`
+HOLD = "hold"  # as `Session.budget_choice`
 _PRIME = 2**64 - 59  # a path modulo this prime serves as its hash, since hashlib is a slow import
 _known: dict[HookEvent, tuple[int, int]] = {}  # a cache: two segments ask, and the answer reads five files
 
@@ -25,15 +31,24 @@ def stored() -> Fields:
     return _read(path()) if ever_on else Fields(None)
 
 
-def budget_tokens(event: HookEvent | None = None, context_tokens: int = 0) -> int:
+def window_budget(choice: Fields) -> int:
+    """The budget that auto has written into the host's settings as a window, or 0. Version 1 always wrote one."""
+    return choice.count("window" if choice.count("version") > 1 else "budget")
+
+
+def budget_tokens(event: HookEvent | None = None, context_tokens: int = 0, session: "Session | None" = None) -> int:
     """The context size at which this session restarts by itself, or 0 if auto is off or will not act in time.
 
-    A hook cannot see managed settings, `--autocompact`, or that a session is older than the setting. Their effect is
-    noticed only once `context_tokens` has passed the whole window.
+    The mod records its budget in the session. A window is read from the settings, but a hook cannot see managed ones
+    or `--autocompact`, whose effect is noticed only once `context_tokens` has passed the whole window.
     """
+    if session and session.budget_by == BY_MOD:
+        return session.budget
     budget, tokens = _known[event] if event in _known else _budget_and_trigger(event)
     if event:
         _known[event] = budget, tokens
+    if session and session.budget_by == BY_WINDOW and session.budget != budget:  # the host reads it only at its start
+        budget = tokens = session.budget
     if not budget:
         return 0
     from zenify.core.host import limits
@@ -45,9 +60,21 @@ def budget_tokens(event: HookEvent | None = None, context_tokens: int = 0) -> in
     return tokens if tokens <= budget else 0
 
 
+def is_held(session: "Session") -> bool:
+    return session.budget_by == BY_MOD and session.budget_choice == HOLD
+
+
+def awaits_restart(session: "Session") -> bool:
+    """Whether auto was changed after this session began, in a way that cannot reach it."""
+    if session.budget_by != BY_WINDOW or not (choice := stored()).raw:
+        return False
+    is_newer = choice.count("since") >= session.budget_since
+    return is_newer and (not session.budget or session.budget != window_budget(choice))
+
+
 def _budget_and_trigger(event: HookEvent | None) -> tuple[int, int]:
-    """What `zenify auto on` asked for, and where the host's settings now make it compact."""
-    if not (budget := stored().count("budget")):
+    """The budget that auto wrote as a window, and where the host's settings now make it compact."""
+    if not (budget := window_budget(stored())):
         return 0, 0
     from zenify.core.host import compaction
 

@@ -37,6 +37,10 @@ class Config:
         return value
 
     def set(self, key: str, value: object, source: str, trusted: bool = True) -> None:
+        if key == "fold.budget" and isinstance(value, str):
+            from zenify.core import text
+
+            value = text.token_count(value) or value
         if key not in DEFAULTS:
             self.faults.append((source, f"{key} is not a key; `zenify config` lists them"))
         elif not trusted and not config_keys.workspace_may_set(key):

@@ -46,7 +46,7 @@ HOOKS = {
         answer="znf subagent:",
     ),
     "fold": Hook(
-        "Replace a full context with its digest, for the mod of `zenify auto`",
+        "Answer the mod that folds: budgets, records, recall and /znf",
         events={"Fold": ""},
         sample={"hook_event_name": "Fold", "ask": "ping"},
         answer='{"pong":true}',

@@ -97,6 +97,12 @@ class Session(Tally):
         self.context_estimated = False  # true if it was estimated from the text, since the API reports no input
         self.scanned_bytes = 0  # the transcript holds no newer usage before this offset
         self.written: list[str] = []  # the latest Markdown files written after the question, newest first
+        self.budget = 0  # at which the main agent restarts by itself; 0 if it does not
+        self.budget_by = ""  # `mod`, `window`, or empty if the session began before zenify could tell
+        self.budget_since = 0  # seconds since the epoch
+        self.budget_choice = ""  # from `/znf`: `hold`, `auto` or a number of tokens
+        self.cache_renewed_until = 0  # by a request for notes, which the host leaves out of its own reckoning
+        self.last_fold = ""  # the line that announced it
         self.folds = 0  # the main agent's only
         self.previous = ""  # the session whose `/clear` started this one
         self.handed_from = ""  # the session whose note this one was given

@@ -20,6 +20,17 @@ def tokens(count: float) -> str:
     return f"{count / 1e3:.0f}k" if abs(count) >= 1e3 else f"{count:.0f}"
 
 
+def token_count(words: str) -> int | None:
+    """The number in `120000`, `120,000` or `120k`; None for anything else."""
+    digits = words.strip().lower().replace(",", "").replace("_", "")
+    number = digits.removesuffix("k")
+    return (
+        int(number) * (1 if number == digits else 1000)
+        if number.isascii() and number.isdecimal() and len(number) < 13
+        else None
+    )
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

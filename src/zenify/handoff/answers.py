@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zenify.core import config, session_finder
 from zenify.core.errors import ZenifyError
 from zenify.core.host.transcript import tail
+from zenify.core.session_finder import FoundSession
 from zenify.handoff import chain, choice, digest, recall
 from zenify.handoff.work import Work
 
@@ -36,19 +37,38 @@ def digest_of(name: str | None, budget: int | None, previous: bool) -> Printed:
 
 
 def recalled(words: list[str], name: str | None, everywhere: bool, budget: int | None, page: int) -> str:
-    if not "".join(words).strip():
-        raise ZenifyError("give some words to search for, or a reference from a digest")
+    _check_query(words)
     found = session_finder.named(name) if name else session_finder.current() or choice.at_work(None)
     sessions = choice.continued(found)
     if everywhere:
         sessions = list({session.id: session for session in [*sessions, *session_finder.of_project(found)]}.values())
-    present = [session for session in sessions if os.path.isfile(session.transcript)] or [found]
+    return _recall(sessions, words, budget, page, "--page", "" if everywhere else ". --all searches the whole project")
+
+
+def recalled_by_tool(found: FoundSession, query: str, page: int) -> str:
+    """The tool reads only its own session and those that it continues, and takes no options."""
+    try:
+        _check_query([query])
+        return _recall(choice.continued(found), [query.strip()], None, max(page, 1), "page", "")
+    except (ZenifyError, OSError) as error:
+        return f"znf recall: {error}"
+
+
+def _check_query(words: list[str]) -> None:
+    if not "".join(words).strip():
+        raise ZenifyError("give some words to search for, or a reference from a digest")
+
+
+def _recall(
+    sessions: list[FoundSession], words: list[str], budget: int | None, page: int, page_option: str, advice: str
+) -> str:
+    present = [session for session in sessions if os.path.isfile(session.transcript)] or sessions[:1]
     tail.check_readable(str(present[0].existing_transcript()))
     try:
         if reference := recall.reference_in(words):
-            return recall.fetch(present, reference, page, (budget or recall.PAGE_BUDGET_CHARS) - 1)
+            return recall.fetch(present, reference, page, (budget or recall.PAGE_BUDGET_CHARS) - 1, page_option)
         return recall.search(present, words, (budget or recall.BUDGET_CHARS) - 1)
     except ZenifyError as error:
-        if gone := [session.id for session in sessions[1:] if session not in present]:
-            raise ZenifyError(f"{error}. The transcript of session {gone[0]} has been deleted") from error
-        raise
+        gone = [session.id for session in sessions[1:] if session not in present]
+        cause = f". The transcript of session {gone[0]} has been deleted" if gone else advice
+        raise ZenifyError(f"{error}{cause}") from error

@@ -15,6 +15,7 @@ RESUME_SKILL, HANDOFF_SKILL = "/znf-resume", "/znf-handoff"
 MAX_SESSIONS = 200
 # How much is read whole of this session and of the one before. The work has moved on from any earlier ones.
 WHOLE_BYTES = (tail.WHOLE_BYTES, 1_000_000)
+UNDO_BYTES = (tail.KEPT_BYTES,) * 2
 FOLD_OPENING = "znf fold:"
 
 # Every digest names its session, so the transcript that was given it says by itself what it continues.
@@ -34,7 +35,7 @@ class Chain(NamedTuple):
         return all(reading.complete for reading in self.readings)
 
 
-def read(found: FoundSession, seconds: float) -> Chain:
+def read(found: FoundSession, seconds: float, whole_bytes: tuple[int, ...] = ()) -> Chain:
     """Read a session and those that it continues, within `seconds` of processor time.
 
     Once that time is spent, each remaining session gives only its first and its latest request.
@@ -46,7 +47,7 @@ def read(found: FoundSession, seconds: float) -> Chain:
     following: FoundSession | None = found
     until = 0.0
     while following and len(sessions) < MAX_SESSIONS and following.id not in [session.id for session in sessions]:
-        whole = WHOLE_BYTES[len(sessions)] if len(sessions) < len(WHOLE_BYTES) else 0
+        whole = sum((whole_bytes or WHOLE_BYTES)[len(sessions) : len(sessions) + 1])
         reading = tail.read(following.transcript, deadline - time.process_time(), whole)
         copied = {event.id for event in happened if event.id}  # a fork copies its parent's events
         own = [event for event in reading.events if event.id not in copied and not 0 < until < event.time]
@@ -67,7 +68,7 @@ def _continued(found: FoundSession, happened: Iterable[Event]) -> tuple[FoundSes
     """
     resumed = False
     for event in happened:
-        if (named := _named_in(event)) and named != found.id:
+        if (named := named_in(event)) and named != found.id:
             return _beside(found, named), event.time
         resumed = resumed or (type(event) is Prompt and skill_of(event) == RESUME_SKILL)
     session = found.store.session()
@@ -75,7 +76,8 @@ def _continued(found: FoundSession, happened: Iterable[Event]) -> tuple[FoundSes
     return (_beside(found, earlier) if earlier else None), 0
 
 
-def _named_in(event: Event) -> str:
+def named_in(event: Event) -> str:
+    """The session that it is a record of, if it is one of ours."""
     if not (isinstance(event, HostText) and event.kind in _CARRIERS):
         return ""
     named = _NAMED.search(event.text, 0, NAMED_WITHIN_CHARS)
@@ -103,6 +105,16 @@ def skill_of(prompt: Prompt) -> str:
 def is_fork(reading: tail.Reading) -> bool:
     """Whether the conversation starts at a compaction. A fork is given only what its parent still had in context."""
     return type(next((event for event in reading.events if not isinstance(event, HostText)), None)) is Compaction
+
+
+def start_of_own(read: Chain, happened: list[Event]) -> int:
+    """The place in `happened` of the first event since the last `/clear`.
+
+    A fork's own events include its parent's, which the host may not have copied.
+    """
+    forks = next((index for index, reading in enumerate(read.readings) if not is_fork(reading)), len(read.readings))
+    cleared = {id(event) for reading in read.readings[forks + 1 :] for event in reading.events}
+    return max([place + 1 for place, event in enumerate(happened) if id(event) in cleared], default=0)
 
 
 def is_fold(event: Event) -> bool:

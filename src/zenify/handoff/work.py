@@ -103,14 +103,8 @@ class Work:
         return relative(path, self.folder)
 
     def own_events(self) -> list[Event]:
-        """The events since the last `/clear`.
-
-        For a fork they include its parent's, which the host may not have copied.
-        """
-        readings = self.chain.readings
-        forks = next((index for index, reading in enumerate(readings) if not chain.is_fork(reading)), len(readings))
-        cleared = {id(event) for reading in readings[forks + 1 :] for event in reading.events}
-        return [event for event in self.events if id(event) not in cleared]
+        """The events since the last `/clear`."""
+        return self.events[chain.start_of_own(self.chain, self.events) :]
 
     def plan_file(self) -> str:
         """The path of the plan that the host's plan mode wrote, if any."""

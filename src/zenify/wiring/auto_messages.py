@@ -6,20 +6,29 @@ from zenify.core.host import compaction
 from zenify.core.host.settings.setup import Setup
 from zenify.wiring import apply, auto, auto_status, merge, mod, plan
 
+LIVE = "Open sessions that have the mod follow by their next prompt."
 WHEN = "That applies from the next start of Claude Code; `claude --continue` keeps a conversation."
+NAMES = {
+    "fold": "the fold",
+    "recall": "the recall tool",
+    "commands": "/znf",
+    "notes": "notes",
+    "idle": "folding after a break",
+}
 
 
 def turn_on(choice: auto.Choice, dry_run: bool) -> list[str]:
     """Turn auto on as one step of another command, and return the lines that say what happened."""
     of_mod = mod_change(choice.fold)
     if dry_run:
-        return planned(auto.plan_on(choice.budget), of_mod)
-    return [*done(auto.turn_on(*choice), of_mod), *in_force(auto_status.find(Setup(Path.cwd())))]
+        return planned(auto.plan_on(*choice), of_mod)
+    earlier = auto.chosen()
+    return [*done(auto.turn_on(*choice), of_mod, earlier), *in_force(auto_status.find(Setup(Path.cwd())))]
 
 
 def mod_change(wanted: bool) -> str:
     """What has to happen to the mod: `write`, `remove`, or nothing."""
-    if wanted:
+    if mod.is_wanted(wanted):
         return "" if mod.is_installed() and mod.is_current() else "write"
     return "remove" if mod.is_installed() else ""
 
@@ -34,13 +43,16 @@ def _window_line(change: plan.FileChange) -> str:
     return f"{done} {change.path}" + (f" (it was {old:,})" if old else "")
 
 
-def done(change: plan.FileChange, mod_change: str) -> list[str]:
+def done(change: plan.FileChange, mod_change: str, earlier: auto.Choice | None = None) -> list[str]:
+    """`earlier` is the choice before the change."""
     lines = [_window_line(change)] if change.new != change.old else []
     if mod_change:
         lines.append(f"{'Wrote' if mod_change == 'write' else 'Removed'} the mod that folds, {mod.folder()}")
-    if mod_change == "remove":
-        lines.append("An open session stops folding now. Until it restarts, it keeps its window and writes summaries.")
-    return [*lines, WHEN] if lines else ["Nothing needed changing."]
+    if change.new != change.old:
+        return [*lines, WHEN]
+    if mod_change == "write":
+        return [*lines, f"{LIVE} Any other gets it when it restarts; `claude --continue` keeps a conversation."]
+    return [*lines, LIVE] if lines or earlier != auto.chosen() else ["Nothing needed changing."]
 
 
 def planned(change: plan.FileChange, mod_change: str) -> list[str]:
@@ -53,10 +65,17 @@ def planned(change: plan.FileChange, mod_change: str) -> list[str]:
 def in_force(status: auto_status.Status) -> list[str]:
     lines = [f"Auto is {status.summary}."]
     if status.chosen and status.folds:
-        lines.append("A fold replaces the conversation with its digest at once, in the place of Claude Code's summary.")
-        if not status.host.version:
-            since = ".".join(map(str, mod.SINCE))
-            lines.append(f"It needs Claude Code {since} or later; an older one writes its summary, with zenify's note.")
+        lines.append(
+            "A fold replaces the conversation with a record of the work, in the place of Claude Code's summary."
+        )
+        if "notes" in status.capabilities:
+            lines.append("Before each, the session's model is asked for notes: one read of its cached context.")
+        if status.host.version:
+            found = [NAMES[name] for name in status.capabilities]
+            lines.append(f"In force on Claude Code {status.host.version_text}: {', '.join(found)}.")
+        else:
+            since = mod.dotted(mod.CAPABILITIES["notes" if "notes" in status.capabilities else "fold"])
+            lines.append(f"It needs Claude Code {since} or later. Run this again after a first session, to check that.")
     elif status.chosen and not status.problems:
         lines.append("zenify's note follows each summary.")
     elif not status.chosen and status.trigger.key:

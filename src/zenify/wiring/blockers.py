@@ -51,17 +51,17 @@ def of_hooks(setup: Setup) -> Iterator[Problem]:
 
 
 def of_mod(setup: Setup, name: str) -> Iterator[Problem]:
-    """What keeps a mod in the user's skills folder from loading, or from folding."""
+    """What keeps a mod from loading, or from folding. `name` is its folder among the skills; the plugin's has none."""
     yield from _bare_mode()
-    stops = f"keeps the mod {name} from loading"
-    layers = {key: layer for layer, key, _ in _switches(setup)}
+    stops = f"keeps the mod {name or 'of the plugin'} from loading"
+    layers = {key: layer for layer, key, _ in _switches(setup) if name or key != PLUGINS_ONLY}
     policy = _managed(setup, PLUGINS_ONLY)
-    if "skills" in policy.values.items(PLUGINS_ONLY):
+    if name and "skills" in policy.values.items(PLUGINS_ONLY):
         layers[PLUGINS_ONLY] = policy
     for key, stops_if_listed in (("blockedMarketplaces", True), ("strictKnownMarketplaces", False)):
         policy = _managed(setup, key)
         is_listed = any(source.text("source") == SKILLS_FOLDER for source in policy.values.children(key))
-        if key in policy.values.raw and is_listed == stops_if_listed:
+        if name and key in policy.values.raw and is_listed == stops_if_listed:
             layers[key] = policy
     yield from (_sets(layer, key, stops) for key, layer in layers.items())
     plugin = f"{name}@{SKILLS_FOLDER}"

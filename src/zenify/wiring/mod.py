@@ -1,21 +1,27 @@
-"""The mod: a plugin in the user's skills folder, which the host asks to compact and which asks `zenify hook fold`."""
+"""The mod: a module that the host runs in its own process, and that asks `zenify hook fold` what to do.
+
+The plugin carries it. Any other install writes it into the user's skills folder, and that copy comes first.
+"""
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import zenify
 from zenify import wiring
-from zenify.core import files
+from zenify.core import files, plugin_home
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.host import paths
-from zenify.wiring import smoke_test
+from zenify.core.host.settings.setup import Setup
+from zenify.wiring import blockers, plugin, smoke_test
 from zenify.wiring.skill import SHARED_FILE
 
 NAME, HOOK = "zenify-fold", "fold"
 SINCE = (2, 1, 287)  # an older host ignores a mod
+CAPABILITIES = {"fold": SINCE, "recall": SINCE, "commands": SINCE, "notes": (2, 1, 339), "idle": (2, 1, 339)}
 # The manifest is written last and removed first, so the host never loads half a mod.
 RELAY, HOOKS_FILE, MANIFEST = FILES = ("hooks/register.js", "hooks/hooks.json", ".claude-plugin/plugin.json")
 _COMMAND_LINE = re.compile(r"^const COMMAND = (.*?);?\r?$", re.MULTILINE)
@@ -32,10 +38,10 @@ def contents() -> dict[str, bytes]:
     manifest = {
         "name": NAME,
         "version": zenify.__version__,
-        "description": "Folds a full context into its digest. `zenify auto off` removes it.",
+        "description": "Folds a full context into its record. `zenify auto off` removes it.",
     }
     return {
-        RELAY: _COMMAND_LINE.sub(lambda _: line, relay, count=1).encode(),
+        RELAY: _COMMAND_LINE.sub(lambda _: line, relay, count=1).replace('"zenify.usage"', f'"{NAME}.usage"').encode(),
         HOOKS_FILE: b'{"modules": ["./register.js"]}\n',
         MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode(),
     }
@@ -47,6 +53,41 @@ def _held(name: str) -> bytes | None:
 
 def is_installed() -> bool:
     return all((folder() / name).is_file() for name in FILES)
+
+
+def is_wanted(fold: bool) -> bool:
+    """Whether a choice needs the copy in the skills folder."""
+    return fold and not plugin_home.checkout()
+
+
+def is_first_version() -> bool:
+    """Whether the installed copy is that of release 0.2, which has no notes, recall or commands."""
+    return is_installed() and b"const PROTOCOL" not in (_held(RELAY) or b"")
+
+
+def is_present(setup: Setup) -> bool:
+    checkout = plugin.enabled_folder(setup)
+    return is_installed() or bool(
+        checkout and b'"modules"' in (files.read_if_present(f"{checkout}/plugin/hooks.json") or b"")
+    )
+
+
+def capabilities(version: tuple[int, ...]) -> list[str]:
+    """Those of a version of the host. An unknown one is taken to be recent."""
+    return [name for name, since in CAPABILITIES.items() if not () < version < since]
+
+
+def obstacles(setup: Setup, version: tuple[int, ...]) -> Iterator[blockers.Problem]:
+    """What keeps the mod from folding. None is worse than a warning, since the host's summary takes its place."""
+    for problem in blockers.of_mod(setup, "" if plugin_home.checkout() and not is_installed() else NAME):
+        yield problem._replace(level="warn") if problem.level == "fail" else problem
+    if () < version < SINCE:
+        message = f"your latest session ran Claude Code {dotted(version)}, which cannot fold and writes its summary"
+        yield blockers.Problem("info", message, None, f"The fold starts with version {dotted(SINCE)}.")
+
+
+def dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
 
 
 def is_current() -> bool:

@@ -8,6 +8,7 @@ from zenify.core.plugin_home import NAME
 from zenify.wiring import plugin, skill
 
 DESCRIPTION = "Keeps the context small: stops oversized reads, and carries your work across /clear and compaction."
+RELAY = "../src/zenify/handoff/register.js"
 SETUP = """description: Add zenify's statusline, and with "auto" its automatic fold
 argument-hint: "[auto | remove]"
 disable-model-invocation: true
@@ -34,7 +35,7 @@ def contents() -> dict[str, str]:
     manifests = {
         ".claude-plugin/marketplace.json": about | {"owner": {"name": NAME}, "plugins": [about | {"source": "./"}]},
         ".claude-plugin/plugin.json": about | {"version": zenify.__version__, "author": {"name": NAME}} | places,
-        "plugin/hooks.json": {"hooks": wiring.hook_groups(plugin.hook_command)},
+        "plugin/hooks.json": {"hooks": wiring.hook_groups(plugin.hook_command), "modules": [RELAY]},
     }
     skills = {name: skill.body(name, "zenify") for name in skill.SKILLS} | {plugin.SETUP_SKILL: SETUP}
     return {path: json.dumps(value, indent=2) + "\n" for path, value in manifests.items()} | {

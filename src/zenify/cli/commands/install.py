@@ -14,7 +14,7 @@ from zenify.core.errors import ZenifyError
 from zenify.core.host import events, shell
 from zenify.core.host.settings.setup import MANAGED, Setup, layer_of
 from zenify.core.host.transcript import recent
-from zenify.wiring import apply, auto, blockers, merge, mod, plan, plugin, skill, smoke_test
+from zenify.wiring import apply, auto, blockers, merge, plan, plugin, skill, smoke_test
 
 LEFT_BEHIND = f"Removing the plugin would leave these settings behind, so type `/{plugin.SETUP_SKILL} remove` first."
 
@@ -41,7 +41,7 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
     _check_file(change, scope)
     choice = auto.Choice(auto.budget_or_usual(budget), earlier.fold if earlier else True)
     if with_auto:
-        auto.plan_on(choice.budget)  # to refuse before anything is written
+        auto.plan_on(*choice)  # to refuse before anything is written
     if dry_run:
         output.say(apply.diff(change) or f"{change.path} is up to date.")
     else:
@@ -52,11 +52,9 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
     silenced = _silenced(workspace)
     if not dry_run and not silenced:
         _try_out(change, scope)
-    if with_auto:
+    if with_auto or (earlier and earlier.fold and auto_view.mod_change(wanted=True)):  # an upgrade renews the mod
         output.say("")
         auto_view.turn_on(choice, dry_run)
-    elif earlier and earlier.fold:
-        _refresh_mod(dry_run)
     elif not earlier and not dry_run and not silenced:
         output.say(
             f"\nTo keep the context under budget without being asked, run `{wiring.command_line('auto', 'on')}`."
@@ -82,14 +80,6 @@ def _silenced(workspace: Path) -> str:
         if problem.path not in own_files:
             raise ZenifyError(f"no hook will run: {problem}")
     return f"No hook runs yet: {problems[0]}" if problems else ""
-
-
-def _refresh_mod(dry_run: bool) -> None:
-    """Rewrite the mod if it is out of date: it must name this installation's files and hold this version's relay."""
-    if auto_view.mod_change(wanted=True):
-        if not dry_run:
-            mod.write()
-        output.say(f"\n{'Would update' if dry_run else 'Updated'} the mod that folds, {mod.folder()}")
 
 
 def _write(change: plan.FileChange, scope: str, planner: Callable[[], plan.FileChange]) -> plan.FileChange:
@@ -164,5 +154,6 @@ def _try_out(change: plan.FileChange, scope: str) -> None:
     output.say(
         f"\nEvery hook answered. A denial looks like this:\n  {answers['read-guard']}\n"
         f"and the statusline like this:\n  {click.unstyle(answers[wiring.STATUSLINE])}\n"
-        f"The hand-off across /clear needs Claude Code {events.CLIENT_KNOWN_SINCE} or later."
+        f"The hand-off across /clear needs Claude Code {events.CLIENT_KNOWN_SINCE} or later.\n"
+        f"To let the agent recall from before a /clear without asking, allow `Bash({wiring.program()} recall *)`."
     )

@@ -9,6 +9,7 @@ AGENT_TOOLS = ("Agent", "Task")
 TASK_LIST_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
 SHELL_TOOLS = ("Bash", "PowerShell")
 BACKGROUND_TOOLS = (*SHELL_TOOLS, *AGENT_TOOLS, "Monitor", "Workflow")
+RECALL_TOOLS = ("mcp__zenify__recall", "mcp__zenify-fold__recall")  # ours, named after the plugin that the mod is in
 LOADER_TOOL = "ToolSearch"
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 NOTEBOOK_SUFFIX = ".ipynb"

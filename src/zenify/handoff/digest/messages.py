@@ -88,3 +88,8 @@ def question(answer: str) -> Pick:
         return [*chosen[-MOST_OPTIONS:], *(asking or [len(pieces) - 1])[-1:]]
 
     return pick
+
+
+def substance(words: str) -> str:
+    """`words` without the sentences that only announce a step."""
+    return "".join([sentence for sentence in re.split(r"(?<=[.!?:\n])(?=\s)", words) if not _FILLER.match(sentence)])

@@ -42,7 +42,7 @@ def of_order(given: HostText, scene: Scene) -> Part | None:
     return order and _request(order.words, order.giver, references.of(given), scene, False)
 
 
-class Request(Prose):
+class RequestPart(Prose):
     """The story raises the worth of the running one, and of one that proves to be a rule, before it has pieces."""
 
     def __init__(self, lead: str, words: str, reference: str, scene: Scene) -> None:
@@ -67,9 +67,9 @@ class Request(Prose):
         return max(self.usual, self.lasting) if _RULE.search(sentence) else self.usual
 
 
-def _request(words: str, circumstance: str, reference: str, scene: Scene, is_correction: bool) -> Request:
+def _request(words: str, circumstance: str, reference: str, scene: Scene, is_correction: bool) -> RequestPart:
     aside = f"({quoting.one_line(circumstance, CIRCUMSTANCE_CHARS)}) " if circumstance else ""
-    request = Request(quoting.ASKED + aside, words, reference, scene)
+    request = RequestPart(quoting.ASKED + aside, words, reference, scene)
     if is_correction and not request.is_nod:
         request.claim(request.lasting)
     return request

@@ -43,7 +43,7 @@ _ACTING_TOOL = re.compile(
 )
 
 
-class Step(Part):
+class StepPart(Part):
     def __init__(self, sort: str, scene: Scene, make: Callable[[float], list[Piece]], reference: str = "") -> None:
         worth, half_life, noun = SORTS[sort]
         super().__init__(scene.faded(worth, half_life), lambda: make(self.own_worth), noun, reference)
@@ -64,7 +64,7 @@ def collapsed(parts: list[Part]) -> list[Part]:
         if isinstance(part, EditStep) and isinstance(following, EditStep) and part.path == following.path:
             following.calls.insert(0, part.calls[0])
             continue
-        if isinstance(part, Step) and part.check:
+        if isinstance(part, StepPart) and part.check:
             if part.check in checks:
                 part.worth = part.own_worth = part.own_worth * REPEAT_SHARE
             checks.add(part.check)
@@ -119,7 +119,7 @@ def _command(call: Call, scene: Scene) -> Part:
             return [_head(short, outcome, worth), *_details(" # ", purpose, worth * DETAIL_SHARE / 2)]
         return [_head(purpose, outcome, worth), *_details(": ", short, worth * DETAIL_SHARE, 2)]
 
-    step = Step(sort, scene, make, references.of_result(call.call_id))
+    step = StepPart(sort, scene, make, references.of_result(call.call_id))
     step.check = {shell.STATE: shell.STATE, shell.CHECK: command.partition(" 2>&1")[0]}.get(sort, "")
     return step
 
@@ -155,7 +155,7 @@ def _edit(call: Call, scene: Scene) -> Part:
     return _look(call, scene) if scene.work.failed(call) else EditStep(call, scene)
 
 
-class EditStep(Step):
+class EditStep(StepPart):
     def __init__(self, call: Call, scene: Scene) -> None:
         super().__init__("edit", scene, self._gist)
         self.calls, self.path, self.work = [call], tools.changed_path(call.tool, call.input), scene.work
@@ -177,7 +177,7 @@ def _look(call: Call, scene: Scene) -> Part:
         failure = outcomes.status(scene.work.results[call.call_id]) if scene.work.failed(call) else ""
         return [_head(f"{call.tool} {quoting.one_line(target, TARGET_CHARS)}", failure, worth)]
 
-    return Step(shell.LOOK, scene, make)
+    return StepPart(shell.LOOK, scene, make)
 
 
 def _delegation(call: Call, scene: Scene) -> Part:
@@ -192,7 +192,7 @@ def _delegation(call: Call, scene: Scene) -> Part:
         head = _head(f'delegate "{given.text("description")}" to {name}', outcome, worth)
         return [head, *_details(". Brief: ", given.text("prompt"), worth * DETAIL_SHARE)]
 
-    return Step("delegation", scene, make)
+    return StepPart("delegation", scene, make)
 
 
 def _plan(call: Call, scene: Scene) -> Part:
@@ -226,7 +226,7 @@ def _other_tool(call: Call, scene: Scene) -> Part:
         tool = call.tool.removeprefix("mcp__").replace("__", " ")
         return [Piece(_head(tool, outcome, worth).text + (f": {first.text}" if given else ""), worth), *rest]
 
-    return Step(sort, scene, make, references.of_result(call.call_id) if sort != shell.LOOK else "")
+    return StepPart(sort, scene, make, references.of_result(call.call_id) if sort != shell.LOOK else "")
 
 
 def _told_elsewhere(_call: Call, _scene: Scene) -> None:
@@ -238,6 +238,7 @@ STEPS: dict[str, Callable[[Call, Scene], Part | None]] = {
     **dict.fromkeys(tools.EDIT_TOOLS, _edit),
     **dict.fromkeys(tools.AGENT_TOOLS, _delegation),
     **dict.fromkeys(("Read", "Grep", "Glob", "LS", "WebFetch", "WebSearch", "TaskOutput", "BashOutput"), _look),
+    **dict.fromkeys(tools.RECALL_TOOLS, _look),
     "ExitPlanMode": _plan,
     **dict.fromkeys((*tools.TASK_LIST_TOOLS, "TaskList", "TaskGet", tools.LOADER_TOOL), _told_elsewhere),
     "AskUserQuestion": _told_elsewhere,

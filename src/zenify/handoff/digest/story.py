@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from zenify.core import text
@@ -12,7 +12,8 @@ from zenify.handoff import quoting, references
 from zenify.handoff.digest import happenings, messages, requests, steps
 from zenify.handoff.digest.allocator import Part, Section
 from zenify.handoff.digest.messages import AgentMessage
-from zenify.handoff.digest.requests import Request
+from zenify.handoff.digest.notes import Notes
+from zenify.handoff.digest.requests import RequestPart
 from zenify.handoff.digest.scene import TURN_AGE, Scene
 from zenify.handoff.work import Work
 
@@ -37,7 +38,7 @@ KINDS: dict[type[Event], Callable[[Any, Scene], Part | None]] = {
 
 
 class Turn:
-    def __init__(self, request: Request | None) -> None:
+    def __init__(self, request: RequestPart | None) -> None:
         self.request = request
         self.parts: list[Part] = [request] if request else []
 
@@ -47,9 +48,9 @@ class Turn:
         return next((message for message in messages if message.is_closing), None)
 
 
-def section(work: Work, budget: int, left_out: set[Event]) -> Section:
+def section(work: Work, budget: int, left_out: set[Event], notes: Notes) -> Section:
     """`left_out` follows the record as it is."""
-    turns = _turns(work, budget, left_out)
+    turns = _turns(work, budget, left_out, _unseen_by(notes, work))
     _claim_for_the_present(turns, work, budget)
     for before, turn in pairwise(turns):
         _tie(turn, before)
@@ -58,17 +59,27 @@ def section(work: Work, budget: int, left_out: set[Event]) -> Section:
     return Section(HEADING.format("the user" if work.is_main else "your orders"), parts, _gap, ending)
 
 
-def _turns(work: Work, budget: int, left_out: set[Event]) -> list[Turn]:
+def _turns(work: Work, budget: int, left_out: set[Event], unseen: set[Event]) -> list[Turn]:
     turns = [Turn(None)]
     for event, age, is_closing in reversed(list(_newest_first(work))):
         scene = Scene(work, budget, age)
         part = AgentMessage(event, scene, is_closing) if type(event) is Reply else KINDS[type(event)](event, scene)
-        if isinstance(part, Request) and _opens_turn(event):
+        if part and event in unseen:
+            part.keep_with(STEERED_WORTH)
+        if isinstance(part, RequestPart) and _opens_turn(event):
             turns.append(Turn(part))
             turns[-1].parts = [] if event in left_out else [part]
         elif part and event not in left_out:
             turns[-1].parts.append(part)
     return turns
+
+
+def _unseen_by(notes: Notes, work: Work) -> set[Event]:
+    """What has happened since the notes were asked for, with the calls whose results had yet to come."""
+    if not notes.text:
+        return set()
+    later = set(takewhile(lambda event: not 0 < event.time < notes.time, reversed(work.events)))
+    return later | {call for call in work.calls if work.results.get(call.call_id) in later}
 
 
 def _newest_first(work: Work) -> Iterator[tuple[Event, float, bool]]:
@@ -98,7 +109,7 @@ def _claim_for_the_present(turns: list[Turn], work: Work, budget: int) -> None:
     first = opened[0][0]
     first.claim(*((first.usual * FIRST_FACTOR, 0) if work.is_main else (RUNNING_WORTH, len(first.words))))
     for part in turns[-1].parts[1:]:
-        if isinstance(part, Request):
+        if isinstance(part, RequestPart):
             part.claim(RUNNING_WORTH * 0.9, budget // 20)
     for steps_back, (request, before) in enumerate(opened[: -MOST_REMARKS - 2 : -1]):
         request.claim(STEERED_WORTH / steps_back if steps_back else RUNNING_WORTH, budget // (5 if steps_back else 12))
@@ -106,7 +117,7 @@ def _claim_for_the_present(turns: list[Turn], work: Work, budget: int) -> None:
             before.closing.claim(ANSWERED_WORTH / (1 + steps_back) ** 2 / (1 if request.is_remark else 4), budget // 8)
         if not request.is_remark:
             break
-    checks = [part for part in turns[-1].parts if isinstance(part, steps.Step) and part.check]
+    checks = [part for part in turns[-1].parts if isinstance(part, steps.StepPart) and part.check]
     for check in checks[-1:]:
         check.keep_with(ANSWERED_WORTH)
     if turns[-1].closing:

@@ -1,74 +1,90 @@
-"""The fold: a conversation replaced by its digest and its last round, in the place of the host's summary."""
+"""The fold: a conversation replaced by a record of the work, in the place of the host's summary.
 
-import os
-from pathlib import Path
+The host's own compaction still runs, over a few short rows, so that it restores skills, instructions and listings in
+its own words. The mod then puts the record where the summary of those rows would be.
+"""
 
-from zenify.core import policy, text, tokens
+from zenify.core import text, tokens
 from zenify.core.config import Config
-from zenify.core.host import tools, transcript
-from zenify.core.host.events import Event, Reply
-from zenify.core.host.settings.setup import Setup
+from zenify.core.host.events import HookEvent, HookReply
 from zenify.core.host.transcript import events, live
 from zenify.core.host.transcript.live import Row
-from zenify.core.session_finder import Found
+from zenify.core.session_finder import FoundSession
 from zenify.handoff import chain, digest
-from zenify.handoff.fold import last_round, restored
+from zenify.handoff.digest.notes import Notes
+from zenify.handoff.fold import budget, objections, restoring
 from zenify.handoff.work import Work
-from zenify.wiring import blockers, mod
 
 READ_SECONDS = 0.4
-BRIEF_CHARS = 100_000  # a subagent's brief stays whole beyond the digest's budget, up to here
+BRIEF_CHARS = 100_000  # a subagent's brief stays whole beyond the record's budget, up to here
+LEFT_TO_SUMMARY = "znf fold: left to Claude Code's summary, since {}"
+REASONS = {"cold": ", since the cache had expired and this prompt would have rewritten all of it"}
 
 
-def read(found: Found, rows: list[Row]) -> Work:
-    """The file can lag the live conversation by a round, or by a rewind."""
+def read(found: FoundSession, rows: list[Row]) -> Work:
+    """The transcript and the live conversation together, since the file can lag, have gaps, or miss a rewind."""
     so_far = chain.read(found, READ_SECONDS)
-    written = live.without_rewound(rows, so_far.events)
-    return Work(so_far._replace(events=[*written, *live.unwritten(rows, written)]))
+    return Work(so_far._replace(events=live.merged(rows, live.without_rewound(rows, so_far.events))))
 
 
-def acts_on_cold_cache(workspace: str, context_tokens: int, config: Config) -> bool:
-    """Under some policies the mod loads, but is kept from compacting: its `/compact` would buy a summary."""
-    if not (policy.folds_when_cold(context_tokens, config) and mod.is_installed()):
-        return False
-    return not any(blockers.of_mod(Setup(Path(workspace)), mod.NAME))
-
-
-def objection(work: Work, instructed: bool) -> str:
-    """Why the host's summary would lose less; empty if it would not."""
-    if not os.path.isfile(work.chain.sessions[0].transcript):
-        return "this session keeps no transcript to recall from"
-    own = work.own_events()
-    restarts = [index for index, event in enumerate(own) if type(event) is events.Compaction]
-    since = own[restarts[-1] :] if restarts else own
-    replies = [event for event in since if type(event) is events.Reply]
-    changed = any(type(one) is events.Call and one.tool in tools.EDIT_TOOLS and not work.failed(one) for one in since)
-    requests = len({reply.key for reply in replies}) if any(map(chain.is_fold, since)) else None
-    return policy.prefers_summary(instructed, changed, sum([len(reply.text) for reply in replies]), requests)
-
-
-def answer(found: Found, asked: Event, config: Config) -> Reply:
-    rows = live.rows(asked.items("messages"))
-    work = read(found, rows)
-    instructed = bool(asked.text("instructions").strip())
-    if reason := objection(work, instructed):
-        return {} if instructed else {"line": f"znf fold: left to Claude Code's summary, since {reason}"}
-    mid_turn = asked.text("trigger") == "auto"
-    kept = last_round.keep(rows, mid_turn, live.attached_text(asked.items("unanswered"), rows))
-    if kept.has_prompt and work.is_main:  # it follows as it is, and can still be rewound
-        opening = [one for one in work.unanswered() if type(one) is events.Prompt and one.kind == "typed"][-1:]
-        work.requests = [one for one in work.requests if one not in opening]
+def record(work: Work, config: Config, occasion: digest.Occasion) -> str:
     brief = 0 if work.is_main else min(sum([len(prompt.text) for prompt in work.requests]), BRIEF_CHARS)
-    occasion = digest.FOLD._replace(left_out=frozenset(work.said[-1:] if kept.has_latest_message else ()))
-    said = [digest.build(work, config.number("fold.digest_chars") + brief, occasion)]
-    listings = restored.listings(work) if mid_turn else []  # between turns, the next prompt brings them
-    state = restored.state(work, kept.loaded, asked.count("started") / 1000, mid_turn)
-    if again := [*listings, *state, *kept.notices]:
-        said.append("\n\n".join([restored.OPENING, *again]))
-    messages = [*(live.message("user", words) for words in said), *kept.messages]
-    after = transcript.fixed_tokens(found.transcript) + tokens.of_words(said[0]) + tokens.of_text(kept.chars)
-    sizes = [one.counts.context for one in work.events if type(one) is events.Reply and one.counts]
-    before = (work.is_main and asked.count("tokens")) or (sizes[-1] if sizes else 0)
-    change = f"{text.tokens(before)} → {text.tokens(after)}" if before and after < before else "done"
-    line = f"znf fold: {'' if work.is_main else 'a subagent, '}{change}"
-    return {"messages": list(messages), "line": line, "restored": "\n".join(listings)}
+    return digest.build(work, config.number("fold.digest_chars") + brief, occasion)
+
+
+def answer(found: FoundSession, asked: HookEvent, config: Config) -> HookReply:
+    """With a `record` the mod folds. With `skip` it leaves the conversation alone, and otherwise to the host."""
+    why, given = asked.text("why"), asked.child("notes")
+    if asked.text("instructions").strip() or (why != "asked" and budget.choice_of(found, asked) == budget.HOLD):
+        return {}
+    rows, notes = live.rows(asked.items("messages")), Notes(given.text("text").strip(), given.count("at") / 1000)
+    work = read(found, rows)
+    if reason := _objection(work, rows, notes, asked, config):
+        if why == "cold":  # a summary would pay for the very rewrite that the fold was to avoid
+            return {"skip": reason, "line": budget.cold_warning(asked.count("tokens"))}
+        return {"line": LEFT_TO_SUMMARY.format(reason)}
+    kept = restoring.last_round(rows)
+    pictures = restoring.pictures(work, rows[: rows.index(kept[0])]) if asked.text("trigger") == "auto" else []
+    words = record(work, config, digest.FOLD._replace(left_out=_events_of(kept, work), notes=notes))
+    restored = restoring.restored_tokens(work, asked.model)
+    kept_tokens = tokens.of_words(words + "".join([row.all_text for row in (*pictures, *kept)]), asked.model)
+    after = budget.prefix_tokens(found, asked) + restored + kept_tokens
+    before = asked.count("tokens")
+    sizes = f"{text.tokens(before)} → {text.tokens(after)}" if after < before else f"to {text.tokens(after)}"
+    return {
+        "record": words,
+        "instructions": restoring.INSTRUCTIONS,
+        "restore": [*restoring.short_conversation(work, rows, kept, pictures)],
+        "keep": [row.handle for row in (*pictures, *kept)],
+        "restored": restored,
+        "mark": {"folding": True, "sizes": sizes},
+        "line": _line(work, asked, sizes, lacks_notes=config.flag("fold.notes") and not notes.text),
+    }
+
+
+def _objection(work: Work, rows: list[Row], notes: Notes, asked: HookEvent, config: Config) -> str:
+    if (reason := objections.to_any_fold(work, rows)) or notes.text:
+        return reason
+    if config.flag("fold.notes") and asked.text("why") != "cold":
+        too_old = "notes" not in budget.capabilities(asked)
+        return "this version of it cannot ask for notes" if too_old else "the request for the agent's notes failed"
+    return "" if asked.text("why") == "asked" else objections.without_notes(work)
+
+
+def _events_of(kept: list[Row], work: Work) -> frozenset[events.Event]:
+    """Those that follow the record as they are."""
+    calls, texts = {use.call_id for row in kept for use in row.uses}, {row.text.strip() for row in kept}
+    latest: list[events.Reply | events.Prompt]
+    latest = [*work.said[-1:], *(event for event in work.unanswered() if type(event) is events.Prompt)]
+    return frozenset(
+        [
+            *(call for call in work.calls if call.call_id in calls),
+            *(said for said in latest if said.text.strip() in texts),
+        ]
+    )
+
+
+def _line(work: Work, asked: HookEvent, sizes: str, lacks_notes: bool) -> str:
+    """The mod fills in the time."""
+    whose, missing = "" if work.is_main else "a subagent, ", ", without notes" if lacks_notes else ""
+    return f"znf fold: {whose}{sizes} in {{seconds}}s{missing}{REASONS.get(asked.text('why'), '')}"

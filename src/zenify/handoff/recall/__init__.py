@@ -27,7 +27,7 @@ def search(sessions: list[FoundSession], terms: list[str], budget: int) -> str:
         best = _best(sessions, query := passages.RecallQuery(terms, every_word=False), budget)
     if not best:
         asked = quoting.one_line(" ".join(terms), 80)
-        raise ZenifyError(f"nothing in {plural(len(sessions), 'session')} holds {asked!r}; try fewer words, or --all")
+        raise ZenifyError(f"nothing in {plural(len(sessions), 'session')} holds {asked!r}; try fewer words")
     shown: dict[str, str] = {}
     for _, _, item, words in sorted(best, reverse=True):
         shown.setdefault(" ".join(words.split()), f"--- {item.label(len(sessions) > 1)}\n{_inert(words)}")
@@ -46,17 +46,17 @@ def _best(sessions: list[FoundSession], query: passages.RecallQuery, budget: int
     return best
 
 
-def fetch(sessions: list[FoundSession], reference: str, page: int, budget: int) -> str:
+def fetch(sessions: list[FoundSession], reference: str, page: int, budget: int, page_option: str = "--page") -> str:
     item = items.named(sessions, reference)
     if item is None:
-        raise ZenifyError(f"{plural(len(sessions), 'session')} searched, and no item is {reference}; try --all")
+        raise ZenifyError(f"{plural(len(sessions), 'session')} searched, and no item is {reference}")
     head = f"{OPENING}\n--- {item.label(len(sessions) > 1)}"
     pages = _pages(_inert(item.text) or "(no text)", max(budget - len(head) - PAGE_LINE_CHARS, 1))
     if page > len(pages):
         raise ZenifyError(f"{reference} has {plural(len(pages), 'page')}")
     end = [f"Page {page} of {len(pages)}."] if pages[1:] else []
     if page < len(pages):
-        end += [f"For the next, add --page {page + 1}."]
+        end += [f"For the next, add {page_option} {page + 1}."]
     elif following := items.prompt_after(item):
         end += [f"The user's next message is {following}."]
     return "\n".join([head, pages[page - 1], *([f"({' '.join(end)})"] if end else [])])[:budget]

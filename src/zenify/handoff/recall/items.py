@@ -99,6 +99,8 @@ def _described(event: Event, targets: dict[str, tuple[str, str]], path: str) -> 
     if not isinstance(event, Call | Result):
         return "", ""
     tool, target = targets.get(event.call_id, ("a tool", ""))
+    if tool in tools.RECALL_TOOLS:
+        return "", ""
     is_own = tool in tools.SHELL_TOOLS and _OWN_COMMAND.search(target)
     if is_own and (isinstance(event, Call) or not _OTHER_COMMAND.search(target)):
         return "", ""

@@ -1,7 +1,6 @@
 """Since when zenify has been at work."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -39,7 +38,7 @@ def find(transcripts: Iterable[Transcript]) -> Installation:
     spoke, began = min(_spoken_in(transcripts), default=(math.inf, None))
     time, source = (recorded, RECORD) if recorded and recorded <= spoke else (began, TRANSCRIPTS if began else "")
     if choice := auto.chosen():
-        return Installation(time, source, os.path.getmtime(auto_state.path()), choice.budget)
+        return Installation(time, source, auto.since(), auto_state.window_budget(auto_state.stored()) or choice.budget)
     return Installation(time, source)
 
 

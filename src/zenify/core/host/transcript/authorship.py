@@ -22,6 +22,10 @@ REFUSAL_OPENING = "The user doesn't want to proceed"
 REFUSAL_WORDS = "the user said:\n"
 REFUSAL_TAIL = "\n\nNote: The user's next message"
 FOLD_OPENING = "znf fold: the conversation so far was replaced"
+SUMMARY_OPENING = "This session is being continued from a previous conversation"
+SUMMARY_CLOSING = re.compile(
+    r"\n+(?:If you need specific details from before compaction|Continue the conversation from wh)"
+)
 SUMMARY_HEADING = "\nSummary:\n"
 PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
 
@@ -78,8 +82,12 @@ def refusal(result: str) -> str:
 
 def folds_record(summary: str) -> str:
     """A fold puts its record in the place of the host's summary. This is empty for a real summary."""
-    lead, opening, rest = summary.partition(f"\n{FOLD_OPENING}")
+    lead, opening, rest = f"\n{summary}".partition(f"\n{FOLD_OPENING}")
     return opening[1:] + rest if SUMMARY_HEADING not in lead else ""
+
+
+def without_hosts_closing(record: str) -> str:
+    return SUMMARY_CLOSING.split(record)[0]
 
 
 def tagged(text: str, tag: str) -> str:

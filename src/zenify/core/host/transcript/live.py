@@ -1,13 +1,14 @@
 """The live conversation, in the rows that the host gives a mod and takes back from it."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from zenify.core.fields import Fields
 from zenify.core.host.transcript import authorship
-from zenify.core.host.transcript.events import MAIN, Call, Event, Prompt, Reply, Result, tools_found
+from zenify.core.host.transcript.events import MAIN, Call, Event, HostText, Prompt, Reply, Result, Stamp, tools_found
 
-LAGGING_ROWS = 80  # the file is at most a round behind, and a round has up to 30 calls
+_MEDIA_MARKS = re.compile(r"\A(?:\[(?:image|document)\](?:\n|\Z))+")
 
 
 class ToolUse(NamedTuple):
@@ -40,6 +41,11 @@ class Row(NamedTuple):
             + sum([use.chars for use in self.uses])
             + sum([len(outcome.text) for outcome in self.outcomes])
         )
+
+    @property
+    def all_text(self) -> str:
+        inputs = [str(use.input.raw) for use in self.uses]
+        return "".join([self.text, *inputs, *(outcome.text for outcome in self.outcomes)])
 
     def as_it_was(self) -> dict[str, object]:
         """The row, to be handed back to the host unchanged.
@@ -120,27 +126,74 @@ def _opens_turn(event: Event) -> bool:
     return type(event) is Prompt and event.kind == "typed"
 
 
-def unwritten(live: list[Row], written: list[Event]) -> list[Event]:
-    """The events of the last rows that the transcript does not have yet."""
-    calls = {event.call_id for event in written if type(event) is Call}
-    results = {event.call_id for event in written if type(event) is Result}
-    recent = live[-LAGGING_ROWS:]
-    known = [index for index, row in enumerate(recent) if any(outcome.call_id in results for outcome in row.outcomes)]
-    said = {event.text.strip() for event in written if isinstance(event, Prompt | Reply)}
+def merged(live: list[Row], written: list[Event]) -> list[Event]:
+    """The transcript's events, with those of any live row that it lacks, each after the last row that it has."""
+    places: dict[tuple[type, str], int] = {}
+    for place, event in enumerate(written):
+        if isinstance(event, Call | Result):
+            places.setdefault((type(event), event.call_id), place)
+        places[Event, event.id] = place
+    # A compaction writes the rows that it keeps under new ids.
+    texts = {
+        without_media(event.text.strip())
+        for event in written
+        if isinstance(event, Prompt | Reply) or type(event) is HostText
+    }
     stamp = ("", "", written[-1].speaker if written else MAIN)
+    missing: dict[int, list[Event]] = {}
+    place = -1
+    for number, row in enumerate(live):
+        keys = [(Call, use.call_id) for use in row.uses] + [(Result, outcome.call_id) for outcome in row.outcomes]
+        known = [places[key] for key in (*keys, (Event, row.handle or " ")) if key in places]
+        place = max([place, *known])
+        found = _events_of(row, stamp, f"live-{number}") if not (known and len(keys) < 2) else []
+        found = [event for event in found if _is_new(event, places, texts)]
+        missing.setdefault(place, []).extend(found)
+    last = missing.pop(place, [])  # what the file has after its last live row, such as attachments, still came first
+    return [
+        *missing.get(-1, []),
+        *(event for index, own in enumerate(written) for event in (own, *missing.get(index, []))),
+        *last,
+    ]
+
+
+def _events_of(row: Row, stamp: Stamp, key: str) -> list[Event]:
     found: list[Event] = []
-    for index, row in enumerate(recent):
-        words = authorship.users_words([row.text], "") if row.role == "user" else row.text.strip()
-        if words and words not in said and not row.outcomes and index > max(known, default=-1):
-            if row.role == "assistant":
-                found.append(reply := Reply(stamp, f"live-{index}", None, False))
-                reply.text = words
-            elif index == len(recent) - 1 and not words.startswith("znf "):  # an earlier row may be a summary
-                found.append(Prompt(stamp, "typed", words, len(words)))
-        found += [Call(stamp, use.call_id, use.tool, use.input) for use in row.uses if use.call_id not in calls]
-        new = (outcome for outcome in row.outcomes if outcome.call_id not in results)
-        found += [Result(stamp, outcome.call_id, outcome.text, outcome.failed, outcome.record) for outcome in new]
-    return found
+    if row.role == "assistant" and row.text.strip():
+        found.append(reply := Reply(stamp, key, None, False))
+        reply.text = row.text.strip()
+    is_said = row.role == "user" and not (row.outcomes or is_summary(row) or row.text.startswith("znf "))
+    if is_said and (words := authorship.users_words([row.text], "")):
+        found.append(Prompt(stamp, "typed", words, len(words)))
+    found += [Call(stamp, use.call_id, use.tool, use.input) for use in row.uses]
+    return found + [Result(stamp, got.call_id, got.text, got.failed, got.record) for got in row.outcomes]
+
+
+def _is_new(event: Event, places: dict[tuple[type, str], int], texts: set[str]) -> bool:
+    if isinstance(event, Call | Result):
+        return (type(event), event.call_id) not in places
+    return isinstance(event, Prompt | Reply) and event.text not in texts
+
+
+def is_summary(row: Row) -> bool:
+    return row.text.startswith((authorship.SUMMARY_OPENING, authorship.FOLD_OPENING))
+
+
+def without_media(prompt: str) -> str:
+    """A prompt's words as a row has them, without the marks that stand for its images."""
+    return _MEDIA_MARKS.sub("", prompt).strip() if prompt.startswith("[") else prompt
+
+
+def start_of_last_round(rows: list[Row]) -> int:
+    """The place of the agent's last run of rows, or an earlier one if a result after it answers an earlier call."""
+    start = next((index for index in reversed(range(len(rows))) if rows[index].role == "assistant"), 0)
+    called_at = {use.call_id: index for index, row in enumerate(rows) for use in row.uses}
+    while True:
+        calls = [called_at.get(outcome.call_id, start) for row in rows[start:] for outcome in row.outcomes]
+        earlier = min([start - 1 if start and rows[start - 1].role == "assistant" else start, *calls])
+        if earlier == start:
+            return start
+        start = earlier
 
 
 Use = ToolUse  # its released name

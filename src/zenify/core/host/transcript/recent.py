@@ -22,6 +22,7 @@ class Recent(NamedTuple):
     # The median size of a first request, in this workspace or in all of them, whichever is larger. It is 0 if there has
     # been none.
     prefix_tokens: int
+    caches_for_an_hour: bool = False
 
     @property
     def version_text(self) -> str:
@@ -35,6 +36,7 @@ def sessions(workspace: Path) -> Recent:
         _newest_version(everywhere),
         next(filter(None, (reply.text("model") for reply in replies)), ""),
         max(_prefix_tokens(here), _prefix_tokens(everywhere)),
+        any(transcript.latest_billing(path)[1] for path in (here or everywhere)[:3]),
     )
 
 
@@ -78,7 +80,11 @@ def _last(path: str, key: str) -> str:
 
 
 def version_in(path: str) -> tuple[int, ...]:
-    return tuple(map(int, islice(re.findall(r"\d{1,9}", _last(path, "version")), 3)))
+    return parse_version(_last(path, "version"))
+
+
+def parse_version(words: str) -> tuple[int, ...]:
+    return tuple(map(int, islice(re.findall(r"\d{1,9}", words), 3)))
 
 
 def _prefix_tokens(files: list[str]) -> int:

@@ -13,9 +13,10 @@ import time
 from collections import deque
 from functools import partial
 from io import BufferedReader
-from itertools import chain
+from itertools import chain, islice
 
 from zenify.core import files
+from zenify.core.fields import Fields
 from zenify.core.host import transcript
 from zenify.core.host.transcript import plain, rules
 from zenify.core.host.transcript.events import MAIN, About, Prompt
@@ -34,6 +35,7 @@ WHOLE_SHARE = 0.5  # the time for the part that is read whole; the rest is for w
 LINE_BYTES = 200_000  # the most that one line counts for, so that a few images do not crowd out the work
 KEPT_BYTES = 24_000_000  # the total size of the decoded lines, which bounds the memory
 HEAD_BYTES = 1_000  # a line's type appears within this many bytes
+SHAPE_LINES = 2_000  # the host records its tools when they change, so they are looked for this far from each end
 OPEN_RESULTS = 16  # a result is written within this many results of its call
 
 # Inside a JSON string a quote is escaped, so these match only structure.
@@ -118,6 +120,21 @@ def notices(path: str) -> Iterator[Event]:
     for line in _every_line(path):
         if b"znf" in line and _kind(line) == OTHER:
             yield from Reading(plain.decode(line)).events
+
+
+def first_prompt(path: str) -> str:
+    return "".join([prompt.text for prompt in Reading(_opening(path, 0)).prompts])
+
+
+def tools_offered(path: str) -> list[str]:
+    """The names of the tools that the file's agent was last sent. It is empty if the host does not record them."""
+    ends = (transcript.lines_backward(path), transcript.lines_forward(path))
+    for line in chain(*(islice(lines, SHAPE_LINES) for lines in ends)):
+        if rules.SHAPE.encode() in line[:HEAD_BYTES]:
+            names = [tool.text("name") for tool in Fields.parse(line).child("shape").children("tools")]
+            if names:  # a side request, as for a title, has none
+                return names
+    return []
 
 
 def _every_line(path: str) -> Iterator[bytes]:

@@ -30,7 +30,7 @@ class Kept(NamedTuple):
 
 def keep(rows: list[Row], mid_turn: bool, attached: str) -> Kept:
     """`attached` is the host's text after the last results, which is lost with the handle of the last row."""
-    start = _start(rows)
+    start = live.start_of_last_round(rows)
     answered = {outcome.call_id for row in rows[start:] for outcome in row.outcomes}
     made = [use for row in rows[start:] for use in row.uses if use.call_id in answered]
     uses = _fitting(made)
@@ -50,18 +50,6 @@ def keep(rows: list[Row], mid_turn: bool, attached: str) -> Kept:
     loaded += [name for row in rows[start:] for outcome in row.outcomes for name in outcome.loaded]
     chars = sum([row.chars for row in rows[start:]])
     return Kept(messages, min(chars, policy.KEPT_ROUND_CHARS), bool(words), bool(prompts), loaded, notices)
-
-
-def _start(rows: list[Row]) -> int:
-    """Of the agent's last run of rows, or earlier if a result after it answers an earlier call."""
-    start = next((index for index in reversed(range(len(rows))) if rows[index].role == "assistant"), 0)
-    called_at = {use.call_id: index for index, row in enumerate(rows) for use in row.uses}
-    while True:
-        calls = [called_at.get(outcome.call_id, start) for row in rows[start:] for outcome in row.outcomes]
-        earlier = min([start - (start > 0 and rows[start - 1].role == "assistant"), *calls])
-        if earlier == start:
-            return start
-        start = earlier
 
 
 def _fitting(uses: list[Use]) -> list[Use]:

@@ -1,10 +1,13 @@
-"""The fold's decisions, asked as the mod asks them. tests/realclient/test_fold.py has the host's side."""
+"""The fold's decisions, asked as the mod of release 0.2 asks them."""
+
+from pathlib import Path
 
 import pytest
 
 from tests.support import history
 from tests.support.chat import Chat, bash, edit
 from zenify.core import policy
+from zenify.wiring import mod
 
 
 def use(call, tool="Bash", **given):
@@ -69,7 +72,7 @@ def test_a_few_images_stay_and_a_pdf_does_not(box, chat):
 @pytest.mark.parametrize(("chars", "folds"), [(policy.FOLD_SAID_CHARS, True), (policy.FOLD_SAID_CHARS - 1, False)])
 def test_an_agent_that_changed_nothing_must_have_said_something_since_the_last_restart(box, chat, chars, folds):
     chat.compact().reply(9, bash()).say("x" * chars)
-    assert ("messages" in fold(box, chat, calling(text="x" * chars))) == folds
+    assert ("messages" in fold(box, chat, calling(text="x" * chars), trigger="manual")) == folds
 
 
 @pytest.mark.parametrize(("requests", "folds"), [(10, True), (9, False)])
@@ -98,5 +101,6 @@ def test_an_unknown_shape_is_logged_and_left_to_the_host(box, chat, rows):
 @pytest.mark.parametrize(("tokens", "folds"), [(80_001, True), (80_000, False)])
 def test_a_cold_cache_is_folded_over_80k(box, chat, tokens, folds):
     box.zenify("install", "--auto")
+    box.write(mod.folder() / mod.RELAY, (Path(__file__).parents[1] / "stored/fold-v1/register.js").read_text())
     assert fold(box, chat, ask="cold", tokens=tokens) == {"fold": folds}
     assert fold(box, chat.compact(), ask="cold", tokens=tokens) == {"fold": False}, "it would get a summary"

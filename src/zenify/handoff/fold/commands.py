@@ -1,0 +1,152 @@
+"""`/znf`, which the mod answers in the session with no request to the model. A command is a line in COMMANDS."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from zenify import wiring
+from zenify.core import policy, text
+from zenify.core.config import Config
+from zenify.core.errors import ZenifyError
+from zenify.core.host.events import HookEvent, HookReply
+from zenify.core.host.settings.setup import Setup
+from zenify.core.host.transcript import authorship, tail
+from zenify.core.host.transcript.events import HostText
+from zenify.core.session_finder import FoundSession
+from zenify.handoff import chain, quoting
+from zenify.handoff.fold import budget, plan, undo
+from zenify.wiring import auto, auto_messages, mod
+
+READ_SECONDS = 2
+
+
+class Typed(NamedTuple):
+    found: FoundSession
+    asked: HookEvent
+    config: Config
+    argument: str
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(Path(self.asked.workspace))
+
+
+def answer(found: FoundSession, asked: HookEvent, config: Config) -> HookReply:
+    """`choice` is the session's new one, `why` asks for a compaction, and `replan` for a new plan."""
+    name, _, argument = " ".join(asked.text("words").lower().split()).partition(" ")
+    try:
+        if name not in ("", "help", *COMMANDS) or (argument and name not in ("budget", "on")):
+            raise ZenifyError(f"There is no /znf {text.shorten(asked.text('words'), 40)}. /znf lists the commands.")
+        if name not in ("", "help", "show", "on", "off") and asked.flag("in_plugin") and mod.is_installed():
+            raise ZenifyError("The mod of an earlier release is folding here. /znf on replaces it.")
+        return (COMMANDS[name][0] if name in COMMANDS else _status)(Typed(found, asked, config, argument))
+    except (ZenifyError, OSError, ValueError) as error:
+        return {"text": text.printable(str(error))}
+
+
+def _status(typed: Typed) -> HookReply:
+    last = "none in this session"
+    with suppress(OSError):
+        last = typed.found.store.session().last_fold or last
+    listed = [f"  /znf {usage:<15}{effect}" for _, usage, effect in COMMANDS.values()]
+    return {"text": "\n".join([_standing(typed), f"Last fold: {last}.", *listed])}
+
+
+def _standing(typed: Typed, choice: str = "") -> str:
+    found, asked = typed.found, HookEvent(typed.asked.raw | ({"choice": choice} if choice else {}))
+    if asked.flag("in_plugin") and mod.is_installed():
+        return "The mod of an earlier release is folding here, without notes. /znf on replaces it."
+    if reason := plan.inaction(found, asked, typed.setup):
+        return f"Nothing is folded by itself, since {reason}."
+    if asked.child("host").raw.get("enabled") is False:
+        return "Nothing is folded by itself, since Claude Code's automatic compaction is switched off."
+    if budget.choice_of(found, asked) == budget.HOLD:
+        return "On hold: nothing is folded until /znf budget. Claude Code still compacts where its window ends."
+    own, used = budget.of(found, asked, typed.config, typed.setup), asked.count("tokens")
+    if not own.prefix and own.point.why == "cost":
+        return "Budget: by cost. It is set once the first reply has shown how large this session starts."
+    now = f" The context is {text.tokens(used)}." if used else ""
+    return f"Budget: {text.tokens(own.point.budget)}, {own.reason}.{now}"
+
+
+def _show(typed: Typed) -> HookReply:
+    for event in reversed(tail.read(typed.found.transcript, READ_SECONDS).events):
+        if isinstance(event, HostText) and chain.named_in(event):
+            record = authorship.without_hosts_closing(event.text)
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", record))])  # the host draws Markdown
+            return {"text": "\n".join(["", fence, *map(text.printable, record.expandtabs().split("\n")), fence])}
+    return {"text": f"The agent has been given no record yet. `{wiring.typed_line('digest')}` prints one."}
+
+
+def _fold(typed: Typed) -> HookReply:
+    _check_it_may_compact(typed)
+    if not typed.asked.count("tokens"):
+        raise ZenifyError("There is nothing to fold yet.")
+    when = "Folding after this round." if typed.asked.flag("is_working") else "Folding."
+    return {"text": when, "why": "asked"}
+
+
+def _hold(typed: Typed) -> HookReply:
+    return _choose(typed, budget.HOLD)
+
+
+def _budget(typed: Typed) -> HookReply:
+    if not typed.argument:
+        raise ZenifyError(f"{_standing(typed)} To change it: /znf budget 300k, or /znf budget auto.")
+    auto.check_budget(tokens := auto.parse_budget(typed.argument))
+    return _choose(typed, budget.BY_COST if tokens == policy.BY_COST else str(tokens))
+
+
+def _choose(typed: Typed, choice: str) -> HookReply:
+    with suppress(OSError), typed.found.store as session:
+        session.budget_choice = choice
+    return {"text": _standing(typed, choice), "choice": choice, "replan": True}
+
+
+def _undo(typed: Typed) -> HookReply:
+    _check_it_may_compact(typed)
+    happened = undo.conversation(typed.found, [])
+    if happened is None:
+        raise ZenifyError("There is no fold to undo.")
+    size, host = undo.size(happened, typed.found, typed.asked), typed.asked.child("host")
+    if size > (host.count("ceiling") or host.count("window") or size):
+        raise ZenifyError(
+            f"That would be {text.tokens(size)}, more than Claude Code's window holds. The agent can recall it."
+        )
+    words = f"Bringing back the conversation, about {text.tokens(size)}. Folds are on hold until /znf budget."
+    return _hold(typed) | {"text": words, "why": "undo"}
+
+
+def _check_it_may_compact(typed: Typed) -> None:
+    if not typed.asked.flag("heard") and (problem := next(mod.obstacles(typed.setup, ()), None)):
+        raise ZenifyError(quoting.one_line(str(problem), 400))
+
+
+def _on(typed: Typed) -> HookReply:
+    tokens = auto.budget_or_usual(auto.parse_budget(typed.argument) if typed.argument else None)
+    return _switched(typed, auto_messages.turn_on(auto.Choice(tokens, True), dry_run=False))
+
+
+def _off(typed: Typed) -> HookReply:
+    earlier, of_mod = auto.chosen(), auto_messages.mod_change(wanted=False)
+    return _switched(typed, ["Auto is off.", *auto_messages.done(auto.turn_off(), of_mod, earlier)])
+
+
+def _switched(typed: Typed, lines: list[str]) -> HookReply:
+    """Switching auto also ends what was chosen for this session."""
+    with suppress(OSError), typed.found.store as session:
+        session.budget_choice = ""
+    return {"text": "\n".join(map(text.printable, lines)), "choice": "", "replan": True}
+
+
+COMMANDS: dict[str, tuple[Callable[[Typed], HookReply], str, str]] = {
+    "show": (_show, "show", "The record that the agent was last given"),
+    "fold": (_fold, "fold", "Fold now"),
+    "hold": (_hold, "hold", "No fold in this session until a budget is given"),
+    "budget": (_budget, "budget 300k", "A budget for this session, or auto for the cheapest"),
+    "undo": (_undo, "undo", "Bring back the conversation from before the last fold, and hold"),
+    "on": (_on, "on", "Turn auto on, for every session"),
+    "off": (_off, "off", "Turn auto off"),
+}

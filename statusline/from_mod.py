@@ -1,0 +1,33 @@
+"""The plugin's mod draws the statusline for a user who has none. It has the same figures in another form."""
+
+from zenify.core.fields import Fields
+from zenify.core.host.events import HookEvent
+from zenify.core.host.limits import COMPACT_MARGIN_TOKENS
+
+
+def as_status(sent: HookEvent) -> HookEvent:
+    host, usage = sent.child("host"), sent.child("usage")
+    context, cache = usage.child("context"), usage.child("promptCache")
+    used, window = context.number("tokens"), context.count("window")
+    compacts_within = host.count("ceiling") + COMPACT_MARGIN_TOKENS if host.count("ceiling") else window
+    status = {
+        "model": {"id": host.text("model"), "display_name": host.text("label") or host.text("model")},
+        "context_window": {
+            "context_window_size": window,
+            "used_percentage": round(used * 100 / compacts_within) if used and compacts_within else None,
+            "current_usage": {"input_tokens": used},
+        },
+        "cost": {"total_cost_usd": usage.child("cost").number("usd")},
+        "prompt_cache": {
+            "expires_at": cache.count("expiresAt") // 1000,
+            "recache_tokens_if_cold": cache.count("recacheTokens"),
+        },
+        "rate_limits": {limit.text("kind"): _limit(limit) for limit in usage.children("rateLimits")},
+    }
+    return HookEvent(sent.raw | status)
+
+
+def _limit(limit: Fields) -> dict[str, float | None]:
+    from zenify.core.host.transcript.events import seconds
+
+    return {"used_percentage": limit.number("percentUsed"), "resets_at": seconds(limit.text("resetsAt"))}

@@ -1,0 +1,200 @@
+"""When the mod folds, and how the user steers it, in the real client."""
+
+import json
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.support import managed, realhost, script
+from tests.support.folding import FOLD, NOTE, OVER, REQUEST, command, passing, transcript, work
+from tests.support.script import bash, context_of, delegate
+from zenify.wiring import mod
+
+pytestmark = pytest.mark.since("2.1.339")
+
+
+@pytest.fixture(autouse=True)
+def auto(box, host, installed):
+    box.zenify("auto", "on", "--budget", "120k")
+    host.summary = "we worked"
+
+
+def growing(host, *sizes):
+    return [context_of(host, size * 1000, bash("true")) for size in sizes]
+
+
+def edit_relay(old, new):
+    relay = mod.folder() / mod.RELAY
+    assert old in relay.read_text()
+    relay.write_text(relay.read_text().replace(old, new))
+
+
+def test_by_cost_each_agent_gets_its_own_budget_with_no_setting_and_no_process_for_a_request(box, host):
+    box.zenify("auto", "on", "--budget", "auto")
+    edit_relay(
+        "const COMMAND = [", f'const COMMAND = ["/bin/sh", "-c", "echo >> {box.root}/asked; exec \\"$@\\"", "sh", '
+    )
+    inside = [*growing(host, 10, 50, 80, 110), context_of(host, None, "the report")]
+    turns = [*growing(host, 90, *range(100, 180, 5)), delegate("Find the bug"), *inside, *growing(host, 205, 95)]
+    run = host.run(turns, prompt=REQUEST)
+    assert run.restarts == [22, 24]
+    assert "autoCompactWindow" not in box.settings.read_text()
+    assert len((box.root / "asked").read_text()) <= 7  # a plan at the start; for each agent a plan, a fold and a plan
+
+
+@pytest.mark.parametrize(
+    ("settings", "variables", "sizes"),
+    [
+        ({}, {"DISABLE_AUTO_COMPACT": "1"}, (300, None)),
+        ({"autoCompactEnabled": False}, {}, (300, None)),
+        ({"autoCompactWindow": 110_000}, {}, (75, 79)),
+        ({"autoCompactWindow": 300_000}, {}, (260, 270)),
+        ({}, {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "300000"}, (260, 270)),
+    ],
+)
+def test_the_users_own_windows_and_switches_keep_their_meaning(box, host, settings, variables, sizes):
+    box.write(".claude/settings.json", json.dumps(settings))
+    host.env |= variables
+    run = host.run([bash("true"), *growing(host, *filter(None, sizes)), context_of(host, None, "done")])
+    folds = 1 if sizes[1] else 0
+    assert (run.restarts, run.seen.count(FOLD), len(host.note_requests)) == ([3] * folds, folds, folds)
+
+
+def test_a_projects_budget_comes_first_and_the_users_variables_are_put_back(box, host):
+    box.write(".zenify.toml", '[fold]\nbudget = "80k"\n')
+    host.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "400000"
+    shows = bash("echo $CLAUDE_CODE_AUTO_COMPACT_WINDOW:$CLAUDE_AUTOCOMPACT_PCT_OVERRIDE.")
+    run = host.run([bash("true"), *growing(host, 79, 89), context_of(host, None, shows), "done"])
+    assert (run.restarts, realhost.text_of(run.results[-1])) == ([3], "400000:.")
+
+
+def test_a_budget_that_leaves_no_room_is_raised_and_one_line_says_so(box, host):
+    with host.terminal() as terminal:
+        run = terminal.send(REQUEST, [*growing(host, 124, 140, 180), "done"])
+        terminal.wait(lambda: re.search(r"180k/2\d\dk budget", terminal.screen()))
+        said = re.findall(r"this session's budget is 2\d\dk, raised from 120k", terminal.text())
+    assert (run.restarts, len(said)) == ([], 1)
+
+
+def test_each_command_in_the_terminal(box, host):
+    with host.terminal() as terminal:
+        command(terminal, "/znf", "Budget: 120k, set by zenify auto on --budget. Last fold: none")
+        command(terminal, "/znf show", "no record yet")
+        command(terminal, "/znf fold", "nothing to fold yet")
+        command(terminal, "/znf budget lots", "or a number of tokens")
+        terminal.send(REQUEST, [*work(box), context_of(host, 90_000, "Started.")])
+        command(terminal, "/znf undo", "There is no fold to undo")
+        command(terminal, "/znf fold", "znf fold: 90k →")
+        command(terminal, "/znf show", "my notes (End of your notes.)")
+        command(terminal, "/znf", "Last fold: 90k →")
+        seen = terminal.send("Now the docs", [bash("echo LATER-$((6*7))"), "Documented."]).seen
+        assert (seen.count(FOLD), "EARLY-42" in seen, "Last fold" in seen) == (1, False, False)
+
+        command(terminal, "/znf undo", "Compacted")
+        run = terminal.send("And the tests", [*growing(host, 150, 160), "Tested."])
+        assert re.search(f"{REQUEST}.*EARLY-42.*Started.*Now the docs.*LATER-42.*Documented.*And the tests", run.seen)
+        assert (FOLD in run.seen, NOTE in run.seen, run.restarts, run.seen.count("# Environment")) == (
+            False,
+            False,
+            [],
+            1,
+        )
+        assert "znf meter" not in run.seen
+        terminal.wait(lambda: "160k · folds on hold" in terminal.screen())
+
+        command(terminal, "/znf budget 300k", "Budget: 300k, set by /znf budget")
+        assert terminal.send("More", [*growing(host, 200), "ok"]).restarts == []
+        terminal.wait(lambda: "200k/300k budget" in terminal.screen())
+        command(terminal, "/znf budget auto", "the cheapest for a session that starts at")
+        seen = terminal.send("Last", [context_of(host, None, "ok")]).seen
+    assert script.requests_in(json.loads(seen)[0]["content"][-1]["text"]) == [
+        REQUEST,
+        "Now the docs",
+        "And the tests",
+        "More",
+    ]
+    assert (len(host.note_requests), host.summaries) == (2, [])
+
+
+def test_fold_and_undo_can_be_typed_while_the_agent_works(box, host):
+    def held(name):
+        return bash(f"until [ -e {name} ]; do sleep 0.1; done")
+
+    with host.terminal() as terminal:
+        run = terminal.send(REQUEST, [*work(box), held("one")])
+        host.script = [held("two"), "done"]
+        command(terminal, "/znf fold", "Folding after this round")
+        box.write("one", "")
+        terminal.wait(lambda: len(run.played) == 4 and b"until [ -e two" in transcript(box).read_bytes())
+        command(terminal, "/znf undo", "Bringing back")
+        box.write("two", "")
+        terminal.wait(lambda: not host.script)
+    assert [(FOLD in seen, "EARLY-42" in seen) for seen in map(script.messages, run.requests[-2:])] == [(1, 0), (0, 1)]
+
+
+def test_a_change_to_auto_reaches_an_open_session_by_its_next_prompt(box, host):
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [*work(box), context_of(host, 100_000, "ok")])
+        box.zenify("auto", "on", "--budget", "80k")
+        assert terminal.send("go on", [context_of(host, None, "ok")]).restarts == [0]
+        terminal.wait(lambda: "/80k budget · 1 fold" in terminal.screen())
+        box.zenify("auto", "off")
+        assert terminal.send("go on", [*growing(host, 140, 145), "ok"]).restarts == []
+        terminal.wait(lambda: "145k/150k budget" in terminal.screen())
+        assert "restart" not in terminal.screen()
+        box.zenify("auto", "on", "--summary")
+        terminal.send("go on", ["ok"])
+        terminal.wait(lambda: "/150k budget · auto changes at the next start" in terminal.screen())
+
+
+def test_after_a_break_the_notes_are_ready_and_the_fold_waits_for_the_next_prompt(box, host):
+    edit_relay("BEFORE_EXPIRY_MS = 30_000", "BEFORE_EXPIRY_MS = 298_000")
+    edit_relay("Date.now() > session.warmUntil", "Date.now() + 600_000 * Boolean(loop.notes) > session.warmUntil")
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [*work(box), context_of(host, 100_000, "Shall I go on?")])
+        terminal.wait(lambda: b'"purpose":"notes"' in transcript(box).read_bytes())
+        assert (host.restorings, "/compact" in terminal.text()) == ([], False)
+        run = terminal.send("yes", [context_of(host, None, "ok")])
+        terminal.wait(lambda: re.search(r"100k → \d\dk in \S+, since the cache had expired", terminal.text()))
+    assert (run.restarts, "my notes" in run.seen, len(host.note_requests)) == ([0], True, 1)
+
+
+def leave_overnight(box, host, turns):
+    host.run([*turns, context_of(host, 90_000, "Done for today.")], prompt=REQUEST)
+    host.usage, path = {}, transcript(box)
+    yesterday = (datetime.now(UTC) - timedelta(days=1)).strftime("%Y-%m-%d")
+    path.write_text(re.sub(r'(?<="timestamp":")[\d-]{10}', yesterday, path.read_text()))
+    return ("--resume", path.stem)
+
+
+@pytest.mark.parametrize("holds", [False, True])
+def test_a_cold_resume_is_folded_with_its_first_prompt_unless_the_user_says_no(box, host, holds):
+    with host.terminal(flags=leave_overnight(box, host, work(box))) as terminal:
+        terminal.wait(lambda: "your next prompt folds these 90k first" in terminal.text())
+        if holds:
+            command(terminal, "/znf hold", "On hold")
+        seen = terminal.send("Good morning", ["ok"]).seen
+    assert (FOLD in seen, seen.count("Good morning"), host.summaries, host.note_requests) == (not holds, 1, [], [])
+
+
+@pytest.mark.parametrize("reason", ["the key", "auto off", "managed settings", "nothing to show"])
+def test_where_it_would_not_fold_a_cold_resume_warns_and_a_clear_carries_over(box, host, monkeypatch, reason):
+    flags = leave_overnight(box, host, [bash("ls")] if reason == "nothing to show" else work(box))
+    if reason == "managed settings":
+        box.write(managed.folder(box, host, monkeypatch) / "managed-settings.json", '{"cleanupPeriodDays": 20}')
+    elif reason != "nothing to show":
+        box.zenify(*(["auto", "off"] if reason == "auto off" else ["config", "set", "fold.cold_cache", "false"]))
+    with host.terminal(flags=flags) as terminal:
+        terminal.wait(lambda: "znf session: cache cold: next prompt rewrites 90k (about $" in terminal.text())
+        terminal.send("/clear")
+        assert REQUEST in terminal.send("go on", ["ok"]).seen
+    assert (host.summaries, host.restorings) == ([], [])
+
+
+def test_on_hold_the_hosts_own_limit_still_ends_in_its_summary(box, host):
+    host.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "153000"
+    host.run(work(box), prompt=REQUEST)
+    assert "On hold" in host.run([], "--continue", prompt="/znf hold").process.stdout
+    run = host.run([bash("true"), *passing(host, bash("true"), "done", tokens=OVER)], "--continue")
+    assert (len(host.summaries), run.seen.count(NOTE), host.note_requests) == (1, 1, [])

@@ -1,0 +1,41 @@
+"""What the real client's tests of the fold share."""
+
+from tests.support import realhost, script
+from tests.support.script import bash, context_of, saying, write
+
+FOLD, NOTE = "znf fold: the conversation", "znf session: what the summary"
+REQUEST = "Port the parser, and do NOT push"
+OVER = 140_000  # more than a tenth past a budget of 120k, so the fold waits for its notes
+RECALL = "mcp__zenify-fold__recall"
+
+
+def work(box):
+    return [saying("Starting.", bash("echo EARLY-$((6*7))")), write(box.workspace / "PLAN.md", "- [ ] the lexer\n")]
+
+
+def passing(host, last_round, *after, tokens=OVER):
+    """A round that passes the budget, and the turns after it."""
+    return [context_of(host, tokens, last_round), context_of(host, None, after[0]), *after[1:]]
+
+
+def folded(run):
+    return next(request for request in run.requests if FOLD in script.words(request))
+
+
+def inputs(request):
+    return [call["input"] for call in realhost.blocks(request, "tool_use")]
+
+
+def transcript(box):
+    return max((box.home / ".claude/projects").glob("*/*.jsonl"), key=lambda path: path.stat().st_mtime)
+
+
+def command(terminal, words, shown):
+    """Type a command of the mod's, and wait until the screen shows these words once more than it did."""
+    before = terminal.text().count(shown)
+    terminal.tmux("send-keys", "-l", "/znf")
+    terminal.wait(lambda: "zenify: this session's budget" in terminal.screen())  # the mod has loaded
+    terminal.tmux("send-keys", "C-u")
+    terminal.wait(lambda: not terminal.typed().startswith("/"))
+    terminal.enter(words)
+    terminal.wait(lambda: terminal.text().count(shown) > before)
