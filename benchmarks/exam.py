@@ -3,13 +3,15 @@
     python -m benchmarks.exam TRANSCRIPTS [--exam FOLDER] [--notes FOLDER] [--records FOLDER]
 
 The exam's folder has `points.tsv` and `questions/POINT.json`, and TRANSCRIPTS has a `POINT.jsonl` for each point.
-Neither is distributed with the project. `--records` writes each record out, for a model to grade.
+Neither is distributed with the project. `--records` writes each record out, for a model to grade. `--notes` names a folder
+with a `POINT.txt` of a model's notes for each point, and makes each record a fold's.
 """
 
 import argparse
 import csv
 import json
 import re
+import time
 from pathlib import Path
 from statistics import mean
 
@@ -17,6 +19,7 @@ from benchmarks import timing
 from tests.support import machine
 from zenify.core import session_finder
 from zenify.handoff import chain, digest
+from zenify.handoff.digest.notes import Notes
 from zenify.handoff.work import Work
 
 BUDGETS = (8_000, 16_000)
@@ -45,18 +48,25 @@ def moments(box, transcripts, exam):
             yield name, Work(chain.read(found, seconds=60)), questions
 
 
+def folded(work, budget, notes):
+    return digest.build(work, budget, digest.FOLD._replace(notes=Notes(notes.read_text(encoding="utf-8"), time.time())))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     folder = {"type": lambda path: Path(path).absolute(), "metavar": "FOLDER"}
     parser.add_argument("transcripts", **folder)
     parser.add_argument("--exam", default=machine.ROOT.parent / "shared" / "exam", **folder)
+    parser.add_argument("--notes", **folder)
     parser.add_argument("--records", **folder)
     given = parser.parse_args()
     scores = {budget: [] for budget in BUDGETS}
     with timing.sandbox() as box:
         for name, work, questions in moments(box, given.transcripts, given.exam):
             for budget in BUDGETS:
-                record = digest.build(work, budget)
+                record = (
+                    folded(work, budget, given.notes / f"{name}.txt") if given.notes else digest.build(work, budget)
+                )
                 assert len(record) <= budget
                 scores[budget].append(evidence(record, questions))
                 if given.records:

@@ -5,22 +5,10 @@ from pathlib import Path
 import pytest
 
 from tests.support import history
+from tests.support.asking import answering, calling, use
 from tests.support.chat import Chat, bash, edit
 from zenify.core import policy
 from zenify.wiring import mod
-
-
-def use(call, tool="Bash", **given):
-    return {"tool_use_id": call, "tool": tool, "input": given}
-
-
-def calling(*uses, text=""):
-    return {"role": "assistant", "text": text, "toolUses": list(uses), "handle": "thinking"}
-
-
-def answering(call, text="ok", **fields):
-    results = [{"tool_use_id": call, "text": text, "isError": False, "result": {}} | fields]
-    return {"role": "user", "text": "", "toolUses": [], "toolResults": results, "handle": f"h-{call}"}
 
 
 @pytest.fixture

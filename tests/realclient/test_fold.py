@@ -1,6 +1,7 @@
 """The fold, in the real client. The scripted API refuses what the real one does, and that fails any test."""
 
 import json
+import random
 import re
 import shutil
 import threading
@@ -278,3 +279,24 @@ def test_the_mod_of_the_last_release_folds_as_it_did_until_it_is_renewed(box, ho
     assert [run.seen.count(words) for words in (FOLD, NOTE, "Always deploy blue.", "# Environment")] == [1, 0, 1, 1]
     assert (host.note_requests, host.restorings, host.summaries) == ([], [], [])
     assert "of an earlier release" in box.command("doctor", "auto").stdout
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_api_takes_every_fold_of_a_random_session(box, host, seed):
+    chance, plan = random.Random(seed), box.write("PLAN.md", "- [ ] the lexer\n")
+    calls = [
+        bash("true"),
+        bash("exit 3"),
+        bash("seq 9000"),
+        read(plan),
+        read(box.workspace / "gone"),
+        [("Nothing", {})],
+    ]
+    words = [("text", "\n"), ("text", "Looking."), ("thinking", "Hm.")]
+    turns = []
+    for _ in range(6):
+        for tokens in (None, None, OVER):
+            made = [call for some in chance.choices(calls, k=chance.randint(1, 3)) for call in some]
+            turns.append(context_of(host, tokens, [*chance.sample(words, chance.randint(0, 3)), *made]))
+    run = host.run([*turns, context_of(host, None, "done")], prompt=REQUEST)
+    assert (host.refused, len(host.restorings), host.summaries, run.seen.count(REQUEST)) == ([], 6, [], 1)

@@ -10,11 +10,13 @@ if TYPE_CHECKING:
 WINDOW_SHARE = 0.75  # leaves room to write a ledger before the host compacts
 WARM_UP_TOKENS = 20_000  # what a cleared session reads again before it is back at work
 AUTO_BUDGET_TOKENS = 120_000
-COLD_FOLD_TOKENS = 80_000  # below this, a fold leaves nearly as much to write to the cache
 FOLD_SPACING_REQUESTS = 10  # sooner than this, the digest has not made enough room
 FOLD_SAID_CHARS = 500  # an agent that changed nothing and said less has its findings only in results
-KEPT_ROUND_CHARS = 24_000  # the most of the last round's results that a fold keeps
 SUMMARY_NOTE_CHARS = 6_000  # the note after the host's summary, which has the narrative already
+
+# For a mod that release 0.2 installed.
+COLD_FOLD_TOKENS = 80_000  # below this, a fold leaves nearly as much to write to the cache
+KEPT_ROUND_CHARS = 24_000  # the most of the last round's results that its fold keeps
 
 # What `restart_point` reckons with.
 BY_COST = 0  # as a chosen budget
@@ -130,6 +132,7 @@ def prefers_summary(instructed: bool, changed_files: bool, said_chars: int, requ
 
 
 def folds_when_cold(context_tokens: int, config: Config) -> bool:
+    """For the mod of release 0.2, which cannot be told a `RestartPoint`."""
     return config.flag("fold.cold_cache") and context_tokens > COLD_FOLD_TOKENS
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from zenify.core import text, tokens
+from zenify.core import policy, text, tokens
 from zenify.core.config import Config
 from zenify.core.host import transcript
 from zenify.core.host.events import HookEvent, HookReply
@@ -14,12 +14,10 @@ from zenify.handoff.first_fold import last_round, restored
 from zenify.handoff.fold import objections
 from zenify.wiring import blockers, mod
 
-COLD_FOLD_TOKENS = 80_000  # below this, a fold leaves nearly as much to write to the cache
-
 
 def acts_on_cold_cache(workspace: str, context_tokens: int, config: Config) -> bool:
     """Under some policies the mod loads, but is kept from compacting: its `/compact` would buy a summary."""
-    if not (config.flag("fold.cold_cache") and context_tokens > COLD_FOLD_TOKENS and mod.is_first_version()):
+    if not (policy.folds_when_cold(context_tokens, config) and mod.is_first_version()):
         return False
     return not any(blockers.of_mod(Setup(Path(workspace)), mod.NAME))
 

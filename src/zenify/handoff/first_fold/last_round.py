@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zenify.core import policy
 from zenify.core.host import tools
 from zenify.core.host.transcript import live
-from zenify.core.host.transcript.live import Outcome, Row, Use
+from zenify.core.host.transcript.live import Outcome, Row, ToolUse
 from zenify.handoff import quoting, references
 
 KEPT_IMAGES = 3
@@ -52,7 +52,7 @@ def keep(rows: list[Row], mid_turn: bool, attached: str) -> Kept:
     return Kept(messages, min(chars, policy.KEPT_ROUND_CHARS), bool(words), bool(prompts), loaded, notices)
 
 
-def _fitting(uses: list[Use]) -> list[Use]:
+def _fitting(uses: list[ToolUse]) -> list[ToolUse]:
     """A shortened input would be an example for the model to imitate, so a call is kept whole or not at all."""
     room, kept = policy.KEPT_ROUND_CHARS // 2, []
     for use in uses:
@@ -62,14 +62,14 @@ def _fitting(uses: list[Use]) -> list[Use]:
     return kept
 
 
-def _results(rows: list[Row], uses: list[Use], room: int) -> tuple[list[dict[str, object]], bool]:
+def _results(rows: list[Row], uses: list[ToolUse], room: int) -> tuple[list[dict[str, object]], bool]:
     calls = {use.call_id: use for use in uses}
     sizes = [len(outcome.text) for row in rows for outcome in row.outcomes if outcome.call_id in calls]
     cap = quoting.fair_cap(sizes, room, max(room, 0))
     messages, images, lost_handle = [], 0, False
     for row in rows:
         outcomes = []
-        for outcome in (one for one in row.outcomes if one.call_id in calls):
+        for outcome in (got for got in row.outcomes if got.call_id in calls):
             images += outcome.images
             is_pdf = calls[outcome.call_id].input.text("file_path").lower().endswith(".pdf") and not outcome.failed
             outcomes.append(

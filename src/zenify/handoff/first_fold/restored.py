@@ -58,7 +58,7 @@ def _skills(work: Work, mid_turn: bool) -> list[str]:
                 name = words.partition("\n")[0]
                 earlier = invoked.pop(name, None)
                 invoked[name] = earlier if earlier and isinstance(event, Attachment) else (words, references.of(event))
-    newest_first = [one for one in reversed(invoked.values()) if not _OWN_SKILL.match(one[0])]
+    newest_first = [skill for skill in reversed(invoked.values()) if not _OWN_SKILL.match(skill[0])]
     kept = quoting.fitting([quoting.excerpt(words, SKILL_CHARS, ref) for words, ref in newest_first], SKILLS_CHARS)
     title = "These skills were invoked earlier, and their guidelines still hold. Do not run their set-up again."
     return [title, *reversed(kept)] if kept else []
@@ -72,7 +72,9 @@ def _plan(work: Work) -> list[str]:
 
 def _running(work: Work, host_started: float) -> list[str]:
     """Background tasks that this process started, and whose end it has not announced."""
-    notices = [one.text for one in work.events if type(one) is HostText and one.kind in ("notification", "report")]
+    notices = [
+        event.text for event in work.events if type(event) is HostText and event.kind in ("notification", "report")
+    ]
     ended = {authorship.tagged(words, "task-id") for words in notices if "<status>" in words}
     ended |= {
         call.input.text("task_id") or call.input.text("shell_id") for call in work.calls if call.tool == "TaskStop"

@@ -1,0 +1,165 @@
+"""What the mod is told to do at a compaction. tests/realclient/test_fold.py has the host's side."""
+
+import random
+import re
+
+import pytest
+
+from tests.support import history, realhost
+from tests.support.asking import answering, ask, calling, said, use
+from tests.support.chat import Chat, bash, edit
+from zenify.core import policy
+
+REQUEST = "Port the parser"
+ROWS = [said(REQUEST), calling(use("c1", command="make test"), text="Testing."), answering("c1", isError=True)]
+
+
+@pytest.fixture
+def chat(box):
+    return Chat(box).prompt(REQUEST).reply(20_000, bash("ls"))
+
+
+def fold(box, chat, rows=ROWS, notes="The cause is the tab width.", **fields):
+    given = {"trigger": "auto", "why": "budget", "tokens": 121_000, "messages": rows, "notes": {"text": notes}}
+    return ask(box, chat, "fold", **given | fields)
+
+
+def without_notes(box):
+    box.write(box.config, "[fold]\nnotes = false\n")
+
+
+def test_the_record_ends_in_the_notes_and_leaves_out_the_round_that_follows_it(box, chat):
+    answer = fold(box, chat)
+    assert answer["record"].endswith("The cause is the tab width.\n(End of your notes.)")
+    assert (f"» {REQUEST}" in answer["record"], "make test" in answer["record"]) == (True, False)
+    assert answer["keep"] == ["thinking", "h-c1"]
+    assert answer["line"] == "znf fold: 121k → 20k in {seconds}s"
+
+
+def test_the_lines_second_figure_counts_what_the_host_restores(box, chat):
+    skill = "Base directory for this skill: /skills/release\n" + "Follow these steps. " * 900
+    chat.add(history.prompt(skill, origin=None, isMeta=True))
+    assert int(re.search(r"→ (\d+)k", fold(box, chat)["line"])[1]) > 24
+
+
+@pytest.mark.parametrize(
+    ("version", "cause"), [("2.1.358", "the request for the agent's notes failed"), ("2.1.326", "cannot ask for notes")]
+)
+def test_without_the_notes_that_it_should_have_it_is_left_to_the_summary(box, chat, version, cause):
+    answer = fold(box, chat.reply(9, edit("/a.py")), notes=" ", host={"version": version})
+    assert (list(answer), cause in answer["line"]) == (["line"], True)
+
+
+@pytest.mark.parametrize(
+    ("path", "folds"), [("/work/app/a.py", True), ("/tmp/probe.py", False), ("/work/app/scratch.txt", False)]
+)
+def test_with_notes_off_a_scratch_file_is_no_progress(box, chat, path, folds):
+    without_notes(box)
+    assert ("record" in fold(box, chat.reply(9, edit(path)), notes="")) == folds
+
+
+def test_with_notes_off_a_failed_edit_is_no_progress(box, chat):
+    without_notes(box)
+    chat.add(history.edit("/work/app/a.py", "e1")).add(history.result("No match", "e1", is_error=True))
+    assert "only in tool results" in fold(box, chat, notes="")["line"]
+
+
+@pytest.mark.parametrize(
+    ("words", "folds"), [("Let me read the next file.", False), ("The lexer drops tabs at line {}.", True)]
+)
+def test_with_notes_off_an_announcement_is_no_finding(box, chat, words, folds):
+    without_notes(box)
+    for number in range(30):
+        chat.say(words.format(number))
+    assert ("record" in fold(box, chat, notes="")) == folds
+
+
+@pytest.mark.parametrize(("requests", "notes", "folds"), [(5, "", False), (5, "Notes.", True), (10, "", True)])
+def test_soon_after_a_fold_only_notes_make_another_worth_it(box, chat, requests, notes, folds):
+    without_notes(box)
+    chat.compact(fold(box, chat)["record"])
+    for _ in range(requests):
+        chat.reply(9, edit("/work/app/a.py"))
+    assert (requests < policy.FOLD_SPACING_REQUESTS) == (requests == 5)
+    assert ("record" in fold(box, chat, notes=notes)) == folds
+
+
+def test_a_cold_cache_is_folded_with_its_reason_or_else_left_alone_with_a_warning(box, chat):
+    skipped = fold(box, chat, notes="", why="cold")
+    assert (bool(skipped["skip"]), "cache cold: next prompt rewrites 121k" in skipped["line"]) == (True, True)
+    line = fold(box, chat.reply(9, edit("/work/app/a.py")), notes="", why="cold")["line"]
+    assert "without notes, since the cache had expired" in line
+
+
+def test_instructions_and_a_hold_leave_it_to_the_host_but_asking_overrides_a_hold(box, chat):
+    assert fold(box, chat, instructions="keep the lexer") == {}
+    assert fold(box, chat, choice="hold") == {}
+    assert "record" in fold(box, chat, choice="hold", why="asked")
+
+
+def test_it_is_left_to_the_summary_if_there_is_nothing_to_recall_from(box, chat):
+    earlier = said("This session is being continued from a previous conversation that ran out of context.")
+    assert "lost the start" in fold(box, chat, [earlier, *ROWS[1:]])["line"]
+    chat.path.unlink()
+    assert "keeps no transcript" in fold(box, chat)["line"]
+
+
+def test_a_prompt_that_only_the_live_conversation_has_is_in_the_record(box, chat):
+    rows = [ROWS[0], calling(text="Which one?", handle="a"), said("The YAML one, and never push", "b"), *ROWS[1:]]
+    assert "» The YAML one, and never push" in fold(box, chat, rows)["record"]
+
+
+def test_the_running_requests_picture_is_kept_and_a_finished_ones_is_not(box, chat):
+    def with_picture(words):
+        image = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AAAA"}}
+        chat.prompt([image, {"type": "text", "text": words}])
+        return said(words, handle=words[:3])
+
+    rows = [ROWS[0]]
+    for words in ("Old: " + "make the header look like this mock-up. " * 9, "New: " + "now the footer, as here. " * 12):
+        rows += [with_picture(words.strip()), calling(text="Looking.", handle=f"{words[:3]}!")]
+    rows += [said("", "gap"), *ROWS[1:]]
+    assert fold(box, chat, rows)["keep"] == ["New", "thinking", "h-c1"]
+
+
+def random_rows(chance):
+    """A conversation in the host's rows: one for each block of a response, and results in any order."""
+    rows = [said(REQUEST)]
+    for turn in range(chance.randint(1, 8)):
+        calls = [f"c{turn}-{number}" for number in range(chance.choice([0, 1, 1, 3]))]
+        for words in chance.sample(["", " \n", "Looking."], chance.randint(0, 3)) + ([] if calls else ["Done."]):
+            rows.append(calling(text=words, handle=f"r{len(rows)}"))
+        pending = []
+        for call in calls:
+            rows.append(calling(use(call, chance.choice(["Bash", "ToolSearch", "Read"])), handle=call))
+            pending.append(answering(call, chance.choice(["", "ok", "x" * 30_000])))
+            if call != calls[-1] and chance.random() < 0.3 and len(pending) > 1:  # a quick call ends before the next
+                rows.append(pending.pop(0))
+        rows += chance.sample(pending, len(pending)) if calls else [said(f"Go on {turn}", f"p{turn}")]
+    return rows
+
+
+def as_request(rows):
+    """As the host sends them: the rows of one response in one message, and their results in the next."""
+    messages, awaited = [], set()
+    for row in rows:
+        blocks = [{"type": "tool_use", "id": call["tool_use_id"]} for call in row["toolUses"]]
+        blocks += [{"type": "tool_result", "tool_use_id": got["tool_use_id"]} for got in row.get("toolResults", [])]
+        blocks += [] if blocks else [{"type": "text", "text": row["text"]}]
+        if row["role"] == "assistant" and awaited and messages[-1]["role"] == "user":
+            messages[-2]["content"] += blocks
+        elif messages and messages[-1]["role"] == row["role"]:
+            messages[-1]["content"] += blocks
+        else:
+            messages.append({"role": row["role"], "content": blocks})
+        awaited = (awaited | {b["id"] for b in blocks if "id" in b}) - {b.get("tool_use_id") for b in blocks}
+    return {"messages": messages}
+
+
+def test_every_fold_of_a_random_conversation_is_one_that_the_api_takes(box, chat):
+    for seed in range(150):
+        rows = random_rows(random.Random(seed))
+        answer, by_handle = fold(box, chat, rows), {row["handle"]: row for row in rows}
+        kept = [by_handle[handle] for handle in answer["keep"]]
+        assert realhost.fault(as_request([said(answer["record"]), *kept])) == "", seed
+        assert kept[-1] is rows[-1], seed
