@@ -9,6 +9,7 @@ from PIL import Image
 from tests.support import machine, managed, realhost, script, tuning
 from tests.tune.test_prices import with_breaks
 from zenify.cli import app
+from zenify.core import policy
 
 recorded = pytest.mark.since(realhost.PINNED)  # an older host records no tool sizes
 EVERYDAY = {"Read", "Edit", "Write", "Glob", "Grep", "Bash", "Agent", "Skill"}
@@ -173,15 +174,19 @@ def test_a_denied_image_passes_after_guard(box, host):
     assert host.run(turns).results[0]["content"][0]["type"] == "image"
 
 
-@pytest.mark.since("2.1.287")
+@pytest.mark.since("2.1.339")
 def test_auto_saves_what_was_claimed_though_a_script_never_catches_up(box, host):
     def contexts():
-        rounds = (script.write(box.workspace / f"{n}.txt", "x") + script.bash("seq 3000") for n in range(55))
+        rounds = (script.write(box.workspace / f"{n}.txt", "x") + script.bash("seq 1000") for n in range(120))
         return [tokens(request) for request in host.run([*rounds, "done"]).requests]
 
     without = contexts()
     claim = tuning.change(box.json("tune", "--apply", "auto", "--yes"), "auto")
     with_auto, claimed = contexts(), claim["carried_tokens"]["before"] - claim["carried_tokens"]["after"]
-    print(f"{sum(without)} -> {sum(with_auto)} carried tokens; said {claim['carried_tokens']}, {claim['option']}")
-    assert max(with_auto) < claim["option"]["size"] * 1.02 < max(without)
-    assert sum(without) - sum(with_auto) >= 0.9 * claimed > 0
+    saved = sum(without) - sum(with_auto) - sum(map(tokens, [*host.note_requests, *host.restorings]))
+    print(f"{saved} of {sum(without)} carried tokens saved; said {claimed}; peak {max(with_auto)}; {claim['option']}")
+    budget = claim["option"]["mean_budget"]
+    assert (claim["by_cost"], "autoCompactWindow" in box.settings.read_text()) == (True, False)
+    assert budget * 0.95 < max(with_auto) < budget * policy.OVERRUN_SHARE < max(without)
+    assert saved >= 0.9 * claimed > 0
+    assert box.json("tune")["recommendation"]["text"].startswith("Keep auto by cost")

@@ -231,7 +231,8 @@ def test_the_recommendation_is_one_command_near_the_top_that_works(box):
     assert box.run("sh", "-c", command).returncode == 0
     after = made(box)
     assert (words(after, "pre"), "Keep " in after) == ([], True)
-    assert f"budget {box.json('replay')['in_force']['size'] // 1000}k" in words(after, "article")[0]
+    box.zenify("auto", "on", "--budget", "180000")
+    assert "budget 180k" in words(made(box), "article")[0]
     box.write(".claude/settings.json", '{"disableAllHooks": true, "autoCompactEnabled": false}')
     assert "Keep" not in made(box)
 

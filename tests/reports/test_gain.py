@@ -250,7 +250,7 @@ def test_it_starts_at_the_install_which_later_changes_do_not_move(box):
     box.zenify("auto", "on")
     shown = box.zenify("gain").stdout
     assert shown.startswith("Since the install on 2026-03-02 12:00: 1 compaction")
-    assert "Auto restarts a context at 120k" in shown
+    assert "Auto restarts a context at its own budget by cost" in shown
     assert "The largest context was 120k." in shown
 
 

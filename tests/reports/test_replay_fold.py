@@ -114,9 +114,11 @@ def test_without_notes_an_agent_that_only_read_gets_the_summary(box, said, summa
     assert fold["carried_tokens"]["after"] == PREFIX + request + 2 * reentry + CATCH_UP
 
 
-@pytest.mark.parametrize(("failed", "summaries"), [(True, 1), (False, 0)])
-def test_a_failed_edit_is_no_change(box, failed, summaries):
-    sessions.answered(Chat(box).prompt().reply(PREFIX), "Edit", {"file_path": "/work/app/a.py"}, "", failed).reply(
+@pytest.mark.parametrize(
+    ("name", "failed", "summaries"), [("a.py", True, 1), ("scratch.py", False, 1), ("a.py", False, 0)]
+)
+def test_a_failed_edit_or_a_scratch_file_is_no_change(box, name, failed, summaries):
+    sessions.answered(Chat(box).prompt().reply(PREFIX), "Edit", {"file_path": f"/work/app/{name}"}, "", failed).reply(
         130_000
     )
     assert row(box, env=NO_NOTES)["summaries"] == summaries

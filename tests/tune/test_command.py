@@ -81,13 +81,13 @@ def test_undo_goes_back_to_the_users_own_budget(box, files):
 def test_undo_goes_back_past_every_budget_that_tune_chose(box, own_budget):
     if own_budget:
         box.zenify("auto", "on", "--budget", own_budget)
-    budgets = []
-    for prefix in (150_000, 20_000):  # each history replaces the last, and a smaller prefix calls for a smaller budget
-        chat = long_turn(Chat(box), start=prefix, requests=300)
-        assert box.json("tune", "--apply", "auto", "--yes")["applied"] == ["auto"]
-        budgets.append(box.json("auto")["budget"])
+    for growth, by_cost in ((7_000, False), (1_400, True)):  # each history replaces the last
+        chat = Chat(box).prompt()
+        for number in range(130):
+            chat.reply(20_000 + growth * number, bash())
+        report = box.json("tune", "--apply", "auto", "--yes")
+        assert (report["applied"], tuning.change(report, "auto")["by_cost"]) == (["auto"], by_cost)
         chat.path.unlink()
-    assert budgets[0] > budgets[1]
     box.zenify("tune", "--undo")
     status = box.json("auto")
     assert (status["budget"] if status["on"] else None) == own_budget

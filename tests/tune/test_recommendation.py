@@ -24,26 +24,66 @@ def arguments(found):
 def test_following_it_ends_in_keeping_it(box):
     long_turn(Chat(box))
     first = recommended(box)
-    size = first["option"]["size"]
-    assert (arguments(first), "not installed" in first["text"]) == (f"install --auto --budget {size}", True)
+    assert (arguments(first), "not installed" in first["text"]) == ("install --auto", True)
+    assert (first["option"]["kind"], first["file"], first["lines"]) == ("fold_by_cost", None, [])
     assert f"\n  {first['command']}\n" in box.zenify("replay", env={"COLUMNS": "40"}).stdout
-    assert json.loads("".join(first["lines"])) == {"autoCompactWindow": size + 33_000}
     follow(box, first["command"])
     then = recommended(box)
-    assert (then["command"], then["text"].startswith(f"Keep auto at {size // 1000}k")) == ("", True)
-    assert f"fold {size // 1000}k *" in box.zenify("replay").stdout
+    assert (then["command"], then["text"].startswith("Keep auto by cost")) == ("", True)
+    assert "fold by cost *" in box.zenify("replay").stdout
 
 
 def test_an_installed_user_turns_it_on_and_one_who_has_moves_it(box):
     long_turn(Chat(box))
     box.zenify("install")
     off = recommended(box)
-    assert arguments(off) == f"auto on --budget {off['option']['size']}"
-    box.zenify("auto", "on", "--summary", "--budget", "333000")
+    assert arguments(off) == "auto on"
+    box.zenify("auto", "on", "--budget", "333000")
+    assert arguments(recommended(box)) == "auto on --budget auto"
+    box.zenify("auto", "on", "--summary")
     moved = recommended(box)
-    assert (moved["option"]["kind"], arguments(moved)[:18]) == ("auto_compact", "auto on --summary ")
-    assert "Move auto from 333k" in moved["text"]
+    assert (moved["option"]["kind"], arguments(moved)) == ("auto_compact", "auto on --summary --budget auto")
+    assert json.loads("".join(moved["lines"])) == {"autoCompactWindow": moved["option"]["size"] + 33_000}
+    assert "instead of at 333k" in moved["text"]
     assert 0 < moved["saved_share"] < off["saved_share"]
+    follow(box, moved["command"])
+    assert recommended(box)["text"].startswith("Keep auto-compact at")
+
+
+def test_a_fixed_size_is_offered_only_where_it_is_clearly_better(box):
+    chat = Chat(box).prompt()
+    for number in range(120):  # it grows five times as fast as the rule expects
+        chat.reply(20_000 + 7_000 * number, edit("/a.py"))
+        if number == 70:
+            assert arguments(recommended(box)) == "install --auto", "a few folds say too little"
+    found, sweep = recommended(box), box.json("replay")["sweep"]
+    (by_cost,) = [row["usd"] for row in sweep if row["kind"] == "fold_by_cost"]
+    assert arguments(found) == f"install --auto --budget {found['option']['size']}"
+    assert found["saved_share"] > 1 - by_cost["after"] / by_cost["before"] + 0.02
+    follow(box, found["command"])
+    assert recommended(box)["text"].startswith(f"Keep auto at {found['option']['size'] // 1000}k")
+
+
+@pytest.mark.parametrize("by", ["the user's window", "fold.budget"])
+def test_a_budget_that_something_else_decides_is_not_offered_for_ever(box, by):
+    long_turn(Chat(box), start=50_000)
+    if by == "fold.budget":
+        box.zenify("config", "set", "fold.budget", "300000")
+    else:
+        box.write(box.settings, '{"autoCompactWindow": 153000}')
+    found = recommended(box)
+    assert found["option"]["size"] == (300_000 if by == "fold.budget" else 120_000)
+    follow(box, found["command"] or "true")
+    assert recommended(box)["text"].startswith("Keep auto")
+
+
+def test_a_host_that_cannot_ask_for_notes_is_judged_by_its_summary(box):
+    long_turn(Chat(box, version="2.1.330"))
+    found = recommended(box)
+    assert (found["option"]["kind"], "cannot ask for a fold's notes" in found["text"]) == ("auto_compact", True)
+    assert recommended(box, env={"ZENIFY_FOLD_NOTES": "0"})["option"]["kind"] == "fold_by_cost"
+    follow(box, found["command"])
+    assert recommended(box)["command"] == ""
 
 
 def test_the_users_own_window_is_kept_if_it_does_as_well(box):
@@ -112,9 +152,9 @@ def test_of_the_budgets_within_a_point_of_the_best_it_takes_the_one_that_restart
     assert best(folds, None, USD).size == chosen
 
 
-def test_no_budget_below_what_auto_accepts(box):
+def test_no_budget_that_would_be_raised(box):
     long_turn(Chat(box), start=90_000)
-    assert recommended(box)["option"]["size"] >= box.json("auto")["smallest_budget"] > 120_000
+    assert recommended(box)["option"]["mean_budget"] >= box.json("auto")["smallest_budget"] > 120_000
 
 
 def test_with_most_use_unpriced_it_goes_by_tokens(box):

@@ -72,6 +72,9 @@ def _outlook(gain: Gain, config: Config) -> tuple[str, str, str]:
         return "The meter has no token budget, and auto is off.", *TUNE
     largest = f" The largest context was {text.tokens(gain.largest_context)}." if gain.largest_context else ""
     if kind != BUDGET:
-        return f"Auto restarts a context at {text.tokens(budget)}.{largest}", *TUNE_AGAIN
+        size = (
+            text.tokens(budget) if budget else f"its own budget by cost, about {text.tokens(setup.usual_tokens)} here"
+        )
+        return f"Auto restarts a context at {size}.{largest}", *TUNE_AGAIN
     asks = f"The meter asks at {text.tokens(budget)}, and a /clear after its question is a hand-off.{largest}"
     return asks, "zenify auto on", "to have a context restart by itself"

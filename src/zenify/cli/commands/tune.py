@@ -102,7 +102,7 @@ def _report(since: float) -> Tune:
     history = reporting.load(settings, since, math.inf, "")
     if not history.works:
         reporting.warn(reporting.nothing_found(history))
-    return tune.report(Tuner(history, settings, Path.cwd()))
+    return tune.report(Tuner(history, settings, Path.cwd(), advice_only=True))
 
 
 def _chosen(report: Tune, names: list[str]) -> list[Proposal]:

@@ -25,6 +25,10 @@ def to_any_fold(work: Work, rows: list[Row]) -> str:
     return "the agent has yet to answer" if rows and all(row.role == "user" for row in rows) else ""
 
 
+def is_progress(changed_path: str, workspace: str) -> bool:
+    return bool(changed_path) and not _SCRATCH.search(relative(changed_path, workspace))
+
+
 def without_notes(work: Work) -> str:
     own = work.own_events()
     restarts = [index for index, event in enumerate(own) if type(event) is Compaction]
@@ -33,7 +37,7 @@ def without_notes(work: Work) -> str:
     paths = [
         tools.changed_path(call.tool, call.input) for call in since if type(call) is Call and not work.failed(call)
     ]
-    changed = any(path and not _SCRATCH.search(relative(path, work.workspace)) for path in paths)
+    changed = any(is_progress(path, work.workspace) for path in paths)
     said_chars = sum([len(messages.substance(reply.text)) for reply in replies])
     requests = len({reply.key for reply in replies}) if any(map(chain.is_fold, since)) else None
     return policy.prefers_summary(False, changed, said_chars, requests)

@@ -49,12 +49,12 @@ class HabitsTally:
         counted = list(compress(requests, work.rates))
         contexts = [request.context for request in counted]
         habits.carried_tokens += sum(contexts)
+        habits.estimated_requests += sum(map(attrgetter("estimated"), counted))
         if work.thread.serves:
             habits.fold_requests += len(counted)
             return
         self.contexts += contexts
         habits.task_list_requests += sum(map(attrgetter("only_task_list"), counted))
-        habits.estimated_requests += sum(map(attrgetter("estimated"), counted))
         habits.compactions += sum(map(attrgetter("after_compaction"), counted))
         if not (work.thread.subagent or requests[0].after_compaction):  # even if the thread began before the period
             self.firsts.append(requests[0].context)

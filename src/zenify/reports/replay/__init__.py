@@ -63,11 +63,12 @@ class Replay(Struct):
 
 def report(history: History, cells: list[spend.Cell], config: Config, as_model: str = "") -> Replay:
     """The sweep is at the prices that were paid, and the recommendation at today's, unless `as_model` prices both."""
-    tuner, budget = Tuner(history, config, Path.cwd(), cells, as_model), config.number(BUDGET_KEY)
-    options = tuner.options
-    if not as_model and tuner.works is not history.works:
-        paid = sweep.load_of(history.works, cells)
-        options = sweep.by_row(sweep.run(courses(history.works), paid, config, tuner.own_sizes))
+    tuner, budget = Tuner(history, config, Path.cwd(), cells, as_model, advice_only=True), config.number(BUDGET_KEY)
+    if as_model or tuner.works is history.works:
+        rows = sweep.run(tuner.courses, tuner.real, config, tuner.standing.sizes, known=tuner.options)
+    else:
+        rows = sweep.run(courses(history.works), sweep.load_of(history.works, cells), config, tuner.standing.sizes)
+    options = sweep.by_row(rows)
     configured = options[BUDGET, budget]
     unasked = (work for work in history.works if not restarts.may_be_asked(work.thread, config))
     return Replay(

@@ -10,6 +10,7 @@ from msgspec import Struct
 from zenify.core import tokens
 from zenify.core.host import tools
 from zenify.core.prices import Rates
+from zenify.handoff.fold import objections
 from zenify.history.model import Request, SizedResult
 from zenify.history.selection import CountedWork
 
@@ -40,9 +41,13 @@ def course(work: CountedWork) -> Course:
             step.results = list(arrived)
             for result in step.results:
                 step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
-                step.changes_files |= result.tool in tools.EDIT_TOOLS and not result.failed
+                step.changes_files |= result.tool in tools.EDIT_TOOLS and _is_progress(result, work.project)
     peak_tokens = max([request.context for request in work.thread.requests])
     return Course(work, steps, peak_tokens, sum([step.result_bytes for step in steps]))
+
+
+def _is_progress(edit: SizedResult, project: str) -> bool:
+    return not edit.failed and objections.is_progress(edit.target, project)
 
 
 def courses(works: list[CountedWork]) -> list[Course]:

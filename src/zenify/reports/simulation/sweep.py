@@ -1,7 +1,7 @@
 """Every policy at every size, replayed on one history."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 
 from msgspec import Struct
 
@@ -25,6 +25,8 @@ WORKER_REQUESTS = 2_000  # fewer are replayed in the time that a worker takes to
 BUDGET = "budget"  # zenify's question
 FOLD, FOLD_BY_COST = FOLDS = "fold", "fold_by_cost"  # `zenify auto`, at a chosen budget and at each thread's own
 AUTO_COMPACT, BASH_CAP, READ_CAP, HOUR_CACHE = "auto_compact", "bash_cap", "read_cap", "hour_cache"  # the host's
+KINDS = (BUDGET, *FOLDS, AUTO_COMPACT, BASH_CAP, READ_CAP, HOUR_CACHE)
+CAPS = {BASH_CAP: scenarios.bash_cap, READ_CAP: scenarios.read_cap}
 USD, TOKENS = "usd", "tokens"  # what a saving is measured in
 
 
@@ -82,23 +84,41 @@ def restarts_of(kind: str, size: int, config: Config) -> restarts.Restarts:
     return folding.folding(size, config) if kind in FOLDS else restarts.compacting(size, config)
 
 
-def run(courses: list[Course], real: Load, config: Config, more_sizes: Iterable[int] = ()) -> list[Option]:
+def run(
+    courses: list[Course],
+    real: Load,
+    config: Config,
+    more_sizes: Iterable[int] = (),
+    kinds: Container[str] = KINDS,
+    known: Mapping[tuple[str, int], Option] | None = None,
+) -> list[Option]:
+    """The rows of these `kinds`. Those that are `known` already are not played again."""
     denials = scenarios.find_cuts(courses, scenarios.guard(config))
     sizes = sorted({*SWEPT_TOKENS, config.number(BUDGET_KEY), *more_sizes} - {0})
-    rows = [*((kind, size) for size in sizes for kind in (BUDGET, AUTO_COMPACT, FOLD)), (BUDGET, 0)]
-    rows.append((FOLD_BY_COST, policy.BY_COST))
+    rows = [
+        *((kind, size) for size in sizes for kind in (BUDGET, AUTO_COMPACT, FOLD)),
+        (BUDGET, 0),
+        (FOLD_BY_COST, policy.BY_COST),
+        (BASH_CAP, BASH_CAP_CHARS),
+        (READ_CAP, READ_CAP_TOKENS),
+        (HOUR_CACHE, limits.LONG_CACHE_SECONDS),
+    ]
+    rows, found = [row for row in rows if row[0] in kinds], dict(known or {})
+    wanted = [row for row in rows if row not in found]
 
     def play(row: tuple[str, int]) -> TotalsChange:
-        cuts = None if row[0] == AUTO_COMPACT else denials  # the host's setting comes without our guard
-        return scenarios.play(courses, cuts, restarts_of(*row, config))
+        kind, size = row
+        if kind == HOUR_CACHE:
+            return _with_hour_cache([course.work for course in courses])
+        if kind in CAPS:
+            return scenarios.with_cap(courses, CAPS[kind](size))
+        cuts = None if kind == AUTO_COMPACT else denials  # the host's setting comes without our guard
+        return scenarios.play(courses, cuts, restarts_of(kind, size, config))
 
-    count = parallel.forks(min(sum([len(course.steps) for course in courses]) // WORKER_REQUESTS, len(rows)))
-    played = dict(parallel.each(play, [rows[start::count] for start in range(count)]))
-    changes = {row: played[row] for row in rows}
-    changes[BASH_CAP, BASH_CAP_CHARS] = scenarios.with_cap(courses, scenarios.bash_cap(BASH_CAP_CHARS))
-    changes[READ_CAP, READ_CAP_TOKENS] = scenarios.with_cap(courses, scenarios.read_cap(READ_CAP_TOKENS))
-    changes[HOUR_CACHE, limits.LONG_CACHE_SECONDS] = _with_hour_cache([course.work for course in courses])
-    return [_option(*key, real, change) for key, change in changes.items()]
+    count = parallel.forks(min(sum([len(course.steps) for course in courses]) // WORKER_REQUESTS, len(wanted)))
+    for row, change in parallel.each(play, [wanted[start::count] for start in range(count)]):
+        found[row] = _option(*row, real, change)
+    return [found[row] for row in rows]
 
 
 def by_row(options: list[Option]) -> dict[tuple[str, int], Option]:

@@ -75,7 +75,7 @@ def as_json(tune: Tune) -> dict[str, object]:
 
 def recommend(history: History, config: Config, folder: Path | None = None) -> Recommendation:
     """The one thing to do, which `replay`, `tune`, the dashboard and the doctor all give."""
-    return recommendation(Tuner(history, config, folder or Path.cwd()))
+    return recommendation(Tuner(history, config, folder or Path.cwd(), advice_only=True))
 
 
 def recommendation(tuner: Tuner) -> Recommendation:

@@ -27,10 +27,19 @@ class Scenario(NamedTuple):
 
 
 class Tuner:
-    """Advice is for the future, so it is at the prices of the model that the user runs now, or else of `as_model`."""
+    """Advice is for the future, so it is at the prices of the model that the user runs now, or else of `as_model`.
+
+    With `advice_only`, its sweep has only the kinds of restart that are open to the user.
+    """
 
     def __init__(
-        self, history: History, config: Config, folder: Path, cells: list[spend.Cell] | None = None, as_model: str = ""
+        self,
+        history: History,
+        config: Config,
+        folder: Path,
+        cells: list[spend.Cell] | None = None,
+        as_model: str = "",
+        advice_only: bool = False,
     ) -> None:
         self.history, self.config, self.setup, self.as_model = history, config, Setup(folder), as_model
         self.latest, table = pricing.latest_conversation(history), Prices(config)
@@ -41,12 +50,11 @@ class Tuner:
         self.sessions = len({work.session for work in self.works})
         self.standing = standing.find(self.setup, config)
         self.real = sweep.load_of(self.works, cells if self.works is history.works else None)
-        rows = [row for row in (self.standing.automatic, self.standing.question) if row]
-        self.own_sizes = [size for _, size in rows] + ([self.standing.auto.budget] if self.standing.auto else [])
         self.courses = courses(self.works)
-        self.options = sweep.by_row(sweep.run(self.courses, self.real, config, self.own_sizes))
+        kinds = self.standing.kinds if advice_only else sweep.KINDS
+        self.options = sweep.by_row(sweep.run(self.courses, self.real, config, self.standing.sizes, kinds))
         self.automatic = self.options[self.standing.automatic] if self.standing.automatic else None
-        self.in_force = max((self.options[row] for row in rows), key=sweep.saving, default=None)
+        self.in_force = max((self.options[row] for row in self.standing.rows), key=sweep.saving, default=None)
 
     @cached_property
     def measure(self) -> str:

@@ -1,4 +1,4 @@
-"""Proposes a way to restart contexts: auto at some size, or the meter's question at some size."""
+"""Proposes a way to restart contexts: auto, by cost or at some size, or the meter's question at some size."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from zenify.reports.simulation.sweep import (
     AUTO_COMPACT,
     BUDGET,
     BUDGET_KEY,
-    FOLD,
+    FOLDS,
     NEGLIGIBLE_SHARE,
     USD,
     Option,
@@ -26,6 +26,10 @@ from zenify.reports.tune.tuner import Figures, Scenario, Tuner
 from zenify.wiring import auto, auto_messages, tuned
 
 NAME = "auto"
+SUMMARYS_CATCH = "Claude Code's summary drops old tool results, and each takes about a minute"
+# The budget by cost also fits future sessions, so another has to save this much more, over at least so many restarts.
+# With fewer, the best size is a matter of where each session happened to end.
+CLEARLY_SHARE, EVIDENCE_RESTARTS = 0.02, 10
 
 
 @dataclass
@@ -39,23 +43,28 @@ class RestartProposal(Proposal):
 @dataclass
 class AutoProposal(RestartProposal):
     keeps_summary: bool
+    by_cost: bool = False
+
+    @property
+    def choice(self) -> auto.Choice:
+        return auto.Choice(policy.BY_COST if self.by_cost else self.option.size, not self.keeps_summary)
 
     def apply(self, dry_run: bool) -> list[str]:
-        choice = auto.Choice(self.option.size, not self.keeps_summary)
         if not dry_run:
-            auto.plan_on(choice.budget)  # this raises before anything is written
-            tuned.note_auto(choice)
-        return auto_messages.turn_on(choice, dry_run)
+            auto.plan_on(*self.choice)  # this raises before anything is written
+            tuned.note_auto(self.choice)
+        return auto_messages.turn_on(self.choice, dry_run)
 
     def footnote(self) -> str:
-        return wording.FOLD_NOTE if self.option.kind == FOLD else ""
+        return wording.FOLD_NOTE if self.option.kind in FOLDS else ""
 
     def recommendation(self, tuner: Tuner) -> Recommendation:
         caveats = _not_installed(tuner.standing)
         if self.option.kind == AUTO_COMPACT:
             caveats.insert(0, f"That is with Claude Code's summary, since {tuner.standing.no_fold}.")
-        lines = json.dumps(limits.compact_at(self.option.size), indent=2).splitlines()
-        return Recommendation(self.option, str(auto.settings_file()), lines, text=" ".join(caveats))
+        window = auto.window_budget(self.choice)  # the mod needs none
+        lines = json.dumps(limits.compact_at(window), indent=2).splitlines() if window else []
+        return Recommendation(self.option, str(auto.settings_file()) if window else None, lines, text=" ".join(caveats))
 
 
 class QuestionProposal(RestartProposal):
@@ -71,19 +80,20 @@ class QuestionProposal(RestartProposal):
 
 
 def propose(tuner: Tuner) -> Proposal | None:
-    option = best(open_to(tuner.options, tuner.standing, tuner.config), tuner.in_force, USD)
+    default = tuner.options[tuner.standing.default] if tuner.standing.default else None
+    option = best(open_to(tuner.options, tuner.standing, tuner.config), tuner.in_force, USD, default)
     if option is None or option is tuner.in_force:
         return None
     figures = tuner.compare(tuner.present._replace(restarts=option))
     if option.kind == BUDGET:
         return _of_question(option, figures, tuner.standing, tuner.config)
-    return _of_auto(option, figures, tuner.standing)
+    return _of_auto(option, figures, tuner.standing, by_cost=option is default)
 
 
 def obstacles(tuner: Tuner) -> list[str]:
     found, standing = [], tuner.standing
     if standing.overridden and (standing.auto or best(automatic(tuner.options, standing), None, USD)):
-        state = f"is on at {text.tokens(standing.auto.budget)}" if standing.auto else "would help"
+        state = f"is on {_budget(standing.auto.budget)}" if standing.auto else "would help"
         found.append(f"Auto {state}, but {standing.overridden}.")
     if standing.silenced:
         found.append(f"zenify's hooks do not run: {standing.silenced}.")
@@ -91,61 +101,77 @@ def obstacles(tuner: Tuner) -> list[str]:
 
 
 def automatic(options: Mapping[SweepRow, Option], standing: RestartSetup) -> list[Option]:
-    """The rows that `zenify auto on` accepts."""
-    sizes = range(standing.smallest_budget, auto.MOST_BUDGET_TOKENS + 1)
-    return [option for option in options.values() if option.kind == standing.auto_kind and option.size in sizes]
+    """The rows that `zenify auto on` can bring about."""
+    sizes = range(0) if standing.pinned else range(standing.smallest_budget, standing.largest_budget + 1)
+    return [
+        option
+        for (kind, size), option in options.items()
+        if (kind, size) == standing.default or (kind == standing.auto_kind and size in sizes)
+    ]
 
 
 def open_to(options: Mapping[SweepRow, Option], standing: RestartSetup, config: Config) -> list[Option]:
     can_ask = not (standing.auto or standing.silenced) and config.flag("meter.enabled")
     asking = [option for option in options.values() if option.kind == BUDGET]
     # A workspace's file sets the budget, and its team has agreed on that.
-    if os.path.isabs(overriding(config, BUDGET_KEY)):
+    if can_ask and os.path.isabs(overriding(config, BUDGET_KEY)):
         asking = [options[BUDGET, config.number(BUDGET_KEY)]]
     return [*([] if standing.overridden else automatic(options, standing)), *(asking if can_ask else [])]
 
 
-def best(candidates: Iterable[Option], in_force: Option | None, measure: str) -> Option | None:
+def best(
+    candidates: Iterable[Option], in_force: Option | None, measure: str, default: Option | None = None
+) -> Option | None:
     """The best row of the sweep, among those that save about the most.
 
-    The row in force comes first, then one that needs no answer from the user, then the one that restarts least.
+    The row in force comes first, then auto's `default`, then one that needs no answer from the user, then the one that
+    restarts least.
     """
     options = [*candidates, *([in_force] if in_force else [])]
     if max((saving(option, measure) for option in options), default=0) < NEGLIGIBLE_SHARE:
         # Nothing is worth turning on, but what is on may be losing at its size.
-        options = [option for option in options if in_force and option.kind == in_force.kind]
+        options = [option for option in options if in_force and _family(option) == _family(in_force)]
     most = max((saving(option, measure) for option in options), default=0)
 
-    def rank(option: Option) -> tuple[bool, bool, int, float, int]:
+    def is_near(option: Option) -> bool:
+        if option is default and (option is in_force or saving(option, measure) >= NEGLIGIBLE_SHARE):
+            return option.restarts < EVIDENCE_RESTARTS or saving(option, measure) > most - CLEARLY_SHARE
+        return saving(option, measure) > most - NEGLIGIBLE_SHARE
+
+    def rank(option: Option) -> tuple[bool, bool, bool, int, float, int]:
         distance = abs(option.size - policy.AUTO_BUDGET_TOKENS) if option.size else auto.MOST_BUDGET_TOKENS
-        return (
-            option is not in_force,
-            option.kind == BUDGET,
-            option.restarts + option.cuts,
-            -saving(option, measure),
-            distance,
-        )
+        kinds = option is not in_force, option is not default, option.kind == BUDGET
+        return *kinds, option.restarts + option.cuts, -saving(option, measure), distance
 
-    return min(
-        (option for option in options if saving(option, measure) > most - NEGLIGIBLE_SHARE), key=rank, default=None
-    )
+    return min(filter(is_near, options), key=rank, default=None)
 
 
-def _of_auto(option: Option, figures: Figures, standing: RestartSetup) -> Proposal:
-    size, zenify = text.tokens(option.size), wiring.program()
-    command = f"{zenify} auto on{'' if standing.wants_mod else ' --summary'} --budget {option.size}"
+def _family(option: Option) -> str:
+    return FOLDS[0] if option.kind in FOLDS else option.kind
+
+
+def _budget(tokens: int) -> str:
+    return f"at {text.tokens(tokens)}" if tokens else "with the budget by cost"
+
+
+def _of_auto(option: Option, figures: Figures, standing: RestartSetup, by_cost: bool) -> Proposal:
+    budget, now, zenify = policy.BY_COST if by_cost else option.size, standing.auto, wiring.program()
+    flag = f" --budget {budget or 'auto'}" if budget or (now and now.budget) else ""
+    command = f"{zenify} auto on{'' if standing.wants_mod else ' --summary'}{flag}"
     if standing.wants_mod and not (standing.hooks_run or standing.silenced):
-        command = f"{zenify} install --auto --budget {option.size}"
-    how = "a fold" if option.kind == FOLD else "Claude Code's summary"
-    if not standing.auto:
-        change = f"turn auto on at {size}"
-    elif standing.auto.budget == option.size:
-        change = f"set auto at {size} again, since it is no longer in force"
+        command = f"{zenify} install --auto{flag}"
+    here = option.size or option.mean_budget
+    how = _budget(budget) + (f" (about {text.tokens(here)})" if by_cost and here else "")
+    how = f"at the {text.tokens(here)} of fold.budget" if standing.pinned else how
+    if not now:
+        change = f"turn auto on {how}"
+    elif now.budget == budget:
+        change = f"set auto {how} again, since it is no longer in force"
     else:
-        change = f"move auto from {text.tokens(standing.auto.budget)} to {size}"
-    wait = "" if option.kind == FOLD else ", and each takes about a minute"
-    inconvenience = f"{wording.happened(option)}, unasked: {how} drops old tool results{wait}"
-    return AutoProposal(NAME, *figures, change, inconvenience, command, True, option, not standing.wants_mod)
+        change = f"run auto {how}, instead of {_budget(now.budget)}"
+    drops = "a fold drops old tool results" if option.kind in FOLDS else SUMMARYS_CATCH
+    inconvenience = f"{wording.happened(option)}, unasked: {drops}"
+    return AutoProposal(NAME, *figures, change, inconvenience, command, True, option, not standing.wants_mod, by_cost)
 
 
 def _of_question(option: Option, figures: Figures, standing: RestartSetup, config: Config) -> Proposal:
