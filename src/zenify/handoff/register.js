@@ -157,8 +157,10 @@ async function recordUsage($, id, purpose, usage) {
   const { model = session.host?.model, cachesForAnHour } = loopOf(id);
   if (!Object.values(usage ?? {}).some(Boolean)) return;
   const data = { version: 1, purpose, model, ttl: cachesForAnHour ? "1h" : "5m", usage };
-  const message = { type: "system", name: "zenify.usage", content: [], data };
-  await $.session.append({ agentId: id, message }).catch(() => {});
+  // Claude Code accepts a row's name only if the call spells it out.
+  await $.session
+    .append({ agentId: id, message: { type: "system", name: "zenify.usage", content: [], data } })
+    .catch(() => {});
 }
 
 /** @type {($: Engine, id?: string) => void} It runs in the background, and from a timer, so Esc does not end it. */
