@@ -3,8 +3,8 @@
     python -m benchmarks.exam TRANSCRIPTS [--exam FOLDER] [--notes FOLDER] [--records FOLDER]
 
 The exam's folder has `points.tsv` and `questions/POINT.json`, and TRANSCRIPTS has a `POINT.jsonl` for each point.
-Neither is distributed with the project. `--records` writes each record out, for a model to grade. `--notes` names a folder
-with a `POINT.txt` of a model's notes for each point, and makes each record a fold's.
+Neither is distributed with the project. `--records` writes each record out, for a model to grade. `--notes` names a
+folder with a `POINT.txt` of a model's notes for each point, and makes each record a fold's.
 """
 
 import argparse

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import zenify
-from tests.support import guarded_files, machine, realhost, script
+from tests.support import folding, guarded_files, machine, realhost, script
+from tests.support.folding import REQUEST, command
 from tests.support.script import bash, context_of, read, saying, write
 from zenify.core.host.settings.setup import Setup
 from zenify.reports.gain import installation
@@ -73,8 +74,14 @@ def turn_the_sandbox_on(box):
 def past_the_budget(box, host):
     host.summary = "we worked"
     work = [saying("Starting.", bash("echo EARLY-$((6*7))")), write(box.workspace / "PLAN.md", "- [ ] the lexer\n")]
-    recall = named_command(r"`(zenify recall) ", "{} EARLY")
-    return host.run([*work, context_of(host, 125_000, bash("true")), context_of(host, None, recall), "done"])
+    return host.run([*work, context_of(host, 140_000, bash("true")), context_of(host, None, recall_early), "done"])
+
+
+def recall_early(request):
+    """A turn that recalls in the way that the record names."""
+    if tool := re.search(r"The tool (\S+) searches", script.messages(request)):
+        return [(tool[1], {"query": "EARLY"})]
+    return named_command(r"`(zenify recall) ", "{} EARLY")(request)
 
 
 def test_the_client_finds_the_repository_valid(box, host):
@@ -148,7 +155,7 @@ def test_setup_lasts_through_an_update_and_is_quiet_after_removal(box, host, che
     run = host.run([bash("zenify install --auto")], "--permission-mode", "default", prompt="/znf-setup auto", allow="")
     assert "Every hook answered" in output_of(run)
     assert "hooks" not in json.loads(box.settings.read_text())
-    assert [path.name for path in (box.home / ".claude/skills").iterdir()] == ["zenify-fold"]
+    assert not (box.home / ".claude/skills").exists()
     assert "ctx 23%" in statusline(box)
 
     for name, old, new in (
@@ -166,15 +173,53 @@ def test_setup_lasts_through_an_update_and_is_quiet_after_removal(box, host, che
     installed.rename(box.root / "what the client deletes later")
     run = past_the_budget(box, host)
     assert "EARLY-42" in output_of(run)
-    assert len(host.summaries) == (not realhost.is_at_least("2.1.287"))
+    assert len(host.summaries) == (not realhost.is_at_least("2.1.339"))
     assert statusline(box).startswith("new")
     shown = output_of(host.run([bash("zenify doctor wiring auto")]))
     assert ("installed as a plugin" in shown, "installing" in shown, "Run `" in shown) == (True, False, False), shown
 
     client(box, host, "uninstall", ID)
     host.summaries.clear()
-    run = host.run([bash("true"), context_of(host, 125_000, bash("true")), "done"])
-    assert (statusline(box), len(host.summaries), run.process.stderr, "znf" in run.seen) == ("", 1, "", False)
+    run = host.run([bash("true"), context_of(host, 140_000, bash("true")), "done"])
+    assert (statusline(box), run.process.stderr, "znf" in run.seen) == ("", "", False)
+    assert len(run.restarts) == (not realhost.is_at_least("2.1.287")), "an older host was given a window"
+
+
+@pytest.mark.since("2.1.339")
+def test_two_lines_install_everything_auto_is_opt_in_and_removal_leaves_nothing(box, host, installed):
+    host.env |= {"PIP_NO_INDEX": "1", "UV_OFFLINE": "1"}
+    before = box.settings.read_bytes()
+    with host.terminal() as terminal:
+        command(terminal, "/znf", "since auto is off")
+        assert terminal.send(REQUEST, [*folding.work(box), context_of(host, 140_000, "ok")]).restarts == []
+        terminal.wait(lambda: "140k/150k budget" in terminal.screen())
+        command(terminal, "/znf on", "Auto is on")
+        run = terminal.send("go on", [context_of(host, None, recall_early), "ok"])
+        assert (run.restarts, "my notes" in run.seen, "EARLY-42" in output_of(run)) == ([0], True, True)
+        terminal.wait(lambda: "budget · 1 fold" in terminal.screen())
+        command(terminal, "/znf off", "Auto is off")
+        assert terminal.send("go on", [context_of(host, 140_000, bash("true")), "ok"]).restarts == []
+        command(terminal, "/znf on", "Auto is on")
+    assert (box.settings.read_bytes(), (box.home / ".claude/skills").exists()) == (before, False)
+    client(box, host, "uninstall", ID)
+    run = host.run([bash("true"), context_of(host, 140_000, bash("true")), "done"])
+    assert (run.restarts, "znf" in run.seen) == ([], False)
+
+
+@pytest.mark.since("2.1.339")
+@pytest.mark.parametrize("own", [False, True], ids=["ours by script", "the user's own"])
+def test_a_statusline_that_is_set_is_not_drawn_over_and_nothing_folds_twice(box, host, installed, own):
+    if own:
+        line = {"statusLine": {"type": "command", "command": "echo my own line"}}
+        box.write(box.settings, json.dumps(json.loads(box.settings.read_text()) | line))
+    box.zenify("install", "--auto")
+    with host.terminal() as terminal:
+        run = terminal.send(REQUEST, [*folding.work(box), *folding.passing(host, bash("true"), "done")])
+        command(terminal, "/znf", "Last fold: 140k")
+        terminal.wait(lambda: ("my own line" if own else "· 1 fold") in terminal.screen())
+        assert (terminal.screen().count("ctx "), terminal.text().count("znf fold: 140k")) == (not own, 1)
+    assert (len(run.restarts), len(host.note_requests), run.seen.count(folding.FOLD)) == (1, 1, 1)
+    assert [tool["name"] for tool in run.requests[-1]["tools"] if "recall" in tool["name"]] == [folding.RECALL]
 
 
 def test_removing_the_setup_first_leaves_the_settings_as_they_were(box, installed, wheels):
