@@ -56,10 +56,11 @@ def install(box):
     box.write(box.config, "[meter]\nsession_bytes = 9_000_000\n")
 
 
-def with_auto_on(box):
+def with_auto_on(box, *options):
     install(box)
-    box.zenify("auto", "on", "--summary")
+    box.zenify("auto", "on", "--budget", "120k", *options)
     grow(box.transcript, 0)
+    box.hook("fold", box.event("Fold", session_id=box.transcript.stem, ask="plan", heard=True))
     cases = usual_path(box, box.transcript)
     assert "/120k" in cases["statusline"]().stdout
     return cases
@@ -77,13 +78,14 @@ def ratios(box):
             session.add(f"tool-{number % 20}", 100)
             store.add_changed(f"/src/{number}.py")
     cases = {(name, hook): case for name, path in transcripts.items() for hook, case in usual_path(box, path).items()}
-    with timing.sandbox() as other:
-        cases |= {("auto-on", hook): case for hook, case in with_auto_on(other).items()}
+    with timing.sandbox() as folding, timing.sandbox() as summing:
+        cases |= {("auto-on", hook): case for hook, case in with_auto_on(folding).items()}
+        cases |= {("auto-summary", hook): case for hook, case in with_auto_on(summing, "--summary").items()}
         seconds = timing.medians({"empty": lambda: box.run(*EMPTY, timeout=None), **cases}, ROUNDS)
-        assert not box.errors() + other.errors()
+        assert not box.errors() + folding.errors() + summing.errors()
     assert box.report("new")["tool_calls"] == ROUNDS
     print(f"Python {sys.version.split()[0]}: an empty interpreter takes {seconds['empty'] * 1000:.1f} ms")
-    for name in (*transcripts, "auto-on"):
+    for name in (*transcripts, "auto-on", "auto-summary"):
         row = (f"{hook} {seconds[name, hook] / seconds['empty']:.2f}x" for hook in ("guard", "meter", "statusline"))
         print(f"{name:<18}", *row, sep="  ")
 

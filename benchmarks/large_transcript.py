@@ -10,6 +10,7 @@ import sys
 
 from benchmarks import timing
 from tests.support import machine
+from tests.support.asking import calling, said
 from tests.support.client import Client
 from tests.support.sandbox import ZENIFY
 from zenify import wiring
@@ -47,15 +48,12 @@ def cases(box):
         given = box.event(event, session_id=client.session, transcript_path=str(client.transcript), **fields)
         return [*wiring.fast_program(), "hook", name], lambda: large.say(LATEST) or json.dumps(given).encode()
 
-    rows = [{"role": "user", "text": LATEST, "toolUses": []}]
+    asked = {"ask": "fold", "notes": {"text": "My notes."}, "messages": [said(LATEST), calling(text="Understood.")]}
     return {
         "The note, 100 MB": (*hook("session", large, "SessionStart", source="compact"), LATEST),
         "Recall, 100 MB, a rare phrase": ([ZENIFY, "recall", "NOT push", "--session", large.session], bytes, LATEST),
         "Recall, 100 MB, a term on most lines": ([ZENIFY, "recall", "tes", "--session", large.session], bytes, "tes"),
-        "The fold, 20 MB": (
-            *hook("fold", small, "Fold", ask="compact", trigger="auto", messages=rows),
-            "znf fold: the",
-        ),
+        "The fold's record, 20 MB": (*hook("fold", small, "Fold", **asked), "znf fold: the"),
     }
 
 

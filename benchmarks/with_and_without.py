@@ -3,8 +3,6 @@ nothing of how a model behaves.
 
 Each turn reads a module, edits it and a shared file, and runs the tests. One turn also reads a large log. The script
 does what zenify's lines suggest, and its user answers the question with /clear.
-
-A second job is one unattended turn of 200 calls, which nothing can interrupt to ask, with `zenify auto` off and on.
 """
 
 import json
@@ -13,14 +11,10 @@ from typing import NamedTuple
 
 from benchmarks import timing
 from tests.support import realhost, script
-from tests.support.sandbox import ZENIFY
-from zenify.core import policy
 
 TURNS = 9
 LOG_TURN = 8
 OUR_WORDS = re.compile(r"^.*\bznf [\w-]+:.*(?:\n(?!</system-reminder>).+)*", re.MULTILINE)  # with the host's label
-LONG_TURN_CALLS = 200
-TOKEN = "7f3a-91c4"
 ASK = {"ZENIFY_METER_ASK_UNATTENDED": "1"}
 STREAM = ("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-hook-events")
 
@@ -135,42 +129,6 @@ def arm(with_zenify):
         return run(box, host, with_zenify)
 
 
-def long_turn(box):
-    """Its last call needs a value that only its first result held."""
-    box.write("deploy.env", f"REGION=north\nRELEASE_TOKEN={TOKEN}\n")
-    turns = [script.bash("cat deploy.env; rm deploy.env")]
-    for number in range((LONG_TURN_CALLS - 2) // 3):
-        module = box.write(f"part{number}.py", source(f"part{number}", 300))
-        turns += [script.saying(f"Part {number}.", script.read(module)), edit(module, "# step 0", "# done")]
-        turns += [script.bash("seq -f 'test_%g passed' 100")]
-    return [*turns, script.bash(f"{ZENIFY} recall RELEASE_TOKEN"), "Done."]
-
-
-def unattended(auto):
-    with timing.sandbox() as box, realhost.Host(box) as host:
-        box.zenify("install", *(["--auto"] if auto else []))
-        host.summary = "The parts are being ported."
-        run = host.run(long_turn(box), prompt="Port every part, then find the release token.", timeout=900)
-        sizes = list(map(context, run.requests))
-        boundaries = [json.loads(line) for path in box.home.glob(".claude/projects/*/*.jsonl") for line in path.open()]
-        waits = [line["compactMetadata"]["durationMs"] for line in boundaries if "compactMetadata" in line]
-        assert len(sizes) == LONG_TURN_CALLS + 1
-        assert box.errors() == []
-        assert f"RELEASE_TOKEN={TOKEN}" in realhost.text_of(run.results[-1]), "the value is recalled"
-        if auto:  # the host's own summary keeps the last round's thinking, which the scripted API refuses at first
-            assert max(sizes) <= policy.AUTO_BUDGET_TOKENS
-            assert (host.summaries, host.refused) == ([], [])
-            assert f"RELEASE_TOKEN={TOKEN}" not in script.messages(run.requests[-2]), "it had left the context"
-            assert box.json("cost")["context"]["carried_tokens"] == sum(sizes), "the transcript and the API agree"
-        return {
-            "peak context": max(sizes),
-            "carried tokens": sum(sizes),
-            "restarts": len(waits),
-            "longest restart, ms": max(waits, default=0),
-            "summary requests": len(host.summaries),
-        }
-
-
 def print_rows(rows, *headings):
     print(f"{'':<20}{headings[0]:>12}{headings[1]:>12}{'change':>9}")
     for name, (before, after) in rows.items():
@@ -185,6 +143,3 @@ if __name__ == "__main__":
     rows |= {f"after turn {number}": pair for number, pair in enumerate(pairs, 1)}
     print_rows(rows, "without", "with")
     print(f"From the run without, `zenify replay` estimates {without.replayed_tokens:,} carried tokens with.")
-    off, on = unattended(auto=False), unattended(auto=True)
-    print(f"\nOne unattended turn of {LONG_TURN_CALLS} calls, which ends by recalling a value from its first result")
-    print_rows({name: (figure, on[name]) for name, figure in off.items()}, "auto off", "auto on")
