@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import guarded_files, machine, realhost, script
+from tests.support import guarded_files, machine, realhost, releases, script
 from tests.support.sandbox import SYSTEM_PATH, ZENIFY
 from tests.support.wheels import THIS_PYTHON
+from zenify import __version__
 from zenify.core.host import settings
 
 PROGRAMS = Path(sys.executable).parent
@@ -112,11 +113,7 @@ def test_the_readmes_command_into_an_awkward_path_and_again_after_a_move(box, ho
 
 
 def test_an_upgrade_from_the_first_release_carries_on_and_uninstalls_exactly(box, host, checkout, offline):
-    released, zenify = box.root / "released", box.home / ".local/bin/zenify"
-    archive = ("git", "-c", "safe.directory=*", "archive", "--prefix=released/", "-o", box.root / "old.tar", RELEASED)
-    if box.run(*archive, cwd=machine.ROOT).returncode:
-        pytest.skip(f"this checkout's history does not reach {RELEASED}")
-    succeed(box, "tar", "xf", "old.tar", cwd=box.root)
+    released, zenify = releases.unpack(box, RELEASED, box.root / "released"), box.home / ".local/bin/zenify"
     original = box.write(box.settings, '{\r\n\t"permissions": {"deny": ["WebSearch"]}}').read_bytes()
     install, wheels = (interpreter(THIS_PYTHON), "scripts/install.py"), offline()
     make_environment(box, install[0], box.home / ".local/share/zenify/venv", wheels)
@@ -131,7 +128,7 @@ def test_an_upgrade_from_the_first_release_carries_on_and_uninstalls_exactly(box
     session = json.loads(succeed(box, zenify, "observe", "report", "--json"))["sessions"][0]
 
     succeed(box, zenify.resolve().with_name("python"), "-m", "pip", "install", "-q", checkout, env=wheels)
-    assert "0.2.0" in succeed(box, zenify, "--version")
+    assert __version__ in succeed(box, zenify, "--version")
     now = json.loads(succeed(box, zenify, "cost", "--json"))["totals"]
     assert {key: now[key] for key in totals} == totals, "the index still has the deleted transcript"
     run = host.run([script.bash("true"), "ok"], "--continue", prompt="/znf-where")

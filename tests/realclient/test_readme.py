@@ -14,7 +14,7 @@ def test_the_trial_shows_a_denial_the_statusline_and_the_question(box, host):
             "Read it",
             [script.read(log), script.read(log, limit=20), script.once_recorded("ls"), script.bash("ls"), "ok"],
         )
-        terminal.wait(lambda: "k/1k · out" in terminal.screen())
+        terminal.wait(lambda: "k/1k budget" in terminal.screen())
         assert "znf meter: context is" in terminal.screen()
         if realhost.is_at_least(realhost.PINNED):  # older hosts show a denial to the model alone
             assert "znf read-guard" in terminal.screen()
