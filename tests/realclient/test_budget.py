@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -75,6 +76,40 @@ def test_a_budget_that_leaves_no_room_is_raised_and_one_line_says_so(box, host):
         terminal.wait(lambda: re.search(r"180k/2\d\dk budget", terminal.screen()))
         said = re.findall(r"this session's budget is 2\d\dk, raised from 120k", terminal.text())
     assert (run.restarts, len(said)) == ([], 1)
+
+
+@pytest.mark.parametrize("tokens", [121_000, OVER], ids=["the run ends first", "the wait ends first"])
+def test_notes_that_never_come_hold_up_neither_the_end_of_a_run_nor_a_context_far_past_its_budget(box, host, tokens):
+    edit_relay("NOTES_WAIT_MS = 30_000", "NOTES_WAIT_MS = 500")
+    over = threading.Event()
+    host.notes = lambda _: over.wait(120) and "Too late."
+    run = host.run([*work(box), *passing(host, bash("sleep 0.3"), "done", tokens=tokens)], prompt=REQUEST, timeout=60)
+    over.set()
+    assert (json.loads(run.process.stdout)["result"], len(host.note_requests)) == ("done", 1)
+    assert (len(host.summaries), run.seen.count(NOTE), FOLD in run.seen) == (tokens == OVER, tokens == OVER, False)
+
+
+def test_of_two_subagents_at_work_only_the_one_that_is_due_is_folded(box, host):
+    waits = bash("until [ -e folded ]; do sleep 0.05; done")
+    turns = {
+        "Large job": [
+            bash("until [ -e begun ]; do sleep 0.05; done"),
+            [("text", "Long. " * 55_000), *bash("true")],
+            bash("touch folded"),
+            "large report",
+        ],
+        "Small job": [*[bash("touch begun; sleep 0.05")] * 30, waits, "small report"],
+        REQUEST: [delegate("Large job") + delegate("Small job"), "done"],
+    }
+
+    def route(request):
+        opening = script.words({"messages": request["messages"][:1]})
+        return next(left.pop(0) for job, left in turns.items() if job in opening)
+
+    run = host.run([route] * sum(map(len, turns.values())), prompt=REQUEST)
+    assert ("large report" in run.seen, "small report" in run.seen, host.summaries) == (True, True, [])
+    records = [script.words(request) for request in run.requests if FOLD in script.words(request)]
+    assert {("Large job" in words, "Small job" in words) for words in records} == {(True, False)}
 
 
 def test_each_command_in_the_terminal(box, host):

@@ -20,7 +20,7 @@ const UNDO_ROW = /^znf undo: /;
 /** @typedef {{role?: string, handle?: string, toolResults?: {text: string}[]}} Row */
 /** @typedef {($: Engine, e: any, next: (e: any) => any) => any} Hook */
 /** @typedef {($: Engine, e: any, next: (e: any) => any) => Promise<any>} AsyncHook */
-/** @typedef {{at: number, asked: Promise<void>, isSettled?: boolean, text?: string}} Notes */
+/** @typedef {{at: number, asked: Promise<void>, stop: AbortController, isSettled?: boolean, text?: string}} Notes */
 /**
  * @typedef {object} Loop One agent's conversation.
  * @property {number} tokens Its size at the last response.
@@ -169,12 +169,18 @@ function askForNotes($, id) {
   if (loop.notes || !loop.plan?.notes) return;
   const request = { ...loop.plan.notes, from: { agentId: id }, timeoutMs: NOTES_TIMEOUT_MS };
   const asked = new Promise((resolve) => $.clock.after(1, resolve)).then(async () => {
-    const reply = await $.model.complete(request).catch(() => ({}));
+    const reply = await $.model.complete(request, { signal: notes.stop.signal }).catch(() => ({}));
     await recordUsage($, id, "notes", reply.usage);
     Object.assign(notes, { isSettled: true, text: reply.text });
   });
   /** @type {Notes} */
-  const notes = (loop.notes = { at: Date.now(), asked });
+  const notes = (loop.notes = { at: Date.now(), asked, stop: new AbortController() });
+}
+
+/** @type {(loop: Loop) => void} Also ends a request that is still running, for which `claude -p` would wait. */
+function dropNotes(loop) {
+  loop.notes?.stop.abort();
+  loop.notes = undefined;
 }
 
 /** @type {($: Engine, id?: string) => Promise<void>} Between a round and the next request. */
@@ -207,7 +213,7 @@ async function afterResponse($, id, { usage, toolUses, stopReason }) {
   const main = loopOf().plan;
   const needsPlan = (!loop.plan || loop.plannedFor !== loop.model) && loop.tokens >= (id ? main?.plan_at : 0);
   if (main?.acts && session.heard && needsPlan) await replan($, id);
-  if (!isPast(loop, "notes_at")) loop.notes = undefined; // they were for a break that is over, or another budget
+  if (!isPast(loop, "notes_at")) dropNotes(loop); // they were for a break that is over, or another budget
   else if (toolUses.length || (!id && session.isInteractive)) askForNotes($, id);
   if (!id) watchCache($, cache);
   if (stopReason === "max_tokens" && !toolUses.length) await atGap($, id);
@@ -267,7 +273,8 @@ async function compact($, e, next) {
       ? await next({ ...e, instructions: answer.instructions, messages: rows(answer.restore) })
       : answer.messages ? { messages: rows(answer.messages) } : await next(e);
     if (done.skip) return done;
-    Object.assign(loop, { tokens: 0, least: 0, isFresh: true, notes: undefined, plannedFor: undefined });
+    Object.assign(loop, { tokens: 0, least: 0, isFresh: true, plannedFor: undefined });
+    dropNotes(loop);
     if (!id) watchCache($, undefined);
     if (!answer.record) return done;
     await recordUsage($, id, "restore", done.usage);
@@ -384,9 +391,11 @@ export function register(on) {
     return response;
   });
   on("turn.complete", async ($, e, next) => {
-    if (await disarm($, e.agentId)) loopOf(e.agentId).why = undefined;
+    const loop = loopOf(e.agentId);
+    if (await disarm($, e.agentId)) loop.why = undefined;
+    if ((e.agentId || !session.isInteractive) && !loop.notes?.isSettled) dropNotes(loop);
     if (!e.agentId) session.isWorking = false;
-    if (!e.agentId && loopOf().why) compactNow($);
+    if (!e.agentId && loop.why) compactNow($);
     return next(e);
   });
   on("session.end", async ($, e, next) => {
