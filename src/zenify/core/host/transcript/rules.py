@@ -57,33 +57,48 @@ SHOWN_ATTACHMENTS = {
 
 
 def events(entries: Iterable[TranscriptEntry | None], about: About, sizer: Sizer) -> Iterator[Event]:
-    """The events of a file's entries, in which None stands for a damaged line. `about` is filled in on the way."""
-    main = Conversation(MAIN, sizer)
-    others: dict[Speaker, Conversation] = {}
-
-    def subagent(speaker: Speaker) -> Conversation:
-        return others.get(speaker) or others.setdefault(speaker, Conversation(speaker, sizer))
-
+    """The events of a file's entries. Each entry is taken only when its events are wanted."""
+    speakers = Speakers(about, sizer)
     for entry in entries:
-        if entry is None:
-            about.damaged_lines += 1
-            continue
-        if not about.project:
-            about.project, about.opened = entry.cwd or "", about.opened or seconds(entry.timestamp)
-        if handle := HANDLERS.get(entry.type):
-            about.session = entry.session_id or about.session
-            if entry.is_sidechain or (entry.agent_id and entry.type == SHAPE):
-                yield from handle(subagent((entry.agent_id or "", False)), entry)
-            else:
-                about.folder, about.branch = entry.cwd or about.folder, entry.git_branch or about.branch
-                yield from handle(main, entry)
-        elif entry.custom_title or entry.ai_title:
-            about.named = about.named or bool(entry.custom_title)
-            about.title = entry.custom_title or (about.title if about.named else entry.ai_title) or ""
-        elif (data := entry.data) and not isinstance(data, str) and not isinstance(inner := data.message or "", str):
-            inner.version, inner.timestamp = entry.version, inner.timestamp or entry.timestamp
-            if handle := HANDLERS.get(inner.type):
-                yield from handle(subagent((data.agent_id or "", True)), inner)
+        yield from speakers.events([entry])
+
+
+class Speakers:
+    """Hands each entry of a file to its agent's conversation, and fills in `about` on the way."""
+
+    def __init__(self, about: About, sizer: Sizer) -> None:
+        self.about, self.sizer = about, sizer
+        self.main = Conversation(MAIN, sizer)
+        self.others: dict[Speaker, Conversation] = {}
+
+    def events(self, entries: Iterable[TranscriptEntry | None]) -> list[Event]:
+        """The events of the file's next entries, in which None stands for a damaged line."""
+        about, main = self.about, self.main
+        found: list[Event] = []
+        for entry in entries:
+            if entry is None:
+                about.damaged_lines += 1
+                continue
+            if not about.project:
+                about.project, about.opened = entry.cwd or "", about.opened or seconds(entry.timestamp)
+            if handle := HANDLERS.get(entry.type):
+                about.session = entry.session_id or about.session
+                if entry.is_sidechain or (entry.agent_id and entry.type == SHAPE):
+                    found += handle(self._subagent((entry.agent_id or "", False)), entry)
+                else:
+                    about.folder, about.branch = entry.cwd or about.folder, entry.git_branch or about.branch
+                    found += handle(main, entry)
+            elif entry.custom_title or entry.ai_title:
+                about.named = about.named or bool(entry.custom_title)
+                about.title = entry.custom_title or (about.title if about.named else entry.ai_title) or ""
+            elif (data := entry.data) and not isinstance(data, str) and not isinstance(inner := data.message or "", str):
+                inner.version, inner.timestamp = entry.version, inner.timestamp or entry.timestamp
+                if handle := HANDLERS.get(inner.type):
+                    found += handle(self._subagent((data.agent_id or "", True)), inner)
+        return found
+
+    def _subagent(self, speaker: Speaker) -> Conversation:
+        return self.others.get(speaker) or self.others.setdefault(speaker, Conversation(speaker, self.sizer))
 
 
 def standing(happened: Iterable[Event]) -> list[Event]:

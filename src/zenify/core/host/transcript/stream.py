@@ -4,6 +4,7 @@ import codecs
 import json
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import BinaryIO
 
 import msgspec
@@ -16,6 +17,9 @@ from zenify.core.host.transcript.entries import ABSENT, Block, TranscriptEntry
 from zenify.core.host.transcript.events import About, Event, opened
 
 MAX_LINE_BYTES = 64_000_000  # twenty PDF pages, which the host writes twice, come to about 20 MB
+# Each stage of reading takes this much of a file at once. Line by line, the stages evict each other from the
+# processor's caches, which takes an eighth longer.
+BATCH_BYTES = 262_144
 
 
 class _Attachment(Struct, gc=False):
@@ -27,25 +31,37 @@ _decode_attachment = msgspec.json.Decoder(_Attachment).decode
 
 
 def events(file: BinaryIO, about: About) -> Iterator[Event]:
-    return rules.events(read(file), about, size_attachment)
+    return chain.from_iterable(map(rules.Speakers(about, size_attachment).events, _batches(file)))
 
 
 def read(file: BinaryIO) -> Iterator[TranscriptEntry | None]:
     """Each entry, with None in place of a damaged line."""
+    return chain.from_iterable(_batches(file))
+
+
+def _batches(file: BinaryIO) -> Iterator[list[TranscriptEntry | None]]:
     if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise OSError(0, "It is UTF-16; save it as UTF-8")
     file.seek(0)
     lines = iter(partial(file.readline, MAX_LINE_BYTES), b"")
+    batch: list[TranscriptEntry | None] = []
+    batch_bytes = 0
     for line in lines:
         try:
-            yield _decode(line)
+            batch.append(_decode(line))
         except (ValueError, RecursionError):
-            if len(line) < MAX_LINE_BYTES:
-                yield from _salvage(line)
-                continue
-            while not line.endswith(b"\n"):
-                line = next(lines, b"\n")
-            yield None
+            batch += _salvage(line) if len(line) < MAX_LINE_BYTES else _pass_over(line, lines)
+        if (batch_bytes := batch_bytes + len(line)) > BATCH_BYTES:
+            yield batch
+            batch, batch_bytes = [], 0
+    yield batch
+
+
+def _pass_over(start: bytes, pieces: Iterator[bytes]) -> list[None]:
+    """Take the rest of a line that is too long, which counts as damaged."""
+    while not start.endswith(b"\n"):
+        start = next(pieces, b"\n")
+    return [None]
 
 
 def _salvage(line: bytes) -> Iterator[TranscriptEntry | None]:
