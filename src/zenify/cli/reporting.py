@@ -73,7 +73,7 @@ def load(config: Config, since: float, until: float, project: str, folders: Sequ
     from zenify.history import loader, selection
 
     wanted, found = choose(since, until, project), find_sources(config, folders)
-    history = selection.select(list(loader.load_all(found, warn, progress)), wanted, Prices(config))
+    history = selection.select(loader.load_all(found, warn, progress).light(), wanted, Prices(config))
     return history._replace(folders=[str(source.root) for source in found])
 
 

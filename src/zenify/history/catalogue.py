@@ -93,13 +93,14 @@ class Catalogue:
         A request that the thread made itself is given the counts of its fullest copy.
         """
         for place, thread in enumerate(self.transcripts[listing.number].threads):
-            copies = set()
-            for request in thread.requests if listing.number in self._sharing else ():
+            copies, requests = set(), list(thread.requests if listing.number in self._sharing else ())
+            for request in requests:
                 if found := self._copied.get(_identity(request)):
                     maker, fullest = found
                     if (maker.number, maker.place) != (listing.number, place):
                         copies.add(request.id)
                     elif fullest.output > request.output:
+                        thread.requests = requests  # a packed list would forget the change
                         for count in COUNTS:
                             setattr(request, count, getattr(fullest, count))
             yield thread, copies

@@ -10,7 +10,8 @@ import msgspec
 
 from zenify.history import index
 from zenify.history.index import Index, IndexRow
-from zenify.history.model import Outline, Transcript
+from zenify.history.model import ContextPart, Outline, Request, SizedResult, Thread, Transcript, WithPackedThreads
+from zenify.history.packed_list import PackedList
 from zenify.history.sources import HistorySource
 
 READER_VERSION = 3  # raise it when the reader learns something new, and files that still exist are read again
@@ -22,6 +23,7 @@ Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
 _unpack = msgspec.msgpack.Decoder(Transcript).decode
 _unpack_outline = msgspec.msgpack.Decoder(Outline).decode
+_unpack_lightly = msgspec.msgpack.Decoder(WithPackedThreads).decode
 
 
 class Packed(Sequence[Transcript]):
@@ -39,8 +41,22 @@ class Packed(Sequence[Transcript]):
     def outlines(self) -> Iterator[Outline]:
         return map(_unpack_outline, self.rows)
 
+    def light(self) -> list[Transcript]:
+        """The transcripts, for a report that holds them all. Their requests, results and parts stay packed."""
+        return list(map(_light, self.rows))
+
     def including(self, others: Sequence[Transcript]) -> "Packed":
         return Packed([*self.rows, *map(msgspec.msgpack.encode, others)])
+
+
+def _light(row: bytes) -> Transcript:
+    transcript = _unpack_lightly(row)
+    for stored in transcript.threads:
+        thread: Thread = stored
+        thread.requests = PackedList(stored.requests, Request)
+        thread.results = PackedList(stored.results, SizedResult)
+        thread.parts = PackedList(stored.parts, ContextPart)
+    return transcript
 
 
 def load(projects: Path, warn: Warn, progress: Progress) -> list[Transcript]:

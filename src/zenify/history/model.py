@@ -3,6 +3,8 @@
 The index stores these as arrays, so a field keeps its place for ever, and a new one goes last with a default.
 """
 
+from collections.abc import Sequence
+
 from msgspec import Raw, Struct
 
 FOLD, COMPACTION, HANDOFF, UNDO = "fold", "compaction", "handoff", "undo"  # the kinds of `Restart`
@@ -87,15 +89,15 @@ class Thread(Struct, array_like=True, gc=False):
 
     subagent: bool  # true of every thread but the main conversation
     relayed: bool  # known only from progress entries in its parent's file
-    requests: list[Request]
-    results: list[SizedResult]  # in order of entry
+    requests: Sequence[Request]
+    results: Sequence[SizedResult]  # in order of entry
     unattended: bool = False
     compactions: int = 0
     summary_tokens: int | None = None  # the context that a last compaction left, if no request has followed
     chars_per_token: float = 0
     calibration_gaps: int = 0
     error: float | None = None
-    parts: list[ContextPart] = []
+    parts: Sequence[ContextPart] = []
     restarts: list[Restart] = []
     agent: str = ""  # a subagent's id
     delegations: list[tuple[int, str]] = []  # for each subagent started: the request's place, and its id if recorded
@@ -149,6 +151,18 @@ class Outline(Transcript):
     """A stored `Transcript`, unpacked only as far as the catalogue needs."""
 
     threads: list[ThreadOutline]  # type: ignore[assignment]
+
+
+class PackedThread(Thread):
+    requests: Raw  # type: ignore[assignment]
+    results: Raw  # type: ignore[assignment]
+    parts: Raw = Raw(b"\x90")  # type: ignore[assignment]  # an empty list
+
+
+class WithPackedThreads(Transcript):
+    """A stored `Transcript`, unpacked but for its threads' long lists."""
+
+    threads: list[PackedThread]  # type: ignore[assignment]
 
 
 Part, Result = ContextPart, SizedResult  # their released names

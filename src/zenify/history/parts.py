@@ -1,5 +1,6 @@
 """All of a thread's context, by name."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -49,7 +50,7 @@ def stretches(thread: Thread) -> list[tuple[int, int]]:
     return list(pairwise([0, *restarts, len(thread.requests)]))
 
 
-def of(thread: Thread) -> list[ContextPart]:
+def of(thread: Thread) -> Sequence[ContextPart]:
     """A thread's parts. A row from version 1 of the index has none stored, so only its fixed part is known."""
     if thread.parts:
         return thread.parts

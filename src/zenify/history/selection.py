@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from msgspec import structs
+
 from zenify.core.prices import LONG_PROMPT_TOKENS, Prices, Rates
 from zenify.history import projects
 from zenify.history.catalogue import Catalogue, Listing
 from zenify.history.model import Request, Thread, Transcript
+from zenify.history.packed_list import packed
 
 UNPRICED = Rates(0, 0, 0, 0, 0)
 PER_MILLION = 1e-6
@@ -34,6 +37,17 @@ class CountedWork(NamedTuple):
 
     def counted(self) -> list[tuple[Request, Rates]]:
         return [(request, rates) for request, rates in zip(self.thread.requests, self.rates, strict=True) if rates]
+
+    def packed(self) -> "CountedWork":
+        """This work in little memory, for a report that holds a changed copy of every one."""
+        return self._replace(thread=structs.replace(self.thread, requests=packed(self.thread.requests, Request)))
+
+    def unpacked(self) -> "CountedWork":
+        """This work in plain lists, which are quicker to look things up in."""
+        thread = self.thread
+        return self._replace(
+            thread=structs.replace(thread, requests=list(thread.requests), results=list(thread.results))
+        )
 
 
 class History(NamedTuple):

@@ -9,7 +9,7 @@ from zenify.core.host import limits
 from zenify.history.selection import History
 from zenify.reports import spend, tune
 from zenify.reports.simulation import restarts, sweep
-from zenify.reports.simulation.course import courses
+from zenify.reports.simulation.course import Courses
 from zenify.reports.simulation.sweep import (
     AUTO_COMPACT,
     BASH_CAP,
@@ -67,7 +67,7 @@ def report(history: History, cells: list[spend.Cell], config: Config, as_model: 
     if as_model or tuner.works is history.works:
         rows = sweep.run(tuner.courses, tuner.real, config, tuner.standing.sizes, known=tuner.options)
     else:
-        rows = sweep.run(courses(history.works), sweep.load_of(history.works, cells), config, tuner.standing.sizes)
+        rows = sweep.run(Courses(history.works), sweep.load_of(history.works, cells), config, tuner.standing.sizes)
     options = sweep.by_row(rows)
     configured = options[BUDGET, budget]
     unasked = (work for work in history.works if not restarts.may_be_asked(work.thread, config))

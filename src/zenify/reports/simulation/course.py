@@ -1,7 +1,7 @@
 """A thread laid out for replay: each request with what reached the context just before it."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
@@ -50,6 +50,20 @@ def _is_progress(edit: SizedResult, project: str) -> bool:
     return not edit.failed and objections.is_progress(edit.target, project)
 
 
-def courses(works: list[CountedWork]) -> list[Course]:
-    """The conversations. The requests that real folds made stay in the totals as they are."""
-    return [course(work) for work in works if not work.thread.serves]
+class Courses:
+    """The conversations. The requests that real folds made stay in the totals as they are.
+
+    Each is laid out anew at every pass, since all of a long history's would take hundreds of megabytes.
+    """
+
+    def __init__(self, works: list[CountedWork]) -> None:
+        self.works = [work for work in works if not work.thread.serves]
+
+    def __len__(self) -> int:
+        return len(self.works)
+
+    def __iter__(self) -> Iterator[Course]:
+        return (course(work.unpacked()) for work in self.works)
+
+
+courses = Courses  # its released name

@@ -61,7 +61,7 @@ def with_hour_cache(work: CountedWork) -> CountedWork:
     thread = work.thread
     if thread.subagent or not any(request.write_5m for request in thread.requests):
         return work
-    requests = thread.requests[:1] + list(map(_within_the_hour, thread.requests, thread.requests[1:]))
+    requests = [thread.requests[0], *map(_within_the_hour, thread.requests, thread.requests[1:])]
     requests = [structs.replace(sent, write_5m=0, write_1h=sent.write_1h + sent.write_5m) for sent in requests]
     return work._replace(thread=structs.replace(thread, requests=requests))
 

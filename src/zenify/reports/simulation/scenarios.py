@@ -1,7 +1,7 @@
 """What zenify's policy, or one of the host's own settings, would have done at each request of a history."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from msgspec import structs
 
@@ -49,41 +49,55 @@ def read_cap(most: int) -> Cut:
 Cuts = dict[int, list[tuple[SizedResult, float]]]  # by the place of the request that they entered
 
 
-def find_cuts(courses: list[Course], cut: Cut) -> list[Cuts]:
-    found: list[Cuts] = [{} for _ in courses]
-    for course, cuts in zip(courses, found, strict=True):
-        thread = course.work.thread
-        for result in thread.results:
-            if (kept := cut(result, thread)) is not None and result.entered:
-                cuts.setdefault(result.entered, []).append((result, kept))
-    return found
+def cuts_of(course: Course, cut: Cut) -> Cuts:
+    cuts: Cuts = {}
+    thread = course.work.thread
+    for result in thread.results:
+        if (kept := cut(result, thread)) is not None and result.entered:
+            cuts.setdefault(result.entered, []).append((result, kept))
+    return cuts
 
 
-def play(courses: list[Course], cuts: list[Cuts] | None, restart: restarts.Restarts | None) -> TotalsChange:
+def find_cuts(courses: Iterable[Course], cut: Cut) -> list[Cuts]:
+    return [cuts_of(course, cut) for course in courses]
+
+
+def play_one(course: Course, cuts: Cuts, restart: restarts.Restarts | None, change: TotalsChange) -> None:
+    """Add to `change` what these cuts and this way of restarting would have done to one thread."""
+    replica = Replica(course.work, change)
+    steps = _walk(course, cuts, replica)
+    added = sum(map(len, cuts.values())) * (restarts.HOOK_LINE_TOKENS + SHORT_REPLY_TOKENS)
+    if restart:
+        restart(structs.replace(course, peak_tokens=course.peak_tokens + added) if added else course, replica, steps)
+    if cuts:  # the policy may have had no reason to look at this thread
+        deque(steps, maxlen=0)
+
+
+def play(courses: Iterable[Course], cuts: list[Cuts] | None, restart: restarts.Restarts | None) -> TotalsChange:
     change = TotalsChange()
-    for course, its_cuts in zip(courses, cuts or [{}] * len(courses), strict=True):
-        replica = Replica(course.work, change)
-        steps = _walk(course, its_cuts, replica)
-        added = sum(map(len, its_cuts.values())) * (restarts.HOOK_LINE_TOKENS + SHORT_REPLY_TOKENS)
-        if restart:
-            restart(
-                structs.replace(course, peak_tokens=course.peak_tokens + added) if added else course, replica, steps
-            )
-        if its_cuts:  # the policy may have had no reason to look at this thread
-            deque(steps, maxlen=0)
+    for number, course in enumerate(courses):
+        play_one(course, cuts[number] if cuts else {}, restart, change)
     return change
 
 
-def with_zenify(courses: list[Course], denials: list[Cuts], config: Config) -> TotalsChange:
+def with_cuts(courses: Iterable[Course], cut: Cut | None, restart: restarts.Restarts | None) -> TotalsChange:
+    """Like `play`, but it finds the cuts in the same pass."""
+    change = TotalsChange()
+    for course in courses:
+        play_one(course, cuts_of(course, cut) if cut else {}, restart, change)
+    return change
+
+
+def with_zenify(courses: Iterable[Course], denials: list[Cuts], config: Config) -> TotalsChange:
     return play(courses, denials, restarts.asking(config))
 
 
-def with_auto_compact(courses: list[Course], size_tokens: int) -> TotalsChange:
+def with_auto_compact(courses: Iterable[Course], size_tokens: int) -> TotalsChange:
     return play(courses, None, restarts.compacting(size_tokens))
 
 
-def with_cap(courses: list[Course], cut: Cut) -> TotalsChange:
-    return play(courses, find_cuts(courses, cut), None)
+def with_cap(courses: Iterable[Course], cut: Cut) -> TotalsChange:
+    return with_cuts(courses, cut, None)
 
 
 def _walk(course: Course, cuts: Cuts, replica: Replica) -> restarts.Steps:

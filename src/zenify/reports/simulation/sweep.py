@@ -1,7 +1,9 @@
 """Every policy at every size, replayed on one history."""
 
 import copy
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import compress
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -12,7 +14,7 @@ from zenify.history import parallel
 from zenify.history.selection import CountedWork, prompt_usd
 from zenify.reports import spend
 from zenify.reports.simulation import folding, pricing, restarts, scenarios
-from zenify.reports.simulation.course import Course
+from zenify.reports.simulation.course import Course, Courses
 from zenify.reports.simulation.replica import TotalsChange
 
 BUDGET_KEY = "meter.context_tokens"
@@ -68,7 +70,7 @@ class Load(Struct):
 
 
 def load_of(works: list[CountedWork], cells: list[spend.Cell] | None = None) -> Load:
-    carried = sum([request.context for work in works for request, _ in work.counted()])
+    carried = sum(sum(map(attrgetter("context"), compress(work.thread.requests, work.rates))) for work in works)
     return Load(carried, spend.total(cells or spend.cells(works)).usd)
 
 
@@ -85,7 +87,7 @@ def restarts_of(kind: str, size: int, config: Config) -> restarts.Restarts:
 
 
 def run(
-    courses: list[Course],
+    courses: Courses,
     real: Load,
     config: Config,
     more_sizes: Iterable[int] = (),
@@ -93,7 +95,6 @@ def run(
     known: Mapping[tuple[str, int], Option] | None = None,
 ) -> list[Option]:
     """The rows of these `kinds`. Those that are `known` already are not played again."""
-    denials = scenarios.find_cuts(courses, scenarios.guard(config))
     sizes = sorted({*SWEPT_TOKENS, config.number(BUDGET_KEY), *more_sizes} - {0})
     rows = [
         *((kind, size) for size in sizes for kind in (BUDGET, AUTO_COMPACT, FOLD)),
@@ -105,32 +106,40 @@ def run(
     ]
     rows, found = [row for row in rows if row[0] in kinds], dict(known or {})
     wanted = [row for row in rows if row not in found]
-
-    def play(row: tuple[str, int]) -> TotalsChange:
-        kind, size = row
-        if kind == HOUR_CACHE:
-            return _with_hour_cache([course.work for course in courses])
-        if kind in CAPS:
-            return scenarios.with_cap(courses, CAPS[kind](size))
-        cuts = None if kind == AUTO_COMPACT else denials  # the host's setting comes without our guard
-        return scenarios.play(courses, cuts, restarts_of(kind, size, config))
-
-    count = parallel.forks(min(sum([len(course.steps) for course in courses]) // WORKER_REQUESTS, len(wanted)))
-    for row, change in parallel.each(play, [wanted[start::count] for start in range(count)]):
-        found[row] = _option(*row, real, change)
+    count = parallel.forks(min(sum([len(work.rates) for work in courses.works]) // WORKER_REQUESTS, len(wanted)))
+    shares = [[tuple(wanted[start::count])] for start in range(count) if wanted]
+    for share, changes in parallel.each(lambda share: _play(courses, share, config), shares):
+        found |= {row: _option(*row, real, change) for row, change in zip(share, changes, strict=True)}
     return [found[row] for row in rows]
+
+
+def _play(courses: Iterable[Course], rows: Sequence[tuple[str, int]], config: Config) -> list[TotalsChange]:
+    """What each row changes. All are played on one thread before the next, so that each is laid out only once."""
+    changes, guard = [TotalsChange() for _ in rows], scenarios.guard(config)
+    policies = {row: restarts_of(*row, config) for row in rows if row[0] in (BUDGET, AUTO_COMPACT, *FOLDS)}
+    for course in courses:
+        denials = scenarios.cuts_of(course, guard)
+        for (kind, size), change in zip(rows, changes, strict=True):
+            if kind == HOUR_CACHE:
+                change.usd += _hour_cache_usd(course.work)
+            elif kind in CAPS:
+                scenarios.play_one(course, scenarios.cuts_of(course, CAPS[kind](size)), None, change)
+            else:
+                cuts = {} if kind == AUTO_COMPACT else denials  # the host's setting comes without our guard
+                scenarios.play_one(course, cuts, policies[kind, size], change)
+    return changes
 
 
 def by_row(options: list[Option]) -> dict[tuple[str, int], Option]:
     return {(option.kind, option.size): option for option in options}
 
 
-def _with_hour_cache(works: list[CountedWork]) -> TotalsChange:
+def _hour_cache_usd(before: CountedWork) -> float:
     def usd(work: CountedWork) -> float:
         return sum([prompt_usd(request, rates) for request, rates in work.counted()])
 
-    pairs = zip(works, map(pricing.with_hour_cache, works), strict=True)
-    return TotalsChange(usd=sum([usd(after) - usd(before) for before, after in pairs if after is not before]))
+    after = pricing.with_hour_cache(before)
+    return 0 if after is before else usd(after) - usd(before)
 
 
 def _option(kind: str, size: int, real: Load, change: TotalsChange) -> Option:

@@ -1,5 +1,6 @@
 """Replays a user's history with changes made, and compares it with the way that they are set up now."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from zenify.core.prices import Prices
 from zenify.history.selection import UNPRICED, CountedWork, History
 from zenify.reports import spend
 from zenify.reports.simulation import pricing, scenarios, sweep
-from zenify.reports.simulation.course import courses
+from zenify.reports.simulation.course import Courses
 from zenify.reports.simulation.sweep import BUDGET, TOKENS, USD, BeforeAfter, Load, Option
 from zenify.reports.tune import disuse, standing
 
@@ -24,6 +25,9 @@ class Scenario(NamedTuple):
     works: list[CountedWork]
     config: Config
     restarts: Option | None
+
+    def with_each(self, change: Callable[[CountedWork], CountedWork]) -> "Scenario":
+        return self._replace(works=[work if (new := change(work)) is work else new.packed() for work in self.works])
 
 
 class Tuner:
@@ -50,7 +54,7 @@ class Tuner:
         self.sessions = len({work.session for work in self.works})
         self.standing = standing.find(self.setup, config)
         self.real = sweep.load_of(self.works, cells if self.works is history.works else None)
-        self.courses = courses(self.works)
+        self.courses = Courses(self.works)
         kinds = self.standing.kinds if advice_only else sweep.KINDS
         self.options = sweep.by_row(sweep.run(self.courses, self.real, config, self.standing.sizes, kinds))
         self.automatic = self.options[self.standing.automatic] if self.standing.automatic else None
@@ -59,9 +63,11 @@ class Tuner:
     @cached_property
     def measure(self) -> str:
         """What savings are shown in: dollars, unless most of the use had no price."""
-        counted = [pair for work in self.history.works for pair in work.counted()]
-        unpriced = [request.context for request, rates in counted if rates is UNPRICED and not self.as_model]
-        mostly_priced = len(unpriced) < len(counted) and sum(unpriced) * 2 <= self.real.carried_tokens
+        works = self.history.works
+        counted = sum([len(work.rates) - work.rates.count(None) for work in works])
+        partly = (work for work in works if UNPRICED in work.rates and not self.as_model)
+        unpriced = [request.context for work in partly for request, rates in work.counted() if rates is UNPRICED]
+        mostly_priced = len(unpriced) < counted and sum(unpriced) * 2 <= self.real.carried_tokens
         return USD if self.real.usd and mostly_priced else TOKENS
 
     @property
@@ -102,7 +108,6 @@ class Tuner:
         load = self.real if works is self.works else sweep.load_of(works)
         if not (option or self.standing.hooks_run):
             return load
-        laid_out = self.courses if works is self.works else courses(works)
-        cuts = scenarios.find_cuts(laid_out, scenarios.guard(config)) if self.standing.hooks_run else None
+        guard = scenarios.guard(config) if self.standing.hooks_run else None
         restarts = sweep.restarts_of(option.kind, option.size, config) if option else None
-        return load.changed(scenarios.play(laid_out, cuts, restarts))
+        return load.changed(scenarios.with_cuts(Courses(works), guard, restarts))

@@ -91,7 +91,9 @@ class Speakers:
             elif entry.custom_title or entry.ai_title:
                 about.named = about.named or bool(entry.custom_title)
                 about.title = entry.custom_title or (about.title if about.named else entry.ai_title) or ""
-            elif (data := entry.data) and not isinstance(data, str) and not isinstance(inner := data.message or "", str):
+            elif (
+                (data := entry.data) and not isinstance(data, str) and not isinstance(inner := data.message or "", str)
+            ):
                 inner.version, inner.timestamp = entry.version, inner.timestamp or entry.timestamp
                 if handle := HANDLERS.get(inner.type):
                     found += handle(self._subagent((data.agent_id or "", True)), inner)

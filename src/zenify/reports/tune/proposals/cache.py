@@ -61,7 +61,7 @@ def _if_it_pays(tuner: Tuner) -> Proposal | None:
 
 
 def _for_an_hour(scenario: Scenario) -> Scenario:
-    return scenario._replace(works=list(map(pricing.with_hour_cache, scenario.works)))
+    return scenario.with_each(pricing.with_hour_cache)
 
 
 def _in_the_way(tuner: Tuner) -> str:

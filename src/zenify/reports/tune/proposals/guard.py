@@ -61,8 +61,8 @@ def _of_limit(limit_tokens: int, denied: list[int], tuner: Tuner) -> Proposal:
 
 
 def _with_limit(scenario: Scenario, limit_tokens: int) -> Scenario:
-    works = [passing(work, limit_tokens) for work in scenario.works]
-    return scenario._replace(works=works, config=sweep.varied(scenario.config, KEY, limit_tokens))
+    passed = scenario.with_each(lambda work: passing(work, limit_tokens))
+    return passed._replace(config=sweep.varied(scenario.config, KEY, limit_tokens))
 
 
 def _denied_images(tuner: Tuner) -> list[int]:

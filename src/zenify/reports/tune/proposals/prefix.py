@@ -79,4 +79,4 @@ def _latest_with(unused: list[sizes.Unused], tuner: Tuner) -> Thread | None:
 
 
 def _without(scenario: Scenario, unused: list[sizes.Unused]) -> Scenario:
-    return scenario._replace(works=[sizes.without(work, unused) for work in scenario.works])
+    return scenario.with_each(lambda work: sizes.without(work, unused))
