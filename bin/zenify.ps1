@@ -3,7 +3,7 @@
 $config = if ($env:CLAUDE_CONFIG_DIR) { $env:CLAUDE_CONFIG_DIR } else { "$HOME/.claude" }
 $kept = "$config/plugins/data/zenify-zenify/python"
 $python = if ([IO.File]::Exists($kept)) { [IO.File]::ReadAllText($kept).TrimEnd() }
-if (-not [IO.File]::Exists($python)) { $python = & "$PSScriptRoot/../plugin/find-python.ps1" }
+$python = & "$PSScriptRoot/../plugin/find-python.ps1" $python
 if (-not $python) {
     [Console]::Error.WriteLine('zenify: there is no Python 3.11 or later on PATH; install one')
     exit 1

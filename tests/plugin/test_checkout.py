@@ -77,6 +77,45 @@ def test_no_python_is_told_once_and_looked_for_at_each_session(box, hook):
     assert "hookSpecificOutput" in hook()
 
 
+NO_PROGRAM = {
+    "empty": b"",
+    "damaged": b"\x7fELF\0\0",
+    "orphaned": b"#!/gone\n",
+    "failing": b"#!/bin/sh\nexit 1",
+    "folder": None,
+}
+
+
+def spoil(path, kind):
+    path.unlink(missing_ok=True)
+    path.mkdir() if kind == "folder" else path.write_bytes(NO_PROGRAM[kind])
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize("kind", ["empty", "damaged", "folder"])
+def test_a_saved_python_that_is_no_longer_a_program_is_replaced_or_told_of(box, hook, kind):
+    saved = box.write(data(box) / "python", f"{spoil(box.root / 'saved', kind)}\n")
+    assert "hookSpecificOutput" in hook()
+    assert Path(saved.read_text().strip()).samefile(sys.executable)
+    box.write(saved, f"{spoil(box.root / 'bin/python3', kind)}\n")
+    assert "Python 3.11 or later" in hook()["systemMessage"]
+
+
+def test_a_hook_that_fails_on_a_good_python_is_not_run_twice(box, checkout, hook):
+    (checkout / "plugin/start.py").write_text(
+        f"open({str(box.root / 'runs')!r}, 'a').write('run'); raise SystemExit(1)"
+    )
+    assert (hook(), hook()) == (None, None)
+    assert (box.root / "runs").read_text() == "run" * 2
+
+
+@pytest.mark.parametrize("kind", NO_PROGRAM)
+def test_the_command_passes_over_a_saved_python_that_is_no_longer_a_program(box, checkout, kind):
+    box.write(data(box) / "python", f"{spoil(box.root / 'saved', kind)}\n")
+    assert "piped" in box.run(checkout / "bin/zenify", "peek", stdin=b"piped").stdout
+
+
 def test_a_denial_does_not_name_another_zenify_that_comes_first(box, checkout):
     box.write(box.root / "bin/zenify", "#!/bin/sh\nexit 1").chmod(0o755)
     event = box.tool_event("PreToolUse", "Read", {"file_path": str(guarded_files.log(box.workspace / "big.log"))})
@@ -86,16 +125,19 @@ def test_a_denial_does_not_name_another_zenify_that_comes_first(box, checkout):
 
 
 def test_the_command_uses_the_hooks_python_and_says_when_there_is_none(box, checkout):
-    (checkout / "plugin/probe.py").write_text("raise SystemExit(1)")
+    (box.root / "bin/python3").rename(box.root / "off the path")
+    (box.root / "bin/dirname").symlink_to(shutil.which("dirname"))
+    box.env["PATH"] = str(box.root / "bin")
     done = box.run(checkout / "bin/zenify", "peek", stdin=b"piped")
     assert (done.returncode, done.stderr) == (1, "zenify: there is no Python 3.11 or later on PATH; install one\n")
-    box.write(data(box) / "python", f"{box.root}/bin/python3\n")
+    box.write(data(box) / "python", f"{box.root}/off the path\n")
     assert "piped" in box.run(checkout / "bin/zenify", "peek", stdin=b"piped").stdout
 
 
 def test_the_command_in_powershell(box, checkout):
     line = "echo 'é b' | zenify peek --find 'é b'; zenify peek 'no such'; exit $LASTEXITCODE"
     env = {"PATH": f"{box.env['PATH']}:{checkout / 'bin'}", "DOTNET_ROOT": machine.OUTER.get("DOTNET_ROOT", "")}
+    box.write(data(box) / "python", f"{spoil(box.root / 'saved', 'damaged')}\n")
     (checkout / "bin/zenify").unlink()  # only Linux could run it
     done = box.run(
         machine.program("pwsh"), *shell.POWERSHELL_FLAGS, line, env=env | {"POWERSHELL_TELEMETRY_OPTOUT": "1"}
