@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import history, managed, script
+from tests.support import folding, history, managed, script
 from tests.support.workspaces import check
 from zenify import wiring
 from zenify.core.host.settings.setup import Setup
@@ -95,15 +95,17 @@ def test_an_older_host_is_said_to_get_the_summary(box, relay, version, notes, mo
         (UNGUARDED | {"enabledPlugins": {"zenify-fold@skills-dir": False}}, "enabledPlugins"),
     ],
 )
-def test_it_is_said_to_fold_exactly_where_the_host_calls_the_mod(box, host, relay, monkeypatch, policy, cause):
+def test_it_is_said_to_fold_exactly_where_the_host_lets_the_mod(box, host, relay, monkeypatch, policy, cause):
     if policy:
         box.write(managed.folder(box, host, monkeypatch) / "managed-settings.json", json.dumps(policy))
-    marker = box.root / "called"
-    box.write(relay, relay.read_text().replace(json.dumps(PYTHON), f'"sh", "-c", "touch {marker}"'))
-    large = script.context_of(host, 130_000, script.bash("echo 2"))
-    host.run([script.bash("echo 1"), large, script.context_of(host, None, "<summary>s</summary>")])
+    box.write(box.config, "[fold]\nnotes = false\n")  # so that every host with mods folds
+    box.zenify("auto", "on", "--budget", "120k")
+    assert ("autoCompactWindow" in box.settings.read_text()) == bool(cause)
+    run = host.run([*folding.work(box), *folding.passing(host, script.bash("echo 2"), "<summary>s</summary>", "ok")])
+    sent = script.words(run.requests[-1])
     status = auto_status.find(Setup(box.workspace))
-    assert marker.exists() == status.folds == (not cause)
+    assert (folding.FOLD in sent) == status.folds == (not cause)
+    assert "EARLY-42" not in sent, "with the mod or without, the context restarts at the budget"
     assert cause in status.problems[0].message if cause else status.problems == []
 
 
