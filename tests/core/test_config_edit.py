@@ -1,8 +1,7 @@
-import json
-
 import pytest
 
 from zenify.core import config_edit
+from zenify.wiring import tuned
 
 OWN = "# my limits\n[meter]\ncontext_tokens  = 200_000  # a big window\n\n# images\n[guard]\nimage_bytes = 5\n"
 
@@ -116,18 +115,20 @@ def test_what_overrides_the_new_value_is_named(box):
 
 
 def test_undo_restores_the_bytes_or_keeps_later_edits(box):
-    assert config_edit.undo(config_edit.put("guard.image_tokens", 900))
+    def tuned_and_undone(*by_hand):
+        tuned.change_config("meter.context_tokens", 5, dry_run=False)
+        if by_hand:
+            config_edit.put(*by_hand)
+        return box.zenify("tune", "--undo").stdout
+
+    assert "back to its default" in tuned_and_undone()
     assert not box.config.exists()
     box.write(box.config, OWN)
-    edit = config_edit.Edit(**json.loads(json.dumps(config_edit.put("meter.context_tokens", 5)._asdict())))
-    assert config_edit.undo(edit)
+    assert "back to 200000" in tuned_and_undone()
     assert box.config.read_text() == OWN
-    edit = config_edit.put("meter.context_tokens", 5)
-    config_edit.put("guard.image_bytes", 6)
-    assert config_edit.undo(edit)
+    tuned_and_undone("guard.image_bytes", 6)
     assert values(box) == {"meter.context_tokens": 200_000, "guard.image_bytes": 6}
-    config_edit.put("meter.context_tokens", 7)
-    assert not config_edit.undo(edit)
+    assert "Kept meter.context_tokens" in tuned_and_undone("meter.context_tokens", 7)
     assert values(box)["meter.context_tokens"] == 7
 
 

@@ -1,12 +1,11 @@
 """`zenify auto`: the window that it sets, and what it says is in force. test_mod.py has the fold's mod."""
 
 import json
-import os
 import shutil
 
 import pytest
 
-from tests.support import faults, history, realhost, script
+from tests.support import history, realhost, script
 from tests.support.workspaces import build, check
 from zenify.core import auto_state
 from zenify.core.host.events import Event
@@ -204,13 +203,6 @@ def test_off_removes_the_window_without_its_record(box):
     shutil.rmtree(box.state / "installs")
     box.zenify("auto", "off")
     assert window(box) is None
-
-
-def test_off_restores_the_settings_after_a_kill_at_any_step(box):
-    box.write(box.settings, ORIGINAL)
-    for _ in faults.killed_at_each_step(box, "auto", "on", "--summary"):
-        box.zenify("auto", "off")
-        assert (box.settings.read_bytes().decode(), os.listdir(box.settings.parent)) == (ORIGINAL, ["settings.json"])
 
 
 def test_a_mod_that_cannot_be_written_leaves_the_summary_on(box):

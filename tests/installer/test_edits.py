@@ -40,7 +40,7 @@ def test_a_value_that_the_user_changed_since_is_theirs(box):
     by_hand(box, "153000", "200000")
     by_hand(box, '"Workflow"', '"Workflow", "Bash(rm *)"')
     assert json.loads(undo(box)) == {"autoCompactWindow": 200_000, "permissions": {"deny": ["Bash(rm *)"]}}
-    assert record.load_all(box.settings) == {}
+    assert record.load_all(box.settings) == ()
 
 
 def test_what_the_user_already_had_stays(box):
@@ -95,7 +95,7 @@ def test_a_file_that_keeps_changing_is_left_alone(box, monkeypatch):
     save_during_the_write(box, monkeypatch, times=apply.ATTEMPTS)
     with pytest.raises(ZenifyError, match="keeps changing"):
         edit(box, WINDOW)
-    assert (os.listdir(box.settings.parent), record.load_all(box.settings)) == (["settings.json"], {})
+    assert (os.listdir(box.settings.parent), record.load_all(box.settings)) == (["settings.json"], ())
 
 
 def test_only_a_dead_writers_temporary_file_is_removed(box):

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import history
 from tests.support.chat import START, Chat, bash, edit, read
+from zenify.wiring import auto
 
 READ, WRITE, OUTPUT = 0.2e-6, 5e-6, 20e-6
 NOTE = "znf session: background from before /clear"
@@ -185,8 +186,40 @@ def test_a_compaction_that_auto_brought_forward_is_credited(box):
     for name, before, trigger in (("a", 121_000, "auto"), ("b", 121_000, "manual"), ("c", 367_000, "auto")):
         steps(summarise(full(box, name=name, start=soon), before, trigger), 2)
     steps(summarise(full(box, name="earlier")), 2)
-    assert {restart["session"] for restart in gain(box)["restarts"] if restart["credited"]} == {"a"}
+    assert credited(box) == {"a"}
     assert "1 early compaction" in box.zenify("gain").stdout
+
+
+def credited(box):
+    return {restart["session"] for restart in gain(box)["restarts"] if restart["credited"]}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("later", ["on --summary", "on --summary --budget 70k", "on --budget 300k", "off"])
+def test_what_auto_saved_outlasts_any_later_choice(box, version, later):
+    box.zenify("auto", "on", "--summary")
+    choice = json.loads(auto.choice_file().read_text()) | {"budget": 120_000, "since": START.timestamp()}
+    if version == 1:  # which has only its file's time
+        choice = {"version": 1, "budget": 120_000, "fold": False}
+    os.utime(box.write(auto.choice_file(), json.dumps(choice)), (START.timestamp(),) * 2)
+    steps(summarise(full(box, name="then"), 121_000), 2)
+    steps(summarise(full(box, name="afterwards", start=datetime.now(UTC) + timedelta(hours=1)), 150_000), 2)
+    is_same = later == "on --summary"
+    for _ in range(2):
+        box.zenify("auto", *later.split())
+        assert credited(box) == {"then", *["afterwards"] * is_same}
+    if is_same:
+        assert json.loads(auto.choice_file().read_text()).items() >= {"version": 2, "since": START.timestamp()}.items()
+
+
+@pytest.mark.parametrize("budget", ["auto", "200k"])
+def test_a_summary_that_the_mod_fell_back_on_is_credited(box, budget):
+    full(box, name="usual")
+    reached = box.json("auto", "on", "--budget", budget)["budget"]
+    soon = datetime.now(UTC) + timedelta(minutes=1)
+    for name, before in (("reached", reached + 3_000), ("a smaller window", 67_000), ("the window's end", 367_000)):
+        steps(summarise(full(box, name=name, start=soon), before), 2)
+    assert credited(box) == {"reached"}
 
 
 @pytest.mark.parametrize("note", [f"{NOTE} (session 1284c080).", f"{NOTE}."], ids=["named", "first release"])
@@ -243,9 +276,8 @@ def test_it_starts_at_the_install_which_later_changes_do_not_move(box):
     assert "no request.\n\nThe meter asks at 150k" in box.zenify("gain").stdout
 
     (record,) = (box.state / "installs").iterdir()
-    record.write_text(
-        json.dumps({key: value for key, value in json.loads(record.read_text()).items() if key != "time"})
-    )
+    (change,) = json.loads(record.read_text())["changes"]
+    record.write_text(json.dumps(change | {"version": 1, "time": None}))
     os.utime(record, (START.timestamp(),) * 2)  # as the first release left it
     box.zenify("auto", "on")
     shown = box.zenify("gain").stdout

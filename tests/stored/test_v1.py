@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.support import guarded_files, history
 from tests.support.client import Client
 from zenify import wiring
+from zenify.wiring.record import load_all
 
 V1 = Path(__file__).with_name("v1")
 ORIGINAL = '{ "statusLine": {"type": "command", "command": "echo mine"} }\n'
@@ -62,7 +63,7 @@ def test_the_install_record_restores_the_original_after_an_upgrade(box):
     box.write(box.state / "installs" / f"{name}.json", json.dumps(record | {"made_folder": True}))
     box.write(box.settings.parent / "skills/znf-where/SKILL.md", (V1 / "skill.md").read_bytes())
     assert "Kept your own" not in box.zenify("install").stdout
-    assert json.loads((box.state / "installs" / f"{name}.json").read_text())["made_folder"], "the record was read"
+    assert load_all(box.settings)[0].made_folder, "the record was read"
     box.zenify("uninstall")
     assert box.settings.read_text() == ORIGINAL
     assert not (box.settings.parent / "skills").exists()

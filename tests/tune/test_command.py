@@ -93,6 +93,36 @@ def test_undo_goes_back_past_every_budget_that_tune_chose(box, own_budget):
     assert (status["budget"] if status["on"] else None) == own_budget
 
 
+def test_undo_goes_back_to_a_budget_that_sessions_have_outgrown(box):
+    box.write(box.settings, OWN_SETTINGS)
+    box.zenify("auto", "on", "--budget", "70k", "--summary")
+    before = box.settings.read_bytes()
+    long_turn(Chat(box), start=50_000)
+    assert box.json("tune", "--apply", "auto", "--yes")["applied"] == ["auto"]
+    assert "back to 70,000 tokens" in box.zenify("tune", "--undo").stdout
+    assert (box.settings.read_bytes(), box.json("auto")["budget"]) == (before, 70_000)
+    assert "nothing to undo" in box.zenify("tune", "--undo").stdout
+
+
+def test_undo_does_not_mind_that_the_host_now_rejects_the_settings(box, files):
+    def spoilt(data):
+        return data.replace(b"{", b'{"env": [],', 1)
+
+    box.zenify("auto", "on", "--summary", "--budget", "380k")
+    before = files()
+    box.zenify("tune", *EVERY, "--yes")
+    box.write(box.settings, spoilt(files()[0]))
+    box.zenify("tune", "--undo")
+    assert (json.loads(files()[0]), files()[1]) == (json.loads(spoilt(before[0])), before[1])
+
+
+def test_a_damaged_undo_record_is_named(box, files):
+    box.zenify("tune", "--apply", "prefix", "--yes")
+    (record,) = (box.state / "installs").iterdir()
+    record.write_text("{")
+    assert str(record) in box.zenify("tune", "--undo").stdout
+
+
 def test_on_a_terminal_it_offers_them_one_by_one(box, files):
     before = files()
     assert (on_terminal(box, "\n\n\n", "tune").count("[y/N]"), files()) == (3, before)

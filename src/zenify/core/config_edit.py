@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import tomllib
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -13,6 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from zenify.core import config, config_file, config_keys, files, folders
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
+from zenify.core.host.settings.edits import SettingsEdit
 
 BOM = "\ufeff"
 _PRICE = re.compile(r"""prices\.(?P<quote>["']?)(?P<model>[^"']+)(?P=quote)\.(?P<field>\w+)""")
@@ -39,19 +40,17 @@ def remove(key: str) -> ConfigEdit:
     return _apply(plan(key, None))
 
 
-def undo(edit: ConfigEdit) -> bool:
-    """Undo an edit, and return False if the user has changed that key since.
+def reverted(text: str, edits: Iterable[SettingsEdit], original: str | None) -> str:
+    """Each key goes back to the value that it has in `original`, unless the user has changed it since."""
+    _read()  # to name the cause, if the file cannot be edited
+    for (key,), value, _ in edits:
+        if value_in(text, key) == value != (old := value_in(original, key)):
+            text = BOM * text.startswith(BOM) + _edited(text.removeprefix(BOM), _steps(key), old)
+    return text
 
-    If the file is as the edit left it, its old bytes go back. Otherwise only the old value does.
-    """
-    now = plan(edit.key, None)
-    if now.before == edit.after:
-        _apply(now._replace(after=edit.before))
-    elif now.old == edit.new:
-        _apply(plan(edit.key, edit.old))
-    else:
-        return False
-    return True
+
+def value_in(text: str | None, key: str) -> object:
+    return _lookup((text or "").removeprefix(BOM), _steps(key))
 
 
 def plan(key: str, value: object) -> ConfigEdit:
@@ -142,6 +141,8 @@ def _edited(text: str, steps: list[str], value: object) -> str:
         document = tomlkit.parse(text)
         _change(document, steps, value)
         edited = document.as_string()
+        if value is None and not re.search(r"\n\r?\n\Z", text):  # a last table leaves the blank line before it
+            edited = re.sub(r"(?<=\n)\r?\n\Z", "", edited)
         if "\r\n" in text and text.count("\n") == text.count("\r\n"):  # tomlkit ends new lines with LF
             edited = re.sub(r"(?<!\r)\n", "\r\n", edited)
         if _lookup(edited, steps) == value and _others(edited, steps) == _others(text, steps):
@@ -182,21 +183,18 @@ def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
 
 
 def _apply(edit: ConfigEdit) -> ConfigEdit:
-    if edit.after == edit.before:
+    if edit.after is None or edit.after == edit.before:
         return edit
     path = os.path.realpath(folders.config_file())  # a link into someone's dotfiles stays a link
     if edit.before is not None and not os.access(path, os.W_OK):
         raise ZenifyError(f"{path} is read-only; make it writable, or change it where it comes from")
     files.make_private_folder(os.path.dirname(path))
     files.make_private_folder(folders.state())
-    with files.Lock(folders.state("config.lock")):
+    with files.Lock(folders.state("settings.lock")):  # the lock of `wiring.apply`, through which tune edits it
         if _read() != edit.before:
             raise ZenifyError(f"{path} changed meanwhile, and is left alone; try again")
-        if edit.after is None:
-            os.unlink(path)
-        else:
-            mode = files.PRIVATE_FILE if edit.before is None else stat.S_IMODE(os.stat(path).st_mode)
-            files.write_atomic(path, edit.after.encode(), mode)
+        mode = files.PRIVATE_FILE if edit.before is None else stat.S_IMODE(os.stat(path).st_mode)
+        files.write_atomic(path, edit.after.encode(), mode)
     return edit
 
 

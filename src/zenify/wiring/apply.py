@@ -12,7 +12,6 @@ from zenify.core.errors import ZenifyError
 from zenify.core.host import settings
 from zenify.wiring import record
 from zenify.wiring.plan import FileChange
-from zenify.wiring.record import INSTALL, Records
 
 ATTEMPTS = 5  # Claude Code saves the file when the user accepts a rule, which does not happen five times in a row
 
@@ -30,34 +29,35 @@ def carry_out(planner: Callable[[], FileChange], new_mode: int = files.PRIVATE_F
     """Plan and write, and plan again if the file changed in between. Returns what was done, and the backup's path."""
     for _ in range(ATTEMPTS):
         change = planner()
-        files.remove_leftovers(os.path.realpath(change.path))
-        if change.new == change.old and change.others.keys() == record.load_all(change.path).keys() - {INSTALL}:
+        for file in (os.path.realpath(change.path), record.location(change.path)):
+            files.remove_leftovers(str(file))
+        if change.new == change.old and change.records == record.load_all(change.path):
             return change, None
         with suppress(ChangedError):
             return change, write(change, new_mode)
     raise ZenifyError(f"{change.path} keeps changing, so it was left alone; run this again")
 
 
-def write(change: FileChange, new_mode: int) -> str | None:
-    """Write a planned change, and return the backup's path.
-
-    A failure on the way leaves the settings as they were. If the process is killed, the undo record is already saved.
-    """
-    records = {**change.others, **({INSTALL: change.record} if change.record else {})}
+def write(change: FileChange, new_mode: int = files.PRIVATE_FILE) -> str | None:
+    """Record a planned change, make it, and return the backup's path. A failure leaves the file as it was."""
     files.make_private_folder(folders.state())
     with files.Lock(folders.state("settings.lock")):
         _check_unchanged(change)
         before = record.load_all(change.path)
         try:
-            _save(change.path, records)
+            announce(change)
             backup = None if change.new == change.old else _replace(change, new_mode)
         except (OSError, ChangedError):
             with suppress(OSError):  # the first error is the one to report
-                _forget_others(change.path, before)
-                _save(change.path, before)
+                record.save_all(change.path, before)
             raise
-        _forget_others(change.path, records)
+        record.save_all(change.path, change.records)
     return backup
+
+
+def announce(change: FileChange) -> None:
+    """Save a record that is true both before the change and after it. What is being undone goes last, as if latest."""
+    record.save_all(change.path, change.records + change.undone)
 
 
 def _replace(change: FileChange, new_mode: int) -> str | None:
@@ -66,7 +66,8 @@ def _replace(change: FileChange, new_mode: int) -> str | None:
     # Replacing a file needs no right to write it, so its mode has to be honoured here.
     if change.old is not None and not (mode & stat.S_IWUSR and os.access(target, os.W_OK)):
         raise PermissionError(0, "Read-only file", str(change.path))
-    backup = None if change.old is None else record.back_up(change.path, change.old)
+    is_hosts = change.path.name.startswith("settings")  # zenify's own files get no backup
+    backup = record.back_up(change.path, change.old) if is_hosts and change.old is not None else None
     if change.new is None:
         _check_unchanged(change)
         target.unlink()
@@ -82,20 +83,10 @@ def _check_unchanged(change: FileChange) -> None:
         raise ChangedError(f"{change.path} changed meanwhile, so it was left alone; run this again")
 
 
-def _save(path: Path, records: Records) -> None:
-    for owner, saved in records.items():
-        record.save(path, saved, owner)
-
-
-def _forget_others(path: Path, records: Records) -> None:
-    for owner in {INSTALL, *record.load_all(path)} - records.keys():
-        record.forget(path, owner)
-
-
 @contextmanager
 def tidying(path: Path) -> Iterator[None]:
     """Wrap an undo, and afterwards remove the settings' folder if zenify made it and it is empty."""
-    made_folder = any(saved.made_folder for saved in record.load_all(path).values())
+    made_folder = any(saved.made_folder for saved in record.load_all(path))
     yield
     if made_folder:
         with suppress(OSError):  # it holds something else

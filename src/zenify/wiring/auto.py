@@ -2,21 +2,22 @@
 
 import json
 import math
-import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from zenify.core import auto_state, config, files, policy, text
 from zenify.core.config import Config
 from zenify.core.errors import ZenifyError
-from zenify.core.host import compaction, paths
+from zenify.core.fields import Fields
+from zenify.core.host import compaction, paths, settings
 from zenify.core.host.limits import COMPACT_MARGIN_TOKENS
 from zenify.core.host.settings import edits, setup
 from zenify.core.host.settings.edits import SettingsEdit
 from zenify.core.host.transcript import recent
 from zenify.core.prices import Prices
-from zenify.wiring import apply, mod, plan, record
+from zenify.wiring import apply, auto_periods, mod, plan, record
 
 OWNER = "auto"
 VERSION = 2
@@ -30,21 +31,24 @@ class Choice(NamedTuple):
 
 
 def chosen() -> Choice | None:
-    stored = auto_state.stored()
+    return _choice_of(auto_state.stored())
+
+
+def choice_in(stored: str | None) -> Choice | None:
+    """The choice in a text of its file."""
+    return _choice_of(_parsed(stored))
+
+
+def _choice_of(stored: Fields) -> Choice | None:
     return Choice(stored.count("budget"), stored.flag("fold")) if stored.count("version") else None
 
 
-def since() -> float:
-    """When the present choice was made. Version 1 did not record that."""
-    return auto_state.stored().count("since") or os.path.getmtime(auto_state.path())
+def _parsed(stored: str | None) -> Fields:
+    return Fields.parse((stored or "{}").encode())
 
 
-def _remember(choice: Choice, window: int) -> None:
-    if (choice, window) == (chosen(), auto_state.window_budget(auto_state.stored())):
-        return
-    stored = {"version": VERSION, "settings": str(settings_file()), **choice._asdict(), "window": window}
-    files.make_private_folder(str(Path(auto_state.path()).parent))
-    files.write_atomic(auto_state.path(), json.dumps(stored | {"since": int(time.time())}, indent=2).encode())
+def choice_file() -> Path:
+    return Path(auto_state.path())
 
 
 def settings_file() -> Path:
@@ -112,27 +116,35 @@ def window_budget(choice: Choice) -> int:
 def plan_on(budget: int, fold: bool = True) -> plan.FileChange:
     """The change to the settings. A ZenifyError says why there can be none."""
     check_budget(budget)
-    return _plan_window(window_budget(Choice(budget, fold)))
+    window = window_budget(Choice(budget, fold))
+    return plan.checked(_plan_window(window)) if window else plan_off()
 
 
 def _plan_window(budget: int) -> plan.FileChange:
-    if not budget:
-        return plan_off()
-    change = plan.edit(settings_file(), OWNER, [_window(budget)])
-    if problem := setup.layer_of("user", change.path, change.new).problem:
-        raise ZenifyError(f"{change.path} {problem}")
+    """A window that is taken back stays listed for now, or after a kill `plan_off` would think its record lost."""
+    if budget:
+        return plan.edit(settings_file(), OWNER, [_window(budget)])
+    off = plan_off()
+    return off._replace(kept=off.kept + off.undone, undone=())
+
+
+def plan_off() -> plan.FileChange:
+    change, window = plan.undo(settings_file(), OWNER), auto_state.window_budget(auto_state.stored())
+    # The record is gone, and the user's own window with it, so ours is only removed.
+    if window and change.old and not change.undone:
+        return change._replace(new=edits.reverted(change.old, [_window(window)], None))
     return change
 
 
-def turn_on(budget: int, fold: bool = True) -> plan.FileChange:
+def turn_on(budget: int, fold: bool = True, owner: str = OWNER) -> plan.FileChange:
     """Turn auto on. If the mod cannot be written, it is on with the host's summary, which is a state that works."""
-    check_budget(budget)
-    change = _apply(Choice(budget, fold))
+    plan_on(budget, fold)  # to refuse before anything is written
+    change = _choose(Choice(budget, fold), owner)
     try:
-        mod.write() if mod.is_wanted(fold) else mod.remove()
+        _match_mod(fold)
     except (OSError, ZenifyError) as error:
         if fold:
-            _apply(Choice(budget, False))
+            _choose(Choice(budget, False), owner)
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else error
         raise ZenifyError(
             f"auto is on, but the mod for the fold could not be {'written' if fold else 'removed'} ({cause}); "
@@ -141,10 +153,14 @@ def turn_on(budget: int, fold: bool = True) -> plan.FileChange:
     return change
 
 
-def _apply(choice: Choice) -> plan.FileChange:
-    window = window_budget(choice)
+def _match_mod(fold: bool) -> None:
+    mod.write() if mod.is_wanted(fold) else mod.remove()
+
+
+def _choose(choice: Choice, owner: str) -> plan.FileChange:
+    old, window = _held(), window_budget(choice)
     try:
-        change, _ = apply.carry_out(lambda: _plan_window(window))
+        return _switch(plan.rewrite(choice_file(), owner, old, _text(choice, window), edits_for(choice)))
     except OSError as error:
         step = (
             f"set {compaction.WINDOW_KEY} to {_window(window).value}" if window else f"remove {compaction.WINDOW_KEY}"
@@ -153,26 +169,62 @@ def _apply(choice: Choice) -> plan.FileChange:
             f"{error.filename}: {error.strerror}. Nothing was changed; {step} in {settings_file()} yourself, "
             "and run this again"
         ) from error
-    _remember(choice, window)
+
+
+def _held() -> str | None:
+    """The text of the choice's file. A damaged file is cleared away, since it must not stop a change."""
+    if not chosen():
+        choice_file().unlink(missing_ok=True)
+    return settings.read_text(choice_file())
+
+
+def _text(choice: Choice, window: int) -> str:
+    """What to store. A choice that is in force already keeps its time."""
+    is_in_force = (choice, window) == (chosen(), auto_state.window_budget(auto_state.stored()))
+    stored = {"version": VERSION, "settings": str(settings_file()), **choice._asdict(), "window": window}
+    return json.dumps(stored | {"since": auto_periods.chosen_at() if is_in_force else int(time.time())}, indent=2)
+
+
+def edits_for(choice: Choice) -> tuple[SettingsEdit, ...]:
+    return tuple(SettingsEdit((key,), value) for key, value in choice._asdict().items())
+
+
+def reverted(stored: str, made: Iterable[SettingsEdit], original: str | None) -> str | None:
+    """A choice is taken back whole, unless someone has made another since."""
+    return original if (choice := choice_in(stored)) and edits_for(choice) == tuple(made) else stored
+
+
+def _switch(of_choice: plan.FileChange) -> plan.FileChange:
+    """Change the choice, and return the change that made the host's window follow it."""
+    apply.announce(of_choice)
+    window = auto_state.window_budget(_parsed(of_choice.new))
+    change, _ = apply.carry_out(lambda: _plan_window(window))
+    if of_choice.new != of_choice.old:
+        files.make_private_folder(str(of_choice.path.parent))
+        auto_periods.end_present()
+    apply.carry_out(lambda: of_choice)
+    if not window:
+        apply.carry_out(lambda: plan.undo(settings_file(), OWNER))
     return change
 
 
-def plan_off() -> plan.FileChange:
-    change, window = plan.undo(settings_file(), OWNER), auto_state.window_budget(auto_state.stored())
-    # The record is gone, and the user's own window with it, so ours is only removed.
-    if window and change.old and not record.load(change.path, OWNER):
-        return change._replace(new=edits.reverted(change.old, [_window(window)], None))
+def go_back(undo: plan.FileChange) -> plan.FileChange:
+    """Undo the choice, and put back the window that the earlier one had. Neither budget is checked."""
+    choice = choice_in(undo.new)
+    new = _text(choice, auto_state.window_budget(_parsed(undo.new))) if choice else None
+    with apply.tidying(settings_file()):
+        try:
+            _match_mod(bool(choice and choice.fold))
+        finally:
+            change = _switch(undo._replace(new=new))
     return change
 
 
 def turn_off() -> plan.FileChange:
-    with apply.tidying(settings_file()):
-        change, _ = apply.carry_out(plan_off)
-        Path(auto_state.path()).unlink(missing_ok=True)
-        mod.remove()
-    return change
+    return go_back(plan.FileChange(choice_file(), _held(), None, None, undone=record.load_all(choice_file())))
 
 
 def has_traces() -> bool:
     """Whether `turn_off` has anything to do, also after a killed run or with the state folder gone."""
-    return bool(chosen() or record.load(settings_file(), OWNER) or mod.is_installed())
+    has_window = any(saved.owner == OWNER for saved in record.load_all(settings_file()))
+    return bool(chosen() or record.load_all(choice_file()) or has_window or mod.is_installed())

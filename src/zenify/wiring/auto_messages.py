@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from zenify.core import plugin_home
+from zenify.core.errors import ZenifyError
 from zenify.core.host import compaction
 from zenify.core.host.settings.setup import Setup
-from zenify.wiring import apply, auto, auto_status, merge, mod, plan
+from zenify.wiring import apply, auto, auto_status, merge, mod, plan, plugin
 
 LIVE = "Open sessions that have the mod follow by their next prompt."
 WHEN = "That applies from the next start of Claude Code; `claude --continue` keeps a conversation."
@@ -17,13 +19,13 @@ NAMES = {
 }
 
 
-def turn_on(choice: auto.Choice, dry_run: bool) -> list[str]:
+def turn_on(choice: auto.Choice, dry_run: bool, owner: str = auto.OWNER) -> list[str]:
     """Turn auto on as one step of another command, and return the lines that say what happened."""
     of_mod = mod_change(choice.fold)
     if dry_run:
         return planned(auto.plan_on(*choice), of_mod)
     earlier = auto.chosen()
-    return [*done(auto.turn_on(*choice), of_mod, earlier), *in_force(auto_status.find(Setup(Path.cwd())))]
+    return [*done(auto.turn_on(*choice, owner), of_mod, earlier), *in_force(auto_status.find(Setup(Path.cwd())))]
 
 
 def mod_change(wanted: bool) -> str:
@@ -34,7 +36,10 @@ def mod_change(wanted: bool) -> str:
 
 
 def window(settings: str | None) -> int | None:
-    return merge.parsed(settings).count(compaction.WINDOW_KEY) or None
+    try:
+        return merge.parsed(settings).count(compaction.WINDOW_KEY) or None
+    except ZenifyError:  # the host ignores such a file
+        return None
 
 
 def _window_line(change: plan.FileChange) -> str:
@@ -49,7 +54,7 @@ def done(change: plan.FileChange, mod_change: str, earlier: auto.Choice | None =
     if mod_change:
         lines.append(f"{'Wrote' if mod_change == 'write' else 'Removed'} the mod that folds, {mod.folder()}")
     if change.new != change.old:
-        return [*lines, WHEN]
+        return [*lines, WHEN, *([plugin.LEFT_BEHIND] if change.record and plugin_home.checkout() else [])]
     if mod_change == "write":
         return [*lines, f"{LIVE} Any other gets it when it restarts; `claude --continue` keeps a conversation."]
     return [*lines, LIVE] if lines or earlier != auto.chosen() else ["Nothing needed changing."]

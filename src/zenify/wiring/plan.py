@@ -1,9 +1,9 @@
-"""What a command would change in a settings file, worked out without writing anything."""
+"""What a command would change in a file, worked out without writing anything."""
 
 import os
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Iterable
 from pathlib import Path
-from types import MappingProxyType
 from typing import NamedTuple
 
 from zenify import wiring
@@ -11,7 +11,7 @@ from zenify.core import plugin_home
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.host import paths, settings
-from zenify.core.host.settings import edits
+from zenify.core.host.settings import edits, setup
 from zenify.core.host.settings.edits import SettingsEdit
 from zenify.wiring import merge, record
 from zenify.wiring.record import INSTALL, Records, UndoRecord
@@ -23,51 +23,50 @@ class FileChange(NamedTuple):
     path: Path
     old: str | None  # None if there is no file
     new: str | None
-    record: UndoRecord | None  # the installer's record; None once the hooks are removed
+    record: UndoRecord | None  # of this change; None for an undo, or where there is nothing new to record
     kept_statusline: str = ""  # the user's own command, where ours was not written
-    others: Mapping[str, UndoRecord] = MappingProxyType({})  # the records of the other owners that remain
+    kept: Records = ()  # the earlier changes that remain
+    undone: Records = ()
+
+    @property
+    def records(self) -> Records:
+        """The file's changes once this one is made."""
+        return (*self.kept, self.record) if self.record else self.kept
 
 
-def _change(path: Path, old: str | None, new: str | None, records: Records, kept_statusline: str = "") -> FileChange:
-    others = {owner: saved for owner, saved in records.items() if owner != INSTALL}
-    return FileChange(path, old, new, records.get(INSTALL), kept_statusline, others)
-
-
-def _made_folder(path: Path, records: Records) -> bool:
-    """Whether zenify made the settings' folder. Every owner records that, since any of them may be undone last."""
-    return any(saved.made_folder for saved in records.values()) or not path.parent.exists()
+def rewrite(path: Path, owner: str, old: str | None, new: str | None, made: Iterable[SettingsEdit] = ()) -> FileChange:
+    """A change by `owner`, whose edits are `made`."""
+    kept = record.load_all(path)
+    if new == old and any(saved.owner == owner for saved in kept):
+        return FileChange(path, old, new, None, kept=kept)
+    # Every change says whether zenify made the folder, since any of them may be undone last.
+    made_folder = any(saved.made_folder for saved in kept) or not path.parent.exists()
+    saved = UndoRecord(old, record.digest(new or ""), made_folder, tuple(made), owner, int(time.time()))
+    return FileChange(path, old, new, saved, kept=kept)
 
 
 def edit(path: Path, owner: str, wanted: Iterable[SettingsEdit]) -> FileChange:
-    """Add to what `owner`, a name of letters and dashes, has changed. No two owners may share a key or an entry."""
-    old, records, wanted = settings.read_text(path), record.load_all(path), tuple(wanted)
-    new = edits.applied(old, wanted, path)
-    original, others = _without_edits(owner, old, records)
-    keys = {change.keys for change in wanted if not change.is_entry}
-    earlier = [change for change in edits_of(path, owner) if change not in wanted and change.keys not in keys]
-    saved = UndoRecord(original, record.digest(new), _made_folder(path, records), (*earlier, *wanted))
-    return _change(path, old, new, others | {owner: saved})
+    """Edits to a settings file. No two owners may share a key or an entry."""
+    old, wanted = settings.read_text(path), tuple(wanted)
+    return rewrite(path, owner, old, edits.applied(old, wanted, path), wanted)
 
 
-def edits_of(path: Path, owner: str) -> tuple[SettingsEdit, ...]:
-    saved = record.load(path, owner)
-    return saved.edits if saved else ()
+def checked(change: FileChange) -> FileChange:
+    """Refuse an edit whose result the host would ignore. An undo is never checked."""
+    if change.new and (problem := setup.layer_of("user", change.path, change.new).problem):
+        raise ZenifyError(f"{change.path} {problem}")
+    return change
 
 
-def undo(path: Path, *owners: str) -> FileChange:
-    """Take back what `edit` did for these owners."""
-    old = new = settings.read_text(path)
-    settings.parse(old, path)
-    records = record.load_all(path)
-    for owner in owners:
-        new, records = _without_edits(owner, new, records)
-    return _change(path, old, new, records)
-
-
-def _without_edits(owner: str, text: str | None, records: Records) -> tuple[str | None, Records]:
-    if not (saved := records.get(owner)):
-        return text, records
-    return record.without(owner, text, records, lambda version: edits.reverted(version, saved.edits, saved.original))
+def undo(path: Path, owner: str | None, revert: record.Revert = edits.reverted, earlier: Records = ()) -> FileChange:
+    """Take back an owner's changes, or with None everyone's. `earlier` are changes that an old release kept apart."""
+    old, records = settings.read_text(path), earlier + record.load_all(path)
+    undone = tuple(saved for saved in records if owner in (None, saved.owner))
+    try:
+        new, kept = record.without(undone, old, tuple(saved for saved in records if saved not in undone), revert)
+    except settings.UnusableError as error:
+        raise settings.UnusableError(path, error.problem) from error
+    return FileChange(path, old, new, None, kept=kept, undone=undone)
 
 
 def is_plain(scope: str) -> bool:
@@ -95,10 +94,7 @@ def install(scope: str, workspace: Path, wrap: bool) -> FileChange:
     inherited = _inherited(scope, workspace)
     hooked = edits.as_object(old) if plugin_home.checkout() else merge.with_hooks(old, is_plain(scope))
     new, kept = _with_statusline(hooked, scope, inherited, wrap)
-    records = record.load_all(path)
-    original, others = _without_hooks(old, records, inherited)
-    saved = UndoRecord(original, record.digest(new), _made_folder(path, records))
-    return _change(path, old, new, others | {INSTALL: saved}, kept)
+    return rewrite(path, INSTALL, old, new)._replace(kept_statusline=kept)
 
 
 def _inherited(scope: str, workspace: Path) -> Fields:
@@ -127,18 +123,14 @@ def _with_statusline(text: str, scope: str, inherited: Fields, wrap: bool) -> tu
 
 
 def uninstall(scope: str, workspace: Path) -> FileChange:
-    """Take back what every owner did."""
-    path = paths.settings_file(scope, workspace)
-    change = undo(path, *sorted(record.load_all(path).keys() - {INSTALL}))
-    records = {INSTALL: change.record} if change.record else {}
-    new, _ = _without_hooks(change.new, records, _inherited(scope, workspace))
-    return FileChange(path, change.old, new, None)
-
-
-def _without_hooks(text: str | None, records: Records, inherited: Fields) -> tuple[str | None, Records]:
-    original = merge.parsed(records[INSTALL].original if INSTALL in records else None)
-    command = _users_command(inherited)
-    return record.without(INSTALL, text, records, lambda version: merge.without_ours(version, original, command))
+    """Take back what every owner did, and remove any of our entries that are left."""
+    change = undo(paths.settings_file(scope, workspace), None)
+    if change.new is None:
+        return change
+    settings.parse(change.new, change.path)  # to name the file, if it cannot be edited
+    first = next((saved.original for saved in change.undone if saved.owner == INSTALL), None)
+    original = merge.parsed(merge.without_ours(first or "", Fields(None)))
+    return change._replace(new=merge.without_ours(change.new, original, _users_command(_inherited(scope, workspace))))
 
 
 Change = FileChange  # its released name

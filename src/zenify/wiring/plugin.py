@@ -15,6 +15,7 @@ from zenify.wiring import smoke_test
 
 SETUP_SKILL = "znf-setup"
 REMOVE = f"/plugin uninstall {plugin_home.NAME}"
+LEFT_BEHIND = f"Removing the plugin would leave that setting behind, so type `/{SETUP_SKILL} remove` first."
 
 
 def hook_command(name: str) -> str:

@@ -9,20 +9,23 @@ from zenify.wiring import plugin, skill
 
 DESCRIPTION = "Keeps the context small: stops oversized reads, and carries your work across /clear and compaction."
 RELAY = "../src/zenify/handoff/register.js"
-SETUP = """description: Add zenify's statusline, and with "auto" its automatic fold
+SETUP = """description: On an older Claude Code, add zenify's statusline, and with "auto" its automatic restarts
 argument-hint: "[auto | remove]"
 disable-model-invocation: true
 allowed-tools: ["Bash(zenify install:*)", "PowerShell(zenify install:*)"]
 ---
-zenify's plugin cannot set a statusline or the compaction window by itself, so run one command for me:
+A recent Claude Code needs no setup: zenify's plugin draws the statusline unless I have my own, and `/znf on` turns \
+auto on. An older one needs entries in its settings, and so does adding zenify to a statusline of my own. Run one \
+command for me:
 
 - `zenify install --auto` if my words below ask for auto or the fold, with `--budget TOKENS` if they give a size;
 - `zenify uninstall` if they ask to remove or undo it;
 - otherwise `zenify install`, which adds only the statusline.
 
 The first run fetches a few Python packages, and may take a minute. If the sandbox stops it, change nothing by other \
-means: tell me to type the command myself, after a `!`. Then tell me in a few lines what changed. If it kept a \
-statusline of my own, ask me before you run it again with `--wrap-statusline`.
+means: tell me to type the command myself, after a `!`. Then tell me in a few lines what changed. If it says that \
+something applies from the next start, tell me to restart Claude Code, and that `claude --continue` keeps this \
+conversation. If it kept a statusline of my own, ask me before you run it again with `--wrap-statusline`.
 
 $ARGUMENTS
 """

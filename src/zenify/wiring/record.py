@@ -1,13 +1,16 @@
-"""What a settings file held before each owner changed it, so that undoing can put back the very same bytes.
+"""The one record of what zenify has changed in a file, from which any change can be taken back to the very same bytes.
 
-An owner is whatever can be undone on its own: the install, `auto`, or one of `tune`'s changes. Each has one file.
+The files are the host's settings, zenify's configuration and auto's choice. Each has a list of changes, saved whole.
+A change is listed before it is made, and stays listed until after it is undone. So the list may hold a change that the
+file lacks, whose reverse does nothing, but the file never holds one that the list lacks.
 """
 
 import hashlib
+import itertools
 import json
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,75 +19,93 @@ from zenify.core import files, folders
 from zenify.core.fields import Fields
 from zenify.core.host.settings.edits import SettingsEdit
 
-VERSION = 1
+VERSION = 2
 INSTALL = "install"
 KEPT_BACKUPS = 20  # this many are kept however old; an undo uses the record's text, not a backup
 BACKUP_SECONDS = 30 * 86_400  # time enough to notice that a change went wrong
 
 
 class UndoRecord(NamedTuple):
+    """One change to a file."""
+
     original: str | None  # None if there was no file
-    installed: str  # the digest of the text that the owner wrote
+    installed: str  # the digest of the text that took its place
     made_folder: bool
     edits: tuple[SettingsEdit, ...] = ()  # the installer lists none: it knows its entries by their commands
+    owner: str = INSTALL  # whatever can be undone on its own: the install, `auto` or `tune`
+    time: int = 0
 
 
-Records = dict[str, UndoRecord]  # by owner
+Records = tuple[UndoRecord, ...]  # the earliest first
+# Takes a change's edits out of a text, given the text before that change.
+Revert = Callable[[str, Iterable[SettingsEdit], str | None], str | None]
 
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
-def _path(settings: Path, owner: str) -> Path:
-    name = digest(os.path.realpath(settings))[:16]
-    return Path(folders.state("installs", f"{name}.json" if owner == INSTALL else f"{name}.{owner}.json"))
+def location(path: Path) -> Path:
+    return Path(folders.state("installs", f"{digest(os.path.realpath(path))[:16]}.json"))
 
 
-def load(settings: Path, owner: str = INSTALL) -> UndoRecord | None:
-    """An owner's record, or None if it is missing or damaged. Uninstall then removes our entries one by one."""
-    stored = Fields.parse(files.read_if_present(str(_path(settings, owner))) or b"{}")
-    original = stored.raw.get("original")
-    if stored.count("version") != VERSION or not isinstance(original, str | None):
-        return None
-    if stored.text("original_digest") != digest(json.dumps(original)):
-        return None
-    edits = (
-        SettingsEdit(tuple(map(str, edit.items("keys"))), edit.raw.get("value"), edit.flag("is_entry"))
-        for edit in stored.children("edits")
+def _beside(own: Path) -> list[Path]:
+    """Version 1 kept only the install in the record, and each other owner in a file of its own."""
+    return sorted(own.parent.glob(f"{own.stem}.*.json"))
+
+
+def load_all(path: Path) -> Records:
+    """The changes to a file. A damaged one is left out, and uninstall then removes our entries one by one."""
+    own = location(path)
+    if _stored(own).count("version") == VERSION:
+        return tuple(_read(own))
+    found = [saved for file in (own, *_beside(own)) for saved in _read(file)]
+    # Version 1 stored no order, but each change began with the text that the one before it wrote.
+    return max(
+        itertools.permutations(found),
+        key=lambda order: sum(a.installed == digest(b.original or "") for a, b in itertools.pairwise(order)),
     )
-    return UndoRecord(original, stored.text("installed"), stored.flag("made_folder"), tuple(edits))
 
 
-def load_all(settings: Path) -> Records:
-    pattern = _path(settings, "*")
-    owners = [INSTALL, *sorted(file.name.split(".")[1] for file in pattern.parent.glob(pattern.name))]
-    return {owner: saved for owner in owners if (saved := load(settings, owner))}
+def _stored(file: Path) -> Fields:
+    return Fields.parse(files.read_if_present(str(file)) or b"{}")
 
 
-def save(settings: Path, record: UndoRecord, owner: str = INSTALL) -> None:
-    about = {"version": VERSION, "settings": str(settings), "original_digest": digest(json.dumps(record.original))}
-    stored = about | record._asdict() | {"edits": [edit._asdict() for edit in record.edits]}
-    stored["time"] = _made(_path(settings, owner)) or int(time.time())
-    files.make_private_folder(str(_path(settings, owner).parent))
-    files.write_atomic(str(_path(settings, owner)), json.dumps(stored, indent=2).encode(), files.PRIVATE_FILE)
+def _read(file: Path) -> Iterator[UndoRecord]:
+    stored = _stored(file)
+    for entry in {1: [stored], VERSION: stored.children("changes")}.get(stored.count("version"), []):
+        original = entry.raw.get("original")
+        if isinstance(original, str | None) and entry.text("original_digest") == digest(json.dumps(original)):
+            edits = tuple(
+                SettingsEdit(tuple(map(str, edit.items("keys"))), edit.raw.get("value"), edit.flag("is_entry"))
+                for edit in entry.children("edits")
+            )
+            owner = entry.text("owner") or file.stem.partition(".")[2].removesuffix("-prefix") or INSTALL
+            made = entry.count("time") or int(file.stat().st_mtime)  # the first release stored no time
+            yield UndoRecord(original, entry.text("installed"), entry.flag("made_folder"), edits, owner, made)
+
+
+def save_all(path: Path, records: Records) -> None:
+    if records == load_all(path):
+        return
+    own = location(path)
+    if records:
+        changes = [
+            saved._asdict()
+            | {"edits": [edit._asdict() for edit in saved.edits], "original_digest": digest(json.dumps(saved.original))}
+            for saved in records
+        ]
+        stored = json.dumps({"version": VERSION, "file": str(path), "changes": changes}, indent=2)
+        files.make_private_folder(str(own.parent))
+        files.write_atomic(str(own), stored.encode(), files.PRIVATE_FILE)
+    for file in _beside(own) + ([] if records else [own]):
+        file.unlink(missing_ok=True)
 
 
 def first_time() -> float | None:
-    """When zenify first changed a settings file, among the changes that are not undone."""
-    return min(filter(None, map(_made, Path(folders.state("installs")).glob("*.json"))), default=None)
-
-
-def _made(file: Path) -> float | None:
-    """When a record was made. The first release's records hold no time, so the file's own time stands in."""
-    try:
-        return Fields.parse(file.read_bytes()).count("time") or int(file.stat().st_mtime)
-    except OSError:
-        return None
-
-
-def forget(settings: Path, owner: str = INSTALL) -> None:
-    _path(settings, owner).unlink(missing_ok=True)
+    """When zenify first changed a file, among the changes that are not undone."""
+    stored = Path(folders.state("installs")).glob("*.json")
+    return min((saved.time for file in stored if file.is_file() for saved in _read(file)), default=None)
 
 
 def back_up(settings: Path, text: str) -> str:
@@ -107,28 +128,28 @@ def _prune_backups(folder: Path) -> None:
             file.unlink()
 
 
-def without(owner: str, text: str | None, records: Records, revert: Callable[[str], str]) -> tuple[str | None, Records]:
-    """The file's text and the others' records, as if `owner` had never changed it.
+def without(undone: Records, text: str | None, kept: Records, revert: Revert) -> tuple[str | None, Records]:
+    """The file's text and its other changes, as if those in `undone` had never been made. Nothing is validated.
 
-    The text that it wrote becomes the text that it found; any other goes through `revert`. Doing the same to the texts
-    in the others' records is what lets owners be undone in any order, and still end at the first bytes.
+    The text that a change wrote becomes the text that it found; any other goes through `revert`. Doing the same to the
+    texts in the other changes is what lets owners be undone in any order, and still end at the first bytes.
     """
-    saved = records.get(owner)
 
-    def undone(version: str | None) -> str | None:
-        if version is None:
-            return None
-        return saved.original if saved and saved.installed == digest(version) else revert(version)
+    def before(version: str | None) -> str | None:
+        for saved in reversed(undone):
+            if version is not None:
+                is_untouched = saved.installed == digest(version)
+                version = saved.original if is_untouched else revert(version, saved.edits, saved.original)
+        return version
 
-    versions = filter(None, (text, *(theirs.original for theirs in records.values())))
-    renamed = {digest(version): digest(undone(version) or "") for version in versions}
-    return undone(text), {
-        other: theirs._replace(
-            original=undone(theirs.original), installed=renamed.get(theirs.installed, theirs.installed)
+    known = {digest(version): version for version in (text, *(saved.original for saved in kept + undone)) if version}
+    return before(text), tuple(
+        saved._replace(
+            original=before(saved.original),
+            installed=digest(before(known[saved.installed]) or "") if saved.installed in known else saved.installed,
         )
-        for other, theirs in records.items()
-        if other != owner
-    }
+        for saved in kept
+    )
 
 
 Record = UndoRecord  # its released name

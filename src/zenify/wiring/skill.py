@@ -109,7 +109,7 @@ def _write(file: Path, name: str, scope: str) -> None:
     data = text(name, "zenify" if plan.is_plain(scope) else wiring.absolute_program()).encode(errors="surrogateescape")
     file.parent.mkdir(parents=True, exist_ok=True)
     if scope == "local":  # it holds this user's path
-        file.with_name(".gitignore").write_bytes(IGNORE_ALL)
+        files.write_atomic(str(file.with_name(".gitignore")), IGNORE_ALL, SHARED_FILE)
     else:
         _stop_ignoring(file)
     if files.read_if_present(str(file)) != data:
@@ -128,5 +128,6 @@ def _remove(file: Path) -> None:
 
 def _stop_ignoring(file: Path) -> None:
     ignore = file.with_name(".gitignore")
+    files.remove_leftovers(str(ignore))
     if files.read_if_present(str(ignore)) == IGNORE_ALL:
         ignore.unlink()

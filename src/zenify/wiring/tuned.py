@@ -1,104 +1,37 @@
-"""Making `zenify tune`'s changes, and taking them back.
+"""Making `zenify tune`'s changes, and taking them back."""
 
-Edits to the host's settings have their own records. This one holds the rest: our configuration, and auto's state.
-"""
-
-import os
-from collections.abc import Iterable
 from pathlib import Path
 
-import msgspec
-
 from zenify.core import config_edit, files, folders
-from zenify.core.errors import ZenifyError
 from zenify.core.host import prefix
-from zenify.core.host.settings import setup
 from zenify.core.host.settings.edits import SettingsEdit
-from zenify.wiring import apply, auto, plan, record
+from zenify.wiring import apply, auto, plan, record, tune_v1
+from zenify.wiring.tune_v1 import TuneRecord
 
-OWNER = "tune-prefix"  # of every setting that tune edits, whatever the proposal; stored records have this name
+OWNER = "tune"
 _PREFIX_KEYS = (prefix.DENIED_TOOLS_KEY[0], prefix.DENIED_SERVERS_KEY, prefix.SKILLS_KEY)
-VERSION = 1
 
 
-class Switch(msgspec.Struct):
-    before: auto.Choice | None  # the user's own choice
-    after: auto.Choice
-
-
-class TuneRecord(msgspec.Struct):
-    version: int = VERSION
-    config: list[config_edit.ConfigEdit] = []  # the earliest first
-    auto: dict[str, Switch] = {}  # one for each settings file, by the digest of its path
-
-
-def _path() -> Path:
-    return Path(folders.state("tune.json"))
-
-
-def _load() -> TuneRecord:
-    try:
-        saved = msgspec.json.decode(files.read_if_present(str(_path())) or b"{}", type=TuneRecord)
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
-        saved = TuneRecord(version=0)
-    if saved.version != VERSION:
-        raise ZenifyError(
-            f"{_path()} is damaged or from a newer zenify; check `zenify config` and `zenify auto`, then delete it"
-        )
-    return saved
-
-
-def _save(saved: TuneRecord) -> None:
-    if saved == TuneRecord():
-        _path().unlink(missing_ok=True)
-    else:
-        files.make_private_folder(folders.state())
-        files.write_atomic(str(_path()), msgspec.json.encode(saved), files.PRIVATE_FILE)
-
-
-def plan_settings(edits: Iterable[SettingsEdit]) -> plan.FileChange:
-    change = plan.edit(auto.settings_file(), OWNER, edits)
-    if problem := setup.layer_of("user", change.path, change.new).problem:
-        raise ZenifyError(f"{change.path} {problem}")
-    return change
+def _plan_settings(edits: list[SettingsEdit]) -> plan.FileChange:
+    return plan.checked(plan.edit(auto.settings_file(), OWNER, edits))
 
 
 def change_settings(edits: list[SettingsEdit], done: str, dry_run: bool) -> list[str]:
     """Edit the user's settings, and return what to tell them. `done` starts that line, as in `Turned them off`."""
     if dry_run:
-        return [apply.diff(plan_settings(edits))]
-    change, _ = apply.carry_out(lambda: plan_settings(edits))
+        return [apply.diff(_plan_settings(edits))]
+    change, _ = apply.carry_out(lambda: _plan_settings(edits))
     return [f"{done} in {change.path}. That applies from the next start of Claude Code."]
 
 
 def change_config(key: str, value: int, dry_run: bool) -> list[str]:
     """Set a key in the user's configuration, and return what to tell them."""
+    path = Path(folders.config_file())
     if not dry_run:
-        set_config(key, value)
-    return [f"{'Would set' if dry_run else 'Set'} {key} = {value} in {folders.config_file()}"]
-
-
-def set_config(key: str, value: int) -> None:
-    """The record is written first, so that a killed run leaves no change that cannot be undone."""
-    saved = _load()
-    _save(msgspec.structs.replace(saved, config=[*saved.config, config_edit.plan(key, value)]))
-    try:
-        config_edit.put(key, value)
-    except (ZenifyError, OSError):
-        _save(saved)
-        raise
-
-
-def _auto_key() -> str:
-    return record.digest(os.path.realpath(auto.settings_file()))
-
-
-def note_auto(choice: auto.Choice) -> None:
-    """Record that tune is about to turn auto on. The user's own choice survives any number of changes by tune."""
-    saved, now = _load(), auto.chosen()
-    earlier = saved.auto.get(_auto_key())
-    saved.auto[_auto_key()] = Switch(earlier.before if earlier and earlier.after == now else now, choice)
-    _save(saved)
+        edit = config_edit.plan(key, value)
+        files.make_private_folder(str(path.parent))
+        apply.write(plan.rewrite(path, OWNER, edit.before, edit.after, [SettingsEdit((key,), value)]))
+    return [f"{'Would set' if dry_run else 'Set'} {key} = {value} in {path}"]
 
 
 def undo(dry_run: bool) -> list[str]:
@@ -108,13 +41,13 @@ def undo(dry_run: bool) -> list[str]:
 
 def _restore_settings(dry_run: bool) -> list[str]:
     path = auto.settings_file()
-    if not (saved := record.load(path, OWNER)):
-        return []
+    if not (edits := [edit for saved in record.load_all(path) if saved.owner == OWNER for edit in saved.edits]):
+        return _if_damaged(path)
     if dry_run:
         return [apply.diff(plan.undo(path, OWNER)) or f"{path} no longer has anything that tune turned off."]
     with apply.tidying(path):
         apply.carry_out(lambda: plan.undo(path, OWNER))
-    done = dict.fromkeys(map(_undone, saved.edits))
+    done = dict.fromkeys(map(_undone, edits))
     return [f"{words} in {path}, from the next start of Claude Code." for words in done]
 
 
@@ -124,38 +57,44 @@ def _undone(edit: SettingsEdit) -> str:
 
 
 def _restore_auto(dry_run: bool) -> list[str]:
-    saved = _load()
-    if not (switch := saved.auto.pop(_auto_key(), None)):
-        return []
-    before, now = switch.before, auto.chosen()
-    state = f"back to {before.budget:,} tokens" if before else "off"
-    if now != switch.after:
-        lines = [] if now == before else ["Kept auto as it is, since you have changed it."]
-    elif dry_run:
-        lines = [f"Would turn auto {state}."]
-    else:
-        auto.turn_on(*before) if before else auto.turn_off()
-        lines = [f"Turned auto {state}, from the next start of Claude Code."]
-    if not dry_run:
-        _save(saved)
-    return lines
+    change = plan.undo(auto.choice_file(), OWNER, auto.reverted, tune_v1.of_auto(OWNER))
+    if not change.undone:
+        return _if_damaged(change.path)
+    before = auto.choice_in(change.new)
+    if before not in [auto.choice_in(saved.original) for saved in change.undone]:
+        if not dry_run:
+            apply.write(change)
+        return ["Kept auto as it is, since you have changed it."]
+    state = "off" if not before else f"back to {f'{before.budget:,} tokens' if before.budget else 'the budget by cost'}"
+    if dry_run:
+        return [f"Would turn auto {state}."]
+    of_window = auto.go_back(change)
+    return [f"Turned auto {state}{', from the next start of Claude Code' if of_window.new != of_window.old else ''}."]
 
 
 def restore_config(dry_run: bool) -> list[str]:
-    """Put the configuration back, and forget tune's change to auto too. `uninstall` calls this once auto is off."""
-    saved, lines = _load(), {}
-    for edit in reversed(saved.config):
-        old = "its default" if edit.old is None else edit.old
-        if dry_run:
-            lines[edit.key] = f"Would put {edit.key} back to {old}, unless you have changed it."
-        elif config_edit.undo(edit):
-            lines[edit.key] = f"Put {edit.key} back to {old} in {folders.config_file()}"
-        else:
-            lines.setdefault(edit.key, f"Kept {edit.key} as it is, since you have changed it.")
+    """Put the configuration back. It comes last in an undo or an uninstall, so it also clears the old record away."""
+    path, earlier, lines = Path(folders.config_file()), tune_v1.of_config(OWNER), []
+    if earlier or record.load_all(path):
+        change = plan.undo(path, OWNER, config_edit.reverted, earlier)
+        if not dry_run:
+            apply.carry_out(lambda: change)
+        for key in dict.fromkeys(edit.keys[0] for saved in change.undone for edit in saved.edits):
+            was, now = config_edit.value_in(change.old, key), config_edit.value_in(change.new, key)
+            if now == was and now not in [config_edit.value_in(saved.original, key) for saved in change.undone]:
+                lines.append(f"Kept {key} as it is, since you have changed it.")
+            else:
+                shown = "its default" if now is None else now
+                lines.append(f"{'Would put' if dry_run else 'Put'} {key} back to {shown} in {path}")
     if not dry_run:
-        saved.auto.pop(_auto_key(), None)
-        _save(TuneRecord(auto=saved.auto))
-    return list(lines.values())
+        tune_v1.forget()
+    return lines or _if_damaged(path)
+
+
+def _if_damaged(path: Path) -> list[str]:
+    if record.load_all(path) or not (own := record.location(path)).exists():
+        return []
+    return [f"Nothing in {path} was put back, since its record is damaged or from a newer zenify. Delete {own}"]
 
 
 Record = TuneRecord  # its released name

@@ -39,7 +39,7 @@ def command(
 
     settings = config.load_valid(os.getcwd())
     history = reporting.load(settings, since, until, project, folders)
-    installed = installation.find(history.everything)
+    installed = installation.find(history.everything, settings)
     from_install = click.get_current_context().get_parameter_source("since") is ParameterSource.DEFAULT
     if from_install:
         history = installation.since(installed, history, settings)

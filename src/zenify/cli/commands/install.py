@@ -16,8 +16,6 @@ from zenify.core.host.settings.setup import MANAGED, Setup, layer_of
 from zenify.core.host.transcript import recent
 from zenify.wiring import apply, auto, blockers, merge, plan, plugin, skill, smoke_test
 
-LEFT_BEHIND = f"Removing the plugin would leave these settings behind, so type `/{plugin.SETUP_SKILL} remove` first."
-
 
 @click.command("install")
 @install_options.scope
@@ -46,6 +44,8 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
         output.say(apply.diff(change) or f"{change.path} is up to date.")
     else:
         change = _write(change, scope, lambda: plan.install(scope, workspace, wrap_statusline))
+        if plugin_home.checkout() and merge.has_ours(merge.parsed(change.new)):
+            output.say(plugin.LEFT_BEHIND)
     _add_skills(scope, workspace, dry_run)
     if change.kept_statusline:
         _explain_statusline(change, scope)
@@ -59,8 +59,8 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
         output.say(
             f"\nTo keep the context under budget without being asked, run `{wiring.command_line('auto', 'on')}`."
         )
-    for note in filter(None, (plugin_home.checkout() and not dry_run and LEFT_BEHIND, silenced)):
-        output.say(f"\n{note}")
+    if silenced:
+        output.say(f"\n{silenced}")
 
 
 def _check_file(change: plan.FileChange, scope: str) -> None:

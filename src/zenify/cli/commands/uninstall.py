@@ -7,7 +7,7 @@ from zenify.cli import install_options, output
 from zenify.core.errors import ZenifyError
 from zenify.core.host import paths
 from zenify.core.host.settings.setup import Setup
-from zenify.wiring import apply, auto, merge, plan, plugin, skill, tuned
+from zenify.wiring import apply, auto, auto_messages, merge, plan, plugin, skill, tuned
 
 
 @click.command("uninstall")
@@ -49,11 +49,11 @@ def command(scope: str, dry_run: bool) -> None:
 
 def _end_auto() -> None:
     try:
-        auto.turn_off()
+        change = auto.turn_off()
     except OSError as error:  # the rest can still be removed
         output.say(f"Could not turn auto off ({error.filename}: {error.strerror}); put that right, and run this again.")
     else:
-        output.say("Turned auto off.")
+        output.say("Turned auto off." + (f" {auto_messages.WHEN}" if change.new != change.old else ""))
 
 
 def _write(change: plan.FileChange, planner: Callable[[], plan.FileChange]) -> None:

@@ -27,7 +27,7 @@ MEANING = (
 
 def so_far(history: History, config: Config, unit: Unit) -> list[Element]:
     """What zenify has saved. This is empty until it has restarted a context."""
-    installed = installation.find(history.everything)
+    installed = installation.find(history.everything, config)
     if not installed.time:
         return []
     report = gain.report(installation.since(installed, history, config), installed)

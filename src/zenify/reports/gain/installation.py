@@ -1,17 +1,18 @@
 """Since when zenify has been at work."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from zenify.core import auto_state
+from zenify.core import policy
 from zenify.core.config import Config
 from zenify.core.host import limits
 from zenify.core.prices import Prices
 from zenify.history import parts, selection
-from zenify.history.model import Restart, Transcript
+from zenify.history.model import Restart, Thread, Transcript
 from zenify.history.selection import History
-from zenify.wiring import auto, plugin, record
+from zenify.wiring import auto_periods, plugin, record
+from zenify.wiring.auto_periods import AutoPeriod
 
 RECORD, TRANSCRIPTS = "record", "transcripts"
 
@@ -19,27 +20,46 @@ RECORD, TRANSCRIPTS = "record", "transcripts"
 class Installation(NamedTuple):
     time: float | None = None
     source: str = ""
-    auto_since: float = math.inf  # when auto was set to its present budget
-    auto_budget: int = 0
+    auto: Sequence[AutoPeriod] = ()
+    config: Config | None = None  # for the budgets that the mod worked out
 
-    def brought_forward(self, compaction: Restart) -> bool:
-        """Whether `zenify auto` made the host compact. One far above the budget was not reached by the setting."""
-        within = (compaction.before or 0) <= self.auto_budget + limits.COMPACT_MARGIN_TOKENS
-        return within and not compaction.manual and compaction.time >= self.auto_since
+    def brought_forward(self, compaction: Restart, thread: Thread) -> bool:
+        """Whether `zenify auto` made the host compact: it was on, and the context had just reached its budget."""
+        periods = [period for period in self.auto if period.since <= compaction.time < period.until]
+        sizes = (self._sizes(period, compaction, thread) for period in periods)
+        return not compaction.manual and any((compaction.before or 0) in reached for reached in sizes)
+
+    def _sizes(self, period: AutoPeriod, compaction: Restart, thread: Thread) -> range:
+        """The contexts at which a period's choice makes a thread compact.
+
+        No transcript records the mod's budget, so it is worked out again. Well below it, the host's own window acted.
+        """
+        if period.window or not self.config:
+            return range(period.window + limits.COMPACT_MARGIN_TOKENS + 1)
+        earlier = thread.requests[: compaction.place or 1]
+        budget = policy.restart_point(
+            self.config,
+            Prices(self.config).ratios(earlier[-1].model),
+            earlier[0].context,
+            chosen=self.config.number("fold.budget") or period.budget,
+            for_an_hour=any(request.write_1h for request in earlier),
+        ).budget
+        most = int(budget * policy.OVERRUN_SHARE) + limits.COMPACT_MARGIN_TOKENS
+        return range(int(budget / policy.OVERRUN_SHARE), most + 1)
 
 
-def find(transcripts: Iterable[Transcript]) -> Installation:
+def find(transcripts: Iterable[Transcript], config: Config | None = None) -> Installation:
     """When zenify was installed.
 
     An uninstall removes the record of that, ours or the host's, so the first of zenify's text in the transcripts counts
     too.
     """
-    recorded = min(filter(None, (record.first_time(), plugin.first_time())), default=None)
+    periods = auto_periods.load()
+    times = (record.first_time(), plugin.first_time(), *(period.since for period in periods))
+    recorded = min(filter(None, times), default=None)
     spoke, began = min(_spoken_in(transcripts), default=(math.inf, None))
     time, source = (recorded, RECORD) if recorded and recorded <= spoke else (began, TRANSCRIPTS if began else "")
-    if choice := auto.chosen():
-        return Installation(time, source, auto.since(), auto_state.window_budget(auto_state.stored()) or choice.budget)
-    return Installation(time, source)
+    return Installation(time, source, periods, config)
 
 
 def since(installation: Installation, history: History, config: Config) -> History:

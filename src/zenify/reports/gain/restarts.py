@@ -62,7 +62,7 @@ def _of_work(
         else:
             earlier, last = thread, thread.requests[restart.place - 1] if restart.place else None
             before = restart.before
-        credited = restart.kind != COMPACTION or installation.brought_forward(restart)
+        credited = restart.kind != COMPACTION or installation.brought_forward(restart, thread)
         limit = limits.get(thread.requests[place].model, math.inf) if credited else math.inf
         end, undone = (following.place, following.kind == UNDO) if following else (len(thread.requests), False)
         yield RealRestart(work, restart, end, before, earlier, last, credited, limit, undone)

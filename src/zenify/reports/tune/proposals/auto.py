@@ -50,10 +50,7 @@ class AutoProposal(RestartProposal):
         return auto.Choice(policy.BY_COST if self.by_cost else self.option.size, not self.keeps_summary)
 
     def apply(self, dry_run: bool) -> list[str]:
-        if not dry_run:
-            auto.plan_on(*self.choice)  # this raises before anything is written
-            tuned.note_auto(self.choice)
-        return auto_messages.turn_on(self.choice, dry_run)
+        return auto_messages.turn_on(self.choice, dry_run, tuned.OWNER)
 
     def footnote(self) -> str:
         return wording.FOLD_NOTE if self.option.kind in FOLDS else ""
