@@ -7,7 +7,8 @@ import pytest
 
 from tests.support import history, realhost
 from tests.support.asking import answering, ask, calling, said, use
-from tests.support.chat import Chat, bash, edit
+from tests.support.chat import Chat, bash, edit, read
+from tests.support.folding import RECALL
 from zenify.core import policy
 
 REQUEST = "Port the parser"
@@ -120,6 +121,60 @@ def test_the_running_requests_picture_is_kept_and_a_finished_ones_is_not(box, ch
         rows += [with_picture(words.strip()), calling(text="Looking.", handle=f"{words[:3]}!")]
     rows += [said("", "gap"), *ROWS[1:]]
     assert fold(box, chat, rows)["keep"] == ["New", "thinking", "h-c1"]
+
+
+def test_every_step_since_the_notes_were_asked_for_outlasts_older_findings(box, chat):
+    for number in range(200):
+        chat.say(f"Finding {number}: the lexer drops a tab, because the width is read too early.").prompt("And then?")
+    asked_at = chat.wait(seconds=5).now.timestamp() * 1000
+    for number in range(12):
+        chat.reply(9, bash(f"ls step{number}/"))
+    box.write(box.config, "[fold]\ndigest_chars = 2000\n")
+    record = ask(box, chat, "fold", messages=ROWS, notes={"text": "Notes.", "at": asked_at})["record"]
+    assert len(re.findall(r"step\d+/", record)) == 12
+
+
+@pytest.mark.parametrize(
+    ("tools", "way"), [(["Read"], ""), (["Bash"], "in the shell"), (["Bash", RECALL], f"The tool {RECALL}")]
+)
+def test_the_record_names_only_a_way_to_recall_that_its_agent_has(box, chat, tools, way):
+    history.append(chat.path, {"type": "api-request-shape", "shape": {"tools": [{"name": name} for name in tools]}})
+    guide = fold(box, chat)["record"].splitlines()[1]
+    assert (way in guide, "recall" in guide) == (True, bool(way))
+
+
+def test_a_prompt_that_was_just_rewound_is_left_out(box, chat):
+    rows = [ROWS[0], calling(text="Shall I go on?", handle=chat.say("Shall I go on?").last)]
+    chat.prompt("drop the users table").say("Dropped.")
+    assert "users table" not in fold(box, chat, rows)["record"]
+
+
+def test_a_subagents_brief_stays_whole_beyond_the_budget(box, chat):
+    brief = " ".join(f"Rule {number}: keep the error messages." for number in range(600))
+    agent = Chat(box, path="s1/subagents/agent-a1.jsonl", isSidechain=True, agentId="a1")
+    agent.prompt(brief, origin=None).reply(20_000, bash("ls"))
+    assert brief in fold(box, chat, [said(brief), *ROWS[1:]], agent_id="a1")["record"]
+
+
+def test_an_empty_last_row_is_kept_since_it_carries_what_opens_the_next_turn(box, chat):
+    rows = [ROWS[0], calling(handle="thought"), calling(text="Done.", handle="said"), calling(handle="carrier")]
+    assert fold(box, chat, rows)["keep"] == ["said", "carrier"]
+
+
+def test_the_host_is_given_the_rows_that_carry_instructions_or_loaded_a_tool(box, chat):
+    rows = [ROWS[0]]
+    for number, tool in enumerate(["Bash", "Read", "ToolSearch", *["Bash"] * 8]):
+        rows += [calling(use(f"c{number}", tool), handle=f"a{number}"), answering(f"c{number}")]
+        if tool == "Read":
+            rows[-1]["handle"] = instructed = chat.reply(9, read("/work/app/api/a.py", 9)).last
+            chat.add({"type": "attachment", "attachment": {"type": "nested_memory", "content": {"content": "Rules."}}})
+    handles = [row.get("handle") for row in fold(box, chat, rows)["restore"]]
+    assert (instructed in handles, "h-c2" in handles, "h-c0" in handles, "h-c3" in handles) == (
+        True,
+        True,
+        False,
+        False,
+    )
 
 
 def random_rows(chance):
