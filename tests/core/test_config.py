@@ -68,7 +68,7 @@ def test_hooks_see_an_edit_at_once_and_outlive_a_damaged_cache(box):
 
 
 def test_every_key_is_in_the_reference():
-    reference = (machine.ROOT / "docs" / "configuration.md").read_text(encoding="utf-8")
+    reference = (machine.ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     assert [key for key in config_keys.DEFAULTS if f"`{key}`" not in reference] == []
 
 

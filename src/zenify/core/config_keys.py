@@ -1,4 +1,4 @@
-"""Every configuration key, with its default. docs/configuration.md says what each one does."""
+"""Every configuration key, with its default. docs/reference.md says what each one does."""
 
 Value = bool | int | list[str]
 
