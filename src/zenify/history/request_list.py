@@ -41,8 +41,9 @@ class RequestList:
             requests[place] = from_counts(key, old.time, counts)
             requests[place].output = max(counts.output, old.output)
         self.entries[reply.stamp[0]] = place
-        for number, advice in enumerate(reply.advice) if reply.advice else ():
-            self.advice[f"{place}/{number}"] = from_counts(f"/{number}", requests[place].time, advice)
+        if reply.advice:
+            for number, advice in enumerate(reply.advice):
+                self.advice[f"{place}/{number}"] = from_counts(f"/{number}", requests[place].time, advice)
         return place
 
     def _place_of_known(self, reply: Reply, counts: Counts, place: int) -> int | None:

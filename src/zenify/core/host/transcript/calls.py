@@ -58,8 +58,10 @@ def family(tool: str) -> str:
 
 def summarise(call: Call) -> tuple[int, str, bool]:
     """The size of a streamed call's input, followed by the two values of `describe`."""
-    assert isinstance(call.raw_input, msgspec.Raw)
-    return len(call.raw_input), *describe(call.tool, call.raw_input)
+    arguments = call.raw_input
+    assert isinstance(arguments, msgspec.Raw)
+    target, whole_pdf = describe(call.tool, arguments)
+    return len(arguments), target, whole_pdf
 
 
 def describe(tool: str, arguments: msgspec.Raw) -> tuple[str, bool]:

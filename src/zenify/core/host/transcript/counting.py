@@ -17,14 +17,15 @@ FULL_OUTPUT_COUNTS_SINCE = (2, 1, 90)  # older hosts undercount most output, eve
 def counts(usage: Usage, model: str | None) -> Counts:
     found = Counts()
     written = usage.cache_creation_input_tokens or 0
+    tiers, served, passes = usage.cache_creation, usage.server_tool_use, usage.iterations
     found.model, found.fast, found.output = model or "", usage.speed == "fast", usage.output_tokens or 0
     found.input, found.cache_read = usage.input_tokens or 0, usage.cache_read_input_tokens or 0
-    found.write_1h = min(tiers.ephemeral_1h_input_tokens or 0, written) if (tiers := usage.cache_creation) else 0
+    for_an_hour = 0 if tiers is None else tiers.ephemeral_1h_input_tokens or 0
+    found.write_1h = for_an_hour if for_an_hour < written else written
     found.write_5m = written - found.write_1h
-    several_passes = usage.iterations and len(usage.iterations) > 1
-    found.context = context_of_passes(usage) if several_passes else found.input + written + found.cache_read
+    found.context = context_of_passes(usage) if passes and len(passes) > 1 else found.input + written + found.cache_read
     found.us_only = usage.inference_geo == "us"
-    found.web_searches = (served.web_search_requests or 0) if (served := usage.server_tool_use) else 0
+    found.web_searches = 0 if served is None else served.web_search_requests or 0
     return found
 
 

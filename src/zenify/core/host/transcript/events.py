@@ -33,7 +33,9 @@ def seconds(timestamp: str | None) -> float:
 
 def opened(part: Raw | Fields) -> Fields:
     """Decode a part of an entry. The stream decoder leaves large parts as bytes until someone needs them."""
-    return part if isinstance(part, Fields) else Fields.parse(bytes(part))
+    if isinstance(part, Fields):
+        return part
+    return Fields.parse(bytes(part)) if len(part) > len("null") else Fields(None)
 
 
 def tools_found(record: Fields) -> list[str]:

@@ -40,9 +40,12 @@ def listed_skills(attachment: Attachment) -> dict[str, int]:
     data = attachment.data
     listing, starts, place = f"\n{data.text('content')}\n", {}, 0
     for name in map(str, data.items("names")):
-        found = [start for end in (": ", "\n") if (start := listing.find(f"\n- {name}{end}", place)) >= 0]
-        if found:
-            starts[name] = place = min(found)
+        opening = f"\n- {name}"
+        start = listing.find(opening, place)
+        while start >= 0 and not listing.startswith((": ", "\n"), start + len(opening)):
+            start = listing.find(opening, start + 1)
+        if start >= 0:
+            starts[name] = place = start
     sizes = [end - start for start, end in pairwise([*starts.values(), len(listing) - 1])]
     return dict(zip(starts, sizes, strict=True))
 

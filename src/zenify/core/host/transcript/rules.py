@@ -139,10 +139,10 @@ class Conversation:
         if self.unanswered or self.refolded:
             self.unanswered, self.refolded = [], []
         key = message.id or entry.request_id or entry.uuid or ""
-        counts = counting.counts(usage, message.model) if usage else None
+        counts = None if usage is None else counting.counts(usage, message.model)
         reply = Reply(stamp, key, counts, counting.counts_all_output(entry.version))
         reply.request_id = entry.request_ref or entry.request_id or ""
-        if usage and usage.iterations and len(usage.iterations) > 1:
+        if usage is not None and usage.iterations and len(usage.iterations) > 1:
             reply.advice = tuple([counting.counts(advice, advice.model) for advice in counting.advisor_passes(usage)])
         found: list[Event] = [reply]
         if self._is_repeat(entry) or entry.copy_of in self.seen or not content:  # a repeat may have fuller counts
@@ -151,12 +151,14 @@ class Conversation:
             reply.text = content
             return found
         for block in content:
-            if block.type != "tool_use":
-                reply.text += block.text or ""
-                reply.thinking_chars += (len(block.thinking) or 1) if block.type in THINKING else 0
-            else:
-                self.tools[block.id or ""] = block.name or ""
-                found.append(Call(stamp, block.id or "", block.name or "", block.input))
+            if block.type == "tool_use":
+                call_id, tool = block.id or "", block.name or ""
+                self.tools[call_id] = tool
+                found.append(Call(stamp, call_id, tool, block.input))
+                continue
+            reply.text += block.text or ""
+            if block.type in THINKING:
+                reply.thinking_chars += len(block.thinking) or 1
         return found
 
     def input(self, entry: TranscriptEntry) -> list[Event]:
@@ -179,14 +181,14 @@ class Conversation:
 
     def _result(self, entry: TranscriptEntry, stamp: Stamp, block: Block) -> list[Event]:
         content, call_id = block.content, block.tool_use_id or ""
-        result = Result(stamp, call_id, "", bool(block.is_error), entry.tool_use_result)
+        result = Result(stamp, call_id, "", block.is_error or False, entry.tool_use_result)
         if isinstance(content, str):
             result.text = content
         elif isinstance(content, list):
             result.text = "".join([part.text or "" for part in content])
             result.media = [part for part in content if part.type in MEDIA]
         tool, said = self.tools.get(call_id, "mcp__"), ""
-        if result.declined and not tool.startswith("mcp__"):
+        if result.failed and result.declined and not tool.startswith("mcp__"):
             said = authorship.refusal(result.text)  # an MCP server's error could imitate a refusal
         elif tool == QUESTION_TOOL:
             said = authorship.answers(result.record)
