@@ -4,9 +4,12 @@ With --tenfold it goes on to ten times that, which needs 5 GB of disk.
 """
 
 import json
+import os
 import platform
 import shutil
+import statistics
 import sys
+from functools import partial
 
 from benchmarks import timing
 from tests.support import machine
@@ -50,6 +53,14 @@ def copy_corpus(box, numbers):
     return sum(path.stat().st_size for path in projects.rglob("*.jsonl"))
 
 
+def with_processor_time(case, runs):
+    """Run `case`, and add to `runs` the processor time of its processes, which other work on the machine moves less."""
+    before = os.times()
+    case()
+    after = os.times()
+    runs.append(after.children_user + after.children_system - before.children_user - before.children_system)
+
+
 def measure(box, ccusage, size, rounds):
     def first():
         shutil.rmtree(box.state, ignore_errors=True)
@@ -61,17 +72,22 @@ def measure(box, ccusage, size, rounds):
     cases = {
         "ccusage": lambda: box.run(*ccusage, timeout=600),
         "cost, first": first,
-        "cost, repeat": lambda: box.json("cost"),
-        "replay": lambda: box.zenify("replay"),
-        "dashboard": lambda: box.zenify("dashboard"),
+        "cost, repeat": lambda: box.json("cost", timeout=600),
+        "replay": lambda: box.zenify("replay", timeout=600),
+        "dashboard": lambda: box.zenify("dashboard", timeout=600),
     }
-    seconds = timing.medians(cases, rounds)
+    runs = {name: [] for name in cases}
+    seconds = timing.medians({name: partial(with_processor_time, cases[name], runs[name]) for name in cases}, rounds)
+    processor = {name: statistics.median(runs[name]) for name in cases}
     shutil.rmtree(box.state)
     commands = [ccusage, *([ZENIFY, name] for name in ("cost", "cost", "replay", "dashboard"))]
-    print("               seconds  x ccusage  MB, largest process")
+    print("               seconds  x ccusage  processor  x ccusage  MB, largest process")
     for (name, taken), command in zip(seconds.items(), commands, strict=True):
         peak = int(box.run(sys.executable, "-c", PEAK_MEMORY, *command, timeout=600).stdout)
-        print(f"{name:<14} {taken:>7.2f}  {taken / seconds['ccusage']:>9.2f}  {peak / 1e6:>5.0f}", flush=True)
+        figures = (taken / seconds["ccusage"], processor[name], processor[name] / processor["ccusage"])
+        print(
+            f"{name:<14} {taken:>7.2f}", *(f"{figure:>10.2f}" for figure in figures), f"{peak / 1e6:>6.0f}", flush=True
+        )
 
 
 if __name__ == "__main__":
