@@ -236,8 +236,6 @@ def test_workers_give_the_report_that_one_process_gives(box, monkeypatch):
     monkeypatch.setattr(cost, "WORKER_REQUESTS", 1)
     monkeypatch.setattr(parallel, "cores", lambda: 3)
     monkeypatch.setattr(parallel, "START_METHOD", "fork")
-    here, cells = os.getpid(), spend.cells
-    monkeypatch.setattr(
-        spend, "cells", lambda *given: pytest.fail("no worker") if os.getpid() == here else cells(*given)
-    )
-    assert (measured(), alone[0]["totals"]["requests"]) == (alone, 15)
+    workers, cells = box.root / "workers", spend.cells
+    monkeypatch.setattr(spend, "cells", lambda *given: box.write(workers / str(os.getpid()), "") and cells(*given))
+    assert (measured(), alone[0]["totals"]["requests"], len(list(workers.iterdir()))) == (alone, 15, 3)

@@ -70,7 +70,7 @@ def test_workers_give_the_sweep_that_one_process_gives(box, monkeypatch):
         sweep, "restarts_of", lambda *row: box.write(workers / str(os.getpid()), "") and restarts_of(*row)
     )
     assert box.json("replay")["sweep"] == alone
-    assert len({path.name for path in workers.iterdir()} - {str(os.getpid())}) == 2 * 4, "for the advice, and the rest"
+    assert len({path.name for path in workers.iterdir()} - {str(os.getpid())}) == 2 * 3, "for the advice, and the rest"
 
 
 @pytest.mark.parametrize(("context", "clears"), [(150_000, 0), (150_001, 1)])

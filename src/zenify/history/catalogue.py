@@ -119,7 +119,8 @@ class Catalogue:
 
     def _survey(self) -> set[str]:
         """Return the ids of the requests that are in several threads."""
-        holders: dict[str, int] = {}
+        held: list[tuple[int, list[str]]] = []
+        seen: set[str] = set()
         repeated: set[str] = set()
         known = self.transcripts
         for number, transcript in enumerate(known.outlines() if isinstance(known, Packed) else known):
@@ -128,18 +129,18 @@ class Catalogue:
             if transcript.threads:
                 self._list(number, transcript)
             for thread in transcript.threads:
-                ids = dict.fromkeys(map(attrgetter("id"), thread.requests), number)
-                if shared := holders.keys() & ids.keys():
-                    repeated |= shared
-                    self._sharing.update(map(holders.__getitem__, shared), (number,))
-                holders.update(ids)
+                ids = [request.id for request in thread.requests]
+                repeated |= seen.intersection(ids)
+                seen.update(ids)
+                held.append((number, ids))
+        self._sharing = {number for number, ids in held if repeated and not repeated.isdisjoint(ids)}
         return repeated
 
     def _list(self, number: int, transcript: Transcript) -> None:
         session = self.sessions[transcript.session]
         first, last = math.inf, -math.inf
         for thread in transcript.threads:
-            times = sorted(map(attrgetter("time"), thread.requests))
+            times = sorted([request.time for request in thread.requests])
             first, last = min(first, times[0]), max(last, times[-1])
             self.hours.update(start for start, _ in spans(times, HOUR_SECONDS))
             session.delegated.update([agent for _, agent in thread.delegations])

@@ -15,10 +15,11 @@ Item = TypeVar("Item")
 class PackedList(Sequence[Item]):
     """A list that cannot be changed. Nor can its items, which are made anew once a few other lists have been used."""
 
-    __slots__ = ("kind", "packed")
+    __slots__ = ("first", "kind", "packed")
 
     def __init__(self, packed: Raw | bytes, kind: type[Item]) -> None:
         self.packed, self.kind = packed, kind
+        self.first: Item | None = None  # many passes over a history want no other
 
     def __len__(self) -> int:
         return len(_unpack(self))
@@ -28,7 +29,11 @@ class PackedList(Sequence[Item]):
     @overload
     def __getitem__(self, place: slice) -> list[Item]: ...
     def __getitem__(self, place: int | slice) -> Item | list[Item]:
+        if place == 0 and self.first is not None:
+            return self.first
         items: list[Item] = _unpack(self)
+        if place == 0:
+            self.first = items[0]
         return items[place]
 
     def __iter__(self) -> Iterator[Item]:

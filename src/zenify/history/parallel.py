@@ -7,15 +7,17 @@ outlive a parent that is killed.
 from __future__ import annotations
 
 import os
+import pickle
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import chdir, suppress
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # a fork server needs a socket, which a sandbox forbids
+PIPE_BYTES = 1_048_576  # the most that Linux allows; with its usual 64 KB, workers wait while the parent saves
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -28,6 +30,45 @@ def cores() -> int:
 def forks(most: int) -> int:
     """How many workers to use, up to `most`, for work on data in memory. Only a forked worker shares that data."""
     return max(min(cores(), most), 1) if START_METHOD == "fork" else 1
+
+
+def forked_map(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """The outcome of each item. This process takes the first, and any that its fork fails to deliver.
+
+    `forks` says how many items there may be. This needs no `multiprocessing`, whose import would add a thirtieth to a
+    report.
+    """
+    with ExitStack() as children:
+        pipes = [None, *(children.enter_context(_fork(function, item)) for item in items[1:])]
+        return [_outcome(pipe, function, item) for pipe, item in zip(pipes, items, strict=False)]
+
+
+@contextmanager
+def _fork(function: Callable[[Item], Outcome], item: Item) -> Iterator[BinaryIO]:
+    """A pipe that brings the pickled outcome, or nothing if the child fails or cannot start."""
+    reading, writing = os.pipe()
+    child = None
+    with open(reading, "rb") as receiver:
+        with open(writing, "wb") as sender, suppress(OSError):
+            if not (child := os.fork()):
+                try:
+                    receiver.close()  # so that the pipe breaks when the parent dies
+                    pickle.dump(function(item), sender)
+                    sender.close()
+                finally:
+                    os._exit(0)
+        yield receiver
+    if child:
+        with suppress(ChildProcessError):  # whoever started us may have SIGCHLD ignored
+            os.waitpid(child, 0)
+
+
+def _outcome(pipe: BinaryIO | None, function: Callable[[Item], Outcome], item: Item) -> Outcome:
+    if pipe:
+        with suppress(EOFError, pickle.UnpicklingError):
+            delivered: Outcome = pickle.load(pipe)
+            return delivered
+    return function(item)
 
 
 def each(function: Callable[[Item], Outcome], shares: list[list[Item]]) -> Iterator[tuple[Item, Outcome]]:
@@ -53,6 +94,7 @@ def _delivered(function: Callable[[Item], Outcome], shares: list[list[Item]]) ->
     with suppress(OSError), chdir(os.path.dirname(os.__file__)):  # an OSError means that no more processes may start
         for share in shares:
             receiver, sender = multiprocessing.Pipe(duplex=False)
+            _widen(sender)
             with sender:
                 process(target=_work, args=(function, share, receiver, sender), daemon=True).start()
             pipes.append(receiver)
@@ -63,6 +105,14 @@ def _delivered(function: Callable[[Item], Outcome], shares: list[list[Item]]) ->
                 yield pipe.recv()
             except (EOFError, OSError):
                 pipes.remove(pipe)
+
+
+def _widen(pipe: Connection) -> None:
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe.fileno(), fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
 
 def _work(function: Callable[[Item], Outcome], share: list[Item], receiver: Connection, sender: Connection) -> None:

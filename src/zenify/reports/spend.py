@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
-from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -88,7 +87,7 @@ def cells(works: Iterable[CountedWork], block_starts: Sequence[float] = ()) -> l
     for work in works:
         alike: dict[tuple[tuple[str, str], str, Rates], list[Request]] = defaultdict(list)
         for rates, model, requests in _runs(work):
-            for start, span in spans(list(map(_time, requests)), QUARTER_HOUR_SECONDS):
+            for start, span in spans([request.time for request in requests], QUARTER_HOUR_SECONDS):
                 alike[period(start), canonical(model), rates] += requests[span]
         own = [_cell(work, *key, requests) for key, requests in alike.items()]
         found += [own[0]._replace(unrecorded_agents=work.unrecorded_agents), *own[1:]] if own else ()
@@ -97,20 +96,26 @@ def cells(works: Iterable[CountedWork], block_starts: Sequence[float] = ()) -> l
 
 def _runs(work: CountedWork) -> Iterator[tuple[Rates, str, list[Request]]]:
     """The counted requests, in runs with one model and one price, each in order of time."""
-    requests, place = work.thread.requests, 0
-    for (rates, model), run in groupby(zip(work.rates, map(attrgetter("model"), requests), strict=True)):
-        start, place = place, place + len(list(run))
-        if rates:
-            yield rates, model, sorted(requests[start:place], key=_time)
+    run: list[Request] = []
+    runs, price, model = [], None, ""
+    for request, rates in zip(work.thread.requests, work.rates, strict=True):
+        if (rates is not price and rates != price) or request.model != model:
+            price, model, run = rates, request.model, []
+            runs.append((price, model, run))
+        run.append(request)
+    return ((rates, model, sorted(run, key=_time)) for rates, model, run in runs if rates)
 
 
 def _cell(work: CountedWork, period: tuple[str, str], model: str, rates: Rates, requests: list[Request]) -> Cell:
-    rows = [
-        (request.input, request.write_5m, request.write_1h, request.cache_read, request.output, request.web_searches)
-        for request in requests
-    ]
-    *counts, searches = map(sum, zip(*rows, strict=True))
-    plain, write_5m, write_1h, read, output = counts
+    plain = write_5m = write_1h = read = output = searches = 0
+    for request in requests:
+        plain += request.input
+        write_5m += request.write_5m
+        write_1h += request.write_1h
+        read += request.cache_read
+        output += request.output
+        searches += request.web_searches
+    counts = plain, write_5m, write_1h, read, output
     usd = [count * rate * PER_MILLION for count, rate in zip(counts, rates, strict=True)]
     unpriced, fees = len(requests) if rates is UNPRICED else 0, searches * prices.WEB_SEARCH_USD
     totals = Totals(len(requests), plain, write_5m + write_1h, read, output, sum(usd) + fees, unpriced, searches)

@@ -47,20 +47,19 @@ def measure(catalogue: Catalogue, wanted: Selection, table: Prices, top: int) ->
     """The report and its cells, from one pass that keeps no thread."""
     shares, starts = _shares(selection.listings(catalogue, wanted)), spend.blocks(catalogue.hours)
 
-    def tally(number: int) -> tuple[list[spend.Cell], carry.CarryTally, habits.HabitsTally]:
+    def tally(share: list[Listing]) -> tuple[list[spend.Cell], carry.CarryTally, habits.HabitsTally]:
         carried, seen = carry.CarryTally(), habits.HabitsTally()
 
         def passing() -> Iterator[CountedWork]:
-            for work in selection.works(catalogue, shares[number], wanted, table):
+            for work in selection.works(catalogue, share, wanted, table):
                 carried.add(work)
                 seen.add(work)
                 yield work
 
         return spend.cells(passing(), starts), carried, seen
 
-    tallies = dict(parallel.each(tally, [[number] for number in range(len(shares))]))
-    cells, carried, seen = tallies.pop(0)
-    for _, (more_cells, more_carried, more_seen) in sorted(tallies.items()):
+    (cells, carried, seen), *others = parallel.forked_map(tally, shares)
+    for more_cells, more_carried, more_seen in others:
         cells += more_cells
         carried.merge(more_carried)
         seen.merge(more_seen)

@@ -2,7 +2,7 @@
 
 import math
 from itertools import compress
-from operator import add, attrgetter
+from operator import add
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -49,13 +49,13 @@ class HabitsTally:
         counted = list(compress(requests, work.rates))
         contexts = [request.context for request in counted]
         habits.carried_tokens += sum(contexts)
-        habits.estimated_requests += sum(map(attrgetter("estimated"), counted))
+        habits.estimated_requests += len([request for request in counted if request.estimated])
         if work.thread.serves:
             habits.fold_requests += len(counted)
             return
         self.contexts += contexts
-        habits.task_list_requests += sum(map(attrgetter("only_task_list"), counted))
-        habits.compactions += sum(map(attrgetter("after_compaction"), counted))
+        habits.task_list_requests += len([request for request in counted if request.only_task_list])
+        habits.compactions += len([request for request in counted if request.after_compaction])
         if not (work.thread.subagent or requests[0].after_compaction):  # even if the thread began before the period
             self.firsts.append(requests[0].context)
         steps, idle = self.steps, float(limits.CACHE_SECONDS)

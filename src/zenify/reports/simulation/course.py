@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from zenify.core import tokens
 from zenify.core.host import tools
+from zenify.core.host.transcript import calls
 from zenify.core.prices import Rates
 from zenify.handoff.fold import objections
 from zenify.history.model import Request, SizedResult
@@ -23,6 +24,7 @@ class Step(Struct, gc=False):
     results: Sequence[SizedResult] = ()
     result_bytes: int = 0  # as the meter counts them
     changes_files: bool = False
+    file_results: Sequence[SizedResult] = ()  # those of reads and edits
 
 
 class Course(Struct):
@@ -41,7 +43,9 @@ def course(work: CountedWork) -> Course:
             step.results = list(arrived)
             for result in step.results:
                 step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
-                step.changes_files |= result.tool in tools.EDIT_TOOLS and _is_progress(result, work.project)
+                if result.tool in calls.FILE_TOOLS:
+                    step.file_results = [*step.file_results, result]
+                    step.changes_files |= result.tool in tools.EDIT_TOOLS and _is_progress(result, work.project)
     peak_tokens = max([request.context for request in work.thread.requests])
     return Course(work, steps, peak_tokens, sum([step.result_bytes for step in steps]))
 

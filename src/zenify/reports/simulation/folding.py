@@ -60,13 +60,15 @@ class _FoldingThread:
         }
 
     def play(self, steps: Steps) -> None:
-        replica, progress, point = self.replica, self.progress, None
+        replica, progress = self.replica, self.progress
+        point, rates, skill_chars = None, None, 0
         for step, _ in steps:
             progress.follow(step)
-            point = step.rates and self.rule.point(
-                step.rates, replica.prefix_tokens, replica.caches_for_an_hour, progress.skill_chars
-            )
-            if point and not step.request.after_compaction:
+            if step.rates is not rates or progress.skill_chars != skill_chars:
+                rates, skill_chars = step.rates, progress.skill_chars
+                point = rates and self.rule.point(rates, replica.prefix_tokens, replica.caches_for_an_hour, skill_chars)
+            request = step.request
+            if point and not request.after_compaction and (request.after_prompt or replica.context > point.budget):
                 self._before_request(step, point)
         if point and self._is_due_when_idle(replica.context, point):  # the user never came back
             self._ask_while_idle(replica.context, progress.place + 1)

@@ -1,5 +1,7 @@
 """The arithmetic of a replay: a thread's real requests with their context shifted, and the requests a policy adds."""
 
+from operator import attrgetter
+
 from msgspec import Struct, structs
 
 from zenify.core import policy
@@ -44,7 +46,7 @@ class Replica:
         self.rates: Rates | None = None
         self.change = change
         self.prefix_tokens = self.request.context
-        self.caches_for_an_hour = any(request.write_1h for request in work.thread.requests)
+        self.caches_for_an_hour = any(map(attrgetter("write_1h"), work.thread.requests))
         self.cache_seconds = limits.LONG_CACHE_SECONDS if self.caches_for_an_hour else limits.CACHE_SECONDS
         self.shift = 0  # the replayed context minus the real one
         self.growth = 0  # how much the real context grew at this request
@@ -69,7 +71,7 @@ class Replica:
 
     def send(self) -> None:
         """Charge the real request for its shifted context."""
-        if self.rates and (self.shift or self.just_restarted):
+        if self.rates:
             self.change.carried_tokens += self.shift
             self.change.usd += self._shift_usd(self.rates)
 

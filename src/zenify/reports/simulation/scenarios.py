@@ -105,13 +105,15 @@ def _walk(course: Course, cuts: Cuts, replica: Replica) -> restarts.Steps:
     for place, step in enumerate(course.steps):
         replica.begin(step.request, step.rates)
         cut_bytes = _cut(cuts[place], replica) if place in cuts and step.rates else 0
-        for result in step.results:
-            if result.tool == "Read":
-                replica.read(result.target, result.tokens)
-            elif result.tool in tools.EDIT_TOOLS:
-                replica.edit(result.target)
+        if step.file_results:
+            for result in step.file_results:
+                if result.tool == "Read":
+                    replica.read(result.target, result.tokens)
+                elif replica.forgotten:
+                    replica.edit(result.target)
         yield step, cut_bytes
-        replica.send()
+        if replica.shift or replica.just_restarted:
+            replica.send()
 
 
 def _cut(cuts: list[tuple[SizedResult, float]], replica: Replica) -> int:

@@ -1,7 +1,7 @@
 """Every policy at every size, replayed on one history."""
 
 import copy
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping
 from itertools import compress
 from operator import attrgetter
 
@@ -30,6 +30,8 @@ AUTO_COMPACT, BASH_CAP, READ_CAP, HOUR_CACHE = "auto_compact", "bash_cap", "read
 KINDS = (BUDGET, *FOLDS, AUTO_COMPACT, BASH_CAP, READ_CAP, HOUR_CACHE)
 CAPS = {BASH_CAP: scenarios.bash_cap, READ_CAP: scenarios.read_cap}
 USD, TOKENS = "usd", "tokens"  # what a saving is measured in
+
+SweepRow = tuple[str, int]  # a kind and a size
 
 
 class BeforeAfter(Struct):
@@ -92,7 +94,7 @@ def run(
     config: Config,
     more_sizes: Iterable[int] = (),
     kinds: Container[str] = KINDS,
-    known: Mapping[tuple[str, int], Option] | None = None,
+    known: Mapping[SweepRow, Option] | None = None,
 ) -> list[Option]:
     """The rows of these `kinds`. Those that are `known` already are not played again."""
     sizes = sorted({*SWEPT_TOKENS, config.number(BUDGET_KEY), *more_sizes} - {0})
@@ -107,19 +109,19 @@ def run(
     rows, found = [row for row in rows if row[0] in kinds], dict(known or {})
     wanted = [row for row in rows if row not in found]
     count = parallel.forks(min(sum([len(work.rates) for work in courses.works]) // WORKER_REQUESTS, len(wanted)))
-    shares = [[tuple(wanted[start::count])] for start in range(count) if wanted]
-    for share, changes in parallel.each(lambda share: _play(courses, share, config), shares):
-        found |= {row: _option(*row, real, change) for row, change in zip(share, changes, strict=True)}
+    shares = [wanted[start::count] for start in range(count) if wanted]
+    for changes in parallel.forked_map(lambda share: _play(courses, share, config), shares):
+        found |= {row: _option(*row, real, change) for row, change in changes.items()}
     return [found[row] for row in rows]
 
 
-def _play(courses: Iterable[Course], rows: Sequence[tuple[str, int]], config: Config) -> list[TotalsChange]:
+def _play(courses: Iterable[Course], rows: list[SweepRow], config: Config) -> dict[SweepRow, TotalsChange]:
     """What each row changes. All are played on one thread before the next, so that each is laid out only once."""
-    changes, guard = [TotalsChange() for _ in rows], scenarios.guard(config)
+    changes, guard = {row: TotalsChange() for row in rows}, scenarios.guard(config)
     policies = {row: restarts_of(*row, config) for row in rows if row[0] in (BUDGET, AUTO_COMPACT, *FOLDS)}
     for course in courses:
         denials = scenarios.cuts_of(course, guard)
-        for (kind, size), change in zip(rows, changes, strict=True):
+        for (kind, size), change in changes.items():
             if kind == HOUR_CACHE:
                 change.usd += _hour_cache_usd(course.work)
             elif kind in CAPS:
@@ -130,7 +132,7 @@ def _play(courses: Iterable[Course], rows: Sequence[tuple[str, int]], config: Co
     return changes
 
 
-def by_row(options: list[Option]) -> dict[tuple[str, int], Option]:
+def by_row(options: list[Option]) -> dict[SweepRow, Option]:
     return {(option.kind, option.size): option for option in options}
 
 

@@ -9,10 +9,8 @@ from zenify.core.config import Config
 from zenify.core.fields import Fields
 from zenify.core.host import limits
 from zenify.core.host.settings.setup import Setup
-from zenify.reports.simulation.sweep import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD, FOLD_BY_COST
+from zenify.reports.simulation.sweep import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD, FOLD_BY_COST, SweepRow
 from zenify.wiring import auto, auto_status, blockers, mod
-
-SweepRow = tuple[str, int]  # a row of the sweep: a kind and a size
 
 
 class RestartSetup(NamedTuple):

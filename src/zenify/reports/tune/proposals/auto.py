@@ -18,10 +18,11 @@ from zenify.reports.simulation.sweep import (
     NEGLIGIBLE_SHARE,
     USD,
     Option,
+    SweepRow,
     saving,
 )
 from zenify.reports.tune.proposal import Proposal, Recommendation
-from zenify.reports.tune.standing import RestartSetup, SweepRow, overriding
+from zenify.reports.tune.standing import RestartSetup, overriding
 from zenify.reports.tune.tuner import Figures, Scenario, Tuner
 from zenify.wiring import auto, auto_messages, tuned
 
