@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 from pathlib import Path
+from unittest import mock
 
 # Audit events fire just before the call, and the profiler sees each write and close: between them, every state of the
 # disk that a kill can leave is visited.
@@ -122,7 +123,8 @@ def assert_undone_after_any_kill(box, command, undo, original, check=lambda: Tru
     for step, state in enumerate(states):
         for left, expected in ((state, original), (edited(state), edited(original))):
             put_back(box.home, left)
-            box.zenify(*undo)
+            with mock.patch("os.fsync"):  # it is slow, and matters only if the power fails
+                box.zenify(*undo)
             differing = users(disk(box.home)).items() ^ users(expected).items()
             assert not differing, f"killed at step {step}: {differing}"
             assert check(), f"killed at step {step}"
