@@ -42,7 +42,9 @@ def course(work: CountedWork) -> Course:
             step = steps[place]
             step.results = list(arrived)
             for result in step.results:
-                step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
+                step.result_bytes += result.text_bytes
+                if result.media_tokens:
+                    step.result_bytes += round(result.media_tokens * tokens.CHARS_PER_TOKEN)
                 if result.tool in calls.FILE_TOOLS:
                     step.file_results = [*step.file_results, result]
                     step.changes_files |= result.tool in tools.EDIT_TOOLS and _is_progress(result, work.project)

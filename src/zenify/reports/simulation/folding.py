@@ -68,7 +68,9 @@ class _FoldingThread:
                 rates, skill_chars = step.rates, progress.skill_chars
                 point = rates and self.rule.point(rates, replica.prefix_tokens, replica.caches_for_an_hour, skill_chars)
             request = step.request
-            if point and not request.after_compaction and (request.after_prompt or replica.context > point.budget):
+            if not point or request.after_compaction:
+                continue
+            if request.after_prompt or request.context + replica.shift > point.budget:
                 self._before_request(step, point)
         if point and self._is_due_when_idle(replica.context, point):  # the user never came back
             self._ask_while_idle(replica.context, progress.place + 1)

@@ -4,6 +4,8 @@ Each is given a thread's steps one at a time, just before the request is sent, a
 only at requests that the report counts, so that a period pays for every restart that it gains from.
 """
 
+import sys
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
 from zenify.core import policy, prices, tokens
@@ -29,22 +31,30 @@ def may_be_asked(thread: Thread, config: Config) -> bool:
 
 def asking(config: Config) -> Restarts:
     handed_over_tokens = tokens.of_text(config.number("session.note_chars")) + LEDGER_TOKENS
+    # The policy has a limit for each of the two sizes. Finding them once spares asking it at every request.
+    heavy_bytes = _least(lambda size: policy.is_heavy(size, 0, UNKNOWN_WINDOW, config))
+    heavy_tokens = _least(lambda size: policy.is_heavy(0, size, UNKNOWN_WINDOW, config))
 
     def play(course: Course, replica: Replica, steps: Steps) -> None:
-        gets_heavy = policy.is_heavy(course.result_bytes, course.peak_tokens, UNKNOWN_WINDOW, config)
+        gets_heavy = course.result_bytes >= heavy_bytes or course.peak_tokens >= heavy_tokens
         asked, tool_bytes, calling_context = False, 0, 0
         for step, cut_bytes in steps if gets_heavy and may_be_asked(course.work.thread, config) else ():
             tool_bytes += step.result_bytes - cut_bytes
             # The meter runs after a tool, and knows the context of the request that called it.
             listening = not asked and step.results and step.rates
-            if listening and (asked := policy.is_heavy(tool_bytes, calling_context, UNKNOWN_WINDOW, config)):
+            if listening and (asked := tool_bytes >= heavy_bytes or calling_context >= heavy_tokens):
                 _ask(replica)
             if asked and step.request.after_prompt and step.rates:
                 replica.restart(handed_over_tokens + max(replica.growth, 0))  # the growth holds the prompt
                 asked, tool_bytes = False, 0
-            calling_context = replica.context
+            calling_context = step.request.context + replica.shift
 
     return play
+
+
+def _least(holds: Callable[[int], bool]) -> int:
+    """The least size of which `holds` is true, or one beyond any real size."""
+    return bisect_left(range(sys.maxsize), True, key=holds)
 
 
 def _ask(replica: Replica) -> None:
@@ -110,7 +120,7 @@ def compacting(size_tokens: int, config: Config | None = None) -> Restarts:
             progress = ThreadProgress(course.work.thread)
             for step, _ in steps:
                 progress.follow(step)
-                if step.rates and replica.context > size_tokens:
+                if step.rates and step.request.context + replica.shift > size_tokens:
                     summarise(replica, progress.round_tokens(step) + tokens.of_text(progress.skill_chars))
 
     return play

@@ -87,4 +87,6 @@ def _shorter(request: Request, by_tokens: int) -> Request:
     for kind in ("cache_read", "write_1h", "write_5m", "input"):
         taken = min(getattr(request, kind), by_tokens)
         counts[kind], by_tokens = getattr(request, kind) - taken, by_tokens - taken
+        if not by_tokens:
+            break
     return structs.replace(request, **counts)
