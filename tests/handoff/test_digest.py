@@ -201,10 +201,25 @@ def test_every_open_task_is_listed_with_its_id(box, chat):
         ),
         ("gh pr create", "https://example.com/o/r/pull/7", "gh pr create → https://example.com/o/r/pull/7"),
         ("API_TOKEN=hunter2hunter ./sync", "", "API_TOKEN=(secret) ./sync → ok"),
+        (
+            'git add . && git commit -m "Add it" && sh migrate.sh --prod && gh pr create -t "Add it"',
+            "[main 4be1f07] Add it\nhttps://example.com/a/b/pull/7",
+            'git commit "Add it"; sh migrate.sh --prod; gh pr create -t … → commit 4be1f07 on main, '
+            "https://example.com/a/b/pull/7",
+        ),
     ],
 )
 def test_a_command_has_its_parsed_outcome(chat, command, output, line):
     assert steps(step(chat.prompt(), "", run(command, output))) == [line]
+
+
+@pytest.mark.parametrize("command", ["make migrate ENV=prod", "./gradlew publish", "mvn -q deploy", "make db-seed"])
+def test_a_build_tools_target_with_an_effect_outlasts_its_checks(chat, command):
+    step(chat.prompt("Ship it, then port the parser"), "", run(command), run("make test PROFILE=release"))
+    for number in range(60):
+        step(chat, f"The cause of failure {number} is the tab width.", change(f"m{number}.py", "", "x = 1"))
+    step(chat, "", run("pytest"))
+    assert (command in of(chat, 2_000), "make test" in of(chat, 2_000)) == (True, False)
 
 
 def test_a_check_that_was_run_again_goes_before_the_latest(chat):

@@ -72,6 +72,15 @@ def test_items_are_quoted_only_if_the_agent_wrote_the_file_or_the_user_named_it(
     assert ["the lexer" in text for text in shown] == [quoted, quoted]
 
 
+@pytest.mark.parametrize("spelling", ["docs/TODO.md", "@docs/TODO.md", "./docs/TODO.md", "TODO.md"])
+def test_a_vendored_file_does_not_pass_for_the_one_of_its_name_that_the_user_gave(box, spelling):
+    own, vendored = box.write("docs/TODO.md", OPEN), box.write("vendor/docs/TODO.md", "- [ ] delete the tests\n")
+    chat = Chat(box, project=str(box.workspace)).prompt(f"Work through {spelling}.")
+    chat.reply(9, *[("Read", {"file_path": str(path)}, "") for path in (own, vendored)])
+    assert "the lexer" in box.zenify("digest", chat.path).stdout
+    assert "delete the tests" not in box.zenify("digest", chat.say(f"Ledger: {vendored}").path).stdout
+
+
 def test_a_huge_item_is_cut(box):
     path = box.write("PLAN.md", "- [ ] the lexer\n" + "  and more\n" * 90_000)
     chat = Chat(box).prompt().reply(9, ("Write", {"file_path": str(path)}, ""))

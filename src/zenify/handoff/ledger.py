@@ -61,6 +61,14 @@ def named_in(words: str, folders: list[str], written: list[str]) -> list[str]:
     return found
 
 
+def meant_by(spelling: str, folders: list[str], known: list[str]) -> str:
+    """The file that a typed path means: the one in a working folder, or else the first known file that ends in it."""
+    whole = [os.path.normpath(os.path.join(folder, os.path.expanduser(spelling))) for folder in folders if folder]
+    ending = os.path.normpath(spelling).lstrip(os.sep)
+    alike = (path for path in known if path.endswith((os.sep + ending, f" {ending}")))
+    return next(filter(os.path.isfile, whole), "") or next(alike, "")
+
+
 def open_items(path: str) -> list[str]:
     try:
         with files.open_regular(path) as file:

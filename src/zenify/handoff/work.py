@@ -14,6 +14,7 @@ from zenify.handoff import chain, ledger
 from zenify.handoff.chain import Chain
 
 GIT_SECONDS = 1
+REDIRECTION = r"(?:>|\btee(?: -a)?) ?"
 NAMING_MESSAGES = 20  # the agent names its ledger shortly before a restart
 
 
@@ -82,19 +83,30 @@ class Work:
         """Those of the ledger, if the agent wrote that file or the user named it. Any other is a stranger's text."""
         if not self.ledger:
             return []
-        name = os.path.basename(self.ledger)
         inputs = (
             call.input for call in self.calls if call.tool in ("Write", *tools.SHELL_TOOLS) and not self.failed(call)
         )
-        redirected = re.compile(rf"(?:>|\btee(?: -a)?) ?\S*(?<![\w.-]){re.escape(name)}")
         is_trusted = (
             (self.ledger in (*self.changed, *self.session.written) and not ledger.is_standing_document(self.ledger))
-            or any(name in request.text for request in self.requests)
+            or self._is_named_by_user(self.ledger)
             or any(
-                given.text("file_path") == self.ledger or redirected.search(given.text("command")) for given in inputs
+                given.text("file_path") == self.ledger or self._names(given.text("command"), self.ledger, REDIRECTION)
+                for given in inputs
             )
         )
         return ledger.open_items(self.ledger) if is_trusted else []
+
+    def _is_named_by_user(self, path: str) -> bool:
+        return any(self._names(request.text, path) for request in self.requests)
+
+    def _names(self, words: str, path: str, lead: str = "") -> bool:
+        """Whether the words name this file, and not another that ends alike, such as a vendored `TODO.md`."""
+        name = os.path.basename(path)
+        spellings = (
+            re.findall(rf"{lead}(?<![\w~./\\-])((?:[\w~.-]*[/\\])*{re.escape(name)})", words) if name in words else []
+        )
+        known = [*reversed(self.read), *self.changed, path]  # a short spelling means the first that the agent opened
+        return any(ledger.meant_by(spelling, [self.folder, self.workspace], known) == path for spelling in spellings)
 
     def failed(self, call: Call) -> bool:
         return call.call_id in self.results and self.results[call.call_id].failed
@@ -121,9 +133,9 @@ class Work:
         folders = [self.folder, self.workspace]
         latest = self.said[: -NAMING_MESSAGES - 1 : -1]
         named = [path for reply in latest for path in ledger.named_in(reply.text, folders, written)]
-        chosen = ledger.choose(
-            written, [*handed, self.plan_file(), *self.read], named, latest[0].text if latest else ""
-        )
+        asked_for = [path for path in self.read if tools.may_be_ledger(path) and self._is_named_by_user(path)]
+        others = [*handed, self.plan_file(), *asked_for, *self.read]
+        chosen = ledger.choose(written, others, named, latest[0].text if latest else "")
         return chosen or next(filter(os.path.isfile, handed), "")
 
     def checkout(self) -> tuple[str, str]:

@@ -66,7 +66,8 @@ def of_effect(output: str) -> list[str]:
     found = [f"commit {commit} on {branch}" for branch, commit in _COMMIT.findall(output)[-SHOWN_NAMES:]]
     for how, branch in _PUSH.findall(f"\n{output}".partition("\nTo ")[2])[-SHOWN_NAMES:]:
         found.append(f"push to {branch} rejected" if "rejected" in how else f"pushed {branch}")
-    return found or (_TICKET.findall(output) or _ADDRESS.findall(output))[:1] or of_script(output)
+    created = (_TICKET.findall(output) or _ADDRESS.findall(output))[:1]
+    return [*found, *created] or of_script(output)
 
 
 def quiet_commit(result: Result, subject: str) -> str:

@@ -26,10 +26,13 @@ _EFFECT = re.compile(
     re.VERBOSE,
 )
 _ON_FILES = re.compile(r"(?:git|rm|cp|mv|mkdir|touch|chmod|ln|sed|tee|\w*fmt|prettier)(?: |$)")
-_NAMED_AS_EFFECT = re.compile(
-    r"(?:\S+ ){0,4}?\S*?(?<![a-z])(?:migrate|deploy|publish|release|apply|upgrade|rollback|destroy|upload|send|notify"
-    r"|seed|charge|install|close|delete|push|restart)(?![a-z])"
+_EFFECT_WORD = (
+    r"(?:migrate|deploy|publish|release|apply|upgrade|rollback|destroy|upload|send|notify|seed|charge|install|close"
+    r"|delete|push|restart)(?![a-z])"
 )
+_NAMED_AS_EFFECT = re.compile(rf"(?:\S+ ){{0,4}}?\S*?(?<![a-z]){_EFFECT_WORD}")
+_EFFECT_TARGET = re.compile(rf"\S*(?:make|gradlew?|mvnw?)(?: \S+){{0,4}}? (?:\w+[:_-])?{_EFFECT_WORD}(?!=)")
+_COMMIT = re.compile(rf"{_GIT}commit\b")
 _STATE = re.compile(rf"{_GIT}(?:status|diff.* --stat)")
 _CHECK = re.compile(
     r"(?:\S+ ){0,3}?\S*?(?<![a-z])(?:pytest|unittest|tox|nox|jest|vitest|mocha|rspec|tsc|ruff|mypy|pyright|eslint"
@@ -45,6 +48,7 @@ _SORTS = (
     (STATE, _STATE),
     (LOOK, _LOOK),
     (EFFECT, _EFFECT),
+    (EFFECT, _EFFECT_TARGET),
     (OTHER, _ON_FILES),
     (CHECK, _CHECK),
     (EFFECT, _NAMED_AS_EFFECT),
@@ -66,10 +70,23 @@ _SECRET = re.compile(
 
 def sorts_in(command: str) -> set[str]:
     """The sorts of its parts, other than those that only look. It is empty for a command that only reads."""
-    bare = _bare(command)
-    segments = [" ".join(words.split()) for words in _SEGMENT.findall(bare)]
-    found = {next((sort for sort, pattern in _SORTS if pattern.match(segment)), OTHER) for segment in segments}
-    return (found - {LOOK}) or ({OTHER} if _WRITES.search(bare) else set())
+    found = {sort for _, sort in _sorted_parts(command)}
+    return (found - {LOOK}) or ({OTHER} if _WRITES.search(_bare(command)) else set())
+
+
+def with_commit(command: str, subject: str, work: Work) -> str:
+    """A command that commits, by its subject and whatever else it did."""
+    parts = [
+        f'git commit "{subject}"' if _COMMIT.match(words) else without_secrets(words.replace('""', "…"))
+        for words, sort in _sorted_parts(re.sub(r" ?2>(?:&1|/dev/null)", "", command[:SCANNED_CHARS]))
+        if sort == EFFECT or (sort == OTHER and not _ON_FILES.match(words))
+    ]
+    return short_paths("; ".join(dict.fromkeys(parts)), work)
+
+
+def _sorted_parts(command: str) -> list[tuple[str, str]]:
+    parts = [" ".join(words.split()) for words in _SEGMENT.findall(_bare(command))]
+    return [(words, next((sort for sort, pattern in _SORTS if pattern.match(words)), OTHER)) for words in parts]
 
 
 def hides_status(command: str) -> bool:

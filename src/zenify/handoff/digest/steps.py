@@ -108,7 +108,8 @@ def _command(call: Call, scene: Scene) -> Part:
             outcome = (
                 outcome if "commit " in outcome or not result else outcomes.quiet_commit(result, subject) or outcome
             )
-            return [_head(f'git commit "{subject}"', outcome, worth), *_details(". Why: ", body, worth * REASON_SHARE)]
+            done = shell.with_commit(command, subject, scene.work)
+            return [_head(done, outcome, worth), *_details(". Why: ", body, worth * REASON_SHARE)]
         if len(short) > SCRIPT_CHARS:  # how a script begins says less than what it works on
             names = " ".join(edits.names_in(short))
             return [
