@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import history, realhost
 from tests.support.asking import answering, ask, calling, said, use
-from tests.support.chat import Chat, bash, edit, read
+from tests.support.chat import MODEL, Chat, bash, edit, read
 from tests.support.folding import RECALL
 from zenify.core import policy
 
@@ -22,7 +22,7 @@ def chat(box):
 
 def fold(box, chat, rows=ROWS, notes="The cause is the tab width.", **fields):
     given = {"trigger": "auto", "why": "budget", "tokens": 121_000, "messages": rows, "notes": {"text": notes}}
-    return ask(box, chat, "fold", **given | fields)
+    return ask(box, chat, "fold", **given | {"model": MODEL} | fields)
 
 
 def without_notes(box):
@@ -87,9 +87,14 @@ def test_soon_after_a_fold_only_notes_make_another_worth_it(box, chat, requests,
 
 def test_a_cold_cache_is_folded_with_its_reason_or_else_left_alone_with_a_warning(box, chat):
     skipped = fold(box, chat, notes="", why="cold")
-    assert (bool(skipped["skip"]), "cache cold: next prompt rewrites 121k" in skipped["line"]) == (True, True)
+    assert (bool(skipped["skip"]), "this prompt rewrites 121k" in skipped["line"]) == (True, True)
     line = fold(box, chat.reply(9, edit("/work/app/a.py")), notes="", why="cold")["line"]
     assert "without notes, since the cache had expired" in line
+
+
+def test_just_after_a_resume_there_are_no_notes_and_only_znf_fold_goes_ahead_without(box, chat):
+    assert "no notes before its first reply" in fold(box, chat, notes="", model="", why="manual")["line"]
+    assert fold(box, chat, notes="", model="", why="asked")["line"].endswith("without notes")
 
 
 def test_instructions_and_a_hold_leave_it_to_the_host_but_asking_overrides_a_hold(box, chat):

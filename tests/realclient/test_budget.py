@@ -168,6 +168,80 @@ def test_fold_and_undo_can_be_typed_while_the_agent_works(box, host):
     assert [(FOLD in seen, "EARLY-42" in seen) for seen in map(script.messages, run.requests[-2:])] == [(1, 0), (0, 1)]
 
 
+def test_undo_brings_back_a_mentioned_file_and_what_the_user_ran(box, host):
+    box.write("spec.txt", "SPEC-77\n")
+    with host.terminal() as terminal:
+        terminal.send("Follow @spec.txt please", [*work(box), "Started."])
+        terminal.tmux("send-keys", "-l", "!")
+        terminal.wait(lambda: terminal.typed().startswith("!"))
+        terminal.enter("echo RAN-$((8*11))")
+        terminal.wait(lambda: b"RAN-88" in transcript(box).read_bytes())
+        terminal.send("Fix that", [context_of(host, 90_000, "Fixed.")])
+        command(terminal, "/znf fold", "znf fold: 90k")
+        command(terminal, "/znf undo", "Bringing back")
+        terminal.wait(lambda: b"znf undo:" in transcript(box).read_bytes())
+        seen = terminal.send("go on", ["ok"]).seen
+    assert ("SPEC-77" in seen, "RAN-88" in seen, FOLD in seen) == (True, True, False)
+
+
+def failing_once(box, words):
+    """Once the returned file exists, the next question with these words gets no answer."""
+    flag = box.root / "fail"
+    line = f'e=$(cat); case $e in *\'{words}\'*) rm {flag} && exit 1;; esac; printf %s "$e" | "$@"'
+    edit_relay("const COMMAND = [", f"const COMMAND = {json.dumps(['/bin/sh', '-c', line, 'sh'])[:-1]}, ")
+    return flag
+
+
+def test_a_plan_that_fails_leaves_the_one_before_in_force(box, host):
+    failing_once(box, '"first"').touch()
+    run = host.run([*work(box), *passing(host, bash("true"), "done")], prompt=REQUEST)
+    assert (FOLD in run.seen, len(box.errors())) == (True, 1)
+
+
+def test_an_undo_that_fails_leaves_the_conversation_alone(box, host):
+    failing_once(box, '"why":"undo"').touch()
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [*work(box), *passing(host, bash("echo LAST-$((6*7))"), "Started.")])
+        command(terminal, "/znf undo", "the undo failed")
+        seen = terminal.send("go on", ["ok"]).seen
+    assert ("LAST-42" in seen, host.summaries, len(box.errors())) == (True, [], 1)
+
+
+def test_if_the_restoring_request_is_refused_it_is_the_hosts_summary_with_our_note(box, host):
+    answer = host.next_turn
+
+    def refusing(request):
+        if "has been made already" in script.messages(request):
+            raise realhost.RejectedError("no")
+        return answer(request)
+
+    host.next_turn = refusing
+    run = host.run([*work(box), *passing(host, bash("true"), "done")], prompt=REQUEST)
+    assert (len(host.summaries), run.seen.count(NOTE), FOLD in run.seen, len(box.errors())) == (1, 1, False, 1)
+
+
+def test_a_turn_that_is_rewound_takes_its_size_and_its_notes_along(box, host):
+    host.notes = lambda request: "I dropped the table." if "drop the table" in script.messages(request) else "Parser."
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [*work(box), context_of(host, 30_000, "Shall I go on?")])
+        terminal.send("drop the table", [bash("true"), context_of(host, 125_000, "Dropped.")])
+        terminal.wait(lambda: b'"purpose":"notes"' in transcript(box).read_bytes())
+        terminal.rewind("drop the table")
+        run = terminal.send("No, the docs", passing(host, bash("true"), "done"))
+    assert (run.restarts, "the table" in run.seen, "Parser." in run.seen) == ([1], False, True)
+
+
+def test_with_automatic_compaction_off_a_fold_typed_mid_turn_comes_at_its_end(box, host):
+    host.env["DISABLE_AUTO_COMPACT"] = "1"
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [*work(box), bash("until [ -e go ]; do sleep 0.1; done")])
+        host.script = [bash("true"), "done"]
+        command(terminal, "/znf fold", "Folding after this round")
+        box.write("go", "")
+        terminal.wait(lambda: "znf fold: " in terminal.text())
+    assert (len(host.restorings), host.summaries) == (1, [])
+
+
 def test_a_change_to_auto_reaches_an_open_session_by_its_next_prompt(box, host):
     with host.terminal() as terminal:
         terminal.send(REQUEST, [*work(box), context_of(host, 100_000, "ok")])

@@ -110,8 +110,8 @@ def test_the_statusline_is_on_the_screen(box, host):
     with host.terminal() as terminal:
         terminal.wait(lambda: "ctx --" in terminal.screen())
         terminal.send("work", [script.context_of(host, 130_000, bash("echo hello")), "done"])
-        terminal.wait(lambda: "130k/150k · out 5B/1 · $" in terminal.screen())
-        assert re.search(r"ctx \d+% 130k", terminal.screen())
+        terminal.wait(lambda: "130k/150k budget · out 5B/1 · $" in terminal.screen())
+        assert re.search(r"ctx \d+% of window, 130k", terminal.screen())
         assert "33m130k/150k" in terminal.screen(colour=True)
 
 

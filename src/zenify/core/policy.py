@@ -117,13 +117,11 @@ def restart_point(
     return RestartPoint(budget, why, floor, int(floor * COLD_MARGIN_SHARE) if config.flag("fold.cold_cache") else 0)
 
 
-def prefers_summary(instructed: bool, changed_files: bool, said_chars: int, requests_since_fold: int | None) -> str:
+def prefers_summary(changed_files: bool, said_chars: int, requests_since_fold: int | None) -> str:
     """Why the host's summary would lose less than a fold that has no notes; empty if it would not.
 
     `changed_files` and `said_chars` are since the last restart. `requests_since_fold` is None unless that was a fold.
     """
-    if instructed:
-        return "/compact was given instructions"
     if requests_since_fold is not None and requests_since_fold < FOLD_SPACING_REQUESTS:
         return f"the last fold was under {FOLD_SPACING_REQUESTS} requests ago"
     if not changed_files and said_chars < FOLD_SAID_CHARS:

@@ -19,11 +19,13 @@ const UNDO_ROW = /^znf undo: /;
 /** @typedef {Record<string, any>} Answer From `zenify hook fold`; `handoff/fold/` describes each. */
 /** @typedef {{role?: string, handle?: string, toolResults?: {text: string}[]}} Row */
 /** @typedef {($: Engine, e: any, next: (e: any) => any) => any} Hook */
-/** @typedef {($: Engine, e: any, next: (e: any) => any) => Promise<any>} AsyncHook */
+/** @typedef {((e: any) => any) & {signal?: AbortSignal}} Next */
+/** @typedef {($: Engine, e: any, next: Next) => Promise<any>} AsyncHook */
 /** @typedef {{at: number, asked: Promise<void>, stop: AbortController, isSettled?: boolean, text?: string}} Notes */
 /**
  * @typedef {object} Loop One agent's conversation.
  * @property {number} tokens Its size at the last response.
+ * @property {number} [input] That size without the response itself.
  * @property {number} least It is not folded again below this size.
  * @property {Answer} [plan]
  * @property {Notes} [notes]
@@ -101,12 +103,14 @@ async function replan($, id, more) {
     const { autoCompactThreshold: ceiling, isAutoCompactEnabled: enabled, modelLabel: label, model } = breakdown;
     session.host = { window, ceiling, enabled, label, model };
   }
-  const [earlier, plan] = [loop.plan, await ask($, { ask: "plan", ...facts(id), ...more })];
+  const [earlier, answer] = [loop.plan, await ask($, { ask: "plan", ...facts(id), ...more })];
+  const plan = answer.watch ? answer : (earlier ?? {});
   Object.assign(loop, { plan, plannedFor: loop.model });
   if (plan.line && plan.line !== earlier?.line) $.ui.log(plan.line);
   if (id) return plan;
   for (const [other, subagent] of loops) if (other) subagent.plan = undefined;
-  Object.assign(session, { program: plan.program, stamp: await stamp($) });
+  // With no answer there is no stamp, so the next prompt asks again.
+  Object.assign(session, { program: answer.program, stamp: answer.watch && (await stamp($)) });
   if (session.hasStarted) await offer($);
   return plan;
 }
@@ -208,7 +212,7 @@ async function afterResponse($, id, { usage, toolUses, stopReason }) {
   const input = usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
   const cache = id ? undefined : (await $.session.usage()).promptCache;
   loop.cachesForAnHour = cache ? cache.ttl === "1h" : loop.cachesForAnHour || usage.ephemeral_1h_input_tokens > 0;
-  Object.assign(loop, { tokens: input + usage.output_tokens, model: usage.model, first: loop.first ?? input });
+  Object.assign(loop, { input, tokens: input + usage.output_tokens, model: usage.model, first: loop.first ?? input });
   if (loop.isFresh) Object.assign(loop, { isFresh: false, least: input + (loop.plan?.room ?? 0) });
   const main = loopOf().plan;
   const needsPlan = (!loop.plan || loop.plannedFor !== loop.model) && loop.tokens >= (id ? main?.plan_at : 0);
@@ -237,6 +241,19 @@ function watchCache($, cache) {
   });
 }
 
+/** @type {($: Engine) => Promise<void>} `/rewind` fires no event, but changes which response is the last. */
+async function noticeRewind($) {
+  const [loop, { tokens = 0 }] = [loopOf(), (await $.session.usage()).context];
+  if (!loop.input || loop.input === tokens) return;
+  dropNotes(loop);
+  Object.assign(loop, { input: tokens, tokens, least: 0 });
+}
+
+/** @type {($: Engine, id?: string) => Promise<void>} If Claude Code declined to compact, `/znf` still gets its wish. */
+async function standDown($, id) {
+  if ((await disarm($, id)) && loopOf(id).why === "cold") loopOf(id).why = undefined;
+}
+
 /** @type {(loop: Loop, rows: Row[]) => boolean} Whether Claude Code asks only because another agent is due. */
 function isBystander(loop, rows) {
   const lastReply = rows.findLastIndex((row) => row.role === "assistant");
@@ -257,26 +274,35 @@ async function compact($, e, next) {
   if (!loopOf().plan?.acts && !loop.why) return next(e);
   if (trigger === "precompute") return loop.plan?.is_held ? next(e) : { skip: "zenify folds instead" };
   if (!loop.plan) await replan($, id);
+  if (trigger === "manual") await noticeRewind($);
   if (!instructions && why !== "cold" && why !== "undo" && (loop.why || !loop.plan?.is_held)) askForNotes($, id);
   if (loop.notes && !instructions) await Promise.race([loop.notes.asked, $.clock.sleep(NOTES_WAIT_MS).catch(() => {})]);
+  if (next.signal?.aborted) return { skip: "interrupted" };
   const notes = loop.notes && { text: loop.notes.text, at: loop.notes.at };
   const answer = await ask($, { ask: "fold", ...facts(id), trigger, instructions, messages, why, notes });
   // If this compaction fails or is skipped, the next try waits until the agent has done some more work.
   Object.assign(loop, { why: undefined, least: loop.tokens + (loop.plan?.retry_after ?? 0) });
   if (answer.line && !answer.record) $.ui.log(answer.line);
   if (answer.skip) return { skip: answer.skip };
+  if (why === "undo" && !answer.messages) return { skip: "the undo failed, and `zenify doctor` shows why" };
   const own = new Map(messages.map((/** @type {Row} */ row) => [row.handle, row]));
   const rows = (/** @type {Row[]} */ listed) => listed.map((row) => (row.handle ? own.get(row.handle) : row));
   Object.assign(loop, { record: answer.record, mark: answer.mark && { ...answer.mark, id: `${began}` } });
+  const summarise = async (/** @type {unknown} */ error) => {
+    if (next.signal?.aborted) throw error;
+    Object.assign(loop, { record: undefined, mark: undefined });
+    await ask($, { ask: "failed", error: String(error) });
+    return next(e);
+  };
   try {
     const done = answer.record
-      ? await next({ ...e, instructions: answer.instructions, messages: rows(answer.restore) })
+      ? await next({ ...e, instructions: answer.instructions, messages: rows(answer.restore) }).catch(summarise)
       : answer.messages ? { messages: rows(answer.messages) } : await next(e);
     if (done.skip) return done;
-    Object.assign(loop, { tokens: 0, least: 0, isFresh: true, plannedFor: undefined });
+    Object.assign(loop, { input: 0, tokens: 0, least: 0, isFresh: true, plannedFor: undefined });
     dropNotes(loop);
     if (!id) watchCache($, undefined);
-    if (!answer.record) return done;
+    if (!loop.record) return done;
     await recordUsage($, id, "restore", done.usage);
     loop.restored = answer.restored;
     loop.landing = { opening: done.messages[0].text.slice(0, 40), record: answer.record, line: answer.line, began };
@@ -349,6 +375,7 @@ export function register(on) {
     const earlier = session.starting;
     session.starting = Promise.resolve(earlier).then(() => {
       session.timer?.cancel();
+      dropNotes(loopOf());
       Object.assign(session, { identity, heard: true, choice: undefined, warmUntil: 0 });
       loops.set(undefined, { tokens: e.context_tokens ?? 0, least: 0 });
       return replan($, undefined, { cold: e.prompt_cache_likely_expired });
@@ -366,6 +393,7 @@ export function register(on) {
     session.heard = true;
     if (!wasHeard || session.stamp !== (await stamp($))) await replan($);
     if (session.isWorking || result?.block) return result;
+    await noticeRewind($);
     const isCold = session.isCold || (session.warmUntil > 0 && Date.now() > session.warmUntil);
     if (isCold && isPast(loop, "cold_at")) loop.why ??= "cold";
     if (loop.why || loop.model) await (loop.why ? arm($) : atGap($));
@@ -383,7 +411,7 @@ export function register(on) {
   });
 
   on("turn.step", async function* ($, e, next) {
-    if (await disarm($, e.agentId)) loopOf(e.agentId).why = undefined; // Claude Code declined to compact
+    await standDown($, e.agentId);
     if (!e.agentId) session.isWorking = true;
     await rescue($, e.agentId);
     const response = yield* next(e);
@@ -392,7 +420,7 @@ export function register(on) {
   });
   on("turn.complete", async ($, e, next) => {
     const loop = loopOf(e.agentId);
-    if (await disarm($, e.agentId)) loop.why = undefined;
+    await standDown($, e.agentId);
     if ((e.agentId || !session.isInteractive) && !loop.notes?.isSettled) dropNotes(loop);
     if (!e.agentId) session.isWorking = false;
     if (!e.agentId && loop.why) compactNow($);

@@ -18,6 +18,8 @@ from zenify.handoff.work import Work
 READ_SECONDS = 0.4
 BRIEF_CHARS = 100_000  # a subagent's brief stays whole beyond the record's budget, up to here
 LEFT_TO_SUMMARY = "znf fold: left to Claude Code's summary, since {}"
+NOTES_FAILED = "the request for the agent's notes failed"
+LEFT_ALONE = "znf fold: the cache had expired, so this prompt rewrites {}. It was not folded, since {}"
 REASONS = {"cold": ", since the cache had expired and this prompt would have rewritten all of it"}
 
 
@@ -41,7 +43,7 @@ def answer(found: FoundSession, asked: HookEvent, config: Config) -> HookReply:
     work = read(found, rows)
     if reason := _objection(work, rows, notes, asked, config):
         if why == "cold":  # a summary would pay for the very rewrite that the fold was to avoid
-            return {"skip": reason, "line": budget.cold_warning(asked.count("tokens"))}
+            return {"skip": reason, "line": LEFT_ALONE.format(text.tokens(asked.count("tokens")), reason)}
         return {"line": LEFT_TO_SUMMARY.format(reason)}
     kept = restoring.last_round(rows)
     pictures = restoring.pictures(work, rows[: rows.index(kept[0])]) if asked.text("trigger") == "auto" else []
@@ -65,10 +67,12 @@ def answer(found: FoundSession, asked: HookEvent, config: Config) -> HookReply:
 def _objection(work: Work, rows: list[Row], notes: Notes, asked: HookEvent, config: Config) -> str:
     if (reason := objections.to_any_fold(work, rows)) or notes.text:
         return reason
-    if config.flag("fold.notes") and asked.text("why") != "cold":
-        too_old = "notes" not in budget.capabilities(asked)
-        return "this version of it cannot ask for notes" if too_old else "the request for the agent's notes failed"
-    return "" if asked.text("why") == "asked" else objections.without_notes(work)
+    why, is_resumed = asked.text("why"), not asked.model  # notes repeat a request, and none has been made yet
+    if not config.flag("fold.notes") or why == "cold" or (why == "asked" and is_resumed):
+        return "" if why == "asked" else objections.without_notes(work)
+    if "notes" not in budget.capabilities(asked):
+        return "this version of it cannot ask for notes"
+    return "a resumed session has no notes before its first reply" if is_resumed else NOTES_FAILED
 
 
 def _events_of(kept: list[Row], work: Work) -> frozenset[events.Event]:

@@ -40,4 +40,4 @@ def without_notes(work: Work) -> str:
     changed = any(is_progress(path, work.workspace) for path in paths)
     said_chars = sum([len(messages.substance(reply.text)) for reply in replies])
     requests = len({reply.key for reply in replies}) if any(map(chain.is_fold, since)) else None
-    return policy.prefers_summary(False, changed, said_chars, requests)
+    return policy.prefers_summary(changed, said_chars, requests)

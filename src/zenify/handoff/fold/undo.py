@@ -2,7 +2,7 @@
 
 from zenify.core import tokens
 from zenify.core.host.events import HookEvent, HookReply
-from zenify.core.host.transcript import live, orders
+from zenify.core.host.transcript import authorship, live, orders
 from zenify.core.host.transcript.events import Call, Compaction, Event, HostText, Prompt, Reply, Result
 from zenify.core.session_finder import FoundSession
 from zenify.handoff import chain
@@ -10,7 +10,7 @@ from zenify.handoff.fold import budget
 
 OPENING = "znf undo: the last fold was taken back. The conversation from before it follows, without thinking or images."
 READ_SECONDS = 6
-SHOWN_TEXTS = ("summary", "skill", "report", "notification", "teammate")  # of the host's
+SHOWN_TEXTS = ("summary", "skill", "report", "notification", "teammate", "file")  # the last is from an @file
 
 
 def conversation(found: FoundSession, rows: list[live.Row]) -> list[Event] | None:
@@ -66,5 +66,8 @@ def _words(event: Event) -> str:
     """What was sent in the user's role. The answer to a call is in that call's result."""
     if type(event) is Prompt:
         return "" if event.kind == "answer" else event.text
-    is_shown = type(event) is HostText and (event.kind in SHOWN_TEXTS or chain.is_fold(event) or orders.given_in(event))
-    return event.text if isinstance(event, HostText) and is_shown else ""
+    if not isinstance(event, HostText):
+        return ""
+    is_shown = event.kind in SHOWN_TEXTS or chain.is_fold(event)
+    is_shown = is_shown or (type(event) is HostText and bool(orders.given_in(event) or authorship.is_shell(event.text)))
+    return event.text if is_shown else ""

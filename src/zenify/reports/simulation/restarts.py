@@ -98,7 +98,7 @@ class ThreadProgress:
             self.skill_chars = min(self.skill_chars + min(request.skill_chars, most), limits.RESTORED_SKILLS_CHARS)
 
     def prefers_summary(self) -> bool:
-        return bool(policy.prefers_summary(False, self.changed_files, self.said_chars, self.requests_since_fold))
+        return bool(policy.prefers_summary(self.changed_files, self.said_chars, self.requests_since_fold))
 
     def round_tokens(self, step: Step) -> int:
         return self.previous.output + sum([result.tokens for result in step.results])

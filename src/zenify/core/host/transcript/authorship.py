@@ -64,6 +64,11 @@ def host_kind(words: str) -> str:
     return next((kind for opening, kind in OPENINGS.items() if words.startswith(opening)), "other")
 
 
+def is_shell(words: str) -> bool:
+    """Whether it is a command that the user typed after `!`, or its output."""
+    return words.startswith("<bash-")
+
+
 def is_agent_report(words: str) -> bool:
     """A background subagent's report arrives as a notification, not as a tool result."""
     return words.startswith("<task-notification>") and "<result>" in words
