@@ -19,7 +19,7 @@ from zenify.doctor import answers, obstacles
 from zenify.doctor.answers import WiredCommand
 from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import DAY_SECONDS, Workspace
-from zenify.wiring import blockers, plugin
+from zenify.wiring import blockers, mod, plugin
 
 SHOWN_ERRORS = 3
 _SEGMENT_CALL = re.compile(rb"observe\W{1,8}statusline\W{1,8}segment")
@@ -37,7 +37,8 @@ def check(workspace: Workspace) -> CheckResult:
     findings = [*_blockers(setup, bool(entries or checkout)), *_configuration(workspace)]
     if checkout:
         findings += _plugin(checkout, [layer for layer, _ in hooks])
-        findings += [] if statusline else _other_statusline(status_layer, setup.layers[0], f"/{plugin.SETUP_SKILL}")
+        if not (statusline or _plugin_draws(setup)):
+            findings += _other_statusline(status_layer, setup.layers[0], f"/{plugin.SETUP_SKILL}")
         findings += [*answers.problems(entries), *_store()]
     elif entries:
         findings += _missing_hooks([wired for _, wired in hooks], entries[0].layer)
@@ -99,6 +100,11 @@ def _missing_hooks(found: list[wiring.Wired], layer: Layer) -> Iterator[Finding]
         remedy = f"Run `{answers.install_command(layer)}`."
         message = f"lacks {', '.join(missing)}"
         yield Finding("warn", message, layer.path, remedy, len(wanted) - len(missing), len(wanted), "hooks")
+
+
+def _plugin_draws(setup: Setup) -> bool:
+    has_own = setup.deciding("statusLine").values.child("statusLine").raw
+    return not (has_own or any(mod.obstacles(setup, recent.sessions(setup.folder).version)))
 
 
 def _other_statusline(layer: Layer, hooks_layer: Layer, adding: str = "") -> list[Finding]:

@@ -157,6 +157,27 @@ def test_on_and_off_switch_auto_for_every_session(box, chat):
     assert auto.chosen() == (200_000, True)
 
 
+@pytest.mark.parametrize(("chosen", "noun"), [("hold", "hold"), ("budget 200k", "budget")])
+def test_switching_auto_says_that_it_ends_the_sessions_own_choice(box, chat, chosen, noun):
+    typed(box, chat, chosen)
+    assert typed(box, chat, "on")["text"].startswith(f"This session's own {noun} has ended.\nAuto is on")
+
+
+def test_znf_off_names_the_way_back_where_znf_goes_with_the_mod(box, chat):
+    assert "auto on` brings both back" in typed(box, chat, "off")["text"]
+
+
+def test_a_window_from_before_the_host_could_fold_is_named_as_the_cap(box):
+    Chat(box, "old", version="2.1.213").prompt().reply(30_000)
+    box.zenify("config", "set", "fold.budget", "300k")
+    assert "fold.budget applies only where the mod folds" in box.zenify("auto", "on").stdout
+    chat = started(box)
+    assert "which caps every budget" in " ".join(box.zenify("auto").stdout.split())
+    assert "/znf on takes it back" in typed(box, chat, "", host={"ceiling": 108_000})["text"]
+    assert "caps every budget" not in typed(box, chat, "on")["text"]
+    assert plan(box, chat)["fold_at"] == 300_000
+
+
 def fold_in(box, chat, words):
     rows = [said("Port the parser"), calling(use("last")), answering("last")]
     record = ask(box, chat, "fold", why="asked", messages=rows, notes={"text": words})["record"]

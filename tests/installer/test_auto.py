@@ -64,7 +64,7 @@ def test_looking_and_dry_runs_change_nothing(box):
 def test_a_budget_too_small_for_any_session_is_refused_with_the_smallest_that_works(box):
     for command in (("auto", "on"), ("install", "--auto")):
         (error,) = box.zenify(*command, "--budget", 66_999, code=1).stderr.splitlines()
-        assert error.endswith("--budget 67000")
+        assert error.endswith("the smallest is 67k")
     assert not box.settings.exists()
     on(box, "--budget", 67_000)
 

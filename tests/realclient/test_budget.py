@@ -142,13 +142,8 @@ def test_each_command_in_the_terminal(box, host):
         assert terminal.send("More", [*growing(host, 200), "ok"]).restarts == []
         terminal.wait(lambda: "200k/300k budget" in terminal.screen())
         command(terminal, "/znf budget auto", "the cheapest for a session that starts at")
-        seen = terminal.send("Last", [context_of(host, None, "ok")]).seen
-    assert script.requests_in(json.loads(seen)[0]["content"][-1]["text"]) == [
-        REQUEST,
-        "Now the docs",
-        "And the tests",
-        "More",
-    ]
+        last = terminal.send("Last", [context_of(host, None, "ok")]).requests[-1]
+    assert script.requests_in(script.words(last)) == [REQUEST, "Now the docs", "And the tests", "More"]
     assert (len(host.note_requests), host.summaries) == (2, [])
 
 

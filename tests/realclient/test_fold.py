@@ -169,7 +169,7 @@ def test_recall_is_a_tool_that_needs_no_permission_and_reads_only_this_session(b
     assert not tool.get("defer_loading")
     early, other, option = map(realhost.text_of, run.results[-3:])
     assert ("\nEARLY-42" in early, "nothing in 1 session" in other, "nothing in 1 session" in option) == (True,) * 3
-    assert (f"The tool {RECALL} searches" in run.seen) == realhost.is_at_least("2.1.339")
+    assert (f"The tool {RECALL} searches" in run.seen) == realhost.is_at_least("2.1.326")
 
 
 @pytest.mark.parametrize(

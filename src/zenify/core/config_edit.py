@@ -14,6 +14,7 @@ from zenify.core import config, config_file, config_keys, files, folders
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.host.settings.edits import SettingsEdit
+from zenify.core.text import token_count
 
 BOM = "\ufeff"
 _PRICE = re.compile(r"""prices\.(?P<quote>["']?)(?P<model>[^"']+)(?P=quote)\.(?P<field>\w+)""")
@@ -77,6 +78,8 @@ def parse_value(key: str, words: list[str]) -> object:
         value = tomllib.loads(f"value = {typed}")["value"]
     except (ValueError, RecursionError):
         value = None
+    if key == "fold.budget" and (tokens := token_count(typed)):
+        return tokens
     if default is None:
         return typed if value is None else value
     if isinstance(default, list) and (isinstance(value, list) or typed.startswith(('["', "['"))):

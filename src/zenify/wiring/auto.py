@@ -71,7 +71,7 @@ def parse_budget(words: str) -> int:
 
 def _too_small(budget: int) -> ZenifyError:
     return ZenifyError(
-        f"a budget of {budget:,} tokens leaves no room to work; the smallest is --budget {LEAST_BUDGET_TOKENS}"
+        f"a budget of {budget:,} tokens leaves no room to work; the smallest is {text.tokens(LEAST_BUDGET_TOKENS)}"
     )
 
 

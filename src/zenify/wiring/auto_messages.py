@@ -10,6 +10,7 @@ from zenify.wiring import apply, auto, auto_status, merge, mod, plan, plugin
 
 LIVE = "Open sessions that have the mod follow by their next prompt."
 WHEN = "That applies from the next start of Claude Code; `claude --continue` keeps a conversation."
+UNCHANGED = "Nothing needed changing."
 NAMES = {
     "fold": "the fold",
     "recall": "the recall tool",
@@ -57,7 +58,7 @@ def done(change: plan.FileChange, mod_change: str, earlier: auto.Choice | None =
         return [*lines, WHEN, *([plugin.LEFT_BEHIND] if change.record and plugin_home.checkout() else [])]
     if mod_change == "write":
         return [*lines, f"{LIVE} Any other gets it when it restarts; `claude --continue` keeps a conversation."]
-    return [*lines, LIVE] if lines or earlier != auto.chosen() else ["Nothing needed changing."]
+    return [*lines, LIVE] if lines or earlier != auto.chosen() else [UNCHANGED]
 
 
 def planned(change: plan.FileChange, mod_change: str) -> list[str]:

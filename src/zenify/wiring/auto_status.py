@@ -64,6 +64,7 @@ def find(setup: Setup) -> Status:
         problems += _of_the_mods_budget(chosen, point, host, obstacles)
     if chosen:
         problems += _override(setup, chosen, trigger, budget) if tokens != budget and (window or acts) else []
+        problems += _of_the_window(chosen, acts and not mod.is_first_version(), configuration) if window else []
         problems += obstacles if chosen.fold else []
         problems += [_no_notes(host)] if acts and not folds else []
         problems += [] if blockers.hooks_run(setup) else [_no_hooks(setup)]
@@ -89,6 +90,15 @@ def _of_the_mods_budget(
     elif point.why == "raised":
         message = f"sessions start at {host.prefix_tokens:,} tokens, which leaves too little of the budget"
         yield Problem("info", f"{message}, so they raise it", None, f"`{command(chosen)} --budget auto` fits each one.")
+
+
+def _of_the_window(chosen: auto.Choice, mod_acts: bool, configuration: Config) -> Iterator[Problem]:
+    if mod_acts:
+        message = f"still has the {compaction.WINDOW_KEY} from when auto could not fold, which caps every budget"
+        yield Problem("warn", message, auto.settings_file(), f"Run `{command(chosen)}` to take it back.")
+    elif configuration.number("fold.budget"):
+        message = "fold.budget applies only where the mod folds"
+        yield Problem("info", message, None, f"`{command(chosen)} --budget` sets the window, for every project.")
 
 
 def _no_notes(host: recent.Recent) -> Problem:

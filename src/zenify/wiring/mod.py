@@ -83,7 +83,8 @@ def obstacles(setup: Setup, version: tuple[int, ...]) -> Iterator[blockers.Probl
         yield problem._replace(level="warn") if problem.level == "fail" else problem
     if () < version < SINCE:
         message = f"your latest session ran Claude Code {dotted(version)}, which cannot fold and writes its summary"
-        yield blockers.Problem("info", message, None, f"The fold starts with version {dotted(SINCE)}.")
+        remedy = f"Update it: the fold starts with {dotted(SINCE)}, and its notes with {dotted(CAPABILITIES['notes'])}."
+        yield blockers.Problem("info", message, None, remedy)
 
 
 def dotted(version: tuple[int, ...]) -> str:

@@ -7,7 +7,7 @@ from zenify import wiring
 from zenify.core.plugin_home import NAME
 from zenify.wiring import plugin, skill
 
-DESCRIPTION = "Keeps the context small: stops oversized reads, and carries your work across /clear and compaction."
+DESCRIPTION = "Keeps the context small: folds it into a record of the work, and stops oversized reads."
 RELAY = "../src/zenify/handoff/register.js"
 SETUP = """description: On an older Claude Code, add zenify's statusline, and with "auto" its automatic restarts
 argument-hint: "[auto | remove]"

@@ -74,7 +74,7 @@ def command(
     if file is None and find and regex:  # `--find PATTERN --regex FILE`
         file, regex = regex, ""
     if file is None and (sys.stdin is None or sys.stdin.isatty() or not _has_input()):
-        raise MisuseError("Name a FILE, or pipe something in.")
+        raise MisuseError("There is no input. Name a FILE, or pipe in something that is not empty.")
     query = _query(find, regex)
     path = "-" if file is None else file
     with inputs.opened(path) as (opened, title, kind):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zenify import wiring
-from zenify.core import policy, text
+from zenify.core import auto_state, policy, text
 from zenify.core.config import Config
 from zenify.core.errors import ZenifyError
 from zenify.core.host.events import HookEvent, HookReply
@@ -68,6 +68,8 @@ def _standing(typed: Typed, choice: str = "") -> str:
     if not own.prefix and own.point.why == "cost":
         return "Budget: by cost. It is set once the first reply has shown how large this session starts."
     now = f" The context is {text.tokens(used)}." if used else ""
+    if own.point.why == "window" and auto_state.window_budget(auto_state.stored()):
+        now += " Auto set that window; /znf on takes it back, from the next start."
     return f"Budget: {text.tokens(own.point.budget)}, {own.reason}.{now}"
 
 
@@ -131,11 +133,18 @@ def _on(typed: Typed) -> HookReply:
 
 def _off(typed: Typed) -> HookReply:
     earlier, of_mod = auto.chosen(), auto_messages.mod_change(wanted=False)
-    return _switched(typed, ["Auto is off.", *auto_messages.done(auto.turn_off(), of_mod, earlier)])
+    lines = ["Auto is off.", *auto_messages.done(auto.turn_off(), of_mod, earlier)]
+    if of_mod and not typed.asked.flag("in_plugin"):
+        lines.append(f"/znf goes with the mod. `{wiring.typed_line('auto', 'on')}` brings both back.")
+    return _switched(typed, lines)
 
 
 def _switched(typed: Typed, lines: list[str]) -> HookReply:
     """Switching auto also ends what was chosen for this session."""
+    lines = [line for line in lines if line != auto_messages.LIVE]
+    if choice := budget.choice_of(typed.found, typed.asked):
+        ended = f"This session's own {'hold' if choice == budget.HOLD else 'budget'} has ended."
+        lines = [ended, *(line for line in lines if line != auto_messages.UNCHANGED)]
     with suppress(OSError), typed.found.store as session:
         session.budget_choice = ""
     return {"text": "\n".join(map(text.printable, lines)), "choice": "", "replan": True}

@@ -28,7 +28,7 @@ ASSUMPTIONS = [
     "question: two requests, and a ledger.",
     "A fold that was undone saves until then, and pays for writing the old conversation to the cache again.",
     "Notes that no fold used are a cost, less the rewriting that they spared by renewing a cache during a break.",
-    "A compaction is credited to zenify only if `zenify auto`, at its present budget, brought it forward.",
+    "A compaction is credited to zenify only if `zenify auto`, at its budget of that time, brought it forward.",
     "Not priced: what a restart forgot, a question that was answered no, and the read-guard's denials.",
 ]
 

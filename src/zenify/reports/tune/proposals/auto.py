@@ -93,6 +93,8 @@ def obstacles(tuner: Tuner) -> list[str]:
     if standing.overridden and (standing.auto or best(automatic(tuner.options, standing), None, USD)):
         state = f"is on {_budget(standing.auto.budget)}" if standing.auto else "would help"
         found.append(f"Auto {state}, but {standing.overridden}.")
+    if standing.auto and standing.auto.fold and standing.no_fold:
+        found.append(f"Auto uses Claude Code's summary, since {standing.no_fold}.")
     if standing.silenced:
         found.append(f"zenify's hooks do not run: {standing.silenced}.")
     return found
