@@ -259,6 +259,7 @@ def test_installed_both_ways_everything_is_said_and_counted_once(box, host, inst
 
 
 def test_installed_both_ways_a_restart_brings_one_digest(box, host, installed):
+    host.run(["ok"], prompt="A first session, which shows auto the host's version")
     box.zenify("install", "--auto")
     host.env["PATH"] += f":{installed / 'bin'}"
     assert past_the_budget(box, host).seen.count("» go") == 1

@@ -61,7 +61,10 @@ def tuned(box, host, interactive=False):
 def assert_as_claimed(before, after, claim):
     assert claim["first_request_chars_saved"] == pytest.approx(chars(before) - chars(after), rel=0.1)
     saved = claim["first_request"]["before"] - claim["first_request"]["after"]
-    assert saved == pytest.approx(tokens(before) - tokens(after), rel=0.1)
+    # With no tool sizes recorded, tune takes the model's usual ratio of characters to tokens, and not the script's.
+    assert saved == pytest.approx(
+        tokens(before) - tokens(after), rel=0.1 if realhost.VERSION == realhost.PINNED else 0.2
+    )
 
 
 def add_server(box, host, name, **settings):
