@@ -9,6 +9,7 @@ import pytest
 
 import zenify
 from tests.support import folding, guarded_files, machine, realhost, script
+from tests.support.chat import Chat
 from tests.support.folding import REQUEST, command
 from tests.support.script import bash, context_of, read, saying, write
 from zenify.core.host.settings.setup import Setup
@@ -270,7 +271,9 @@ def test_the_doctor_tune_and_gain_know_the_plugin(box, host, installed):
     def findings():
         return box.command("doctor", "wiring", env={"COLUMNS": "300"}).stdout
 
-    assert ("installed as a plugin" in findings(), "/znf-setup" in findings()) == (True, True)
+    assert ("installed as a plugin" in findings(), "/znf-setup" in findings()) == (True, False)
+    Chat(box, version="2.1.213").prompt().reply(9)
+    assert "/znf-setup" in findings(), "on an older host the plugin cannot draw the statusline"
     assert blockers.hooks_run(Setup(box.workspace))
     assert installation.find([]).time == pytest.approx(box.settings.stat().st_mtime, abs=60)
     (installed / "hooks/read_guard.py").unlink()
