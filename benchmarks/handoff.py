@@ -37,7 +37,10 @@ def points(path):
             if type(reply) is events.Reply and reply.speaker == events.MAIN and reply.counts and reply.counts.context:
                 is_over = reply.counts.context > DEFAULTS["meter.context_tokens"]
                 if is_over and not was_over:
-                    yield lines[:index], tail.Reading(e for one in lines[index:] for e in plain.decode(one)).events
+                    yield (
+                        lines[:index],
+                        tail.Reading(entry for later in lines[index:] for entry in plain.decode(later)).events,
+                    )
                 was_over = is_over
 
 

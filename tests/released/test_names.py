@@ -25,7 +25,7 @@ def breaks(line):
     old = re.findall(r"\w+", line.partition("(")[2])
     added = list(now.values())[len(old) :]
     required = [
-        one for one in added if one.default is one.empty and one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+        new for new in added if new.default is new.empty and new.kind not in (new.VAR_POSITIONAL, new.VAR_KEYWORD)
     ]
     return list(now)[: len(old)] != old or bool(required)
 
