@@ -17,10 +17,10 @@ from statistics import mean
 
 from benchmarks import timing
 from tests.support import machine
-from zenify.core import session_finder
-from zenify.handoff import chain, digest
-from zenify.handoff.digest.notes import Notes
-from zenify.handoff.work import Work
+from zenify.host import session_finder
+from zenify.record import chain, digest
+from zenify.record.digest.notes import Notes
+from zenify.record.work import Work
 
 BUDGETS = (8_000, 16_000)
 

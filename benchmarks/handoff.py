@@ -9,11 +9,11 @@ import statistics
 
 from benchmarks import timing
 from tests.support import machine
-from zenify.core import session_finder
 from zenify.core.config_keys import DEFAULTS
-from zenify.core.host.transcript import events, plain, tail
-from zenify.handoff import chain, digest, recall
-from zenify.handoff.work import Work
+from zenify.host import session_finder
+from zenify.host.transcript import events, plain, tail
+from zenify.record import chain, digest, recall
+from zenify.record.work import Work
 
 BUDGETS = (6_000, 8_000, 16_000)
 HORIZON_REQUESTS = 30

@@ -13,7 +13,7 @@ from tests.support import machine
 from tests.support.asking import calling, said
 from tests.support.client import Client
 from tests.support.sandbox import ZENIFY
-from zenify import wiring
+from zenify.install import wiring
 
 ROUNDS = 5
 LATEST = "And do NOT push"

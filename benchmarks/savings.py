@@ -6,7 +6,10 @@ from itertools import pairwise
 
 from benchmarks import timing
 from tests.support import machine
-from zenify.core import policy, prices
+from zenify.auto.budget import (
+    BY_COST,
+)
+from zenify.core import prices
 from zenify.core.config import Config
 from zenify.core.prices import Prices
 from zenify.history import reader, selection
@@ -40,7 +43,7 @@ def by_peak():
     print("The fold by cost at Opus 5.6's prices, by a session's largest context:")
     for least, most in pairwise(PEAKS):
         among = [work for work in works if least < peaks[work.session] <= most]
-        folds = sweep.restarts_of(sweep.FOLD_BY_COST, policy.BY_COST, config)
+        folds = sweep.restarts_of(sweep.FOLD_BY_COST, BY_COST, config)
         usd, change = sweep.load_of(among).usd, scenarios.play(course.courses(among), None, folds)
         sessions, saved = len({work.session for work in among}), -change.usd / usd
         print(f"  over {least:>7,}: {sessions} sessions, ${usd:,.2f}, {saved:.1%} less, {change.restarts} folds")

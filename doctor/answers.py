@@ -5,13 +5,12 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from zenify import wiring
 from zenify.core import plugin_home, programs
 from zenify.core.errors import ZenifyError
-from zenify.core.host import shell
-from zenify.core.host.settings.setup import MANAGED, Layer
 from zenify.doctor.findings import Finding, Level
-from zenify.wiring import smoke_test
+from zenify.host import shell
+from zenify.host.settings.setup import MANAGED, Layer
+from zenify.install import smoke_test, wiring
 
 
 class WiredCommand(NamedTuple):
@@ -111,6 +110,3 @@ def _complaint(name: str, line: str, argv: tuple[str, ...]) -> str:
     except ZenifyError as error:
         return str(error)
     return ""
-
-
-Entry = WiredCommand  # its released name

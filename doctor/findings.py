@@ -30,6 +30,3 @@ def over(value: int, limit: int, unit: str, subject: str, path: Path, remedy: st
     """A warning if `value` is above `limit`."""
     message = f"{subject} {value:,} {unit}, over the limit of {limit:,}"
     return [Finding("warn", message, path, remedy, value, limit, unit)] if value > limit else []
-
-
-Result = CheckResult  # its released name

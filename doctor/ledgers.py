@@ -4,9 +4,9 @@ import os
 from itertools import islice
 from pathlib import Path
 
-from zenify.core.host import tools
-from zenify.core.records import Session
-from zenify.handoff import ledger
+from zenify.core.tallies import Session
+from zenify.host import tools
+from zenify.record import ledger
 
 MAX_FOLDER_ENTRIES = 50  # a folder with more is not just for plans
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host.instructions import load_set
-from zenify.core.host.instructions.load_set import Loaded, LoadSet, Obstacle
-from zenify.core.host.settings.setup import Setup
 from zenify.doctor import obstacles
 from zenify.doctor.findings import Finding
+from zenify.host.instructions import load_set
+from zenify.host.instructions.load_set import Loaded, LoadSet, Obstacle
+from zenify.host.settings.setup import Setup
 
 __all__ = ["LoadSet", "Loaded", "find", "refused_globs"]
 
@@ -43,6 +43,3 @@ def _finding(obstacle: Obstacle) -> Finding:
         "not text": obstacles.not_text,
     }
     return of_imports[cause](path, importer)
-
-
-MAX_RULE_ENTRIES = load_set.MAX_RULE_ENTRIES  # its released name

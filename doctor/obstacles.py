@@ -3,8 +3,8 @@
 import errno
 from pathlib import Path
 
-from zenify.core.host import instructions
 from zenify.doctor.findings import Finding
+from zenify.host import instructions
 
 CAUSES = {errno.ELOOP: "it is a symlink loop", errno.ENOENT: "it is a link to nothing"}
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host.instructions import InstructionDocument, weights
-from zenify.core.host.instructions.load_set import Loaded
-from zenify.core.host.settings.setup import MANAGED
+from zenify.host.instructions import InstructionDocument, weights
+from zenify.host.instructions.load_set import Loaded
+from zenify.host.settings.setup import MANAGED
 
 NAMED_PARTS = 3
 NAMED_SHARE = 0.05  # a section under this share of the heaviest one is not worth moving

@@ -6,12 +6,12 @@ from functools import cached_property
 from pathlib import Path
 
 from zenify.core import config, stored_sessions
-from zenify.core.host import repository
-from zenify.core.host.instructions.load_set import LoadSet
-from zenify.core.host.settings.setup import Setup
-from zenify.core.records import Session
+from zenify.core.tallies import Session
 from zenify.doctor import load_set
 from zenify.doctor.findings import Finding
+from zenify.host import repository
+from zenify.host.instructions.load_set import LoadSet
+from zenify.host.settings.setup import Setup
 
 REPOS_FOLDER = "repos"
 DAY_SECONDS = 86_400

@@ -8,7 +8,7 @@ import sys
 
 from zenify.core import config, fastjson
 from zenify.core.hook_table import HOOKS
-from zenify.core.host import events
+from zenify.host import events
 
 
 def run_hook(name: str) -> None:

@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from zenify.core import error_log, policy, session_finder
+from zenify.core import error_log, policy
 from zenify.core.config import Config
-from zenify.core.host import paths, transcript
-from zenify.core.host.events import HookEvent, HookReply
-from zenify.core.records import Session, Tally
 from zenify.core.store import Store
+from zenify.core.tallies import Session, Tally
+from zenify.host import paths, session_finder, transcript
+from zenify.host.events import HookEvent, HookReply
 
 INSTRUCTIONS = (
     "znf session: in the summary, keep each decision and its reason, what was tried or ruled out and why, "
@@ -20,23 +20,12 @@ INSTRUCTIONS = (
 )
 NAMES_THE_AGENT_SINCE = (2, 1, 358)  # 2.1.213 does not say whose compaction it is; those between are not measured
 ACTIVE_SECONDS = 600  # a summary takes a minute or two; an agent silent for longer was interrupted
-ECHO_SECONDS = 5  # the same event reaches this hook once for each scope that it is installed in
-
-
-def mark_folding(event: HookEvent, folding: bool) -> None:
-    """Record that the first release's mod has folded, so that `after` does not send its note on top of the digest."""
-    with _compacting(event, Store(event.session_id, event.workspace, event.transcript)) as (_, tally):
-        tally.folding = folding
 
 
 def before(event: HookEvent, store: Store, config: Config) -> Iterator[str]:
-    """Handle PreCompact. The host skips that event when the first release's mod has folded."""
     if event.child("znf").flag("folding"):
         return
     with _compacting(event, store) as (_, tally):
-        if tally.folding:
-            error_log.record("hook fold", ValueError("Claude Code did not take up the fold, and wrote its own summary"))
-        tally.folding, tally.folded_at = False, 0
         is_first = tally.mark_seen(f"before-{_size(event)}")
     if is_first and config.flag("session.enabled"):
         yield INSTRUCTIONS
@@ -54,14 +43,11 @@ def after(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]
         if not event.agent_id:
             session.context_tokens, session.scanned_bytes = 0, transcript.size(session.transcript)
             session.context_estimated = False
-            if session.folding or (is_first and mod.flag("folding")):
+            if is_first and mod.flag("folding"):
                 session.folds += 1
-                session.last_fold = f"{mod.text('sizes') or 'by the earlier mod'}, at {time.strftime('%H:%M on %d %b')}"
-        if tally.folding:
-            tally.folding, tally.folded_at = False, int(time.time())
+                session.last_fold = f"{mod.text('sizes')}, at {time.strftime('%H:%M on %d %b')}"
         tally.whole_pdfs = {}
-        is_due = is_first and not mod.raw and abs(time.time() - tally.folded_at) > ECHO_SECONDS
-    if is_due and config.flag("session.enabled") and not _may_be_a_subagents(event, store):
+    if is_first and not mod.raw and config.flag("session.enabled") and not _may_be_a_subagents(event, store):
         yield from _note(event, config)
 
 
@@ -71,7 +57,7 @@ def _may_be_a_subagents(event: HookEvent, store: Store) -> bool:
         running := [agent.id for agent in store.agents() if agent.dispatched and not agent.returned]
     ):
         return False
-    from zenify.core.host.transcript import recent
+    from zenify.host.transcript import recent
 
     written = [path for agent_id in running for path in paths.subagent_transcripts(event.transcript, agent_id)]
     is_active = any(time.time() - path.stat().st_mtime < ACTIVE_SECONDS for path in written)
@@ -79,9 +65,9 @@ def _may_be_a_subagents(event: HookEvent, store: Store) -> bool:
 
 
 def _note(event: HookEvent, config: Config) -> Iterator[HookReply]:
-    from zenify.handoff import chain, digest
-    from zenify.handoff.work import Work
     from zenify.hooks import notes
+    from zenify.record import chain, digest
+    from zenify.record.work import Work
 
     work = Work(chain.read(session_finder.of_event(event), notes.READ_SECONDS))
     if work.requests or work.calls or work.ledger:

@@ -6,12 +6,12 @@ The guard runs before the user's permission prompt, so a denial gives sizes and 
 import os
 import sys
 
-from zenify import wiring
-from zenify.core import folders, media, policy, programs, text, tokens
+from zenify.core import folders, image_header, policy, programs, text, tokens
 from zenify.core.config import Config
-from zenify.core.host import shell, tools
-from zenify.core.host.events import HookEvent
 from zenify.hooks import line_slices
+from zenify.host import shell, tools
+from zenify.host.events import HookEvent
+from zenify.install import wiring
 
 OFFERED_PAGES = 5
 GET_POPPLER = {"darwin": "brew install poppler", "win32": "winget install oschwartz10612.Poppler"}
@@ -83,7 +83,7 @@ def of_pdf(path: str, size: int, event: HookEvent) -> Denial | None:
 
 def of_image(path: str, size: int, event: HookEvent, config: Config) -> Denial:
     with open(path, "rb") as file:
-        dimensions = media.image_dimensions(file)
+        dimensions = image_header.dimensions(file)
     shape = "{}x{}, ".format(*dimensions) if dimensions else "up to "
     cost = tokens.of_image(dimensions, event.model)
     limit = text.size(config.number("guard.image_bytes"))

@@ -1,5 +1,7 @@
 """How many bytes a Read's `offset` and `limit` select, in bounded time and memory. Only LF ends a line."""
 
+from __future__ import annotations
+
 import os
 
 TYPE_CHECKING = False
@@ -25,7 +27,7 @@ def select(path: str, offset: int, limit: int) -> LineSlice:
     return LineSlice(first_line, start, end - start, start_exact and end_exact)
 
 
-def _skip(file: "BufferedReader", start: int, lines: int, total: int) -> tuple[int, bool]:
+def _skip(file: BufferedReader, start: int, lines: int, total: int) -> tuple[int, bool]:
     """The offset `lines` lines after `start`, and whether it was counted rather than estimated."""
     file.seek(start)
     position, passed = start, 0
@@ -49,6 +51,3 @@ def lines_within(path: str, selection: LineSlice, budget_bytes: int) -> int:
         if budget_bytes < 0:
             return count
     return len(whole_lines)
-
-
-Selection = LineSlice  # its released name

@@ -1,18 +1,20 @@
 """PostToolUse and PostToolUseFailure: count what the model sees, and ask once when the session has grown heavy."""
 
+from __future__ import annotations
+
 from zenify.core import policy
 from zenify.core.config import Config
-from zenify.core.host import results, tools, transcript
-from zenify.core.host.events import HookEvent, HookReply
-from zenify.core.records import Question, Session
 from zenify.core.store import Store
+from zenify.core.tallies import Question, Session
+from zenify.host import results, tools, transcript
+from zenify.host.events import HookEvent, HookReply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
 
-def handle(event: HookEvent, config: Config) -> "Iterator[HookReply]":
+def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
     if not (config.flag("meter.enabled") and event.session_id and event.tool):
         return
     size = results.seen_bytes(event)
@@ -27,11 +29,8 @@ def handle(event: HookEvent, config: Config) -> "Iterator[HookReply]":
         if store.asked:
             return
         heavy = policy.is_heavy(session.tool_bytes, session.context_tokens, event.window_tokens, config)
-        if (
-            heavy
-            and policy.may_ask(bool(event.agent_id), event.unattended, config)
-            and not _restarts_by_itself(event, session)
-        ):
+        restarts = session.is_held or session.restarts_at(session.context_tokens, event.window_tokens)
+        if heavy and not restarts and policy.may_ask(bool(event.agent_id), event.unattended, config):
             yield _ask(event, store, session, config)
         elif policy.is_large_result(size, config):
             from zenify.hooks import meter_lines
@@ -65,7 +64,7 @@ def _follow_context(session: Session, model: str) -> None:
     start = session.scanned_bytes if session.scanned_bytes <= end else 0
     latest = transcript.latest_context(session.transcript, start)
     if latest == transcript.UNREPORTED or (latest is None and session.context_estimated):
-        from zenify.core.host.transcript import estimate
+        from zenify.host.transcript import estimate
 
         since = (start, session.context_tokens) if session.context_estimated and start else (0, 0)
         if (estimated := estimate.context_tokens(session.transcript, model, *since)) is not None:
@@ -74,12 +73,6 @@ def _follow_context(session: Session, model: str) -> None:
     if latest is not None:
         session.context_tokens, session.context_estimated = latest, False
     session.scanned_bytes = end
-
-
-def _restarts_by_itself(event: HookEvent, session: Session) -> bool:
-    from zenify.core import auto_state
-
-    return auto_state.is_held(session) or bool(auto_state.budget_tokens(event, session.context_tokens, session))
 
 
 def _ask(event: HookEvent, store: Store, session: Session, config: Config) -> HookReply:

@@ -4,10 +4,10 @@ import math
 
 from zenify.core import policy, text, tokens
 from zenify.core.config import Config
-from zenify.core.host import tools, transcript
-from zenify.core.host.events import HookEvent
 from zenify.core.prices import Prices
-from zenify.core.records import Session
+from zenify.core.tallies import Session
+from zenify.host import tools, transcript
+from zenify.host.events import HookEvent
 
 CHOICE = (
     "The user asked to be offered a fresh start at this point. Please finish the current step and bring a ledger up to "

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator
 
-from zenify.core import config as configuration
-from zenify.core import session_finder, text
+from zenify.core import text
 from zenify.core.config import Config
-from zenify.core.host import events
-from zenify.core.host.events import HookEvent, HookReply
-from zenify.core.host.transcript import tail
-from zenify.core.session_finder import FoundSession
 from zenify.core.store import Store
-from zenify.handoff import chain, choice, digest
-from zenify.handoff.work import Work
+from zenify.host import events, session_finder
+from zenify.host.events import HookEvent, HookReply
+from zenify.host.session_finder import FoundSession
+from zenify.host.transcript import tail
+from zenify.record import chain, choice, digest
+from zenify.record.work import Work
 
 READ_SECONDS = 0.4  # so that the whole hook stays under a second, however large the transcripts are
 LOOK_SECONDS = 0.2
 FREE_CLEAR = f"znf session: nothing was carried over. {chain.RESUME_SKILL} brings the last session back."
 
 
-def after_clear(event: HookEvent, store: Store, cleared: Store, config: Config | None = None) -> Iterator[HookReply]:
+def after_clear(event: HookEvent, store: Store, cleared: Store, config: Config) -> Iterator[HookReply]:
     before, last = cleared.session(), _located(cleared)
     unused = choice.is_unused(last) and not cleared.clear_suggested
     if unused:  # the cleared session never used its own note, so that note is passed on
@@ -28,7 +27,7 @@ def after_clear(event: HookEvent, store: Store, cleared: Store, config: Config |
     work = Work(chain.read(source, READ_SECONDS)) if source else None
     if work:
         work.folder = event.text("cwd") or work.folder  # the new session may start in a worktree
-        budget = (config or configuration.load(event.workspace)).number("session.note_chars")
+        budget = config.number("session.note_chars")
         yield event.tell(note(work, budget, digest.AFTER_CLEAR), _carried(work))
     elif not unused or before.previous:
         yield events.tell_user(FREE_CLEAR)
@@ -71,8 +70,7 @@ def _carried(work: Work) -> str:
 
 
 def cold_resume(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
-    from zenify.handoff import first_fold
-    from zenify.handoff.fold import budget
+    from zenify.fold import budget
 
     tokens = event.count("context_tokens")
     is_dear = tokens >= config.number("statusline.cold_tokens")
@@ -83,6 +81,6 @@ def cold_resume(event: HookEvent, store: Store, config: Config) -> Iterator[Hook
             f"znf session: the cache is cold, so your next prompt folds these {text.tokens(tokens)} first. "
             "/znf hold keeps them."
         )
-    elif is_first and is_dear and not first_fold.acts_on_cold_cache(event.workspace, tokens, config):
+    elif is_first and is_dear:
         store.suggest_clear()
         yield events.tell_user(budget.cold_warning(tokens, event.number("estimated_cache_write_usd")))

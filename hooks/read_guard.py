@@ -1,11 +1,13 @@
 """PreToolUse on Read. It denies three things, and says nothing otherwise: `allow` would skip the user's prompt."""
 
+from __future__ import annotations
+
 import os
 
 from zenify.core import policy
 from zenify.core.config import Config
-from zenify.core.host import tools
-from zenify.core.host.events import HookEvent, HookReply
+from zenify.host import tools
+from zenify.host.events import HookEvent, HookReply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
     from zenify.hooks.denials import Denial
 
 
-def handle(event: HookEvent, config: Config) -> "Iterator[HookReply]":
+def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
     path = tools.read_target(event.input.text("file_path"))
     if event.tool != "Read" or not config.flag("guard.enabled"):
         return
@@ -28,7 +30,7 @@ def handle(event: HookEvent, config: Config) -> "Iterator[HookReply]":
             _count_denial(event)
 
 
-def _objection(path: str, event: HookEvent, config: Config) -> "Denial | None":
+def _objection(path: str, event: HookEvent, config: Config) -> Denial | None:
     kind, size = tools.read_kind(path), os.path.getsize(path)
     if kind == "text" and policy.denies_text(size, config):
         from zenify.hooks import line_slices

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from zenify.core import auto_state, stored_sessions
+from zenify.auto import stored
+from zenify.core import stored_sessions
 from zenify.core.store import Store
+from zenify.core.tallies import BY_WINDOW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from zenify.core.config import Config
-    from zenify.core.host.events import HookEvent, HookReply
-    from zenify.core.records import Session
+    from zenify.core.tallies import Session
+    from zenify.host.events import HookEvent, HookReply
 
 
 def handle(event: HookEvent, config: Config) -> Iterator[HookReply | str]:
@@ -26,8 +28,7 @@ def handle(event: HookEvent, config: Config) -> Iterator[HookReply | str]:
         if config.flag("session.enabled") and event.text("reason") == "clear" and event.client:
             stored_sessions.leave_link(event.client, store)
     elif not event.agent_id:
-        if config.flag("session.enabled"):
-            yield from _start(event, store, config)
+        yield from _start(event, store, config)
         stored_sessions.prune()
 
 
@@ -37,19 +38,25 @@ def _start(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply
         from zenify.hooks import notes
 
         yield from notes.after_clear(event, store, cleared, config)
-    elif event.flag("prompt_cache_likely_expired") and not event.unattended:
+    elif event.flag("prompt_cache_likely_expired") and config.flag("session.enabled") and not event.unattended:
         from zenify.hooks import notes
 
         yield from notes.cold_resume(event, store, config)
     with store as session:
         if not event.child("znf").flag("acts"):  # otherwise the mod has recorded its own budget
-            _record_window(session, cleared.session() if cleared else None)
+            _record_window(session, cleared.session() if cleared else None, event.model)
 
 
-def _record_window(session: Session, cleared: Session | None) -> None:
+def _record_window(session: Session, cleared: Session | None, model: str) -> None:
     """The host reads its window only when it starts, so a later change to auto must not be taken to be in force."""
-    session.budget_by = auto_state.BY_WINDOW
-    if cleared and cleared.budget_by == auto_state.BY_WINDOW:
+    session.budget, session.budget_by, session.budget_since = 0, BY_WINDOW, session.updated
+    if cleared and cleared.budget_by == BY_WINDOW:
         session.budget, session.budget_since = cleared.budget, cleared.budget_since
-    else:
-        session.budget, session.budget_since = auto_state.window_budget(auto_state.stored()), session.updated
+    elif window := stored.load().count("window"):
+        from pathlib import Path
+
+        from zenify.auto.survey import trigger_in
+        from zenify.host.settings.setup import Setup
+
+        trigger, _ = trigger_in(Setup(Path(session.workspace)), model)
+        session.budget = trigger.tokens if trigger.tokens <= window else 0

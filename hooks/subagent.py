@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from zenify.core import policy
-from zenify.core.host import results
 from zenify.core.store import Store
+from zenify.host import results
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from zenify.core.config import Config
-    from zenify.core.host.events import HookEvent, HookReply
-    from zenify.core.records import Agent, Session
+    from zenify.core.tallies import Agent, Session
+    from zenify.host.events import HookEvent, HookReply
 
 RULE = (
     "znf subagent: your final report stays in the caller's context, so the user wants it to be at most {} lines. "

@@ -4,11 +4,11 @@ A PDF that the API refuses stays in the conversation, and so makes every later r
 """
 
 from zenify.core import error_log
-from zenify.core.host import tools
-from zenify.core.host.events import HookEvent
 from zenify.core.pdf_facts import Facts
-from zenify.core.records import Tally
 from zenify.core.store import Store
+from zenify.core.tallies import Tally
+from zenify.host import tools
+from zenify.host.events import HookEvent
 
 # These limits are on all the PDFs of one conversation together.
 MAX_BYTES = 12_000_000  # 16 MB in base64, where a request may be 32 MB, or 20 MB on Bedrock

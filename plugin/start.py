@@ -11,9 +11,6 @@ import zenify  # noqa: E402
 zenify.__path__.append(ROOT)  # hooks/, statusline/ and doctor/, which a build moves into the package
 
 if __name__ == "__main__":
-    from zenify.quick_import import Importer
+    from zenify.entry import main_under_plugin
 
-    sys.meta_path.insert(0, Importer)
-    from zenify.plugin import main
-
-    main()
+    main_under_plugin()

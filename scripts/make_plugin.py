@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def main() -> None:
     runpy.run_path(str(ROOT / "plugin/start.py"))  # puts this checkout on the path
-    from zenify.wiring import plugin_files
+    from zenify.install import plugin_files
 
     for name, text in plugin_files.contents().items():
         (ROOT / name).parent.mkdir(parents=True, exist_ok=True)

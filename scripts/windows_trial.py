@@ -1,6 +1,6 @@
 """Install this clone on Windows, use it and uninstall it, all in a temporary profile. scripts/under_wine.py runs it.
 
-Wine runs neither Git Bash nor PowerShell, so a command line is split here. tests/installer/test_powershell.py gives
+Wine runs neither Git Bash nor PowerShell, so a command line is split here. tests/install/test_powershell.py gives
 the same lines to the real shells.
 """
 

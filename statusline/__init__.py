@@ -5,8 +5,8 @@ import sys
 
 from zenify.core import config
 from zenify.core.fields import Fields
-from zenify.core.host import events
 from zenify.core.store import Store
+from zenify.host import events
 from zenify.statusline import segments
 
 SEPARATOR = " · "

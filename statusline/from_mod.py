@@ -1,8 +1,8 @@
 """The plugin's mod draws the statusline for a user who has none. It has the same figures in another form."""
 
 from zenify.core.fields import Fields
-from zenify.core.host.events import HookEvent
-from zenify.core.host.limits import COMPACT_MARGIN_TOKENS
+from zenify.host.events import HookEvent
+from zenify.host.limits import COMPACT_MARGIN_TOKENS
 
 
 def as_status(sent: HookEvent) -> HookEvent:
@@ -28,6 +28,6 @@ def as_status(sent: HookEvent) -> HookEvent:
 
 
 def _limit(limit: Fields) -> dict[str, float | None]:
-    from zenify.core.host.transcript.events import seconds
+    from zenify.host.transcript.events import seconds
 
     return {"used_percentage": limit.number("percentUsed"), "resets_at": seconds(limit.text("resetsAt"))}

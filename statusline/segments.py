@@ -1,18 +1,20 @@
 """The segments. Each is a function from the status to its pieces of text; no pieces means no segment."""
 
+from __future__ import annotations
+
 import time
 
-from zenify.core import auto_state, policy, text
+from zenify.auto import stored
+from zenify.core import policy, text
 from zenify.core.config import Config
-from zenify.core.host import transcript
-from zenify.core.host.events import HookEvent
 from zenify.core.store import Store
+from zenify.core.tallies import BY_WINDOW, Session
+from zenify.host import transcript
+from zenify.host.events import HookEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-    from zenify.core.records import Session
 
     Segment = Callable[[HookEvent, Config], "Pieces"]
 
@@ -26,7 +28,7 @@ PLAN_LIMITS = {"five_hour": ("5h", "%H:%M", 5 * 3600), "seven_day": ("week", "%a
 LAST_RESET_TIME = 2**32  # seconds since the epoch; a later one is not a time
 
 Pieces = list[tuple[str, str]]  # text and its colour
-_sessions: "dict[HookEvent, Session]" = {}  # a cache: three segments ask
+_sessions: dict[HookEvent, Session] = {}  # a cache: three segments ask
 
 
 def _band(value: float, yellow: float, red: float) -> str:
@@ -46,13 +48,12 @@ def model(status: HookEvent, _config: Config) -> Pieces:
     return [(text.shorten(name, MODEL_CHARS), PLAIN)] if name.strip() else []
 
 
-def _session(status: HookEvent) -> "Session":
+def _session(status: HookEvent) -> Session:
     if status not in _sessions:
         try:
             _sessions[status] = Store(status.session_id).session()
         except OSError as error:  # the host's own figures are still worth showing
             from zenify.core import error_log
-            from zenify.core.records import Session
 
             error_log.record("statusline", error)
             _sessions[status] = Session()
@@ -72,12 +73,10 @@ def context(status: HookEvent, config: Config) -> Pieces:
     mark = ""
     if not used and session.context_estimated:  # the API reports no input
         used, mark, pieces = session.context_tokens, "~", [("ctx", PLAIN)]
-    if auto_state.is_held(session):
-        budget = 0
-    else:
-        budget = auto_state.budget_tokens(status, used, session)
-        budget = budget or policy.context_budget(status.window_tokens, config, used)
-    if used and budget:
+    budget = session.restarts_at(used, status.window_tokens) or policy.context_budget(
+        status.window_tokens, config, used
+    )
+    if used and budget and not session.is_held:
         colour = _band(used, budget * BUDGET_YELLOW_SHARE, budget)
         pieces += [(f"{mark}{text.tokens(used)}/{text.tokens(budget)}", colour), ("budget", PLAIN)]
     elif used:
@@ -87,11 +86,12 @@ def context(status: HookEvent, config: Config) -> Pieces:
 
 def folds(status: HookEvent, _config: Config) -> Pieces:
     session = _session(status)
-    if auto_state.awaits_restart(session):
+    held = stored.load() if session.budget_by == BY_WINDOW else None  # the host reads a window only at its start
+    if held and held.count("since") >= session.budget_since and not 0 < session.budget == held.count("window"):
         return [("auto changes at the next start", YELLOW)]
-    if auto_state.is_held(session):
+    if session.is_held:
         return [("folds on hold", PLAIN)]
-    return [(text.plural(session.folds, "fold"), PLAIN)] if auto_state.budget_tokens(status, 0, session) else []
+    return [(text.plural(session.folds, "fold"), PLAIN)] if session.budget else []
 
 
 def output(status: HookEvent, _config: Config) -> Pieces:
@@ -146,7 +146,7 @@ def _limits(status: HookEvent, config: Config) -> list[tuple[float, Pieces]]:
     return limits
 
 
-def shorter(segment: "Segment", pieces: Pieces, status: HookEvent, config: Config) -> Pieces:
+def shorter(segment: Segment, pieces: Pieces, status: HookEvent, config: Config) -> Pieces:
     """What stays of a segment that does not fit: the more urgent plan limit, then less of that, or nothing."""
     if segment is not plan_limits:
         return []
@@ -162,11 +162,11 @@ def alone(pieces: Pieces, width: int) -> Pieces:
     return [(words[:width], colour) for words, colour in pieces[:1]]
 
 
-def advise_clearing(shown: "dict[Segment, Pieces]") -> bool:
+def advise_clearing(shown: dict[Segment, Pieces]) -> bool:
     """Whether these segments give the user a reason to `/clear`."""
     return cold_cache in shown or RED in [colour for _, colour in shown.get(context, [])]
 
 
 # In the order shown, each with its rank: on a narrow terminal the highest goes first.
-SEGMENTS: "dict[Segment, int]" = {model: 6, context: 0, folds: 3, output: 4, cost: 5, plan_limits: 2, cold_cache: 1}
+SEGMENTS: dict[Segment, int] = {model: 6, context: 0, folds: 3, output: 4, cost: 5, plan_limits: 2, cold_cache: 1}
 FOR_A_USERS_LINE = (context, folds, output)

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from zenify.core.host import shell
+from zenify.host import shell
 from zenify.statusline import cells
 
 RUN_SECONDS = 3  # a line that starts Node and reads transcripts takes one or two
@@ -50,7 +50,7 @@ def run(command: str, payload: bytes) -> bytes:
 
 
 @contextmanager
-def _stopped_with_us(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+def _stopped_with_us(process: subprocess.Popen[bytes]) -> Iterator[None]:
     """Stop the command if this process is told to stop.
 
     The host ends the statusline at each new event, and its signal does not reach the command's own process group.
@@ -71,20 +71,20 @@ def _start(work: Callable[[], object]) -> threading.Thread:
     return thread
 
 
-def _feed(process: "subprocess.Popen[bytes]", payload: bytes) -> None:
+def _feed(process: subprocess.Popen[bytes], payload: bytes) -> None:
     assert process.stdin
     with suppress(OSError), process.stdin:  # many commands never read it
         process.stdin.write(payload)
 
 
-def _collect(process: "subprocess.Popen[bytes]", printed: bytearray) -> None:
+def _collect(process: subprocess.Popen[bytes], printed: bytearray) -> None:
     assert process.stdout
     with process.stdout:
         while block := process.stdout.read(MAX_BYTES - len(printed)):
             printed += block
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: subprocess.Popen[bytes]) -> None:
     """Kill the command and its children, or each redraw would leave another process behind."""
     with suppress(OSError):
         if sys.platform == "win32":

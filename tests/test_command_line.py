@@ -11,7 +11,7 @@ from tests.support import history
 from tests.support.client import Client
 from tests.support.sandbox import SESSION, ZENIFY
 from zenify import __version__
-from zenify.cli import app
+from zenify.cli import app, boundary
 
 
 def every_command(group=app.zenify, path=()):
@@ -97,7 +97,7 @@ def test_a_pipe_closed_as_windows_reports_it_is_quiet(monkeypatch, capsys):
 
     monkeypatch.setattr(app.zenify, "main", refuse)
     monkeypatch.setattr("sys.platform", "win32")
-    assert (app.run(["config"]), capsys.readouterr().err) == (1, "")
+    assert (boundary.run(lambda: app.run(["config"])), capsys.readouterr().err) == (1, "")
 
 
 def test_piped_output_is_utf8_under_any_code_page(box):

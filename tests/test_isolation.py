@@ -12,7 +12,7 @@ from tests.support import machine
 from tests.support.chat import Chat
 from tests.support.tuning import long_turn
 from zenify.cli import app
-from zenify.wiring import smoke_test
+from zenify.install import smoke_test
 
 
 def test_opening_a_file_of_the_real_client_fails_the_test_before_it_happens():

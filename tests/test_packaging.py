@@ -15,7 +15,7 @@ from tests.support import guarded_files, machine, realhost, releases, script
 from tests.support.sandbox import SYSTEM_PATH, ZENIFY
 from tests.support.wheels import THIS_PYTHON
 from zenify import __version__
-from zenify.core.host import settings
+from zenify.host import settings
 
 PROGRAMS = Path(sys.executable).parent
 RELEASED = "dd79206"

@@ -7,6 +7,7 @@ import pytest
 from tests.support import history
 from tests.support.sandbox import SESSION
 from zenify.core.store import Store
+from zenify.hooks import fold
 from zenify.statusline import cells
 
 
@@ -224,6 +225,7 @@ def test_a_suggestion_that_cannot_be_stored_loses_no_segment(box):
 
 def test_with_auto_on_its_budget_and_the_folds_are_shown(box):
     box.zenify("auto", "on", "--summary")
+    box.hook("session", box.event("SessionStart", source="startup"))
     assert line(box, status(20, 41_000), "--segment") == "ctx 20% of window, 41k/120k budget · 0 folds"
     with Store(SESSION) as session:
         session.folds = 2
@@ -261,7 +263,7 @@ def test_a_plan_limit_under_half_shows_when_the_pace_would_exhaust_it(box, perce
 def test_a_cache_is_not_called_cold_where_there_is_none_or_the_notes_renewed_it(box):
     assert "cold" not in line(box, status(prompt_cache=COLD | {"caching_observed": False}))
     assert "cold" in line(box, status(prompt_cache=COLD | {"caching_observed": True}))
-    box.hook("fold", box.event("Fold", ask="renewed", until=(time.time() + 300) * 1000))
+    box.hook("fold", box.event("Fold", protocol=fold.PROTOCOL, ask="renewed", until=(time.time() + 300) * 1000))
     assert "cold" not in line(box, status(prompt_cache=COLD))
 
 

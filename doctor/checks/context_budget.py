@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host import instructions
-from zenify.core.host.instructions import front_matter, markdown
-from zenify.core.host.instructions.load_set import Loaded
 from zenify.doctor import obstacles, remedies
 from zenify.doctor.findings import CheckResult, Finding, over
 from zenify.doctor.workspace import Workspace
+from zenify.host import instructions
+from zenify.host.instructions import front_matter, markdown
+from zenify.host.instructions.load_set import Loaded
 
 QUOTED_LIST = 'Start the file with `---`, `paths: ["src/**/*.ts"]` and `---`, with each pattern in quotes.'
 
@@ -116,6 +116,3 @@ def _odd_text(file: Loaded) -> Iterator[Finding]:
     yield from over(len(file.document.text), markdown.MAX_PARSED_CHARS, "characters", subject, file.path, remedies.TRIM)
     if "\0" in file.document.text or "\ufffd" in file.document.text:
         yield Finding("warn", "is not all UTF-8 text, so it loads garbled", file.path, "Save it as UTF-8.")
-
-
-TRIM = remedies.TRIM  # its released name

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host.instructions import BLANKS, InstructionDocument, memory
 from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
+from zenify.host.instructions import BLANKS, InstructionDocument, memory
 
 QUOTED_CHARS = 80
 REMEDY = "Keep one short line per entry, and move the detail into topic files beside it."

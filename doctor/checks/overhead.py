@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from zenify.core import auto_state, text, tokens
-from zenify.core.host import limits
-from zenify.core.host.instructions import extensions
-from zenify.core.host.settings.setup import Setup
+from zenify.auto import stored
+from zenify.core import text, tokens
 from zenify.core.store import Store
 from zenify.doctor.findings import CheckResult, Finding, over
 from zenify.doctor.workspace import Workspace
+from zenify.host import limits
+from zenify.host.instructions import extensions
+from zenify.host.settings.setup import Setup
 
 TODO_TOOLS = "CLAUDE_CODE_ENABLE_TODO_TOOLS"
 COMPACT_VARIABLES = (
@@ -31,7 +32,7 @@ def check(workspace: Workspace) -> CheckResult:
             size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
         )
     findings += _crowded_out(listed)
-    if not auto_state.stored().raw:  # with auto on, the `auto` check reports these
+    if not stored.load().raw:  # with auto on, the `auto` check reports these
         findings += [*_auto_compact(workspace.setup), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
     return CheckResult(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)

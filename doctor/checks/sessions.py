@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from zenify.core import auto_state, policy, text
+from zenify.core import policy, text
 from zenify.core.config import Config
-from zenify.core.records import Session
 from zenify.core.store import Store
+from zenify.core.tallies import Session
 from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 
@@ -35,7 +35,7 @@ def check(workspace: Workspace) -> CheckResult:
 
 def _is_heavy(session: Session, config: Config) -> bool:
     """Under `zenify auto`, a fold takes the question's place, and the user has nothing to do."""
-    if session.folds or auto_state.budget_tokens(None, session.context_tokens, session):
+    if session.folds or session.restarts_at(session.context_tokens):
         return False
     return policy.is_heavy(session.tool_bytes, session.context_tokens, 0, config)
 

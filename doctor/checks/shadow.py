@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
-from zenify.core.host.instructions.load_set import Loaded
 from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
+from zenify.host.instructions.load_set import Loaded
 
 
 def check(workspace: Workspace) -> CheckResult:

@@ -9,17 +9,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from zenify import wiring
 from zenify.core import config, error_log, folders, programs, text
 from zenify.core.errors import ZenifyError
-from zenify.core.host import instructions, shell
-from zenify.core.host.settings.setup import Layer, Setup
-from zenify.core.host.transcript import recent
 from zenify.doctor import answers, obstacles
 from zenify.doctor.answers import WiredCommand
 from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import DAY_SECONDS, Workspace
-from zenify.wiring import blockers, mod, plugin
+from zenify.host import instructions, shell
+from zenify.host.settings.setup import Layer, Setup
+from zenify.host.transcript import recent
+from zenify.install import blockers, mod, plugin, wiring
 
 SHOWN_ERRORS = 3
 _SEGMENT_CALL = re.compile(rb"observe\W{1,8}statusline\W{1,8}segment")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from zenify.core import config, git, text
 from zenify.core.globs import Matcher
-from zenify.core.host import instructions, repository
 from zenify.doctor import ledgers, load_set
 from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace, entries
+from zenify.host import instructions, repository
 
 DOCS = "docs"
 INSTRUCTION_FILES = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE, *instructions.AGENTS_FILES)

@@ -6,7 +6,28 @@ import sys
 
 def main() -> None:
     serve_if_for_host()
-    sys.exit(run_command(sys.argv[1:]))
+    from zenify.cli import dispatch
+
+    sys.exit(dispatch.run(sys.argv[1:]))
+
+
+def main_under_plugin() -> None:
+    """The plugin runs on the system's Python, and has its packages only once a command needs them."""
+    import gc
+
+    from zenify.core import plugin_home
+
+    gc.disable()  # a hook lives for milliseconds
+    if sys.argv[0].endswith("start.py"):  # it is the launcher's path when the launcher started this process
+        try:
+            plugin_home.point_launcher_here()
+        except OSError:  # the sandbox forbids the write, and the next hook makes it
+            pass
+    serve_if_for_host()
+    gc.enable()
+    from zenify.cli import dispatch
+
+    sys.exit(dispatch.run_under_plugin(sys.argv[1:]))
 
 
 def serve_if_for_host() -> None:
@@ -21,15 +42,6 @@ def serve_if_for_host() -> None:
         # Output is unbuffered and files are closed. Leaving now skips the interpreter's clean-up, a tenth of the
         # run, and abandons any parser thread that overran its time.
         os._exit(0)
-
-
-def run_command(arguments: list[str]) -> int:
-    from zenify.cli.app import run
-    from zenify.core import folders, programs
-
-    programs.ignore_current_folder()
-    folders.ask_platformdirs()
-    return run(arguments)
 
 
 def serve_host(arguments: list[str]) -> None:

@@ -12,9 +12,6 @@ if __name__ == "__main__":
     import sys
 
     sys.path.append(os.path.dirname(os.path.dirname(__file__)))
-    from zenify.quick_import import Importer
-
-    sys.meta_path.insert(0, Importer)
     from zenify.entry import main
 
     main()

@@ -1,7 +1,7 @@
 import pytest
 
-from zenify.core import config_edit
-from zenify.wiring import tuned
+from zenify.install import config_edit
+from zenify.reports.tune import tuned
 
 OWN = "# my limits\n[meter]\ncontext_tokens  = 200_000  # a big window\n\n# images\n[guard]\nimage_bytes = 5\n"
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zenify import wiring
 from zenify.core import fastjson
+from zenify.install import wiring
 
 TEXT = st.text(st.characters())
 VALUES = st.recursive(

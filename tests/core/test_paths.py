@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from zenify.core.host import paths
+from zenify.host import paths
 
 NAME = "CLAUDE_CODE_PROJECT_DIR_NAME"
 

@@ -4,9 +4,8 @@ import pytest
 
 from tests.support import history
 from tests.support.client import Client
-from zenify.core import session_finder
 from zenify.core.errors import ZenifyError
-from zenify.core.host import paths
+from zenify.host import paths, session_finder
 
 
 def session(folder, name, started_in, age=0):

@@ -50,7 +50,7 @@ def test_the_store_is_private_and_holds_no_output(box):
 def test_a_session_file_does_not_grow_with_the_calls(file):
     for _ in range(1000):
         with Store(SESSION) as session:
-            assert session.is_new(uuid.uuid4().hex)
+            assert session.mark_seen(uuid.uuid4().hex)
             session.add("Bash", 1)
         assert file.stat().st_size < 70_000
 

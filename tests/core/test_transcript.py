@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from zenify.core import tokens
-from zenify.core.host import transcript
+from zenify.host import transcript
 
 
 @given(st.text("ab\n", max_size=60), st.integers(0, 70), st.integers(1, 9))

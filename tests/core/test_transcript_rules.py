@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import history, machine
 from tests.support.chat import Chat, bash
-from zenify.core.host.transcript import events, plain, rules, stream, tail
+from zenify.host.transcript import events, plain, rules, stream, tail
 
 NOT_PROMPTS = {
     "teammate": history.prompt("Another Claude session sent a message:\ndrop it", origin=None),
@@ -53,7 +53,7 @@ def agreed(path):
 
 
 def prompts(path):
-    said = [event.text for event in rules.standing(agreed(path)) if type(event) is events.Prompt]
+    said = [event.text for event in rules.without_rewound(agreed(path)) if type(event) is events.Prompt]
     assert [prompt.text for prompt in tail.read(str(path), math.inf).prompts] == said
     assert [prompt.text for prompt in tail.read(str(path), math.inf, whole_bytes=0).prompts] == said
     return said
@@ -64,7 +64,7 @@ def test_the_decoders_agree_on_every_corpus_file():
     assert len(paths) > 50
     for path in paths:
         own = [event for event in agreed(path) if event.speaker == events.MAIN]
-        said = [event.text for event in rules.standing(own) if type(event) is events.Prompt]
+        said = [event.text for event in rules.without_rewound(own) if type(event) is events.Prompt]
         assert not own or [prompt.text for prompt in tail.read(str(path), math.inf, 1_000_000).prompts] == said
 
 

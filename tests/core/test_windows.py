@@ -5,13 +5,12 @@ import sys
 
 import pytest
 
-from zenify import wiring
 from zenify.core import files, snapshots
 from zenify.core.fields import Fields
-from zenify.core.host import shell
-from zenify.core.host.settings.setup import Layer
 from zenify.doctor import answers
-from zenify.wiring import smoke_test
+from zenify.host import shell
+from zenify.host.settings.setup import Layer
+from zenify.install import smoke_test, wiring
 
 
 def refuse_replacing(monkeypatch, times):
@@ -67,5 +66,5 @@ def test_with_no_shell_a_hook_is_tried_without_one_and_the_doctor_says_so(box, m
     box.write("bin/powershell", "#!/bin/sh\n").chmod(0o755)  # as silent as Wine's
     monkeypatch.setenv("PATH", str(box.workspace / "bin"))
     ours = wiring.recognise(Fields({"command": wiring.command("read-guard", plain=False)}))
-    (finding,) = answers.problems([answers.Entry(Layer("user", box.settings, Fields(None)), ours)])
+    (finding,) = answers.problems([answers.WiredCommand(Layer("user", box.settings, Fields(None)), ours)])
     assert (finding.level, finding.message) == ("warn", smoke_test.NO_SHELL)

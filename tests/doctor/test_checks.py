@@ -281,7 +281,7 @@ def test_a_session_that_was_cleared_when_asked_or_folded_is_not_scolded(box):
     assert (result["status"], result["summary"].endswith("1 cleared when asked, 1 folded")) == ("ok", True)
     heavy_session(box, "carried-on").suggest_clear()
     assert "carried-" in problems(box, "sessions")[0]["message"]
-    box.zenify("auto", "on", "--summary", "--budget", "200000")
+    heavy_session(box, "carried-on", budget=200_000, budget_by="window")
     assert problems(box, "sessions") == []
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.workspaces import MEMORY, build
-from zenify.core.host.instructions import front_matter, markdown, memory
+from zenify.host.instructions import front_matter, markdown, memory
 
 NAMES = ["context-budget", "workspace-root", "memory-index", "shadow", "wiring", "auto", "overhead", "sessions", "tune"]
 

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from tests.support.workspaces import build, check, texts
-from zenify.core.host.instructions import extensions, mentions
-from zenify.core.host.settings.setup import Setup
+from zenify.host.instructions import extensions, mentions
+from zenify.host.settings.setup import Setup
 
 SETTINGS = ".claude/settings.json"
 

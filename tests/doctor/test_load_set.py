@@ -6,9 +6,9 @@ import pytest
 
 from tests.support import managed
 from tests.support.workspaces import MEMORY, Link, build, loaded_by_host
-from zenify.core.host.instructions import markdown
-from zenify.core.host.settings.setup import Setup
 from zenify.doctor import load_set
+from zenify.host.instructions import markdown
+from zenify.host.settings.setup import Setup
 
 RULES = ".claude/rules/"
 SETTINGS = ".claude/settings.json"
@@ -267,7 +267,7 @@ def test_a_variable_turns_every_file_off(box, host):
 
 
 def test_managed_files_load_and_cannot_be_excluded(box, monkeypatch):
-    monkeypatch.setattr("zenify.core.host.settings.setup.MANAGED_FOLDERS", {sys.platform: str(box.root / "etc")})
+    monkeypatch.setattr("zenify.host.settings.setup.MANAGED_FOLDERS", {sys.platform: str(box.root / "etc")})
     build(
         box, {"../etc/CLAUDE.md": "m", "CLAUDE.md": "c", "../etc/managed-settings.json": {"claudeMdExcludes": ["**"]}}
     )

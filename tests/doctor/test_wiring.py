@@ -12,12 +12,12 @@ import pytest
 from tests.support import machine
 from tests.support.sandbox import SYSTEM_PATH, ZENIFY
 from tests.support.workspaces import build, check, loaded_by_host, problems
-from zenify import wiring
-from zenify.core.host.settings import setup
 from zenify.core.store import SESSION_FILE, Store
 from zenify.doctor.checks import CHECKS
 from zenify.doctor.checks import wiring as wiring_check
 from zenify.doctor.workspace import Workspace
+from zenify.host.settings import setup
+from zenify.install import wiring
 
 PYTHON, _, _, LAUNCHER = wiring.fast_program()
 ON_PATH = {"PATH": f"{Path(ZENIFY).parent}:{SYSTEM_PATH}"}

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 import zenify
 from tests.support import guarded_files, history
 from tests.support.sandbox import SESSION, ZENIFY
-from zenify import wiring
 from zenify.core import error_log, files
 from zenify.core.hook_table import HOOKS
-from zenify.core.host import events, results
+from zenify.host import events, results
+from zenify.install import wiring
 
 PAYLOADS = {
     "empty": b"",
@@ -66,7 +66,7 @@ VALUES = st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_fr
     st.recursive(VALUES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner)),
 )
 def test_any_response_has_a_size(tool, response):
-    assert results.seen_bytes(events.Event({"tool_name": tool, "tool_response": response})) >= 0
+    assert results.seen_bytes(events.HookEvent({"tool_name": tool, "tool_response": response})) >= 0
 
 
 @pytest.mark.parametrize(

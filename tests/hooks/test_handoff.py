@@ -1,10 +1,10 @@
-"""Which restart gets a note. What a note holds is in tests/handoff."""
+"""Which restart gets a note. What a note holds is in tests/record."""
 
 import pytest
 
 from tests.support import history
 from tests.support.client import Client
-from zenify import wiring
+from zenify.install import wiring
 
 FREE = "znf session: nothing was carried over. /znf-resume brings the last session back."
 

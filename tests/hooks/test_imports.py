@@ -3,9 +3,9 @@
 import pytest
 
 from tests.support import history
-from zenify import wiring
+from zenify.install import wiring
 
-STANDARD = {"_json", "gc"}  # at most, besides what `os` brings, which differs with the version
+STANDARD = {"__future__", "_json", "gc"}  # at most, besides what `os` brings, which differs with the version
 
 
 def imported(box, *argv, stdin=b""):

@@ -150,8 +150,10 @@ def test_with_auto_on_it_does_not_ask(box):
     box.zenify("auto", "on", "--summary")
     box.write(box.config, "[meter]\ncontext_tokens = 100000\n")
     history.append(box.transcript, history.reply(110_000))
+    box.hook("session", box.event("SessionStart", source="startup"))
     assert box.meter() is None
     box.zenify("auto", "off")
+    box.hook("session", box.event("SessionStart", source="startup"))
     assert asks(box.meter())
 
 

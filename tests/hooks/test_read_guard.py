@@ -15,9 +15,9 @@ from PIL import Image
 
 from tests.support import guarded_files, path_variants
 from tests.support.sandbox import SYSTEM_PATH, ZENIFY
-from zenify import wiring
 from zenify.core import image_header
 from zenify.hooks import line_slices
+from zenify.install import wiring
 
 
 @pytest.fixture

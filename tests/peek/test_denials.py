@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support import machine, peeking, realhost
-from zenify import wiring
+from zenify.install import wiring
 
 SOURCE, DEFINITIONS = peeking.factory_closure(600)
 BOOK = peeking.pdf([[f"The text of sheet {page}"] for page in range(1, 31)])

@@ -12,9 +12,8 @@ import pytest
 from tests.support import guarded_files, machine
 from tests.support.chat import Chat
 from tests.support.sandbox import ZENIFY
-from zenify.core.host import shell
-from zenify.plugin.commands import WITHOUT_PACKAGES
-from zenify.wiring import plugin, plugin_files
+from zenify.host import shell
+from zenify.install import plugin, plugin_files
 
 OLD_PYTHON = '#!/bin/sh\necho tried >>"$HOME/tried"\nexit 1'
 
@@ -186,14 +185,6 @@ def test_a_bare_python_gives_what_the_installed_command_gives(box, checkout, lin
     both = [box.run(program, *shlex.split(line), stdin=b"piped") for program in (checkout / "bin/zenify", ZENIFY)]
     assert len({(done.returncode, done.stdout, done.stderr.partition(" See `")[0]) for done in both}) == 1, both
     assert not (data(box) / "packages").exists()
-
-
-@pytest.mark.parametrize("name", WITHOUT_PACKAGES)
-def test_help_on_a_bare_python_names_every_option(box, checkout, name):
-    bare = box.run(checkout / "bin/zenify", name, "-h").stdout
-    full = box.zenify(name, "--help").stdout.splitlines()
-    assert [line for line in full if line.startswith("  --") and line.split()[0] not in bare] == []
-    assert full[2].strip() in bare
 
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])

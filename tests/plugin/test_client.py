@@ -12,9 +12,9 @@ from tests.support import folding, guarded_files, machine, realhost, script
 from tests.support.chat import Chat
 from tests.support.folding import REQUEST, command
 from tests.support.script import bash, context_of, read, saying, write
-from zenify.core.host.settings.setup import Setup
+from zenify.host.settings.setup import Setup
+from zenify.install import blockers
 from zenify.reports.gain import installation
-from zenify.wiring import blockers
 
 URL = "https://marketplace.invalid/zenify.git"  # git is told that this means the checkout
 ID = "zenify@zenify"

@@ -6,8 +6,10 @@ import pytest
 
 import zenify
 from tests.support import faults, history
+from zenify.auto import survey
 from zenify.core import plugin_home
-from zenify.wiring import auto, plugin, smoke_test
+from zenify.hooks import fold
+from zenify.install import plugin, smoke_test
 
 SETTINGS = '{ "autoCompactWindow" : 400000, "env": {"OWNER": "mine"} }'
 
@@ -30,7 +32,9 @@ def in_plugin(compiled_checkout, monkeypatch):
 @pytest.mark.usefixtures("old_host", "in_plugin")
 def test_the_setup_is_undone_after_any_kill(box):
     original = faults.disk(box.home)
-    faults.assert_undone_after_any_kill(box, ["install", "--auto"], ["uninstall"], original, lambda: not auto.chosen())
+    faults.assert_undone_after_any_kill(
+        box, ["install", "--auto"], ["uninstall"], original, lambda: not survey.chosen()
+    )
 
 
 @pytest.mark.usefixtures("in_plugin")
@@ -51,10 +55,10 @@ def test_only_a_setting_that_was_written_is_said_to_stay_behind_or_to_need_a_res
 @pytest.mark.usefixtures("old_host")
 def test_znf_on_and_off_need_no_package(box, checkout):
     def typed(words):
-        event = box.event("Fold", protocol=2, ask="command", words=words, in_plugin=True, heard=True)
+        event = box.event("Fold", protocol=fold.PROTOCOL, ask="command", words=words, in_plugin=True, gets_events=True)
         return json.loads(box.run(checkout / "bin/zenify", "hook", "fold", stdin=event).stdout)["text"]
 
     assert "Set autoCompactWindow to 233,000" in typed("on 200k")
-    assert auto.chosen() == (200_000, True)
+    assert survey.chosen() == (200_000, True)
     assert "Auto is off" in typed("off")
-    assert (box.settings.read_text(), auto.chosen(), list(box.home.rglob("packages"))) == (SETTINGS, None, [])
+    assert (box.settings.read_text(), survey.chosen(), list(box.home.rglob("packages"))) == (SETTINGS, None, [])

@@ -10,7 +10,7 @@ import pytest
 from tests.support import managed, realhost, script
 from tests.support.folding import FOLD, NOTE, OVER, REQUEST, command, passing, transcript, work
 from tests.support.script import bash, context_of, delegate
-from zenify.wiring import mod
+from zenify.install import mod
 
 pytestmark = pytest.mark.since("2.1.339")
 

@@ -5,15 +5,14 @@ import random
 import re
 import shutil
 import threading
-from pathlib import Path
 
 import pytest
 
-from tests.support import realhost, script
+from tests.support import realhost, releases, script
 from tests.support.folding import FOLD, NOTE, OVER, RECALL, REQUEST, folded, inputs, passing, transcript, work
 from tests.support.sandbox import ZENIFY
 from tests.support.script import bash, context_of, delegate, read, saying, write
-from zenify.wiring import mod
+from zenify.install import mod
 
 pytestmark = pytest.mark.since("2.1.339")
 any_mod = pytest.mark.since("2.1.287")
@@ -266,19 +265,19 @@ def test_a_prompt_that_the_transcript_has_lost_is_in_the_record(box, host):
     assert script.requests_in(script.words(folded(run))) == [REQUEST, "Keep the old names", "Now the docs"]
 
 
-@pytest.mark.since("2.1.326")
-def test_the_mod_of_the_last_release_folds_as_it_did_until_it_is_renewed(box, host):
-    first = Path(__file__).parents[1].joinpath("stored/fold-v1/register.js").read_text()
+@pytest.mark.parametrize("commit", ["d4e1dc2", "c77830f"])
+def test_a_mod_of_another_version_leaves_it_to_the_host_and_says_how_to_renew_it(box, host, commit):
+    earlier = (releases.unpack(box, commit, box.root / "old") / "src/zenify/handoff/register.js").read_text()
     relay = mod.folder() / mod.RELAY
     command = re.search(r"const COMMAND = .*", relay.read_text())[0]
-    relay.write_text(re.sub(r"const COMMAND = .*", lambda _: command, first))
+    relay.write_text(re.sub(r"const COMMAND = .*", lambda _: command, earlier))
     host.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "153000"
-    box.write(".claude/skills/deploy/SKILL.md", "---\ndescription: ship it\n---\nAlways deploy blue.")
-    turns = [[("Skill", {"skill": "deploy"})], *work(box), *passing(host, bash("seq 5800"), bash("true"), "done")]
-    run = host.run(turns, prompt=REQUEST, allow="Bash,Write,Skill")
-    assert [run.seen.count(words) for words in (FOLD, NOTE, "Always deploy blue.", "# Environment")] == [1, 0, 1, 1]
-    assert (host.note_requests, host.restorings, host.summaries) == ([], [], [])
-    assert "of an earlier release" in box.command("doctor", "auto").stdout
+    with host.terminal() as terminal:
+        run = terminal.send(REQUEST, [*work(box), *passing(host, bash("true"), "done")])
+        terminal.wait(lambda: "install` renews it" in terminal.text())
+        assert terminal.text().count("of another version") == 1
+    assert (len(host.summaries), run.seen.count(NOTE), FOLD in run.seen) == (1, 1, False)
+    assert "by another version" in box.command("doctor", "auto").stdout
 
 
 @pytest.mark.parametrize("seed", range(2))

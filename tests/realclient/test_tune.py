@@ -8,8 +8,10 @@ from PIL import Image
 
 from tests.support import machine, managed, realhost, script, tuning
 from tests.tune.test_prices import with_breaks
+from zenify.auto.budget import (
+    OVERRUN_SHARE,
+)
 from zenify.cli import app
-from zenify.core import policy
 
 recorded = pytest.mark.since(realhost.PINNED)  # an older host records no tool sizes
 EVERYDAY = {"Read", "Edit", "Write", "Glob", "Grep", "Bash", "Agent", "Skill"}
@@ -190,6 +192,6 @@ def test_auto_saves_what_was_claimed_though_a_script_never_catches_up(box, host)
     print(f"{saved} of {sum(without)} carried tokens saved; said {claimed}; peak {max(with_auto)}; {claim['option']}")
     budget = claim["option"]["mean_budget"]
     assert (claim["by_cost"], "autoCompactWindow" in box.settings.read_text()) == (True, False)
-    assert budget * 0.95 < max(with_auto) < budget * policy.OVERRUN_SHARE < max(without)
+    assert budget * 0.95 < max(with_auto) < budget * OVERRUN_SHARE < max(without)
     assert saved >= 0.9 * claimed > 0
     assert box.json("tune")["recommendation"]["text"].startswith("Keep auto by cost")

@@ -9,9 +9,9 @@ from PIL import Image
 
 from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, read
-from zenify.core.host import paths
-from zenify.core.host.transcript import calls
 from zenify.history import reader
+from zenify.host import paths
+from zenify.host.transcript import calls
 from zenify.reports.context import window
 
 

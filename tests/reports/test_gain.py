@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import history
 from tests.support.chat import START, Chat, bash, edit, read
-from zenify.wiring import auto
+from zenify.auto import switch
 
 READ, WRITE, OUTPUT = 0.2e-6, 5e-6, 20e-6
 NOTE = "znf session: background from before /clear"
@@ -198,10 +198,10 @@ def credited(box):
 @pytest.mark.parametrize("later", ["on --summary", "on --summary --budget 70k", "on --budget 300k", "off"])
 def test_what_auto_saved_outlasts_any_later_choice(box, version, later):
     box.zenify("auto", "on", "--summary")
-    choice = json.loads(auto.choice_file().read_text()) | {"budget": 120_000, "since": START.timestamp()}
+    choice = json.loads(switch.choice_file().read_text()) | {"budget": 120_000, "since": START.timestamp()}
     if version == 1:  # which has only its file's time
         choice = {"version": 1, "budget": 120_000, "fold": False}
-    os.utime(box.write(auto.choice_file(), json.dumps(choice)), (START.timestamp(),) * 2)
+    os.utime(box.write(switch.choice_file(), json.dumps(choice)), (START.timestamp(),) * 2)
     steps(summarise(full(box, name="then"), 121_000), 2)
     steps(summarise(full(box, name="afterwards", start=datetime.now(UTC) + timedelta(hours=1)), 150_000), 2)
     is_same = later == "on --summary"
@@ -209,7 +209,9 @@ def test_what_auto_saved_outlasts_any_later_choice(box, version, later):
         box.zenify("auto", *later.split())
         assert credited(box) == {"then", *["afterwards"] * is_same}
     if is_same:
-        assert json.loads(auto.choice_file().read_text()).items() >= {"version": 2, "since": START.timestamp()}.items()
+        assert (
+            json.loads(switch.choice_file().read_text()).items() >= {"version": 2, "since": START.timestamp()}.items()
+        )
 
 
 @pytest.mark.parametrize("budget", ["auto", "200k"])

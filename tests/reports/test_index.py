@@ -20,8 +20,8 @@ from tests.support import faults
 from tests.support.chat import Chat, bash, read
 from tests.support.sandbox import ZENIFY
 from zenify.cli import reporting
-from zenify.core.host import paths
 from zenify.history import index, loader, parallel, reader, workers
+from zenify.host import paths
 
 STORED = Path(__file__).parents[1] / "stored"
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from tests.support import guarded_files, history, machine, realhost, script
 from tests.support.chat import Chat, bash, read
 from zenify.core import config, tokens
-from zenify.core.host import paths
 from zenify.core.prices import Prices
 from zenify.history import reader, selection
+from zenify.host import paths
 from zenify.reports.context import window
 from zenify.reports.cost import carry
 

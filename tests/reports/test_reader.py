@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from tests.support import history
 from tests.support.chat import Chat, bash, read
 from zenify.core import config
-from zenify.core.host.transcript import stream
 from zenify.core.prices import Prices
 from zenify.history import reader
 from zenify.history.selection import Selection, select
+from zenify.host.transcript import stream
 from zenify.reports import cost, spend
 from zenify.reports.context import window
 

@@ -8,8 +8,8 @@ from PIL import Image
 
 from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, edit, read
-from zenify.core.host import limits
 from zenify.history import parallel
+from zenify.host import limits
 from zenify.reports.simulation import sweep
 
 READ, WRITE, OUTPUT = 0.2e-6, 5e-6, 20e-6

@@ -6,7 +6,7 @@ from tests.reports import test_gain
 from tests.support import history, machine, realhost, script, sessions
 from tests.support.chat import MODEL, Chat, bash, edit
 from zenify.core import policy
-from zenify.core.host import limits
+from zenify.host import limits
 
 INPUT, READ, WRITE, OUTPUT = 4e-6, 0.2e-6, 5e-6, 20e-6
 PREFIX = 20_000

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import faults
-from zenify.wiring import auto, auto_periods, mod
+from zenify.auto import periods, survey, switch
+from zenify.install import mod
 
 SETTINGS, CONFIG = '{ "autoCompactWindow" : 4e5, "permissions": {"deny": [ ]} }\n', "# mine\n"
 
@@ -40,7 +41,7 @@ def test_every_byte_comes_back(box, name, first):
     lay_out(box, name)
     for line in (*first, "uninstall"):
         box.zenify(*line.split())
-    assert (box.settings.read_text(), box.config.read_text(), auto.chosen()) == (SETTINGS, CONFIG, None)
+    assert (box.settings.read_text(), box.config.read_text(), survey.chosen()) == (SETTINGS, CONFIG, None)
     assert not [*box.state.glob("installs/*"), *box.state.glob("tune.json")]
 
 
@@ -51,18 +52,18 @@ def test_tunes_changes_are_undone_alone(box, name, fold):
     settings = json.loads(box.settings.read_text())
     assert settings.keys() == {"autoCompactWindow", "permissions", "hooks", "statusLine"}
     assert (settings["autoCompactWindow"], settings["permissions"]) == (413_000, {"deny": []})
-    assert (auto.chosen(), box.config.read_text()) == ((380_000, fold), CONFIG)
+    assert (survey.chosen(), box.config.read_text()) == ((380_000, fold), CONFIG)
 
 
 def test_an_upgrade_takes_back_the_window_and_keeps_the_budget_and_its_period(box):
     lay_out(box, "undo-v1")
-    os.utime(auto.choice_file(), (1_000, 1_000))
+    os.utime(switch.choice_file(), (1_000, 1_000))
     for name in mod.FILES:
         box.write(mod.folder() / name, "{}")
     box.zenify("install")
     assert '"autoCompactWindow" : 4e5' in box.settings.read_text()
-    assert (auto.chosen(), mod.is_current()) == ((100_000, True), True)
-    earlier, present = auto_periods.load()
+    assert (survey.chosen(), mod.is_current()) == ((100_000, True), True)
+    earlier, present = periods.load()
     assert (earlier.since, earlier.window, present.budget, present.window) == (1_000, 100_000, 100_000, 0)
 
 
@@ -76,5 +77,5 @@ def test_a_kill_during_an_upgrade_loses_nothing(box):
 
 def test_the_choice_and_its_periods_are_read(box):
     lay_out(box, "undo-v2")
-    assert auto.chosen() == (0, False)
-    assert [(period.budget, period.window) for period in auto_periods.load()] == [(380_000, 380_000), (0, 89_000)]
+    assert survey.chosen() == (0, False)
+    assert [(period.budget, period.window) for period in periods.load()] == [(380_000, 380_000), (0, 89_000)]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tests.support import guarded_files, history
 from tests.support.client import Client
-from zenify import wiring
-from zenify.wiring.record import load_all
+from zenify.install import wiring
+from zenify.install.undo_log import load_all
 
 V1 = Path(__file__).with_name("v1")
 ORIGINAL = '{ "statusLine": {"type": "command", "command": "echo mine"} }\n'

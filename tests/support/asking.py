@@ -1,15 +1,21 @@
 """Questions to `zenify hook fold` as the mod puts them, and the rows of a live conversation."""
 
 from zenify.core import config
-from zenify.core.host.events import HookEvent
 from zenify.hooks import fold
+from zenify.host.events import HookEvent
 
 HOST = {"version": "2.1.358", "model": "claude-opus-5-6", "window": 1_000_000, "ceiling": 967_000, "enabled": True}
 
 
 def ask(box, chat, question, host=(), **fields):
     """The answer, from the hook's own function. An error is raised, where the hook would log it."""
-    about = {"protocol": 2, "heard": True, "host": HOST | dict(host), "ask": question, "session_id": chat.name}
+    about = {
+        "protocol": fold.PROTOCOL,
+        "gets_events": True,
+        "host": HOST | dict(host),
+        "ask": question,
+        "session_id": chat.name,
+    }
     event = HookEvent(box.event("Fold", transcript_path=str(chat.path), **about | fields))
     return next(fold.handle(event, config.load(event.workspace)), None)
 

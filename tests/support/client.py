@@ -1,7 +1,7 @@
 """One Claude Code process, played by hand: the events it sends as a user works and clears."""
 
 from tests.support import history
-from zenify.core.host import paths
+from zenify.host import paths
 
 
 class Client:

@@ -13,7 +13,7 @@ import time
 import warnings
 from unittest import mock
 
-from zenify import entry
+from zenify.cli import dispatch
 from zenify.core import folders
 
 READ_AT_START = ("PYTHON", "LANG", "LC_")  # Python reads these variables only as it starts
@@ -43,7 +43,7 @@ def run(arguments, stdin, env, cwd):
             _warnings_printed(),
         ):
             try:
-                code = entry.run_command(arguments)
+                code = dispatch.run(arguments)
             except SystemExit as ending:  # click leaves this way after a shell completion
                 code = ending.code
         printed.seek(0)

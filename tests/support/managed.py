@@ -18,5 +18,5 @@ def folder(box, host, monkeypatch):
     inside = [machine.program("unshare"), "-rm", "sh", "-c", f'{mount} && exec "$0" "$@"', str(host.binary)]
     host.binary = box.write(box.root / "managed-host", f'#!/bin/sh\nexec {shlex.join(inside)} "$@"\n')
     host.binary.chmod(0o755)
-    monkeypatch.setattr("zenify.core.host.settings.setup.MANAGED_FOLDERS", {sys.platform: str(etc / "claude-code")})
+    monkeypatch.setattr("zenify.host.settings.setup.MANAGED_FOLDERS", {sys.platform: str(etc / "claude-code")})
     return etc / "claude-code"

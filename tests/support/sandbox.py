@@ -8,8 +8,8 @@ import uuid
 from pathlib import Path
 
 from tests.support import in_process
-from zenify import wiring
 from zenify.core.fields import Fields
+from zenify.install import wiring
 
 ZENIFY = str(Path(sys.executable).with_name("zenify"))
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin"

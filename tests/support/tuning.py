@@ -10,7 +10,7 @@ from datetime import timedelta
 from tests.support import history
 from tests.support.chat import START, Chat, bash, edit
 from tests.support.sandbox import ZENIFY
-from zenify.core.host import paths
+from zenify.host import paths
 
 TOOLS = {"Bash": 4_000, "Read": 2_000, "AskUserQuestion": 4_000, "Workflow": 6_000, "ListAgents": 2_000}
 SKILLS = {"dataviz": 1_400, "deploy": 600, "workflow-authoring": 250}

@@ -14,9 +14,9 @@ from zenify.reports.tune.proposal import Proposal
 MODULE = """
 from dataclasses import dataclass
 
-from zenify.core.host.settings.edits import SettingsEdit
+from zenify.host.settings.edits import SettingsEdit
 from zenify.reports.tune.proposal import Proposal
-from zenify.wiring import tuned
+from zenify.reports.tune import tuned
 
 
 @dataclass

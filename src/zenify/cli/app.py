@@ -7,8 +7,7 @@ import sys
 import click
 
 from zenify import __version__
-from zenify.cli import boundary, click_adapter, commands
-from zenify.cli.portable import PortableCommand
+from zenify.cli import bare, boundary, commands
 
 GROUPS = {  # by what a person wants; a test fails until a new command is here
     "Set up": ("install", "doctor", "config", "uninstall"),
@@ -25,9 +24,10 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command | PortableCommand
-        command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
-        return click_adapter.command(command) if isinstance(command, PortableCommand) else command
+        if cmd_name in bare.NAMES:
+            return _listed(cmd_name)
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Each command has its whole first sentence, which click would cut at the edge of the screen."""
@@ -38,6 +38,14 @@ class Commands(click.Group):
                 formatter.write_dl(
                     [(name, command.get_short_help_str(sys.maxsize)) for name, command in found if command]
                 )
+
+
+def _listed(name: str) -> click.Command:
+    """A bare command as the help lists it and the shell completes it. `dispatch` runs it without click."""
+    parser = bare.BareParser(name)
+    flags = [action for action in parser._actions if action.option_strings and action.dest != "help"]
+    options = [click.Option(flag.option_strings, is_flag=flag.nargs == 0, help=flag.help) for flag in flags]
+    return click.Command(name, params=[*options, click.Argument(["file"], type=click.Path())], help=parser.description)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -52,10 +60,6 @@ def zenify() -> None:
 
 
 def run(arguments: list[str]) -> int:
-    return boundary.run(lambda: _main(arguments))
-
-
-def _main(arguments: list[str]) -> int:
     try:
         return int(zenify.main(arguments or ["--help"], prog_name="zenify", standalone_mode=False) or 0)
     except click.Abort:
@@ -63,8 +67,3 @@ def _main(arguments: list[str]) -> int:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "zenify"
         raise boundary.MisuseError(f"{error.format_message()} See `{command} --help`.") from error
-
-
-# The released names of what is now in `boundary`.
-FAILED, MISUSED, INTERRUPTED = boundary.FAILED, boundary.MISUSED, boundary.INTERRUPTED
-COLLECT_AFTER_OBJECTS = boundary.COLLECT_AFTER_OBJECTS

@@ -132,6 +132,3 @@ def _chart(window: Window) -> str:
         lines.append(" " * AXIS_COLUMNS + "".join("^" if column in marked else " " for column in range(len(points))))
     caption = f"context over {text.plural(len(window.timeline), 'request')}{'; ^ is a compaction' if marked else ''}"
     return "\n".join([*map(str.rstrip, lines), " " * AXIS_COLUMNS + caption])
-
-
-Found = MeasuredSession  # its released name

@@ -12,9 +12,9 @@ from rich.text import Text
 
 from zenify.cli import output
 from zenify.core import text
-from zenify.core.host.instructions.load_set import Loaded
 from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
+from zenify.host.instructions.load_set import Loaded
 
 STYLES = {"ok": "green", "info": "dim", "warn": "yellow", "fail": "red"}
 SHOWN_FINDINGS = {"warn": 25, "info": 60}  # the most that one check shows; --json has all

@@ -8,13 +8,13 @@ import msgspec
 from zenify.cli import output, reporting
 from zenify.core import text
 from zenify.core.config import Config
-from zenify.core.host.settings.setup import Setup
 from zenify.history.selection import History
+from zenify.host.settings.setup import Setup
 from zenify.reports import coverage, wording
 from zenify.reports.gain import Gain, outcomes
 from zenify.reports.gain import wording as words
 from zenify.reports.simulation.sweep import BUDGET
-from zenify.reports.tune import standing
+from zenify.reports.tune import outlook
 
 TUNE = "zenify tune", "to see what zenify would save"
 TUNE_AGAIN = "zenify tune", "to see what else would save"
@@ -59,7 +59,7 @@ def print_text(
 
 def _outlook(gain: Gain, config: Config) -> tuple[str, str, str]:
     """Why there is nothing to credit yet, the command that would change that, and its purpose."""
-    setup = standing.find(Setup(Path.cwd()), config)
+    setup = outlook.find(Setup(Path.cwd()), config)
     if setup.silenced:
         return f"zenify's hooks do not run: {setup.silenced}.", "zenify doctor", "for the remedy"
     if setup.auto and setup.overridden:

@@ -2,8 +2,8 @@
 
 import click
 
-from zenify.core.host import paths
-from zenify.wiring import auto
+from zenify.auto import switch
+from zenify.host import paths
 
 scope = click.option(
     "--scope",
@@ -17,7 +17,7 @@ dry_run = click.option("--dry-run", is_flag=True, help="Show the diff, and chang
 
 budget = click.option(
     "--budget",
-    type=auto.parse_budget,
+    type=switch.parse_budget,
     metavar="TOKENS|auto",
     help="The context size at which auto restarts, or `auto` for the cheapest in each session.  "
     "[default: the one that is set, or auto]",

@@ -9,13 +9,13 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
-from zenify.cli.portable import JSON_OPTION
 from zenify.core.text import printable
 
 if TYPE_CHECKING:  # rich takes as long to import as a report takes to print as JSON
     from rich.console import Console
     from rich.table import Table
 
+JSON_HELP = "Print one JSON object."
 SCHEMA = 1
 PIPED_COLUMNS = 200  # a pipe has no width, and wrapped paths cannot be searched
 LABEL_COLUMNS = 12  # a date fits, with its padding
@@ -27,7 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 def json_option(function: Function) -> Function:
     import click  # the commands that run on a bare Python print through this module too
 
-    return click.option(JSON_OPTION.spelling, JSON_OPTION.parameter, is_flag=True, help=JSON_OPTION.help)(function)
+    return click.option("--json", "as_json", is_flag=True, help=JSON_HELP)(function)
 
 
 def print_json(report: Mapping[str, object]) -> None:

@@ -18,7 +18,7 @@ import click
 
 from zenify.cli import output
 from zenify.core import text
-from zenify.core.host import paths, repository
+from zenify.host import paths, repository
 
 if TYPE_CHECKING:
     from zenify.core.config import Config

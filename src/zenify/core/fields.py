@@ -1,5 +1,7 @@
 """Typed access to JSON that someone else wrote: a missing field, a null and a wrong type all read as empty."""
 
+from __future__ import annotations
+
 from zenify.core import fastjson
 
 MAX_NUMBER = 2**53  # JavaScript's exact range; comparing with it also rules out NaN and infinity
@@ -10,7 +12,7 @@ class Fields:
         self.raw: dict[str, object] = value if isinstance(value, dict) else {}
 
     @staticmethod
-    def parse(data: bytes) -> "Fields":
+    def parse(data: bytes) -> Fields:
         """The object in `data`; empty if it is damaged."""
         try:
             return Fields(fastjson.loads(data))
@@ -33,12 +35,12 @@ class Fields:
     def flag(self, key: str) -> bool:
         return self.raw.get(key) is True
 
-    def child(self, key: str) -> "Fields":
+    def child(self, key: str) -> Fields:
         return Fields(self.raw.get(key))
 
     def items(self, key: str) -> list[object]:
         value = self.raw.get(key)
         return value if isinstance(value, list) else []
 
-    def children(self, key: str) -> "list[Fields]":
+    def children(self, key: str) -> list[Fields]:
         return [Fields(item) for item in self.items(key)]

@@ -1,5 +1,7 @@
 """Reads that cannot hang, writes that cannot tear, and a lock that cannot outlive its holder."""
 
+from __future__ import annotations
+
 import os
 import stat
 import sys
@@ -17,7 +19,7 @@ REPLACE_WAIT_SECONDS = 0.5  # the wait for a reader to close a file; it must be 
 RETRY_SECONDS = 0.002
 
 
-def open_regular(path: "str | os.PathLike[str]") -> "BufferedReader":
+def open_regular(path: str | os.PathLike[str]) -> BufferedReader:
     """Open a file for reading. A FIFO or a device, which could block for ever, is an OSError."""
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise OSError(0, "Not a regular file", os.fspath(path))
@@ -50,9 +52,7 @@ def append(path: str, data: bytes) -> None:
         file.write(data)
 
 
-def write_atomic(
-    path: str, data: bytes, mode: int | None = None, last_check: "Callable[[], None] | None" = None
-) -> None:
+def write_atomic(path: str, data: bytes, mode: int | None = None, last_check: Callable[[], None] | None = None) -> None:
     """Replace `path` whole or not at all.
 
     With a `mode` the file is a user's: it keeps its owner, and reaches the disk before it replaces the old one.
@@ -78,7 +78,7 @@ def write_atomic(
         raise
 
 
-def _replace(temporary: str, path: str, last_check: "Callable[[], None] | None") -> None:
+def _replace(temporary: str, path: str, last_check: Callable[[], None] | None) -> None:
     """Replace a file, retrying on Windows, which refuses while anyone has it open, even a virus scanner."""
     deadline = time.monotonic() + (REPLACE_WAIT_SECONDS if sys.platform == "win32" else 0)
     while True:

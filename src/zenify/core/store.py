@@ -9,7 +9,7 @@ import time
 
 from zenify.core import fastjson, files, folders, snapshots
 from zenify.core.fields import Fields
-from zenify.core.records import VERSION, Agent, Question, Record, Session
+from zenify.core.tallies import VERSION, Agent, Question, Session, Stored
 
 SESSION_FILE = "session.jsonl"
 QUESTION_FILE = "question.jsonl"
@@ -115,9 +115,9 @@ class Store:
     def _path(self, name: str) -> str:
         return os.path.join(self.folder, name)
 
-    def _read(self, name: str, record: Record) -> None:
+    def _read(self, name: str, tally: Stored) -> None:
         stored = snapshots.latest(self._path(name))
-        if stored is None or record.load(stored) or not self._writing:
+        if stored is None or tally.load(stored) or not self._writing:
             return
         if stored.count("version") > VERSION:
             raise ValueError(f"{self._path(name)} was written by a newer zenify, and is left alone")
@@ -125,5 +125,5 @@ class Store:
 
         error_log.record("store", ValueError(f"{self._path(name)} was damaged; its counts restart"))
 
-    def _write(self, name: str, record: Record) -> None:
-        snapshots.save(self._path(name), {**vars(record), "version": VERSION})
+    def _write(self, name: str, tally: Stored) -> None:
+        snapshots.save(self._path(name), {**vars(tally), "version": VERSION})

@@ -4,10 +4,9 @@ import os
 import time
 
 from zenify.core import fastjson, files, folders, snapshots
-from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
-from zenify.core.records import Session
 from zenify.core.store import SESSION_FILE, Store, safe_name
+from zenify.core.tallies import Session
 
 KEEP_DAYS = 30  # as long as the host keeps the transcripts
 PRUNE_SECONDS = 0.15  # the time that a session's start spends on pruning; the next start carries on
@@ -23,16 +22,6 @@ def recent() -> list[Session]:
         if session.id:
             found.append(session)
     return sorted(found, key=lambda session: session.updated, reverse=True)
-
-
-def named(prefix: str) -> Session:
-    """The one stored session whose id is or starts with `prefix`."""
-    found = [session for session in recent() if session.id.startswith(prefix)]
-    found = [session for session in found if session.id == prefix] or found
-    if len(found) != 1:
-        count = f"{len(found)} sessions start" if found else "no stored session starts"
-        raise ZenifyError(f"{count} with {prefix!r}; `zenify observe report` lists them")
-    return found[0]
 
 
 def leave_link(client: str, store: Store) -> None:

@@ -168,6 +168,3 @@ class Catalogue:
                     if request.id in repeated:
                         maker, fullest = self._copied.get(key := _identity(request)) or (claim, request)
                         self._copied[key] = min(maker, claim), max(fullest, request, key=attrgetter("output"))
-
-
-Session = SessionFacts  # its released name

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from zenify.core.host.transcript import rules, tail
-from zenify.core.host.transcript.events import MAIN, About, Prompt
 from zenify.history import loader
 from zenify.history.sources import HistorySource
+from zenify.host.transcript import rules, tail
+from zenify.host.transcript.events import MAIN, About, Prompt
 
 _HOSTS_NAME = re.compile(r"agent-.*|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")  # a subagent's file, or a session's
 _ATTACHED = re.compile(rf"^(\[({'|'.join(rules.MEDIA)})\]\n)+")  # how `rules` marks what came with the words

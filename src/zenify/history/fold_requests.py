@@ -5,9 +5,9 @@ They get a thread of their own, so that each counts once like any request, and n
 
 from operator import sub
 
-from zenify.core.host.transcript import events
 from zenify.history import parts, request_list
 from zenify.history.model import MAIN_AGENT, SUBAGENT, ContextPart, FoldLink, Request, Thread
+from zenify.host.transcript import events
 
 
 class FoldRequests:

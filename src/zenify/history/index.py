@@ -201,6 +201,3 @@ def _checksum(path: bytes, row: IndexRow) -> int:
 
 def _cause(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
-
-
-Row = IndexRow  # its released name

@@ -163,6 +163,3 @@ class WithPackedThreads(Transcript):
     """A stored `Transcript`, unpacked but for its threads' long lists."""
 
     threads: list[PackedThread]  # type: ignore[assignment]
-
-
-Part, Result = ContextPart, SizedResult  # their released names

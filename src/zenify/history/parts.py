@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-from zenify.core.host.transcript import calls
 from zenify.history.model import ContextPart, Thread
+from zenify.host.transcript import calls
 
 FIXED = "fixed"  # the first request, less what the transcript names of it
 SYSTEM_PROMPT, TOOLS = "fixed: system prompt", "fixed: tools"

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path, PureWindowsPath
 
-from zenify.core.host import repository
+from zenify.host import repository
 
 CASE_BLIND = sys.platform in ("win32", "darwin")
 

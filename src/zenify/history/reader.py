@@ -5,12 +5,12 @@ from io import BufferedReader
 from pathlib import Path
 
 from zenify.core import files
-from zenify.core.host.transcript import stream
-from zenify.core.host.transcript.events import LAST_SECOND, MAIN, About
 from zenify.history import projects
 from zenify.history.model import Transcript
 from zenify.history.request_list import UNKNOWN
 from zenify.history.thread_builder import ThreadBuilder
+from zenify.host.transcript import stream
+from zenify.host.transcript.events import LAST_SECOND, MAIN, About
 
 BUFFER_BYTES = 262_144  # the default takes a third longer to read and decode
 TITLE_CHARS = 200  # the host's own are a few words

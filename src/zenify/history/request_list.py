@@ -1,7 +1,7 @@
 """A thread's requests, from its replies. One response is written as several, and counts once, at its highest output."""
 
-from zenify.core.host.transcript.events import Counts, Prompt, Reply, seconds
 from zenify.history.model import Request
+from zenify.host.transcript.events import Counts, Prompt, Reply, seconds
 
 UNKNOWN = "unknown"
 

@@ -115,6 +115,3 @@ def prompt_usd(request: Request, rates: Rates) -> float:
     plain, write_5m, write_1h, read, _ = rates
     written = write_5m * request.write_5m + write_1h * request.write_1h
     return (plain * request.input + written + read * request.cache_read) * PER_MILLION
-
-
-Work = CountedWork  # its released name

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zenify.core.config import Config
-from zenify.core.host import paths
 from zenify.history import index
+from zenify.host import paths
 
 KEY = "history.folders"
 USUAL = "all"
@@ -67,6 +67,3 @@ def _distinct(sources: list[HistorySource]) -> list[HistorySource]:
     for source in sources:
         found.setdefault(os.path.realpath(source.root), source)
     return list(found.values())
-
-
-Source = HistorySource  # its released name

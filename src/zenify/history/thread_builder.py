@@ -5,13 +5,13 @@ from operator import attrgetter
 from typing import Any, ClassVar
 
 from zenify.core import tokens
-from zenify.core.host import tools
-from zenify.core.host.transcript import calls, events, prefix, stream
 from zenify.history import apportion, calibration, own_text, parts, residency
 from zenify.history.calibration import Gap
 from zenify.history.fold_requests import FoldRequests
 from zenify.history.model import COMPACTION, FOLD, HANDOFF, UNDO, Restart, SizedResult, Thread
 from zenify.history.request_list import UNKNOWN, RequestList
+from zenify.host import tools
+from zenify.host.transcript import calls, events, prefix, stream
 
 ASKED_TOOLS = (*tools.AGENT_TOOLS, "WebSearch")  # their results say more than their text
 LISTINGS = {  # by attachment: the thread's field, and what fills it

@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple, cast
 
 from zenify.core import files, text
 from zenify.core.errors import ZenifyError
-from zenify.core.host import tools
+from zenify.host import tools
 
 STANDARD_INPUT = ("-", "/dev/stdin")
 NAME_CHARS = 60

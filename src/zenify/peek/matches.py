@@ -155,6 +155,3 @@ def _quality(block: bytes, offset: int, needle: Needle, here: list[Needle], quer
     whole_word = not (_WORD.match(before[-1:]) or _WORD.match(after))
     declared = whole_word and bool(_declaration(needle.text).match(block, offset))
     return Quality(query.phrase in terms, len(terms), declared, whole_word)
-
-
-Found = SearchHits  # its released name

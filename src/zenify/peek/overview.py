@@ -5,7 +5,6 @@ from itertools import chain, islice
 from zenify.core import text
 from zenify.peek import json_shape, logs, outline
 from zenify.peek.budget import characters
-from zenify.peek.document import OUTLINED_SHARE as OUTLINED_SHARE  # its released name
 from zenify.peek.document import Document
 from zenify.peek.excerpt import Excerpt, Region, spread
 from zenify.peek.source import Source, SourceRow, last_line

@@ -42,6 +42,3 @@ def _view_utf8(file: BinaryIO, title: str, query: Query | None, budget: int, rea
     if document.foreign_line:
         title += " with bytes that are not UTF-8"
     return search.view(document, title, query, budget) if query else overview.view(document, title, budget)
-
-
-SNIFFED_BYTES = encoding.SNIFFED_BYTES  # its released name

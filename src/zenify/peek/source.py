@@ -153,6 +153,3 @@ def _shown(data: bytes, start: int) -> str:
 def visible(line: str) -> str:
     """A line as it is, tabs included, except that control characters become escapes."""
     return "\t".join(map(printable, line.split("\t")))
-
-
-Row = SourceRow  # its released name

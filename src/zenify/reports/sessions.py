@@ -93,6 +93,3 @@ def _session(name: str, cells: list[Cell]) -> SessionSummary:
         subagent_usd=sum([cell.totals.usd for cell in cells if cell.subagent]),
         unrecorded_agents=sum([cell.unrecorded_agents for cell in cells]),
     )
-
-
-Session = SessionSummary  # its released name

@@ -1,20 +1,19 @@
-from pathlib import Path
-
 import click
 
-from zenify.cli import auto_view, install_options, output
-from zenify.core import config
-from zenify.core.host.settings.setup import Setup
-from zenify.wiring import auto, auto_status, plan
+from zenify.auto import problems, switch, wording
+from zenify.auto.restart import Choice
+from zenify.auto.survey import Survey, chosen
+from zenify.cli import install_options, output
+from zenify.install import mod
 
 
 @click.command("auto")
-@click.argument("switch", type=click.Choice(["on", "off"]), required=False)
+@click.argument("state", type=click.Choice(["on", "off"]), required=False)
 @install_options.budget
 @click.option("--summary", is_flag=True, help="Keep Claude Code's summary, followed by zenify's note.")
 @install_options.dry_run
 @output.json_option
-def command(switch: str | None, budget: int | None, summary: bool, dry_run: bool, as_json: bool) -> None:
+def command(state: str | None, budget: int | None, summary: bool, dry_run: bool, as_json: bool) -> None:
     """Keep the context under a budget without asking.
 
     When on, reaching the budget folds the conversation: a record of the work and the agent's own notes take its
@@ -25,27 +24,46 @@ def command(switch: str | None, budget: int | None, summary: bool, dry_run: bool
     Example:
       zenify auto on --budget 150k
     """
-    if switch != "on" and (budget is not None or summary):
+    if state != "on" and (budget is not None or summary):
         raise click.UsageError("--budget and --summary go with `on`.")
-    changed, earlier = None, auto.chosen()
-    if switch:
-        mod_change = auto_view.mod_change(wanted=switch == "on" and not summary)
-        change = _switch(auto.Choice(auto.budget_or_usual(budget), not summary) if switch == "on" else None, dry_run)
-        windows = {"window_before": auto_view.window(change.old), "window_after": auto_view.window(change.new)}
-        changed = {"dry_run": dry_run, "settings": str(change.path), **windows, "mod": mod_change or None}
-        if not as_json:
-            auto_view.say_planned(change, mod_change) if dry_run else auto_view.say_done(change, mod_change, earlier)
-    status = auto_status.find(Setup(Path.cwd()))
-    smallest = auto.smallest_budget(status.host.prefix_tokens, config.load(str(Path.cwd())))
+    changed, lines, earlier = None, [], chosen()
+    if state:
+        of_mod = wording.mod_change(wanted=state == "on" and not summary)
+        if state == "on":
+            change = (switch.plan_on if dry_run else switch.turn_on)(
+                Choice(switch.budget_or_usual(budget), not summary)
+            )
+        else:
+            change = switch.plan_off() if dry_run else switch.turn_off()
+        windows = {"window_before": wording.window(change.old), "window_after": wording.window(change.new)}
+        changed = {"dry_run": dry_run, "settings": str(change.path), **windows, "mod": of_mod or None}
+        lines = wording.planned(change, of_mod) if dry_run else wording.done(change, of_mod, earlier)
+    found = Survey()
     if as_json:
-        output.print_json({**auto_view.as_json(status, smallest), "change": changed})
-    elif not (switch and dry_run):
-        auto_view.say_status(status)
-        if not switch and not status.chosen:
-            output.say("`zenify auto on` restarts each session by itself, at the size where that costs least.")
+        return output.print_json({**_as_json(found), "change": changed})
+    lines += [] if state and dry_run else wording.in_force(found)
+    if not state and not found.choice:
+        lines.append("`zenify auto on` restarts each session by itself, at the size where that costs least.")
+    return output.say("\n".join(lines))
 
 
-def _switch(choice: auto.Choice | None, dry_run: bool) -> plan.FileChange:
-    if choice:
-        return auto.plan_on(*choice) if dry_run else auto.turn_on(*choice)
-    return auto.plan_off() if dry_run else auto.turn_off()
+def _as_json(found: Survey) -> dict[str, object]:
+    choice, trigger = found.choice, found.given.trigger
+    return {
+        "on": bool(choice),
+        "budget": (choice.budget or found.budget) if choice else None,
+        "by_cost": bool(choice and not choice.budget),
+        "mode": None if not choice else "fold" if choice.fold else "summary",
+        "in_force": {
+            "enabled": trigger.enabled,
+            "tokens": found.now.tokens or None,
+            "mode": "summary" if found.now.no_fold else "fold",
+            "key": trigger.key or None,
+            "path": trigger.path and str(trigger.path),
+        },
+        "capabilities": found.capabilities,
+        "host_version": mod.dotted(found.host.version) or None,
+        "prefix_tokens": found.host.prefix_tokens or None,
+        "smallest_budget": found.now.smallest_budget,
+        "problems": [{**one._asdict(), "path": one.path and str(one.path)} for one in problems.of(found)],
+    }

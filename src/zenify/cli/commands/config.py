@@ -4,9 +4,10 @@ import os
 import click
 
 from zenify.cli import output
-from zenify.core import config, config_edit, config_keys, folders
+from zenify.core import config, config_keys, folders
 from zenify.core.errors import ZenifyError
 from zenify.core.prices import Prices
+from zenify.install import config_edit
 
 
 @click.group("config", invoke_without_command=True, subcommand_metavar="[COMMAND]")

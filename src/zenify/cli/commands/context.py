@@ -1,7 +1,7 @@
 import click
 
 from zenify.cli import output, reporting
-from zenify.core import session_finder
+from zenify.host import session_finder
 
 
 @click.command("context")

@@ -6,7 +6,6 @@ import click
 
 from zenify.cli import output, reporting
 from zenify.core import config
-from zenify.core.errors import ZenifyError
 
 GROUPS = ("day", "week", "month", "block", "project", "model", "session", "tool", "part")
 
@@ -96,15 +95,10 @@ def _session_id(name: str, indexed: Collection[str]) -> str:
 
     The index is searched first, since it also knows sessions whose files are gone or are in other history folders.
     """
-    from zenify.core import session_finder
     from zenify.history import reader
+    from zenify.host import session_finder
 
-    matches = [known for known in indexed if known == name] or [
-        known for known in indexed if name and known.startswith(name)
-    ]
-    if len(matches) > 1:
-        raise ZenifyError(f"{len(matches)} sessions start with {name}; give more of the id")
-    if matches:
-        return matches[0]
+    if whole := name and session_finder.whole_id(name, indexed):
+        return whole
     found = session_finder.find(name)
     return found.id if found.id in indexed else reader.read(str(found.existing_transcript())).session

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import click
 
-from zenify import wiring
-from zenify.cli import auto_view, install_options, output
+from zenify.auto import survey, switch, wording
+from zenify.auto.restart import Choice
+from zenify.cli import install_options, output
 from zenify.core import files, plugin_home, programs
 from zenify.core.errors import ZenifyError
-from zenify.core.host import events, shell
-from zenify.core.host.settings.setup import MANAGED, Setup, layer_of
-from zenify.core.host.transcript import recent
-from zenify.wiring import apply, auto, blockers, merge, plan, plugin, skill, smoke_test
+from zenify.host import events, shell
+from zenify.host.settings.setup import MANAGED, Setup, layer_of
+from zenify.host.transcript import recent
+from zenify.install import apply, blockers, merge, plan, plugin, skill, smoke_test, wiring
 
 
 @click.command("install")
@@ -34,12 +35,12 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
     """
     if budget is not None and not with_auto:
         raise click.UsageError("--budget goes with --auto.")
-    workspace, earlier = Path.cwd(), auto.chosen()
+    workspace, earlier = Path.cwd(), survey.chosen()
     change = plan.install(scope, workspace, wrap_statusline)
     _check_file(change, scope)
-    choice = auto.Choice(auto.budget_or_usual(budget), earlier.fold if earlier else True)
+    choice = Choice(switch.budget_or_usual(budget), earlier.fold if earlier else True)
     if with_auto:
-        auto.plan_on(*choice)  # to refuse before anything is written
+        switch.plan_on(choice)  # to refuse before anything is written
     if dry_run:
         output.say(apply.diff(change) or f"{change.path} is up to date.")
     else:
@@ -52,9 +53,9 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
     silenced = _silenced(workspace)
     if not dry_run and not silenced:
         _try_out(change, scope)
-    if with_auto or (earlier and earlier.fold and auto_view.mod_change(wanted=True)):  # an upgrade renews the mod
+    if with_auto or (earlier and earlier.fold and wording.mod_change(wanted=True)):  # an upgrade renews the mod
         output.say("")
-        auto_view.turn_on(choice, dry_run)
+        output.say("\n".join(wording.turn_on(choice, dry_run)))
     elif not earlier and not dry_run and not silenced:
         output.say(
             f"\nTo keep the context under budget without being asked, run `{wiring.command_line('auto', 'on')}`."

@@ -6,8 +6,10 @@ import msgspec
 
 from zenify.cli import output
 from zenify.core import config, stored_sessions, text
-from zenify.core.records import Session
+from zenify.core.errors import ZenifyError
 from zenify.core.store import Store
+from zenify.core.tallies import Session
+from zenify.host import session_finder
 from zenify.reports import sessions, wording
 from zenify.statusline import run_statusline
 
@@ -47,7 +49,11 @@ def report(session: str | None, as_json: bool) -> None:
     Example:
       zenify observe report --json
     """
-    found = [stored_sessions.named(session)] if session else stored_sessions.recent()
+    found = stored_sessions.recent()
+    if session:
+        wanted = session_finder.whole_id(session, (stored.id for stored in found))
+        if not (found := [stored for stored in found if stored.id == wanted]):
+            raise ZenifyError(f"no stored session starts with {session!r}; `zenify observe report` lists them")
     if as_json:
         known = _known(found)
         facts = [_facts(stored) | {"history": msgspec.to_builtins(known.get(stored.id))} for stored in found]

@@ -3,10 +3,10 @@ import os
 import re
 import sys
 import warnings
+from argparse import ArgumentParser, ArgumentTypeError
 
-from zenify.cli import portable
+from zenify.cli import bare
 from zenify.cli.boundary import MisuseError
-from zenify.cli.portable import PortableArgument, PortableOption
 from zenify.core import config
 from zenify.peek import budget as budgets
 from zenify.peek import inputs, terms
@@ -19,7 +19,7 @@ def _pages(value: str) -> list[range]:
     for part in value.split(","):
         found = re.fullmatch(f"{_NUMBER}(?:-{_NUMBER})?", part)
         if not found or not 0 < int(found[1]) <= int(found[2] or found[1]):
-            raise ValueError("give pages from 1, such as 3, 1-5 or 2,7-9.")
+            raise ArgumentTypeError("give pages from 1, such as 3, 1-5 or 2,7-9.")
         ranges.append(range(int(found[1]), int(found[2] or found[1]) + 1))
     return ranges
 
@@ -27,46 +27,34 @@ def _pages(value: str) -> list[range]:
 def _crop(value: str) -> tuple[int, ...]:
     found = re.fullmatch(",".join([_NUMBER] * 4), value)
     if not found or not int(found[3]) * int(found[4]):
-        raise ValueError("give LEFT,TOP,WIDTH,HEIGHT in pixels, such as 0,0,800,600.")
+        raise ArgumentTypeError("give LEFT,TOP,WIDTH,HEIGHT in pixels, such as 0,0,800,600.")
     return tuple(map(int, found.groups()))
 
 
-@portable.command(
-    "peek",
-    PortableArgument("file", is_path=True),
-    PortableOption("--find", "Show what matches these names or words (text, PDF).", "TERMS", multiple=True),
-    PortableOption(
-        "--regex",
-        "Show the lines that match a regular expression: this one, or else that given to --find.",
-        "[PATTERN]",
-        value_is_optional=True,
-    ),
-    PortableOption("--pages", "Show, or search, these pages (PDF).", "1-5", parse=_pages),
-    PortableOption("--crop", "Copy only this part (image).", "LEFT,TOP,WIDTH,HEIGHT", parse=_crop),
-    PortableOption(
-        "--budget",
-        "Print at most this many characters.",
-        "CHARS",
-        default=budgets.DEFAULT_CHARS,
-        show_default=True,
-        least=1,
-        most=budgets.MAX_CHARS,
-    ),
-)
+def declare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", nargs="?", metavar="FILE")
+    add("--find", action="append", default=[], metavar="TERMS", help="Show what matches these words (text, PDF).")
+    add("--regex", nargs="?", const="", metavar="PATTERN", help="Show the lines that match this, or that of --find.")
+    add("--pages", type=_pages, metavar="1-5", help="Show, or search, these pages (PDF).")
+    add("--crop", type=_crop, metavar="LEFT,TOP,WIDTH,HEIGHT", help="Copy only this part (image).")
+    most, usual = "Print at most this many characters; %(default)s.", budgets.DEFAULT_CHARS
+    add("--budget", type=bare.number(1, budgets.MAX_CHARS), default=usual, metavar="CHARS", help=most)
+
+
 def command(
     file: str | None,
-    find: tuple[str, ...],
+    find: list[str],
     pages: list[range] | None,
     crop: tuple[int, int, int, int] | None,
     budget: int,
-    regex: str | None = None,
+    regex: str | None,
 ) -> None:
     """Show a large text file, PDF or image within a budget.
 
     Text gives an outline with line ranges, a PDF its bookmarks, and an image the path of a smaller copy. FILE may be
     packed with gzip. Without it, or with -, standard input is read.
 
-    \b
     Example:
       zenify peek src/server.py --find "Session.close retry"
       git diff | zenify peek
@@ -102,7 +90,7 @@ def _has_input() -> bool:
     return isinstance(sys.stdin.buffer, io.BufferedReader) and bool(sys.stdin.buffer.peek(1))
 
 
-def _query(find: tuple[str, ...], regex: str | None) -> terms.Query | None:
+def _query(find: list[str], regex: str | None) -> terms.Query | None:
     if regex is None:
         query = terms.parse(" ".join(find)) if find else None
         if query and not 0 < len(query.terms) <= terms.MAX_TERMS:
@@ -125,6 +113,3 @@ def _image_limit(path: str) -> int:
     """
     folders = (os.getcwd(), os.path.dirname(os.path.abspath(path)))
     return min(config.load(folder).number("guard.image_bytes") for folder in folders)
-
-
-NAME_CHARS = inputs.NAME_CHARS  # its released name

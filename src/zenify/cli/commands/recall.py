@@ -1,28 +1,24 @@
-from zenify.cli import portable
-from zenify.cli.portable import PortableArgument, PortableOption
-from zenify.handoff import recall
+from argparse import ArgumentParser
 
-BUDGET_HELP = f"The most to print; {recall.BUDGET_CHARS:,} for words, {recall.PAGE_BUDGET_CHARS:,} for a reference."
+from zenify.cli import bare
+from zenify.record import answers, recall
 
 
-@portable.command(
-    "recall",
-    PortableArgument("words", "TERMS...|REFERENCE", many=True),
-    PortableOption("--session", "Search this one, and those that it continues.", "SESSION|FILE"),
-    PortableOption("--all", "Search every session of this project.", name="everywhere"),
-    PortableOption("--budget", BUDGET_HELP, "CHARS", least=recall.LEAST_BUDGET_CHARS),
-    PortableOption("--page", "Of a long item.", "N", default=1, least=1),
-    takes_unknown_options=True,  # the user may be searching for a flag
-)
-def command(words: tuple[str, ...], session: str | None, everywhere: bool, budget: int | None, page: int) -> None:
+def declare(parser: ArgumentParser) -> None:
+    most = f"The most to print; {recall.BUDGET_CHARS:,} for words, {recall.PAGE_BUDGET_CHARS:,} for a reference."
+    parser.add_argument("words", nargs="+", metavar="TERMS", help="Words to search for, or one reference.")
+    parser.add_argument("--session", metavar="SESSION|FILE", help="Search this one, and those that it continues.")
+    parser.add_argument("--all", dest="everywhere", action="store_true", help="Search every session of this project.")
+    parser.add_argument("--budget", type=bare.number(recall.LEAST_BUDGET_CHARS), metavar="CHARS", help=most)
+    parser.add_argument("--page", type=bare.number(1), default=1, metavar="N", help="Of a long item.")
+
+
+def command(words: list[str], session: str | None, everywhere: bool, budget: int | None, page: int) -> None:
     """Get back anything from before a restart: a prompt, a reply, a call, a result or a subagent's report.
 
     Terms give ranked passages, each with a reference. A reference, such as r:5vfA3tZ, gives the whole item.
 
-    \b
     Example:
       zenify recall parse_header timeout
     """
-    from zenify.handoff import answers
-
-    print(answers.recalled(list(words), session, everywhere, budget, page))
+    print(answers.recalled(words, session, everywhere, budget, page))

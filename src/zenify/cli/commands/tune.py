@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from zenify.auto import survey
 from zenify.cli import install_options, output, reporting
 from zenify.core import config
 
@@ -106,14 +107,13 @@ def _report(since: float) -> Tune:
 
 
 def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
-    from zenify import wiring
-    from zenify.wiring import auto
+    from zenify.install import wiring
 
     offered = [proposal.name for proposal in report.changes]
     if missing := " or ".join(name for name in names if name not in offered):
         why = "no change that is open to you would have saved enough" if report.sessions else NO_HISTORY
         lines = [f"There is nothing to apply for {missing}: {why}."]
-        if "auto" in names and "auto" not in offered and not auto.chosen():
+        if "auto" in names and "auto" not in offered and not survey.chosen():
             lines.append(f"`{wiring.typed_line('auto', 'on')}` turns auto on anyway.")
         reporting.show("\n".join([*lines, *report.notes]))
     return [proposal for proposal in report.changes if proposal.name in names or not names]
@@ -143,7 +143,7 @@ def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry
 
 
 def _undo(dry_run: bool, as_json: bool) -> None:
-    from zenify.wiring import tuned
+    from zenify.reports.tune import tuned
 
     done = tuned.undo(dry_run)
     if as_json:

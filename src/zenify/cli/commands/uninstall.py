@@ -3,11 +3,13 @@ from pathlib import Path
 
 import click
 
+from zenify.auto import survey, switch, wording
 from zenify.cli import install_options, output
 from zenify.core.errors import ZenifyError
-from zenify.core.host import paths
-from zenify.core.host.settings.setup import Setup
-from zenify.wiring import apply, auto, auto_messages, merge, plan, plugin, skill, tuned
+from zenify.host import paths
+from zenify.host.settings.setup import Setup
+from zenify.install import apply, merge, plan, plugin, skill
+from zenify.reports.tune import tuned
 
 
 @click.command("uninstall")
@@ -24,7 +26,7 @@ def command(scope: str, dry_run: bool) -> None:
     """
     workspace = Path.cwd()
     change = plan.uninstall(scope, workspace)
-    ends_auto = scope == "user" and auto.has_traces()
+    ends_auto = scope == "user" and switch.has_traces()
     if dry_run:
         output.say(apply.diff(change) or f"zenify is not in {change.path}")
         if ends_auto:
@@ -41,7 +43,7 @@ def command(scope: str, dry_run: bool) -> None:
     for other in paths.SCOPES:
         if paths.settings_file(other, workspace) != change.path and merge.has_ours(plan.settings_of(other, workspace)):
             output.say(f"It is still in the {other} settings: `zenify uninstall --scope {other}` removes it there.")
-    if scope != "user" and auto.chosen():
+    if scope != "user" and survey.chosen():
         output.say("Auto is still on, for every folder: `zenify auto off` ends that.")
     if plugin.enabled_folder(Setup(workspace)):
         output.say(f"The plugin's hooks and skills stay until you type `{plugin.REMOVE}` in Claude Code.")
@@ -49,11 +51,11 @@ def command(scope: str, dry_run: bool) -> None:
 
 def _end_auto() -> None:
     try:
-        change = auto.turn_off()
+        change = switch.turn_off()
     except OSError as error:  # the rest can still be removed
         output.say(f"Could not turn auto off ({error.filename}: {error.strerror}); put that right, and run this again.")
     else:
-        output.say("Turned auto off." + (f" {auto_messages.WHEN}" if change.new != change.old else ""))
+        output.say("Turned auto off." + (f" {wording.WHEN}" if change.new != change.old else ""))
 
 
 def _write(change: plan.FileChange, planner: Callable[[], plan.FileChange]) -> None:

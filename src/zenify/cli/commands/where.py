@@ -1,19 +1,23 @@
-from zenify.cli import output, portable
-from zenify.cli.portable import PortableArgument
+from argparse import ArgumentParser
+
+from zenify.cli import bare, output
 
 
-@portable.command("where", PortableArgument("session"), portable.JSON_OPTION)
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("session", nargs="?", metavar="SESSION|FILE")
+    bare.add_json(parser)
+
+
 def command(session: str | None, as_json: bool) -> None:
     """Show where a session stands: goal, ledger, files and branch.
 
     SESSION is an id, its start or a file. The default is the session this runs in, or else the workspace's latest.
     One that has only just been cleared shows the one before.
 
-    \b
     Example:
       zenify where
     """
-    from zenify.handoff import choice, where
+    from zenify.record import choice, where
 
     found = where.describe(choice.at_work(session))
     if as_json:

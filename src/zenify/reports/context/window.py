@@ -5,9 +5,9 @@ from collections import Counter
 
 from msgspec import Struct
 
-from zenify.core.host.transcript import calls
 from zenify.history import parts
 from zenify.history.model import FOLD, SizedResult, Thread
+from zenify.host.transcript import calls
 
 ID_CHARS = 8  # enough of an id to name a session
 USUAL_FAMILIES = (*dict.fromkeys(calls.FAMILIES.values()), calls.OTHER_FAMILY)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from zenify.core.host.transcript import calls
 from zenify.history import parts
 from zenify.history.selection import CountedWork, prompt_usd
+from zenify.host.transcript import calls
 
 
 class Carry(Struct, gc=False):
@@ -121,6 +121,3 @@ def _merged(named: list[tuple[str, Carry]]) -> list[Carry]:
     for name, part in named:
         (merged.get(name) or merged.setdefault(name, Carry(name))).add(part)
     return sorted(merged.values(), key=lambda carry: (-carry.carried_tokens, carry.name))
-
-
-Tally = CarryTally  # its released name

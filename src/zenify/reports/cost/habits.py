@@ -7,10 +7,10 @@ from operator import add
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from zenify.core.host import limits
 from zenify.core.prices import Rates
 from zenify.history.model import FOLD, UNDO, Request
 from zenify.history.selection import PER_MILLION, CountedWork
+from zenify.host import limits
 
 # A rebuild rewrites over this share of the context. The system prompt can stay cached when the rest expires.
 REBUILT_SHARE = 0.5
@@ -105,6 +105,3 @@ def _percentiles(values: list[int], *percents: int) -> list[int]:
     """Percentiles by nearest rank, so that each is a size that occurred."""
     ordered = sorted(values) or [0]
     return [ordered[math.ceil(len(ordered) * percent / 100) - 1] for percent in percents]
-
-
-Tally = HabitsTally  # its released name

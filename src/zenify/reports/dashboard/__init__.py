@@ -43,6 +43,3 @@ def page(history: History, config: Config) -> bytes:
         ),
         tag("footer", *(tag("p", line) for line in overview.sources(history, spent, unit))),
     )
-
-
-HEAVIEST_SESSIONS = session_cards.CARDS  # its released name

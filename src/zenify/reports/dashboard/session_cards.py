@@ -6,7 +6,11 @@ from datetime import datetime
 from operator import attrgetter
 from xml.etree.ElementTree import Element
 
-from zenify.core import policy, text
+from zenify.auto.budget import (
+    Pace,
+    restart_point,
+)
+from zenify.core import text
 from zenify.core.prices import Prices
 from zenify.history.parts import FIXED, UNEXPLAINED
 from zenify.history.selection import CountedWork, History
@@ -103,8 +107,7 @@ def _todays_budget(work: CountedWork, tuner: Tuner) -> int:
         return option.size
     requests, rates = work.thread.requests, Prices(tuner.config).ratios(work.thread.requests[-1].model)
     for_an_hour = any(request.write_1h for request in requests)
-    point = policy.restart_point(tuner.config, rates, requests[0].context, chosen=option.size, for_an_hour=for_an_hour)
-    return point.budget
+    return restart_point(tuner.config, Pace(rates, requests[0].context, for_an_hour), option.size).budget
 
 
 def _budget(work: CountedWork, who: str, budget_tokens: int) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from zenify.core.host import limits
 from zenify.core.prices import Rates
 from zenify.history.model import NOTES, FoldLink, Request, Thread
 from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
+from zenify.host import limits
 
 PricedRequest = tuple[Request, Rates]
 

@@ -4,15 +4,20 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from zenify.core import policy
+from zenify.auto import periods
+from zenify.auto.budget import (
+    OVERRUN_SHARE,
+    Pace,
+    restart_point,
+)
+from zenify.auto.periods import AutoPeriod
 from zenify.core.config import Config
-from zenify.core.host import limits
 from zenify.core.prices import Prices
 from zenify.history import parts, selection
 from zenify.history.model import Restart, Thread, Transcript
 from zenify.history.selection import History
-from zenify.wiring import auto_periods, plugin, record
-from zenify.wiring.auto_periods import AutoPeriod
+from zenify.host import limits
+from zenify.install import plugin, undo_log
 
 RECORD, TRANSCRIPTS = "record", "transcripts"
 
@@ -37,15 +42,11 @@ class Installation(NamedTuple):
         if period.window or not self.config:
             return range(period.window + limits.COMPACT_MARGIN_TOKENS + 1)
         earlier = thread.requests[: compaction.place or 1]
-        budget = policy.restart_point(
-            self.config,
-            Prices(self.config).ratios(earlier[-1].model),
-            earlier[0].context,
-            chosen=self.config.number("fold.budget") or period.budget,
-            for_an_hour=any(request.write_1h for request in earlier),
-        ).budget
-        most = int(budget * policy.OVERRUN_SHARE) + limits.COMPACT_MARGIN_TOKENS
-        return range(int(budget / policy.OVERRUN_SHARE), most + 1)
+        rates, for_an_hour = Prices(self.config).ratios(earlier[-1].model), any(request.write_1h for request in earlier)
+        chosen = self.config.number("fold.budget") or period.budget
+        budget = restart_point(self.config, Pace(rates, earlier[0].context, for_an_hour), chosen).budget
+        most = int(budget * OVERRUN_SHARE) + limits.COMPACT_MARGIN_TOKENS
+        return range(int(budget / OVERRUN_SHARE), most + 1)
 
 
 def find(transcripts: Iterable[Transcript], config: Config | None = None) -> Installation:
@@ -54,12 +55,12 @@ def find(transcripts: Iterable[Transcript], config: Config | None = None) -> Ins
     An uninstall removes the record of that, ours or the host's, so the first of zenify's text in the transcripts counts
     too.
     """
-    periods = auto_periods.load()
-    times = (record.first_time(), plugin.first_time(), *(period.since for period in periods))
+    chosen = periods.load()
+    times = (undo_log.first_time(), plugin.first_time(), *(period.since for period in chosen))
     recorded = min(filter(None, times), default=None)
     spoke, began = min(_spoken_in(transcripts), default=(math.inf, None))
     time, source = (recorded, RECORD) if recorded and recorded <= spoke else (began, TRANSCRIPTS if began else "")
-    return Installation(time, source, periods, config)
+    return Installation(time, source, chosen, config)
 
 
 def since(installation: Installation, history: History, config: Config) -> History:

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from zenify.core.host import limits
 from zenify.core.prices import Rates
 from zenify.history.model import COMPACTION, HANDOFF, Request
 from zenify.history.selection import PER_MILLION, UNPRICED, prompt_usd
+from zenify.host import limits
 from zenify.reports.gain import fold_requests, read_back
 from zenify.reports.gain.read_back import ReadBack
 from zenify.reports.gain.restarts import RealRestart, was_asked
@@ -173,6 +173,3 @@ class _Account:
     def _add(self, tokens: int, microdollars: float) -> None:
         self.tokens += tokens
         self.usd += microdollars * PER_MILLION
-
-
-Outcome = RestartOutcome  # its released name

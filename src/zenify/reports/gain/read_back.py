@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from zenify.core.host.transcript import calls
+from zenify.host.transcript import calls
 from zenify.reports.gain.restarts import RealRestart
 
 RECALLING = ("zenify recall", "zenify where", "zenify digest")

@@ -119,6 +119,3 @@ def _host_limits(transcripts: Iterable[Transcript]) -> dict[str, float]:
         for model, sizes in compacted.items()
         if max(sizes) >= max(LEAST_LIMIT_TOKENS, peaks[model] * LIMIT_SHARE)
     }
-
-
-Found = RealRestart  # its released name

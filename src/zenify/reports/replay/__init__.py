@@ -5,7 +5,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from zenify.core.config import Config
-from zenify.core.host import limits
 from zenify.history.selection import History
 from zenify.reports import spend, tune
 from zenify.reports.simulation import restarts, sweep
@@ -65,9 +64,9 @@ def report(history: History, cells: list[spend.Cell], config: Config, as_model: 
     """The sweep is at the prices that were paid, and the recommendation at today's, unless `as_model` prices both."""
     tuner, budget = Tuner(history, config, Path.cwd(), cells, as_model, advice_only=True), config.number(BUDGET_KEY)
     if as_model or tuner.works is history.works:
-        rows = sweep.run(tuner.courses, tuner.real, config, tuner.standing.sizes, known=tuner.options)
+        rows = sweep.run(tuner.courses, tuner.real, config, tuner.outlook.sizes, known=tuner.options)
     else:
-        rows = sweep.run(Courses(history.works), sweep.load_of(history.works, cells), config, tuner.standing.sizes)
+        rows = sweep.run(Courses(history.works), sweep.load_of(history.works, cells), config, tuner.outlook.sizes)
     options = sweep.by_row(rows)
     configured = options[BUDGET, budget]
     unasked = (work for work in history.works if not restarts.may_be_asked(work.thread, config))
@@ -88,9 +87,3 @@ def report(history: History, cells: list[spend.Cell], config: Config, as_model: 
         in_force=options[tuner.in_force.kind, tuner.in_force.size] if tuner.in_force else None,
         priced_as=tuner.priced_as if as_model else None,
     )
-
-
-# Released names.
-SWEPT_TOKENS, NEGLIGIBLE_SHARE = sweep.SWEPT_TOKENS, sweep.NEGLIGIBLE_SHARE
-BASH_CAP_CHARS, READ_CAP_TOKENS = sweep.BASH_CAP_CHARS, sweep.READ_CAP_TOKENS
-HOST_SETTINGS = {AUTO_COMPACT: limits.compact_at, BASH_CAP: limits.cap_bash, READ_CAP: limits.cap_read}

@@ -1,7 +1,8 @@
 """The replay as sentences and rows of text, the same in the terminal and on the dashboard."""
 
+from zenify.auto.budget import CACHED_PREFIX_SHARE, NOTES_TOKENS
 from zenify.core import policy, text
-from zenify.core.host import limits
+from zenify.host import limits
 from zenify.reports import wording
 from zenify.reports.replay import Replay
 from zenify.reports.simulation import restarts
@@ -20,7 +21,7 @@ ASSUMPTIONS = [
     "Every question is answered yes: a clear happens at the first user prompt after it, and the new session can be "
     "asked again. After any restart, the work takes the same steps as it really did.",
     f"A question costs two requests: a ledger of {restarts.LEDGER_TOKENS:,} tokens, and the question itself.",
-    f"Every restart writes its new context to the cache, apart from the {policy.CACHED_PREFIX_SHARE:.0%} of the first "
+    f"Every restart writes its new context to the cache, apart from the {CACHED_PREFIX_SHARE:.0%} of the first "
     "request that is still there. It spends a request on reading back in: "
     f"the earlier-read files that it goes on to edit, and at least {policy.WARM_UP_TOKENS:,} tokens. "
     "A clear also writes the hand-off and the ledger.",
@@ -28,7 +29,7 @@ ASSUMPTIONS = [
     f"Auto-compact fires at the same size, even in mid-turn or in a subagent. It pays for a summary of "
     f"{limits.SUMMARY_TOKENS:,} tokens, the last round and invoked skills. What a summary forgets is not priced.",
     "A fold fires there too, or by cost at each thread's own budget; a size that leaves a thread too little room is "
-    f"raised to that. It pays for a request that writes {policy.NOTES_TOKENS:,} tokens of notes, a small one that "
+    f"raised to that. It pays for a request that writes {NOTES_TOKENS:,} tokens of notes, a small one that "
     "restores the host's own text, a full record, the last round and invoked skills. What it leaves out is not priced.",
     "A large session is taken to stay open through every break, and after its last request. Its notes are paid for "
     "just before the cache expires, which renews the cache once; a return after that is folded.",

@@ -8,12 +8,12 @@ from operator import attrgetter
 from msgspec import Struct
 
 from zenify.core import tokens
-from zenify.core.host import tools
-from zenify.core.host.transcript import calls
 from zenify.core.prices import Rates
-from zenify.handoff.fold import objections
+from zenify.fold import objections
 from zenify.history.model import Request, SizedResult
 from zenify.history.selection import CountedWork
+from zenify.host import tools
+from zenify.host.transcript import calls
 
 
 class Step(Struct, gc=False):
@@ -70,6 +70,3 @@ class Courses:
 
     def __iter__(self) -> Iterator[Course]:
         return (course(work.unpacked()) for work in self.works)
-
-
-courses = Courses  # its released name

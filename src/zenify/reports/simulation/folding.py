@@ -2,6 +2,12 @@
 
 from functools import cache
 
+from zenify.auto.budget import (
+    OVERRUN_SHARE,
+    Pace,
+    RestartPoint,
+    restart_point,
+)
 from zenify.core import policy, prices, tokens
 from zenify.core.config import Config
 from zenify.core.prices import Prices, Rates
@@ -15,7 +21,7 @@ from zenify.reports.simulation.restarts import Restarts, Steps, ThreadProgress
 
 
 class FoldRule:
-    """`policy.restart_point` for one chosen budget. Few of its arguments change within a thread, so it is cached."""
+    """`restart_point` for one chosen budget. Few of its arguments change within a thread, so it is cached."""
 
     def __init__(self, chosen: int, config: Config) -> None:
         self.chosen, self.config = chosen, config
@@ -24,19 +30,15 @@ class FoldRule:
         self.default_rates = Prices(config).ratios(prices.DEFAULT_MODEL)
         self.point = cache(self._point)
 
-    def _point(self, rates: Rates, prefix_tokens: int, for_an_hour: bool, skill_chars: int) -> policy.RestartPoint:
-        return policy.restart_point(
-            self.config,
-            self.default_rates if rates is UNPRICED else rates,
-            prefix_tokens,
-            chosen=self.chosen,
-            for_an_hour=for_an_hour,
-            restored_tokens=tokens.of_text(skill_chars),
+    def _point(self, rates: Rates, prefix_tokens: int, for_an_hour: bool, skill_chars: int) -> RestartPoint:
+        rates = self.default_rates if rates is UNPRICED else rates
+        return restart_point(
+            self.config, Pace(rates, prefix_tokens, for_an_hour, tokens.of_text(skill_chars)), self.chosen
         )
 
 
 def folding(size_tokens: int, config: Config) -> Restarts:
-    """`size_tokens` is the chosen budget, or `policy.BY_COST`."""
+    """`size_tokens` is the chosen budget, or `BY_COST`."""
     rule = FoldRule(size_tokens, config)
 
     def play(course: Course, replica: Replica, steps: Steps) -> None:
@@ -75,7 +77,7 @@ class _FoldingThread:
         if point and self._is_due_when_idle(replica.context, point):  # the user never came back
             self._ask_while_idle(replica.context, progress.place + 1)
 
-    def _before_request(self, step: Step, point: policy.RestartPoint) -> None:
+    def _before_request(self, step: Step, point: RestartPoint) -> None:
         replica, progress = self.replica, self.progress
         idled = cold = False
         if step.request.after_prompt and self._is_due_when_idle(left := replica.context - replica.growth, point):
@@ -100,7 +102,7 @@ class _FoldingThread:
             restarts.summarise(replica, progress.round_tokens(step) + restored + note)
             progress.restarted(by_fold=False)
 
-    def _is_due_when_idle(self, context_tokens: int, point: policy.RestartPoint) -> bool:
+    def _is_due_when_idle(self, context_tokens: int, point: RestartPoint) -> bool:
         return self.waits_for_user and 0 < point.cold_from <= context_tokens
 
     def _ask_while_idle(self, context_tokens: int, place: int) -> bool:
@@ -112,4 +114,4 @@ class _FoldingThread:
     def _really_folded_by(self, budget: int) -> bool:
         """Whether a real fold was on its way. It comes a little past its budget, once its notes have arrived."""
         peak = self.peaks_before_folds.get(self.progress.place)
-        return peak is not None and peak + self.replica.shift <= budget * policy.OVERRUN_SHARE
+        return peak is not None and peak + self.replica.shift <= budget * OVERRUN_SHARE

@@ -6,10 +6,10 @@ from functools import cache
 from msgspec import structs
 
 from zenify.core import prices
-from zenify.core.host import limits
 from zenify.core.prices import LONG_PROMPT_TOKENS, Prices, Rates
 from zenify.history.model import Request, Thread
 from zenify.history.selection import CountedWork, History
+from zenify.host import limits
 from zenify.reports.simulation.replica import from_warm_cache
 
 

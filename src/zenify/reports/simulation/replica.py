@@ -4,11 +4,16 @@ from operator import attrgetter
 
 from msgspec import Struct, structs
 
+from zenify.auto.budget import (
+    CACHED_PREFIX_SHARE,
+    NOTES_TOKENS,
+    RESTORING_TOKENS,
+)
 from zenify.core import policy
-from zenify.core.host import limits
 from zenify.core.prices import Rates
 from zenify.history.model import Request
 from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
+from zenify.host import limits
 
 SHORT_REPLY_TOKENS = 100  # a question, or one tool call
 
@@ -118,7 +123,7 @@ class Replica:
     def ask_for_notes(self, context_tokens: int) -> None:
         """One more request, which reads the cached context. Its reply enters the context only as part of a record."""
         self.change.notes += 1
-        self._add_side_request(context_tokens, 0, policy.NOTES_TOKENS)
+        self._add_side_request(context_tokens, 0, NOTES_TOKENS)
 
     def find_cache_warm(self, before: Request) -> None:
         """The real request wrote its context to the cache again, where this one reads it."""
@@ -129,7 +134,7 @@ class Replica:
     def fold(self, handed_over_tokens: int, budget_tokens: int) -> None:
         """A restart, after the small request with which the host restores its own text."""
         self.change.budget_tokens += budget_tokens
-        self._add_side_request(self._shared_prefix_tokens(), policy.RESTORING_TOKENS, 0)
+        self._add_side_request(self._shared_prefix_tokens(), RESTORING_TOKENS, 0)
         self.restart(handed_over_tokens)
 
     def _add_side_request(self, cached: int, uncached: int, output: int) -> None:
@@ -141,7 +146,7 @@ class Replica:
             ) * PER_MILLION
 
     def _shared_prefix_tokens(self) -> int:
-        return round(self.prefix_tokens * policy.CACHED_PREFIX_SHARE)
+        return round(self.prefix_tokens * CACHED_PREFIX_SHARE)
 
     def restart(self, handed_over_tokens: int, after_summary: bool = False) -> None:
         """Start again from the prefix and what was handed over, and spend one request on reading back in.
@@ -174,6 +179,3 @@ class Replica:
             if beyond > 0:
                 self.add_request()
                 self.grow(beyond)
-
-
-Change = TotalsChange  # its released name

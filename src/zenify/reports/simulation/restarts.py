@@ -8,12 +8,16 @@ import sys
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
+from zenify.auto.budget import (
+    Pace,
+    restart_point,
+)
 from zenify.core import policy, prices, tokens
 from zenify.core.config import Config
-from zenify.core.host import limits
 from zenify.core.prices import Prices
 from zenify.history import model
 from zenify.history.model import Request, Thread
+from zenify.host import limits
 from zenify.reports.simulation.course import Course, Step
 from zenify.reports.simulation.replica import Replica
 
@@ -104,16 +108,15 @@ class ThreadProgress:
         return self.previous.output + sum([result.tokens for result in step.results])
 
 
-def compacting(size_tokens: int, config: Config | None = None) -> Restarts:
+def compacting(size_tokens: int, config: Config) -> Restarts:
     """The host's window is one size for every thread. A thread that it leaves no room is left as it was.
 
     That is mostly a resumed session, whose first request holds a whole conversation.
     """
-    config = config or Config()
     rates = Prices(config).ratios(prices.DEFAULT_MODEL)
 
     def has_room(replica: Replica) -> bool:
-        return policy.restart_point(config, rates, replica.prefix_tokens, chosen=size_tokens).why == "chosen"
+        return restart_point(config, Pace(rates, replica.prefix_tokens), size_tokens).why == "chosen"
 
     def play(course: Course, replica: Replica, steps: Steps) -> None:
         if size_tokens < course.peak_tokens and has_room(replica):
@@ -130,6 +133,3 @@ def summarise(replica: Replica, kept_tokens: int) -> None:
     replica.change.summaries += 1
     replica.summarise(limits.SUMMARY_TOKENS)
     replica.restart(limits.SUMMARY_TOKENS + kept_tokens, after_summary=True)
-
-
-Progress = ThreadProgress  # its released name

@@ -7,9 +7,9 @@ from msgspec import structs
 
 from zenify.core import policy
 from zenify.core.config import Config
-from zenify.core.host import tools
-from zenify.core.host.transcript import calls
 from zenify.history.model import SizedResult, Thread
+from zenify.host import tools
+from zenify.host.transcript import calls
 from zenify.reports.simulation import restarts
 from zenify.reports.simulation.course import Course
 from zenify.reports.simulation.replica import SHORT_REPLY_TOKENS, Replica, TotalsChange
@@ -90,10 +90,6 @@ def with_cuts(courses: Iterable[Course], cut: Cut | None, restart: restarts.Rest
 
 def with_zenify(courses: Iterable[Course], denials: list[Cuts], config: Config) -> TotalsChange:
     return play(courses, denials, restarts.asking(config))
-
-
-def with_auto_compact(courses: Iterable[Course], size_tokens: int) -> TotalsChange:
-    return play(courses, None, restarts.compacting(size_tokens))
 
 
 def with_cap(courses: Iterable[Course], cut: Cut) -> TotalsChange:

@@ -7,18 +7,21 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from zenify.core import policy
+from zenify.auto.budget import (
+    BY_COST,
+)
+from zenify.auto.restart import USUAL_BUDGET_TOKENS
 from zenify.core.config import Config
-from zenify.core.host import limits
 from zenify.history import parallel
 from zenify.history.selection import CountedWork, prompt_usd
+from zenify.host import limits
 from zenify.reports import spend
 from zenify.reports.simulation import folding, pricing, restarts, scenarios
 from zenify.reports.simulation.course import Course, Courses
 from zenify.reports.simulation.replica import TotalsChange
 
 BUDGET_KEY = "meter.context_tokens"
-SWEPT_TOKENS = (100_000, policy.AUTO_BUDGET_TOKENS, 150_000, 200_000, 250_000, 300_000, 400_000)
+SWEPT_TOKENS = (100_000, USUAL_BUDGET_TOKENS, 150_000, 200_000, 250_000, 300_000, 400_000)
 BASH_CAP_CHARS = 10_000  # a third of the host's default
 READ_CAP_TOKENS = 10_000
 NEGLIGIBLE_SHARE = 0.01  # a difference under this share of the total is within the assumptions
@@ -101,7 +104,7 @@ def run(
     rows = [
         *((kind, size) for size in sizes for kind in (BUDGET, AUTO_COMPACT, FOLD)),
         (BUDGET, 0),
-        (FOLD_BY_COST, policy.BY_COST),
+        (FOLD_BY_COST, BY_COST),
         (BASH_CAP, BASH_CAP_CHARS),
         (READ_CAP, READ_CAP_TOKENS),
         (HOUR_CACHE, limits.LONG_CACHE_SECONDS),

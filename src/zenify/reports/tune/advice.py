@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from zenify.core import text
-from zenify.core.host.instructions import load_set, weights
-from zenify.core.host.settings.setup import Setup
 from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
+from zenify.host.instructions import load_set, weights
+from zenify.host.settings.setup import Setup
 from zenify.reports.cost import habits
 from zenify.reports.tune import sizes
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zenify.core import text
-from zenify.core.host import prefix
-from zenify.core.host.instructions import mentions, skill_listing
-from zenify.core.host.settings.edits import SettingsEdit
-from zenify.core.host.settings.setup import MANAGED, Setup
 from zenify.history.selection import CountedWork, History
+from zenify.host import prefix
+from zenify.host.instructions import mentions, skill_listing
+from zenify.host.settings.edits import SettingsEdit
+from zenify.host.settings.setup import MANAGED, Setup
 from zenify.reports.tune import sizes
 from zenify.reports.tune.sizes import SERVER, SKILL, Key, Unused
 

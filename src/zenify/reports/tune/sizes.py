@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from msgspec import Struct, structs
 
 from zenify.core import tokens
-from zenify.core.host import prefix
-from zenify.core.host.instructions import extensions, skill_listing
 from zenify.history.model import Request, Thread
 from zenify.history.selection import CountedWork
+from zenify.host import prefix
+from zenify.host.instructions import extensions, skill_listing
 
 CHARS_PER_TOKEN_RANGE = (2, 5)  # outside it, the first request held more than was recorded, as after a resume
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from zenify.core import prices
 from zenify.core.config import Config
-from zenify.core.host.settings.setup import Setup
 from zenify.core.prices import Prices
 from zenify.history.selection import UNPRICED, CountedWork, History
+from zenify.host.settings.setup import Setup
 from zenify.reports import spend
 from zenify.reports.simulation import pricing, scenarios, sweep
 from zenify.reports.simulation.course import Courses
 from zenify.reports.simulation.sweep import BUDGET, TOKENS, USD, BeforeAfter, Load, Option
-from zenify.reports.tune import disuse, standing
+from zenify.reports.tune import disuse, outlook
 
 Figures = tuple[BeforeAfter, BeforeAfter]  # carried tokens, and dollars
 
@@ -52,13 +52,13 @@ class Tuner:
         kept = () if as_model else pricing.helpers_on_other_models(history.works)
         self.priced_as, self.works = prices.canonical(model), pricing.as_model(history.works, model, table, kept)
         self.sessions = len({work.session for work in self.works})
-        self.standing = standing.find(self.setup, config)
+        self.outlook = outlook.find(self.setup, config)
         self.real = sweep.load_of(self.works, cells if self.works is history.works else None)
         self.courses = Courses(self.works)
-        kinds = self.standing.kinds if advice_only else sweep.KINDS
-        self.options = sweep.by_row(sweep.run(self.courses, self.real, config, self.standing.sizes, kinds))
-        self.automatic = self.options[self.standing.automatic] if self.standing.automatic else None
-        self.in_force = max((self.options[row] for row in self.standing.rows), key=sweep.saving, default=None)
+        kinds = self.outlook.kinds if advice_only else sweep.KINDS
+        self.options = sweep.by_row(sweep.run(self.courses, self.real, config, self.outlook.sizes, kinds))
+        self.automatic = self.options[self.outlook.automatic] if self.outlook.automatic else None
+        self.in_force = max((self.options[row] for row in self.outlook.rows), key=sweep.saving, default=None)
 
     @cached_property
     def measure(self) -> str:
@@ -97,8 +97,8 @@ class Tuner:
 
     def compare(self, scenario: Scenario) -> Figures:
         """A scenario against the present. Another budget for the question is compared with the present budget."""
-        if self.standing.question and scenario.restarts and scenario.restarts.kind == BUDGET:
-            before = self.outcome(self.present._replace(restarts=self.options[self.standing.question]))
+        if self.outlook.question and scenario.restarts and scenario.restarts.kind == BUDGET:
+            before = self.outcome(self.present._replace(restarts=self.options[self.outlook.question]))
         else:
             before = self.baseline
         return before.to(self.outcome(scenario))
@@ -106,8 +106,8 @@ class Tuner:
     def outcome(self, scenario: Scenario) -> Load:
         works, config, option = scenario
         load = self.real if works is self.works else sweep.load_of(works)
-        if not (option or self.standing.hooks_run):
+        if not (option or self.outlook.hooks_run):
             return load
-        guard = scenarios.guard(config) if self.standing.hooks_run else None
+        guard = scenarios.guard(config) if self.outlook.hooks_run else None
         restarts = sweep.restarts_of(option.kind, option.size, config) if option else None
         return load.changed(scenarios.with_cuts(Courses(works), guard, restarts))

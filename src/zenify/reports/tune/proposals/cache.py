@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from zenify import wiring
 from zenify.core import text
-from zenify.core.host import limits
-from zenify.core.host.settings.edits import SettingsEdit
-from zenify.core.host.transcript import recent
+from zenify.host import limits
+from zenify.host.settings.edits import SettingsEdit
+from zenify.host.transcript import recent
+from zenify.install import wiring
 from zenify.reports.simulation import pricing
 from zenify.reports.simulation.sweep import NEGLIGIBLE_SHARE
+from zenify.reports.tune import tuned
 from zenify.reports.tune.proposal import Proposal
 from zenify.reports.tune.tuner import Scenario, Tuner
-from zenify.wiring import tuned
 
 NAME = "cache"
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
-from zenify import wiring
 from zenify.core import policy, text
 from zenify.core.config import Config
 from zenify.history.model import SizedResult
 from zenify.history.selection import CountedWork
+from zenify.install import wiring
 from zenify.reports.simulation import sweep
+from zenify.reports.tune import tuned
+from zenify.reports.tune.outlook import overriding
 from zenify.reports.tune.proposal import Proposal
-from zenify.reports.tune.standing import overriding
 from zenify.reports.tune.tuner import Scenario, Tuner
-from zenify.wiring import tuned
 
 NAME = "guard"
 KEY = "guard.image_tokens"
@@ -66,7 +66,7 @@ def _with_limit(scenario: Scenario, limit_tokens: int) -> Scenario:
 
 
 def _denied_images(tuner: Tuner) -> list[int]:
-    is_guarded = tuner.standing.hooks_run and tuner.config.flag("guard.enabled")
+    is_guarded = tuner.outlook.hooks_run and tuner.config.flag("guard.enabled")
     return denied_tokens(tuner.works, tuner.config) if is_guarded else []
 
 

@@ -4,14 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from zenify import wiring
 from zenify.core import text
 from zenify.history.model import Thread
+from zenify.install import wiring
 from zenify.reports.simulation.sweep import BeforeAfter
-from zenify.reports.tune import disuse, sizes
+from zenify.reports.tune import disuse, sizes, tuned
 from zenify.reports.tune.proposal import Proposal
 from zenify.reports.tune.tuner import Scenario, Tuner
-from zenify.wiring import tuned
 
 NAME = "prefix"
 LOST = {

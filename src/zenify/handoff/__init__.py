@@ -1,1 +1,0 @@
-"""Restarting a context without losing the place: the digest, the ledger, the link, recall and the fold."""

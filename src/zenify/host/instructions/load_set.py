@@ -1,0 +1,239 @@
+"""The instruction files that a session started in one folder loads, and those that it passes over."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from zenify.core import globs, tokens
+from zenify.host import instructions, paths
+from zenify.host.instructions import InstructionDocument, front_matter, loading, markdown, memory
+from zenify.host.settings.setup import MANAGED, Setup, managed_folder
+
+MAX_RULE_ENTRIES = 10_000  # in one rules folder; the largest shared collections have a few hundred
+
+Cause = Literal["unreadable", "missing", "cycle", "too deep", "not text", "outside", "loop", "too many", "pattern"]
+Why = TypeVar("Why")
+
+
+class Obstacle(NamedTuple):
+    cause: Cause
+    path: Path
+    importer: Path = Path()
+    error: OSError | None = None
+    patterns: tuple[str, ...] = ()
+
+
+class Loaded(NamedTuple):
+    path: Path
+    scope: str  # managed, user, project or local
+    reason: str  # instructions, rule, import, memory, or setting for text that a settings file holds
+    document: InstructionDocument
+    importer: Path | None = None
+
+    @property
+    def tokens(self) -> int:
+        return tokens.of_text(len(self.document.text))
+
+
+class LoadSet(NamedTuple, Generic[Why]):
+    files: list[Loaded]
+    rules: list[tuple[str, Path]]  # the scope and path of each, with those that wait for their paths
+    obstacles: list[Why]  # why a file that was meant to load does not
+    memory_index: InstructionDocument | None  # the whole file, before the host cuts it
+
+    @property
+    def bytes(self) -> int:
+        return sum(file.document.bytes for file in self.files)
+
+    @property
+    def tokens(self) -> int:
+        return sum(file.tokens for file in self.files)
+
+
+def find(setup: Setup) -> LoadSet[Obstacle]:
+    if loading.is_off(setup):
+        return LoadSet([], [], [], None)
+    walk, mode = _Walk(setup), loading.mode(setup)
+    loaded = walk.claude_files()
+    if mode == loading.MANAGED_ONLY:
+        loaded = [file for file in loaded if file.scope == MANAGED]
+    elif mode == loading.AGENTS_TOO or (mode == loading.AGENTS_IF_ALONE and not _has_claude_file(loaded, setup)):
+        loaded += _not_among(loaded, walk.agents_files())
+    index_path = memory.index_file(setup)
+    index = walk.read(index_path) if index_path else None
+    if index_path and index and index.text:
+        loaded.append(Loaded(index_path, "user", "memory", index._replace(text=memory.loaded_part(index.text))))
+    # A file that one route refuses may have loaded by another.
+    reached = {file.path for file in loaded}
+    refusals = [refusal for refusal in walk.refusals if refusal.path not in reached]
+    return LoadSet(loaded, walk.rules, walk.faults + refusals + walk.slow_excludes(), index)
+
+
+def _has_claude_file(loaded: list[Loaded], setup: Setup) -> bool:
+    """Whether the project's own CLAUDE.md was loaded, even if a personal file was the first to import it."""
+    names = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE)
+    places = {folder / name for folder in loading.project_folders(setup) for name in names}
+    places.discard(paths.config_folder() / "CLAUDE.md")
+    return any(
+        file.path in places or (file.scope in ("project", "local") and file.path.name in names) for file in loaded
+    )
+
+
+def _not_among(loaded: list[Loaded], agents_files: list[Loaded]) -> list[Loaded]:
+    """The AGENTS.md files that are not loaded already. For these alone, the host also drops a copy of the same text."""
+    taken = {file.path for file in loaded}
+    texts = {file.document.text for file in loaded if file.scope in ("project", "local")}
+    return [file for file in agents_files if file.path not in taken and file.document.text not in texts]
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+class _Walk:
+    """Visits files in the host's order, since the first route to a file decides what becomes of it."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.excludes = loading.exclude_patterns(setup)
+        self.matcher = globs.Matcher()
+        self.seen: set[Path] = set()
+        self.rules: list[tuple[str, Path]] = []
+        self.faults: list[Obstacle] = []
+        self.refusals: list[Obstacle] = []
+
+    def claude_files(self) -> list[Loaded]:
+        found: list[Loaded] = []
+        user = paths.config_folder()
+        for scope, folder, rules in (
+            (MANAGED, managed_folder(), managed_folder() / instructions.RULES_FOLDER),
+            ("user", user, user / "rules"),
+        ):
+            found += self._file(folder / "CLAUDE.md", scope, "instructions")
+            found += self._managed_setting() if scope == MANAGED else []
+            found += self._rules(rules, scope)
+        for folder in loading.project_folders(self.setup):
+            if not loading.is_outer_checkout(folder, self.setup):
+                for name in instructions.PROJECT_FILES:
+                    found += self._file(folder / name, "project", "instructions")
+                found += self._rules(folder / instructions.RULES_FOLDER, "project")
+            found += self._file(folder / instructions.LOCAL_FILE, "local", "instructions")
+        return found
+
+    def _managed_setting(self) -> Iterator[Loaded]:
+        """The instructions in the managed `claudeMd` setting.
+
+        The host sends them as written, with front matter and comments, and follows no import in them.
+        """
+        managed = [layer for layer in self.setup.layers if layer.scope == MANAGED and "claudeMd" in layer.values.raw]
+        source = managed[-1].values.text("claudeMd").encode(errors="replace") if managed else b""
+        if text := source.decode().strip(instructions.BLANKS):
+            yield Loaded(
+                managed[-1].path, MANAGED, "setting", InstructionDocument(source.decode(), len(source), "", text, [])
+            )
+
+    def slow_excludes(self) -> list[Obstacle]:
+        """An obstacle for each settings file that holds a glob that was not applied."""
+        found = []
+        for layer in self.setup.layers:
+            written = [str(pattern).removeprefix("!") for pattern in layer.values.items(loading.EXCLUDES)]
+            tried, untried = written[: loading.MAX_EXCLUDES], written[loading.MAX_EXCLUDES :]
+            if slow := (*(glob for glob in tried if glob in self.matcher.refused), *untried):
+                found.append(Obstacle("pattern", layer.path, patterns=slow))
+        return found
+
+    def agents_files(self) -> list[Loaded]:
+        """The host finds these in a pass of their own, which remembers only the user's CLAUDE.md."""
+        self.seen = {paths.config_folder() / "CLAUDE.md"}
+        folders = (
+            folder
+            for folder in loading.project_folders(self.setup)
+            if not loading.is_outer_checkout(folder, self.setup)
+        )
+        candidates = (folder / name for folder in folders for name in instructions.AGENTS_FILES)
+        return [file for path in candidates for file in self._file(path, "project", "instructions")]
+
+    def read(self, path: Path) -> InstructionDocument | None:
+        try:
+            return instructions.read(path)
+        except OSError as error:
+            if os.path.lexists(path):
+                self.faults.append(Obstacle("unreadable", path, error=error))
+            return None
+
+    def _file(self, path: Path, scope: str, reason: str, chain: tuple[Path, ...] = ()) -> Iterator[Loaded]:
+        """Yield a file and then its imports. `chain` holds the files whose imports led to it."""
+        if _real(path) in self.seen or self._is_excluded(path, scope):
+            return
+        self.seen.add(_real(path))
+        document = self.read(path)
+        if not document or not document.text:
+            return
+        yield Loaded(path, scope, reason, document, chain[-1] if chain else None)
+        for written in document.imports:
+            target = instructions.import_target(written, path)
+            if self._follows(target, scope, (*chain, path)):
+                yield from self._file(target, scope, "import", (*chain, path))
+
+    def _follows(self, target: Path, scope: str, chain: tuple[Path, ...]) -> bool:
+        if not os.path.lexists(target) or os.path.isdir(target):
+            if target.suffix == ".md":  # anything else is more likely a package or a person
+                self.refusals.append(Obstacle("missing", target, chain[-1]))
+        elif _real(target) in map(_real, chain):
+            self.faults.append(Obstacle("cycle", target, chain[-1]))
+        elif len(chain) > instructions.MAX_IMPORT_HOPS:
+            self.refusals.append(Obstacle("too deep", target, chain[-1]))
+        elif not markdown.is_importable(target.name):
+            self.refusals.append(Obstacle("not text", target, chain[-1]))
+        else:
+            return self._may_reach(target, scope)
+        return False
+
+    def _may_reach(self, path: Path, scope: str) -> bool:
+        inside = path.is_relative_to(self.setup.folder) and _real(path).is_relative_to(self.setup.folder)
+        if inside or scope == "user" or loading.outside_is_approved(self.setup):
+            return True
+        self.refusals.append(Obstacle("outside", path))
+        return False
+
+    def _is_excluded(self, path: Path, scope: str) -> bool:
+        return scope != MANAGED and loading.is_excluded(path, self.excludes, self.matcher)
+
+    def _rules(self, folder: Path, scope: str) -> Iterator[Loaded]:
+        """A scoped file waits for its paths, but what it imports loads at once."""
+        for path in self._rule_files(folder, scope):
+            if not self._is_excluded(path, scope):
+                self.rules.append((scope, path))
+                found = self._file(_real(path) if os.path.exists(path) else path, scope, "rule")
+                yield from (
+                    file for file in found if not front_matter.is_scoped(front_matter.parse(file.document.header))
+                )
+
+    def _rule_files(self, top: Path, scope: str) -> Iterator[Path]:
+        pending, entered = [top], set()
+        for _ in range(MAX_RULE_ENTRIES):
+            if not pending:
+                return
+            path = pending.pop()
+            is_folder = os.path.isdir(path)
+            if not is_folder and not path.name.endswith(".md"):
+                continue
+            is_linked = os.path.islink(path) or (path == top and os.path.islink(top.parent))
+            if is_linked and not self._may_reach(_real(path), scope):
+                continue
+            if not is_folder:
+                yield path
+            elif _real(path) not in entered:
+                entered.add(_real(path))
+                pending += self._entries(path)
+            elif _real(path.parent).is_relative_to(_real(path)):
+                self.faults.append(Obstacle("loop", path))
+        self.faults.append(Obstacle("too many", top))
+
+    def _entries(self, folder: Path) -> list[Path]:
+        try:
+            return sorted(folder.iterdir(), reverse=True)
+        except OSError as error:
+            self.faults.append(Obstacle("unreadable", folder, error=error))
+            return []

@@ -1,0 +1,90 @@
+"""Tool calls as the reports name them: a family, and a target that gives away no content."""
+
+import re
+
+import msgspec
+
+from zenify.host import tools
+from zenify.host.transcript.events import Call
+
+TASK_LIST_TOOLS, SHELL_TOOLS = tools.TASK_LIST_TOOLS, tools.SHELL_TOOLS
+FILE_TOOLS = ("Read", *tools.EDIT_TOOLS)
+FAMILIES = {
+    "Read": "Read",
+    **dict.fromkeys(("Grep", "Glob", "LS", "WebSearch"), "search"),
+    **dict.fromkeys((*SHELL_TOOLS, "BashOutput"), "Bash"),
+    **dict.fromkeys((*tools.AGENT_TOOLS, "TaskOutput"), "subagents"),
+}
+OTHER_FAMILY = "other"
+MAX_PATH_CHARS = 4096
+COMMAND_HEAD_CHARS = 1000  # a command names its program within this many characters
+
+# Only these programs keep their second word: after any other, it may be data.
+_TAKES_SUBCOMMAND = re.compile(
+    "apt|aws|az|brew|bun|bundle|cargo|composer|deno|docker|dotnet|gcloud|gh|git|go|gradle|helm|just|kubectl|make|mise|"
+    "mvn|npm|npx|pip|pnpm|poetry|rails|swift|terraform|uv|yarn|zenify"
+)
+_QUOTED = r"""(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.)"""
+_COMMAND = re.compile(
+    rf"""(?: [\s(;&]++ | \#.*+ | \w++="?\$\(                            # blanks, comments, and NAME=$(
+           | (?:cd|export|set|source)\s(?:{_QUOTED}|[^;&\n"'\\])*+      # preparation
+           | \w++=(?:{_QUOTED}|[^\s;"'\\`(])*+(?=[\s;])                 # NAME=value
+           | (?:sudo|env|time|timeout|nice|nohup)                       # wrappers, with their options
+             (?:\s++(?:-[ugks]\s++\S++|-\S++|\d\w*+))*+\s
+           | for\s[^;\n]*+[;\n]\s*+do\s
+         )*+
+        (?:[\w.~${{}}-]*+/)*+ (?!-) ([\w.+-]{{1,40}}+) (?![^\s;&|)])
+        (?:[ ]++(?:-C[ ]++[^\s"'\\]++|--no-pager))*+
+        (?:[ ]++([a-z][a-z-]{{0,19}}+)(?!\S))?""",
+    re.VERBOSE,
+)
+
+
+class _Arguments(msgspec.Struct, gc=False):
+    file_path: str | None = None
+    notebook_path: str | None = None
+    command: str | None = None
+    pages: object = None
+
+
+_decode = msgspec.json.Decoder(_Arguments).decode
+
+
+def family(tool: str) -> str:
+    if tool.startswith("mcp__"):
+        return f"mcp:{tool.split('__')[1]}"
+    return FAMILIES.get(tool, OTHER_FAMILY)
+
+
+def summarise(call: Call) -> tuple[int, str, bool]:
+    """The size of a streamed call's input, followed by the two values of `describe`."""
+    arguments = call.raw_input
+    assert isinstance(arguments, msgspec.Raw)
+    target, whole_pdf = describe(call.tool, arguments)
+    return len(arguments), target, whole_pdf
+
+
+def describe(tool: str, arguments: msgspec.Raw) -> tuple[str, bool]:
+    """The file's path or the command's name, if there is one, and whether the call reads a PDF without `pages`."""
+    if tool not in SHELL_TOOLS and tool not in FILE_TOOLS:
+        return "", False
+    try:
+        given = _decode(arguments)
+    except (ValueError, RecursionError):
+        return "", False
+    if tool in SHELL_TOOLS:
+        return command_name(given.command or ""), False
+    path = (given.file_path or given.notebook_path or "")[:MAX_PATH_CHARS]
+    return path, tool == "Read" and not given.pages and path[-4:].lower() == ".pdf"
+
+
+def command_name(command: str) -> str:
+    """The program that a command runs: `git diff` for `cd app && TOKEN=secret git diff main`.
+
+    The result is empty if no plain name starts the command.
+    """
+    found = _COMMAND.match(command, 0, COMMAND_HEAD_CHARS)
+    if not found or found.end() == COMMAND_HEAD_CHARS:
+        return ""
+    program, word = found.groups()
+    return f"{program} {word}" if word and _TAKES_SUBCOMMAND.fullmatch(program) else str(program)

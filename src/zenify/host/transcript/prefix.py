@@ -1,0 +1,64 @@
+"""What a transcript records of the fixed prefix, and of the text that hooks add. Sizes are in characters."""
+
+from itertools import pairwise
+
+from zenify.core import fastjson
+from zenify.core.fields import Fields
+from zenify.host.transcript.events import Attachment, Call, Shape, opened
+
+
+def shape(event: Shape) -> tuple[int, dict[str, int]]:
+    """The size of the system prompt, and the size of each tool whose whole schema is sent."""
+    data = opened(event.data)
+    loaded = [tool for tool in data.children("tools") if not tool.flag("defer_loading")]
+    system = sum([len(block.text("text")) for block in data.children("system")])
+    return system, {tool.text("name"): len(fastjson.dumps(tool.raw)) for tool in loaded}
+
+
+def deferred_tools(attachment: Attachment) -> dict[str, int]:
+    return _added(attachment.data, "addedLines", separator_chars=1)
+
+
+def mcp_instructions(attachment: Attachment) -> dict[str, int]:
+    return _added(attachment.data, "addedBlocks", separator_chars=2)
+
+
+def _added(data: Fields, key: str, separator_chars: int) -> dict[str, int]:
+    pairs = zip(data.items("addedNames"), data.items(key), strict=False)
+    return {str(name): len(str(words)) + separator_chars for name, words in pairs}
+
+
+def instruction_files(attachment: Attachment) -> dict[str, int]:
+    return {file.text("path"): len(file.text("content")) for file in attachment.data.children("files")}
+
+
+def listed_skills(attachment: Attachment) -> dict[str, int]:
+    """The size of each skill's entry in the listing.
+
+    A description can hold lines that look like entries, so each entry ends where the next listed name starts.
+    """
+    data = attachment.data
+    listing, starts, place = f"\n{data.text('content')}\n", {}, 0
+    for name in map(str, data.items("names")):
+        opening = f"\n- {name}"
+        start = listing.find(opening, place)
+        while start >= 0 and not listing.startswith((": ", "\n"), start + len(opening)):
+            start = listing.find(opening, start + 1)
+        if start >= 0:
+            starts[name] = place = start
+    sizes = [end - start for start, end in pairwise([*starts.values(), len(listing) - 1])]
+    return dict(zip(starts, sizes, strict=True))
+
+
+def restored_skills(attachment: Attachment) -> list[str]:
+    return [skill.text("name") for skill in attachment.data.children("skills")]
+
+
+def called_skill(call: Call) -> str:
+    return call.input.text("skill").removeprefix("/")
+
+
+def hook_texts(attachment: Attachment) -> list[str]:
+    """The text of each hook that added context."""
+    data = attachment.data
+    return [data.text("content")] if data.text("content") else [str(words) for words in data.items("content")]

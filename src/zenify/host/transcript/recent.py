@@ -1,0 +1,88 @@
+"""What the user's latest sessions say of their Claude Code: its version, its model, and how large a session starts."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from statistics import median_high
+from typing import NamedTuple
+
+from zenify.core.fields import Fields
+from zenify.host import paths, transcript
+from zenify.host.transcript.events import seconds
+
+SESSIONS = 10  # enough that one long first prompt does not move the median
+
+
+class Recent(NamedTuple):
+    version: tuple[int, ...]  # empty if no session has run
+    model: str
+    # The median size of a first request, in this workspace or in all of them, whichever is larger. It is 0 if there has
+    # been none.
+    prefix_tokens: int
+    caches_for_an_hour: bool = False
+
+
+def sessions(workspace: Path) -> Recent:
+    everywhere, here = _latest_anywhere(), _latest(paths.project_folder(workspace).glob("*.jsonl"))
+    replies = filter(None, map(transcript.latest_reply, here + everywhere))
+    return Recent(
+        _newest_version(everywhere),
+        next(filter(None, (reply.text("model") for reply in replies)), ""),
+        max(_prefix_tokens(here), _prefix_tokens(everywhere)),
+        any(transcript.latest_billing(path)[1] for path in (here or everywhere)[:3]),
+    )
+
+
+def host_version() -> tuple[int, ...]:
+    return _newest_version(_latest_anywhere())
+
+
+def _newest_version(files: list[str]) -> tuple[int, ...]:
+    return next(filter(None, map(version_in, files)), ())
+
+
+def _latest_anywhere() -> list[str]:
+    return _latest(paths.projects_folder().glob("*/*.jsonl"))
+
+
+def _latest(found: Iterable[Path]) -> list[str]:
+    """The latest transcripts by their own timestamps, since copying a history changes the files' times.
+
+    No timestamp is later than its file's time, so the search stops at the first file that is too old.
+    """
+    written = {}
+    for path in found:
+        with suppress(OSError):  # the host deletes old ones
+            if not path.name.startswith("agent-"):
+                written[str(path)] = os.path.getmtime(path)
+    latest: list[tuple[float, float, str]] = []
+    for file in sorted(written, key=written.__getitem__, reverse=True):
+        if len(latest) == SESSIONS and latest[-1][0] >= written[file]:
+            break
+        latest = sorted([*latest, (seconds(_last(file, "timestamp")), written[file], file)], reverse=True)[:SESSIONS]
+    return [file for *_, file in latest]
+
+
+def _last(path: str, key: str) -> str:
+    """The last value of `key` in a transcript.
+
+    The first may be stale, since a resumed session goes on in the same file.
+    """
+    holding = (line for line in transcript.lines_backward(path) if f'"{key}"'.encode() in line)
+    return next(filter(None, (Fields.parse(line).text(key) for line in holding)), "")
+
+
+def version_in(path: str) -> tuple[int, ...]:
+    return parse_version(_last(path, "version"))
+
+
+def parse_version(words: str) -> tuple[int, ...]:
+    return tuple(map(int, islice(re.findall(r"\d{1,9}", words), 3)))
+
+
+def _prefix_tokens(files: list[str]) -> int:
+    sizes = (transcript.context_tokens(transcript.first_reply(path).child("usage")) for path in files)
+    return median_high(list(filter(None, sizes)) or [0])

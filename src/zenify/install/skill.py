@@ -1,0 +1,132 @@
+"""The skills. Only the user can invoke them, so their descriptions are never loaded."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from zenify.core import files
+from zenify.host import paths, shell
+from zenify.install import plan, undo_log, wiring
+
+
+class Skill(NamedTuple):
+    description: str
+    arguments: str  # the arguments of the zenify command whose output comes first; empty for none
+    request: str
+
+
+WHERE_SKILL = "znf-where"
+SKILLS = {
+    WHERE_SKILL: Skill(
+        "Show where this session stands (goal, ledger, files, branch)",
+        "where",
+        "Above is where the work stands. Tell me in a few lines what is done and what comes next.",
+    ),
+    "znf-resume": Skill(
+        "Bring back the previous session's work after /clear",
+        "digest --previous",
+        "Above is the record of the previous session. Tell me in a few lines where the work stands. "
+        "Then carry on with my words below, if there are any.\n\n$ARGUMENTS",
+    ),
+    "znf-handoff": Skill(
+        "Write down where the work stands, so that /clear carries it over",
+        "",
+        "I am about to clear this session. Bring the ledger up to date: the Markdown plan file of this work, "
+        "or a new one if there is none. It holds the goal, the decisions and their reasons, what was ruled out, "
+        "the open items as `- [ ]` lines, and the next step. Start no other work.\n\n"
+        "Then name the file on a line of its own, as `Ledger: PATH`, "
+        "and tell me that `/clear` now carries the work over.",
+    ),
+}
+
+SIGNATURE = "---\n# Written by zenify install, and yours to keep once you edit it. {}\n"
+IGNORE_ALL = b"*\n"
+SHARED_FILE = 0o644
+
+
+def text(name: str, program: str) -> str:
+    """A skill's signed file. `program` is how a shell runs zenify."""
+    return _signed(body(name, program))
+
+
+def body(name: str, program: str) -> str:
+    """A skill's file, without the lines that open its front matter."""
+    skill, permission, run = SKILLS[name], "", ""
+    if skill.arguments:
+        command = f"{program} {skill.arguments}"
+        pattern = re.sub("[()]", "*", command)  # a rule cannot hold a parenthesis, even an escaped one
+        # A skill that runs a plain `zenify` is shared, and may reach someone on Windows.
+        shells = ("Bash", "PowerShell") if shell.ON_WINDOWS or program == "zenify" else ("Bash",)
+        rules = json.dumps([f"{tool}({pattern})" for tool in shells], ensure_ascii=False)
+        permission, run = f"allowed-tools: {rules}\n", f"!`{command}`\n\n"
+    front = f"description: {skill.description}\ndisable-model-invocation: true\n{permission}"
+    return f"{front}---\n{run}{skill.request}\n"
+
+
+def _signed(rest: str) -> str:
+    return SIGNATURE.format(undo_log.fingerprint(rest)[:12]) + rest
+
+
+def path(scope: str, workspace: Path, name: str = WHERE_SKILL) -> Path:
+    return paths.settings_file(scope, workspace).parent / "skills" / name / "SKILL.md"
+
+
+def is_users_own(file: Path) -> bool:
+    """Whether a file is there that we did not write, or that has been edited since."""
+    data = files.read_if_present(str(file))
+    if data is None:
+        return file.is_symlink()
+    found = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")  # git may have changed the line ends
+    return found != _signed(re.sub(r"\A.*\n.*\n", "", found))
+
+
+def follow_settings(scope: str, workspace: Path) -> dict[str, OSError]:
+    """Write the skills if zenify is wired, or else remove them, and return the errors of any that failed.
+
+    The project and local scopes share a folder. If both are wired, the project's form is written.
+    """
+    sharing = ("user",) if scope == "user" else ("project", "local")
+    wired = [shared for shared in sharing if any(wiring.wired_hooks(plan.settings_of(shared, workspace)))]
+    failed = {}
+    for name in SKILLS:
+        file = path(scope, workspace, name)
+        try:
+            if is_users_own(file):
+                continue
+            if wired:
+                _write(file, name, wired[0])
+            else:
+                _remove(file)
+        except OSError as error:
+            failed[name] = error
+    return failed
+
+
+def _write(file: Path, name: str, scope: str) -> None:
+    data = text(name, "zenify" if plan.is_plain(scope) else wiring.absolute_program()).encode(errors="surrogateescape")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if scope == "local":  # it holds this user's path
+        files.write_atomic(str(file.with_name(".gitignore")), IGNORE_ALL, SHARED_FILE)
+    else:
+        _stop_ignoring(file)
+    if files.read_if_present(str(file)) != data:
+        files.write_atomic(str(file.resolve()), data, SHARED_FILE)
+
+
+def _remove(file: Path) -> None:
+    if file.parent.is_dir():
+        file.unlink(missing_ok=True)
+        files.remove_leftovers(str(file))
+        _stop_ignoring(file)
+        with suppress(OSError):  # they hold something else
+            file.parent.rmdir()
+            file.parent.parent.rmdir()
+
+
+def _stop_ignoring(file: Path) -> None:
+    ignore = file.with_name(".gitignore")
+    files.remove_leftovers(str(ignore))
+    if files.read_if_present(str(ignore)) == IGNORE_ALL:
+        ignore.unlink()

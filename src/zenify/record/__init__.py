@@ -1,0 +1,1 @@
+"""The record, which carries a piece of work across a restart, and recall, which finds what it left out."""

@@ -1,0 +1,159 @@
+"""Where a piece of work stands, from its events and the session store. The digest and `zenify where` both say this."""
+
+import os
+import re
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+
+from zenify.core import git
+from zenify.host import repository, tools
+from zenify.host.transcript import orders
+from zenify.host.transcript.events import MAIN, Attachment, Call, Event, HostText, Prompt, Reply, Result
+from zenify.record import chain, ledger
+from zenify.record.chain import Chain
+
+GIT_SECONDS = 1
+REDIRECTION = r"(?:>|\btee(?: -a)?) ?"
+NAMING_MESSAGES = 20  # the agent names its ledger shortly before a restart
+
+
+class Work:
+    def __init__(self, read: Chain) -> None:
+        self.chain, self.events = read, read.events
+        found, reading = read.sessions[0], read.readings[0]
+        self.session = found.store.session()
+        self.is_main = reading.speaker == MAIN
+        self.id = found.id
+        self.workspace = self.session.workspace or reading.about.project
+        self.folder = reading.about.folder or self.session.folder or self.workspace
+        self.requests: list[Prompt] = list(chain.requests(self.events))
+        self.said = [event for event in self.events if type(event) is Reply and event.text.strip()]
+        self.calls = [event for event in self.events if type(event) is Call]
+        self.results = {event.call_id: event for event in reversed(self.events) if type(event) is Result}
+        done = [call for call in reversed(self.calls) if not self.failed(call)]
+        self.edited = _distinct([tools.changed_path(call.tool, call.input) for call in done])  # newest first
+        self.read = _distinct([call.input.text("file_path") for call in done if call.tool == "Read"])
+        # The store also has subagents' edits, and those that the transcript was not read far enough back for.
+        stored = [path for session in read.sessions[:2] for path in session.store.changed()] if self.is_main else []
+        edited = set(self.edited)
+        self.changed = _distinct([*(path for path in stored if path in edited or os.path.exists(path)), *self.edited])
+        self.circumstances = self._circumstances()
+        self.ledger = self._ledger() if self.is_main else ledger.choose(self.edited, self.read)
+
+    def _circumstances(self) -> dict[Prompt, str]:
+        """The circumstances that a reader needs beside a prompt's words, such as that it came mid-turn."""
+        calls = {call.call_id: call for call in self.calls}
+        found: dict[Prompt, str] = {}
+        before: Event | None = None
+        for event in self.events:
+            if type(event) is Prompt and event.kind == "answer":
+                declined = calls.get(before.call_id) if type(before) is Result and before.declined else None
+                found[event] = f"declining {declined.tool} {declined.target}".strip() if declined else "answering"
+            elif type(event) is Prompt and event.kind == "queued":
+                found[event] = "mid-turn"
+            elif type(event) is Prompt and type(before) is HostText and before.is_interruption:
+                found[event] = "after interrupting you"
+            before = event
+        return found
+
+    def unanswered(self) -> list[Event]:
+        """The events after the last reply."""
+        return list(takewhile(lambda event: type(event) is not Reply, reversed(self.events)))[::-1]
+
+    @property
+    def has_ended_turn(self) -> bool:
+        """Whether the agent had the last word, or the user stopped it."""
+        for event in reversed(self.events):
+            if type(event) is Call or (type(event) is HostText and orders.given_in(event)):
+                return False
+            if type(event) is Prompt and event in self.requests:
+                return False
+            if (type(event) is Reply and event.text.strip()) or (type(event) is HostText and event.is_interruption):
+                return True
+        return False
+
+    @cached_property
+    def ended_tasks(self) -> dict[str, tuple[str, HostText]]:
+        """For each background task whose end was announced, by its id: its status, and the announcement."""
+        ends = ((orders.task_end(event), event) for event in self.events if type(event) is HostText)
+        return {end.task: (end.status, event) for end, event in ends if end}
+
+    def open_items(self) -> list[str]:
+        """Those of the ledger, if the agent wrote that file or the user named it. Any other is a stranger's text."""
+        if not self.ledger:
+            return []
+        inputs = (
+            call.input for call in self.calls if call.tool in ("Write", *tools.SHELL_TOOLS) and not self.failed(call)
+        )
+        is_trusted = (
+            (self.ledger in (*self.changed, *self.session.written) and not ledger.is_project_document(self.ledger))
+            or self._is_named_by_user(self.ledger)
+            or any(
+                given.text("file_path") == self.ledger or self._names(given.text("command"), self.ledger, REDIRECTION)
+                for given in inputs
+            )
+        )
+        return ledger.open_items(self.ledger) if is_trusted else []
+
+    def _is_named_by_user(self, path: str) -> bool:
+        return any(self._names(request.text, path) for request in self.requests)
+
+    def _names(self, words: str, path: str, lead: str = "") -> bool:
+        """Whether the words name this file, and not another that ends alike, such as a vendored `TODO.md`."""
+        name = os.path.basename(path)
+        spellings = (
+            re.findall(rf"{lead}(?<![\w~./\\-])((?:[\w~.-]*[/\\])*{re.escape(name)})", words) if name in words else []
+        )
+        known = [*reversed(self.read), *self.changed, path]  # a short spelling means the first that the agent opened
+        return any(ledger.meant_by(spelling, [self.folder, self.workspace], known) == path for spelling in spellings)
+
+    def failed(self, call: Call) -> bool:
+        return call.call_id in self.results and self.results[call.call_id].failed
+
+    def relative(self, path: str) -> str:
+        return relative(path, self.folder)
+
+    def own_events(self) -> list[Event]:
+        """The events since the last `/clear`."""
+        return self.events[chain.start_of_own(self.chain, self.events) :]
+
+    def plan_file(self) -> str:
+        """The path of the plan that the host's plan mode wrote, if any."""
+        attached = (event for event in reversed(self.events) if type(event) is Attachment)
+        return next(
+            filter(None, (attachment.plan_path for attachment in attached if attachment.kind.startswith("plan_"))), ""
+        )
+
+    def _ledger(self) -> str:
+        written = [path for path in [*self.session.written, *self.edited, *self.changed] if isinstance(path, str)]
+        if self.session.written:  # the store tells the main agent's files from a subagent's only after the question
+            written = [path for path in written if path in self.session.written or path in self.edited]
+        handed = [self.session.earlier_ledger]
+        folders = [self.folder, self.workspace]
+        latest = self.said[: -NAMING_MESSAGES - 1 : -1]
+        named = [path for reply in latest for path in ledger.named_in(reply.text, folders, written)]
+        asked_for = [path for path in self.read if tools.may_be_ledger(path) and self._is_named_by_user(path)]
+        others = [*handed, self.plan_file(), *asked_for, *self.read]
+        chosen = ledger.choose(written, others, named, latest[0].text if latest else "")
+        return chosen or next(filter(os.path.isfile, handed), "")
+
+    def checkout(self) -> tuple[str, str]:
+        """The worktree that the work is in, and its branch.
+
+        A workspace that holds several repositories is itself in none, so the last changed file's folder is tried too.
+        """
+        folders = [self.folder, self.workspace, *map(os.path.dirname, self.changed[:1])]
+        found = (repository.around(Path(folder)) for folder in folders if os.path.isdir(folder))
+        if worktree := next((str(repo.checkout) for repo in found if repo), ""):
+            return worktree, git.ask(worktree, "branch", "--show-current", seconds=GIT_SECONDS) or ""
+        recorded = self.chain.readings[0].about.branch
+        return "", "" if recorded == "HEAD" else recorded
+
+
+def relative(path: str, workspace: str) -> str:
+    return path.removeprefix(os.path.join(workspace, "")) if workspace else path
+
+
+def _distinct(paths: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, paths)))

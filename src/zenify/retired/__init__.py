@@ -1,1 +1,0 @@
-"""Functions of earlier releases that the product no longer calls. Only `zenify.moved` leads here."""

@@ -1,0 +1,52 @@
+"""The one rule for when to restart."""
+
+import pytest
+
+from zenify.auto.budget import Pace, restart_point
+from zenify.core.config import Config
+from zenify.core.prices import Prices
+
+FLOOR = 30_000 + 7_273 + 20_000  # the prefix, the record and the catch-up
+
+
+def point(model="claude-opus-5-6", prefix=30_000, values=None, chosen=0, ceiling=0, **given):
+    config = Config()
+    config.values.update(values or {})
+    return restart_point(
+        config, Pace(Prices(config).ratios(model), prefix, **{"for_an_hour": True} | given), chosen, ceiling
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "budget"),
+    [
+        ({}, 124_000),
+        ({"model": "claude-opus-4-8"}, 105_000),
+        ({"model": "claude-fable-5-2"}, 151_000),
+        ({"model": "an-unpriced-model"}, 124_000),
+        ({"prefix": 90_000}, 194_000),
+        ({"for_an_hour": False}, 112_000),
+        ({"restored_tokens": 10_000}, 142_000),
+        ({"values": {"fold.notes": False}}, 121_000),
+    ],
+)
+def test_the_budget_by_cost_follows_the_prices_the_prefix_and_the_caches_life(given, budget):
+    assert (point(**given).budget, point(**given).why) == (budget, "cost")
+
+
+@pytest.mark.parametrize(
+    ("chosen", "budget", "why"),
+    [(FLOOR + 10_000, FLOOR + 10_000, "chosen"), (FLOOR + 9_999, 124_000, "raised"), (400_000, 400_000, "chosen")],
+)
+def test_a_chosen_budget_stands_if_it_leaves_room(chosen, budget, why):
+    assert (point(chosen=chosen).budget, point(chosen=chosen).why) == (budget, why)
+
+
+@pytest.mark.parametrize(("ceiling", "budget"), [(90_000, 90_000), (124_001, 124_000)])
+def test_a_smaller_window_comes_first(ceiling, budget):
+    assert point(ceiling=ceiling).budget == budget
+
+
+def test_a_cold_cache_pays_for_a_fold_from_a_quarter_above_the_floor():
+    assert (point().floor, point().cold_from) == (FLOOR, 71_591)
+    assert point(values={"fold.cold_cache": False}).cold_from == 0
