@@ -19,8 +19,7 @@ from benchmarks import timing
 from tests.support import machine
 from zenify.host import session_finder
 from zenify.record import chain, digest
-from zenify.record.digest.notes import Notes
-from zenify.record.work import Work
+from zenify.record.work import Notes, Work
 
 BUDGETS = (8_000, 16_000)
 

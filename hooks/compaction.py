@@ -23,7 +23,7 @@ ACTIVE_SECONDS = 600  # a summary takes a minute or two; an agent silent for lon
 
 
 def before(event: HookEvent, store: Store, config: Config) -> Iterator[str]:
-    if event.child("znf").flag("folding"):
+    if event.child("znf").raw:  # the mod is folding, and no summary will be written
         return
     with _compacting(event, store) as (_, tally):
         is_first = tally.mark_seen(f"before-{_size(event)}")

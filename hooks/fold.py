@@ -1,77 +1,81 @@
 """The answers to what zenify's mod asks. With no answer, the mod leaves everything to the host."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
-from zenify.core import error_log
+from zenify.core import error_log, plugin_home
 from zenify.core.config import Config
-from zenify.host import session_finder
-from zenify.host.events import HookEvent, HookReply
+from zenify.fold import plan
+from zenify.fold.agent import LiveAgent
+from zenify.fold.protocol import PROTOCOL, Said
+from zenify.host.events import HookEvent
+from zenify.install import wiring
 
-PROTOCOL = 3  # as in the mod
+# What the log is told of each problem that the mod reports, and whether the user is told too.
+PROBLEMS = {
+    "notes": ("the request for the agent's notes failed", False),
+    "blocked": ("a PreCompact hook blocked the fold, so zenify tries again less and less often", True),
+    "denied": ("Claude Code refused the variables that start a fold, so it comes only where the window ends", True),
+    "warm": ("a renewal of the cache was not a cache read, so this session's cache is no longer kept warm", True),
+}
 
 
-def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
-    if not (question := event.text("ask")):
-        return
-    if question not in ("ping", "failed") and event.count("protocol") != PROTOCOL:
+def handle(event: HookEvent, config: Config) -> Iterator[Mapping[str, object]]:
+    if (question := event.text("ask")) == "ping":
+        yield {"pong": True}
+    elif question and event.count("protocol") != PROTOCOL:
         yield _to_another_version()
-    elif (answer := ANSWERS[question](event, config)) is not None:
+    elif question and (answer := ANSWERS[question](LiveAgent(event, config))) is not None:
         yield answer
 
 
-def _to_another_version() -> HookReply:
+def _to_another_version() -> Mapping[str, object]:
     """Each mod shows the line, finds no plan or record, and leaves the session to the host."""
-    from zenify.core import plugin_home
-    from zenify.install import wiring
-
     remedy = "/znf on" if plugin_home.checkout() else f"`{wiring.command_line('install')}`"
     line = f"znf fold: this mod is of another version of zenify, so Claude Code compacts by itself. {remedy} renews it."
     return {"watch": [], "line": line, "text": line}
 
 
-def _plan(event: HookEvent, config: Config) -> HookReply:
-    from zenify.fold import plan
-
-    return plan.answer(session_finder.of_event(event), event, config)
-
-
-def _unloaded(event: HookEvent, _config: Config) -> None:
-    from zenify.fold import plan
-
-    plan.withdraw(session_finder.of_event(event), event)
+def _report(agent: LiveAgent) -> Said:
+    problem, is_shown = PROBLEMS.get(agent.asked.why, ("", False))
+    error_log.record("hook fold", RuntimeError(": ".join(filter(None, [problem, agent.asked.words]))))
+    return {"text": f"znf fold: {problem}."} if is_shown else {}
 
 
-def _renewed(event: HookEvent, _config: Config) -> None:
-    with session_finder.of_event(event).store as session:
-        session.cache_renewed_until = event.count("until") // 1000
+def _renewed(agent: LiveAgent) -> None:
+    with agent.found.store as session:
+        session.cache_renewed_until = agent.asked.until // 1000
 
 
-def _fold(event: HookEvent, config: Config) -> HookReply:
-    from zenify import fold
-    from zenify.fold import undo
+def _notes(agent: LiveAgent) -> Mapping[str, object]:
+    from zenify.fold import replacing
 
-    found = session_finder.of_event(event)
-    return undo.answer(found, event) if event.text("why") == "undo" else fold.answer(found, event, config)
+    return replacing.notes_request(agent)
 
 
-def _command(event: HookEvent, config: Config) -> HookReply:
+def _fold(agent: LiveAgent) -> Mapping[str, object]:
+    from zenify.fold import replacing, undo
+
+    return (undo.answer if agent.asked.why == "undo" else replacing.answer)(agent)
+
+
+def _command(agent: LiveAgent) -> Said:
     from zenify.fold import commands
 
-    return commands.answer(session_finder.of_event(event), event, config)
+    return commands.answer(agent)
 
 
-def _recall(event: HookEvent, _config: Config) -> HookReply:
+def _recall(agent: LiveAgent) -> Said:
     from zenify.record import answers
 
-    return {"text": answers.recalled_by_tool(session_finder.of_event(event), event.text("query"), event.count("page"))}
+    return {"text": answers.recalled_by_tool(agent.found, agent.asked.words, agent.asked.page)}
 
 
-ANSWERS: dict[str, Callable[[HookEvent, Config], HookReply | None]] = {
-    "ping": lambda _event, _config: {"pong": True},
-    "failed": lambda event, _config: error_log.record("hook fold", RuntimeError(event.text("error"))),
-    "plan": _plan,
-    "unloaded": _unloaded,
+ANSWERS: dict[str, Callable[[LiveAgent], Mapping[str, object] | None]] = {
+    "plan": plan.answer,
+    "unloaded": plan.withdraw,
+    "report": _report,
     "renewed": _renewed,
+    "notes": _notes,
     "fold": _fold,
     "command": _command,
     "recall": _recall,

@@ -70,8 +70,6 @@ def _carried(work: Work) -> str:
 
 
 def cold_resume(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
-    from zenify.fold import budget
-
     tokens = event.count("context_tokens")
     is_dear = tokens >= config.number("statusline.cold_tokens")
     with store as session:
@@ -83,4 +81,6 @@ def cold_resume(event: HookEvent, store: Store, config: Config) -> Iterator[Hook
         )
     elif is_first and is_dear:
         store.suggest_clear()
-        yield events.tell_user(budget.cold_warning(tokens, event.number("estimated_cache_write_usd")))
+        dollars = event.number("estimated_cache_write_usd")
+        cost = f"{text.tokens(tokens)}{f' (about ${dollars:.2f})' if dollars else ''}"
+        yield events.tell_user(f"znf session: cache cold: next prompt rewrites {cost}. /clear carries the work over.")

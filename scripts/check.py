@@ -17,9 +17,10 @@ INSTALLED = ENVIRONMENT / "installed.txt"
 LINKS = ROOT / "build"
 SOURCES = ("src/zenify", "hooks", "statusline", "doctor")
 QUICK = ("-m", "not (host or installer or browser)")
-RELAY = "src/zenify/mod/register.js"
-RELAY_CHECKS = (
-    "--package=oxlint@1 -- oxlint --deny-warnings",
+MOD = sorted(f"src/zenify/mod/{path.name}" for path in (ROOT / "src/zenify/mod").glob("*.js"))
+MOD_TESTS = "tests/mod/machine.test.js"
+MOD_CHECKS = (
+    f"--package=oxlint@1 -- oxlint --deny-warnings {MOD_TESTS}",
     "--package=typescript@5 -- tsc --noEmit --allowJs --checkJs --strict --target es2023 --module es2022",
 )
 
@@ -29,12 +30,12 @@ def run(program: str, *arguments: str) -> bool:
     return subprocess.run([str(PROGRAMS / program), *arguments], cwd=ROOT).returncode == 0
 
 
-def check_relay() -> bool:
-    """The one JavaScript file: its lint, and the types in its JSDoc."""
+def check_mod() -> bool:
+    """The JavaScript's lint, and the types in its JSDoc. pytest runs its tests."""
     if not (npm := shutil.which("npm")):
-        print(f"npm is not installed, so {RELAY} was not checked")
+        print("npm is not installed, so the mod was not checked")
         return not os.environ.get("CI")
-    return all(run(npm, "exec", "--yes", *check.split(), RELAY) for check in RELAY_CHECKS)
+    return all(run(npm, "exec", "--yes", *check.split(), *MOD) for check in MOD_CHECKS)
 
 
 def what_to_install() -> str:
@@ -68,7 +69,7 @@ def main() -> int:
         run("ruff", "format", "--check", "."),
         run("mypy"),
         run("lint-imports"),
-        check_relay(),
+        check_mod(),
         run("pytest", "-q", "-n", "auto", "--dist", "worksteal", *selection, *arguments),
     ]
     return 0 if all(results) else 1

@@ -7,7 +7,7 @@ import pytest
 from tests.support import history
 from tests.support.sandbox import SESSION
 from zenify.core.store import Store
-from zenify.hooks import fold
+from zenify.fold import protocol
 from zenify.statusline import cells
 
 
@@ -263,7 +263,7 @@ def test_a_plan_limit_under_half_shows_when_the_pace_would_exhaust_it(box, perce
 def test_a_cache_is_not_called_cold_where_there_is_none_or_the_notes_renewed_it(box):
     assert "cold" not in line(box, status(prompt_cache=COLD | {"caching_observed": False}))
     assert "cold" in line(box, status(prompt_cache=COLD | {"caching_observed": True}))
-    box.hook("fold", box.event("Fold", protocol=fold.PROTOCOL, ask="renewed", until=(time.time() + 300) * 1000))
+    box.hook("fold", box.event("Fold", protocol=protocol.PROTOCOL, ask="renewed", until=(time.time() + 300) * 1000))
     assert "cold" not in line(box, status(prompt_cache=COLD))
 
 

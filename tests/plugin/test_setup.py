@@ -8,7 +8,7 @@ import zenify
 from tests.support import faults, history
 from zenify.auto import survey
 from zenify.core import plugin_home
-from zenify.hooks import fold
+from zenify.fold import protocol
 from zenify.install import plugin, smoke_test
 
 SETTINGS = '{ "autoCompactWindow" : 400000, "env": {"OWNER": "mine"} }'
@@ -55,7 +55,9 @@ def test_only_a_setting_that_was_written_is_said_to_stay_behind_or_to_need_a_res
 @pytest.mark.usefixtures("old_host")
 def test_znf_on_and_off_need_no_package(box, checkout):
     def typed(words):
-        event = box.event("Fold", protocol=fold.PROTOCOL, ask="command", words=words, in_plugin=True, gets_events=True)
+        event = box.event(
+            "Fold", protocol=protocol.PROTOCOL, ask="command", words=words, in_plugin=True, gets_events=True
+        )
         return json.loads(box.run(checkout / "bin/zenify", "hook", "fold", stdin=event).stdout)["text"]
 
     assert "Set autoCompactWindow to 233,000" in typed("on 200k")

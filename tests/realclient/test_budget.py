@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support import managed, realhost, script
-from tests.support.folding import FOLD, NOTE, OVER, REQUEST, command, passing, transcript, work
+from tests.support import folding, managed, realhost, script
+from tests.support.folding import FOLD, NOTE, OVER, REQUEST, command, edit_mod, growing, passing, transcript, work
+from tests.support.realhost import END
 from tests.support.script import bash, context_of, delegate
-from zenify.install import mod
 
 pytestmark = pytest.mark.since("2.1.339")
 
@@ -21,19 +21,9 @@ def auto(box, host, installed):
     host.summary = "we worked"
 
 
-def growing(host, *sizes):
-    return [context_of(host, size * 1000, bash("true")) for size in sizes]
-
-
-def edit_relay(old, new):
-    relay = mod.folder() / mod.RELAY
-    assert old in relay.read_text()
-    relay.write_text(relay.read_text().replace(old, new))
-
-
 def test_by_cost_each_agent_gets_its_own_budget_with_no_setting_and_no_process_for_a_request(box, host):
     box.zenify("auto", "on", "--budget", "auto")
-    edit_relay(
+    edit_mod(
         "const COMMAND = [", f'const COMMAND = ["/bin/sh", "-c", "echo >> {box.root}/asked; exec \\"$@\\"", "sh", '
     )
     inside = [*growing(host, 10, 50, 80, 110), context_of(host, None, "the report")]
@@ -80,7 +70,7 @@ def test_a_budget_that_leaves_no_room_is_raised_and_one_line_says_so(box, host):
 
 @pytest.mark.parametrize("tokens", [121_000, OVER], ids=["the run ends first", "the wait ends first"])
 def test_notes_that_never_come_hold_up_neither_the_end_of_a_run_nor_a_context_far_past_its_budget(box, host, tokens):
-    edit_relay("NOTES_WAIT_MS = 30_000", "NOTES_WAIT_MS = 500")
+    edit_mod("NOTES_WAIT_MS = 30_000", "NOTES_WAIT_MS = 500")
     over = threading.Event()
     host.notes = lambda _: over.wait(120) and "Too late."
     run = host.run([*work(box), *passing(host, bash("sleep 0.3"), "done", tokens=tokens)], prompt=REQUEST, timeout=60)
@@ -183,7 +173,7 @@ def failing_once(box, words):
     """Once the returned file exists, the next question with these words gets no answer."""
     flag = box.root / "fail"
     line = f'e=$(cat); case $e in *\'{words}\'*) rm {flag} && exit 1;; esac; printf %s "$e" | "$@"'
-    edit_relay("const COMMAND = [", f"const COMMAND = {json.dumps(['/bin/sh', '-c', line, 'sh'])[:-1]}, ")
+    edit_mod("const COMMAND = [", f"const COMMAND = {json.dumps(['/bin/sh', '-c', line, 'sh'])[:-1]}, ")
     return flag
 
 
@@ -216,7 +206,9 @@ def test_if_the_restoring_request_is_refused_it_is_the_hosts_summary_with_our_no
 
 
 def test_a_turn_that_is_rewound_takes_its_size_and_its_notes_along(box, host):
-    host.notes = lambda request: "I dropped the table." if "drop the table" in script.messages(request) else "Parser."
+    host.notes = lambda request: (
+        ("I dropped the table." if "drop the table" in script.messages(request) else "Parser.") + END
+    )
     with host.terminal() as terminal:
         terminal.send(REQUEST, [*work(box), context_of(host, 30_000, "Shall I go on?")])
         terminal.send("drop the table", [bash("true"), context_of(host, 125_000, "Dropped.")])
@@ -252,20 +244,17 @@ def test_a_change_to_auto_reaches_an_open_session_by_its_next_prompt(box, host):
         terminal.wait(lambda: "/150k budget · auto changes at the next start" in terminal.screen())
 
 
-def test_after_a_break_the_notes_are_ready_and_the_fold_waits_for_the_next_prompt(box, host):
-    edit_relay("BEFORE_EXPIRY_MS = 30_000", "BEFORE_EXPIRY_MS = 298_000")
-    edit_relay("Date.now() > session.warmUntil", "Date.now() + 600_000 * Boolean(loop.notes) > session.warmUntil")
-    with host.terminal() as terminal:
-        terminal.send(REQUEST, [*work(box), context_of(host, 100_000, "Shall I go on?")])
-        terminal.wait(lambda: b'"purpose":"notes"' in transcript(box).read_bytes())
-        assert (host.restorings, "/compact" in terminal.text()) == ([], False)
-        run = terminal.send("yes", [context_of(host, None, "ok")])
-        terminal.wait(lambda: re.search(r"100k → \d\dk in \S+, since the cache had expired", terminal.text()))
-    assert (run.restarts, "my notes" in run.seen, len(host.note_requests)) == ([0], True, 1)
-
-
-def leave_overnight(box, host, turns):
-    host.run([*turns, context_of(host, 90_000, "Done for today.")], prompt=REQUEST)
+def leave_overnight(box, host, turns, stays=False):
+    """If the client `stays` open for a while, it takes notes before the cache expires."""
+    turns = [*turns, context_of(host, 90_000, "Done for today.")]
+    if stays:
+        box.zenify("config", "set", "fold.keep_warm", "false")
+        folding.shorten_the_cache(seconds=5)
+        with host.terminal() as terminal:
+            terminal.send(REQUEST, turns)
+            terminal.wait(lambda: b'"purpose":"notes"' in transcript(box).read_bytes())
+    else:
+        host.run(turns, prompt=REQUEST)
     host.usage, path = {}, transcript(box)
     yesterday = (datetime.now(UTC) - timedelta(days=1)).strftime("%Y-%m-%d")
     path.write_text(re.sub(r'(?<="timestamp":")[\d-]{10}', yesterday, path.read_text()))
@@ -273,21 +262,22 @@ def leave_overnight(box, host, turns):
 
 
 @pytest.mark.parametrize("holds", [False, True])
-def test_a_cold_resume_is_folded_with_its_first_prompt_unless_the_user_says_no(box, host, holds):
-    with host.terminal(flags=leave_overnight(box, host, work(box))) as terminal:
+def test_a_cold_resume_is_folded_with_yesterdays_notes_unless_the_user_says_no(box, host, holds):
+    with host.terminal(flags=leave_overnight(box, host, work(box), stays=True)) as terminal:
         terminal.wait(lambda: "your next prompt folds these 90k first" in terminal.text())
         if holds:
-            command(terminal, "/znf hold", "On hold")
+            command(terminal, "/znf hold", "on hold")
         seen = terminal.send("Good morning", ["ok"]).seen
-    assert (FOLD in seen, seen.count("Good morning"), host.summaries, host.note_requests) == (not holds, 1, [], [])
+    assert (FOLD in seen) == ("my notes" in seen) == (not holds)
+    assert (seen.count("Good morning"), host.summaries, len(host.note_requests)) == (1, [], 1)
 
 
-@pytest.mark.parametrize("reason", ["the key", "auto off", "managed settings", "nothing to show"])
+@pytest.mark.parametrize("reason", ["the key", "auto off", "managed settings", "no notes"])
 def test_where_it_would_not_fold_a_cold_resume_warns_and_a_clear_carries_over(box, host, monkeypatch, reason):
-    flags = leave_overnight(box, host, [bash("ls")] if reason == "nothing to show" else work(box))
+    flags = leave_overnight(box, host, work(box), stays=reason != "no notes")
     if reason == "managed settings":
         box.write(managed.folder(box, host, monkeypatch) / "managed-settings.json", '{"cleanupPeriodDays": 20}')
-    elif reason != "nothing to show":
+    elif reason != "no notes":
         box.zenify(*(["auto", "off"] if reason == "auto off" else ["config", "set", "fold.cold_cache", "false"]))
     with host.terminal(flags=flags) as terminal:
         terminal.wait(lambda: "znf session: cache cold: next prompt rewrites 90k (about $" in terminal.text())
@@ -299,6 +289,6 @@ def test_where_it_would_not_fold_a_cold_resume_warns_and_a_clear_carries_over(bo
 def test_on_hold_the_hosts_own_limit_still_ends_in_its_summary(box, host):
     host.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "153000"
     host.run(work(box), prompt=REQUEST)
-    assert "On hold" in host.run([], "--continue", prompt="/znf hold").process.stdout
+    assert "on hold" in host.run([], "--continue", prompt="/znf hold").process.stdout
     run = host.run([bash("true"), *passing(host, bash("true"), "done", tokens=OVER)], "--continue")
     assert (len(host.summaries), run.seen.count(NOTE), host.note_requests) == (1, 1, [])

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import realhost, releases, script
 from tests.support.folding import FOLD, NOTE, OVER, RECALL, REQUEST, folded, inputs, passing, transcript, work
+from tests.support.realhost import END
 from tests.support.sandbox import ZENIFY
 from tests.support.script import bash, context_of, delegate, read, saying, write
 from zenify.install import mod
@@ -38,7 +39,7 @@ def test_the_api_refuses_each_fault():
 
 
 def test_mid_turn_it_keeps_the_story_the_notes_and_the_last_round_and_survives_a_resume_and_a_fork(box, host):
-    host.notes = "The cause is the tab width."
+    host.notes = "The cause is the tab width." + END
     last = [("text", "\n\n"), *saying("Checking.", bash("echo LAST") + read(box.workspace / "PLAN.md"))]
     run = host.run([*work(box), *passing(host, last, bash("true"), "done")], prompt=REQUEST)
     request = folded(run)
@@ -55,7 +56,7 @@ def test_mid_turn_it_keeps_the_story_the_notes_and_the_last_round_and_survives_a
     for flags in (["--continue"], ["--continue", "--fork-session"]):
         seen = host.run(["ok"], *flags, prompt="go on").seen
         assert (seen.count(FOLD), seen.count("# Environment"), "EARLY-42" in seen) == (1, 1, False)
-    host.notes = "Still the tab width."
+    host.notes = "Still the tab width." + END
     again = host.run([bash("true"), *passing(host, bash("true"), "done")], "--continue", prompt="Now the docs")
     assert script.requests_in(script.words(again.requests[-1])) == [REQUEST, "go on", "go on", "Now the docs"]
     assert "The cause is the tab width." in script.words(host.note_requests[-1]), "so the model can carry it on"
@@ -65,7 +66,7 @@ def test_mid_turn_it_keeps_the_story_the_notes_and_the_last_round_and_survives_a
 
 def test_the_agent_works_on_while_its_notes_are_written_and_the_record_holds_every_step_since(box, host):
     written = threading.Event()
-    host.notes = lambda _: written.wait(60) and "Slow notes."
+    host.notes = lambda _: written.wait(60) and "Slow notes." + END
     meanwhile = [bash(f"ls step{number}") for number in range(3)]
     waits = lambda _: written.set() or bash(f"until grep -q usage.*notes {transcript(box)}; do sleep 0.1; done")  # noqa: E731
     run = host.run([*work(box), context_of(host, 121_000, bash("true")), *meanwhile, waits, "done"], prompt=REQUEST)
@@ -92,11 +93,17 @@ def refuse(_request):
     raise realhost.RejectedError("no")
 
 
-@pytest.mark.parametrize("notes", [refuse, [("Bash", {"command": "ls"})]], ids=["an error", "no text"])
+@pytest.mark.parametrize(
+    "notes",
+    [refuse, bash("ls"), "I can't write those.", realhost.CutShort("The cause is"), END.strip()],
+    ids=["an error", "no text", "a refusal", "cut short", "empty"],
+)
 def test_without_its_notes_it_is_the_hosts_summary_with_our_note(box, host, notes):
     host.notes = notes
     run = host.run([*work(box), *passing(host, bash("true"), "done")], prompt=REQUEST)
     assert (len(host.summaries), run.seen.count(NOTE), FOLD in run.seen) == (1, 1, False)
+    assert len(host.note_requests) == 2
+    assert ["notes failed" in error for error in box.errors()] == [True, True]
 
 
 @any_mod
@@ -182,14 +189,15 @@ def test_a_record_names_only_a_way_that_its_agent_has(box, host, denied, way):
     assert (run.results[-1].get("is_error"), "znf recall" in run.seen) == (True, False)
 
 
-def test_the_allow_rule_that_install_prints_matches_the_command_that_a_note_names(box, host):
-    rule = re.search(r"`(Bash\(.*recall \*\))`", box.zenify("install").stdout)[1]
+def test_one_allow_rule_covers_the_command_that_a_record_names(box, host):
     host.run(work(box), prompt=REQUEST)
     box.zenify("auto", "off")
     host.run(["ok"], "--continue", prompt="go on")
     named = re.search(r"`(.*) WORDS`", box.zenify("digest").stdout)[1]
     assert named == f"{ZENIFY} recall"
-    assert "EARLY-42" in realhost.text_of(host.run([bash(f"{named} EARLY")], "--continue", allow=rule).results[-1])
+    assert "EARLY-42" in realhost.text_of(
+        host.run([bash(f"{named} EARLY")], "--continue", allow=f"Bash({named} *)").results[-1]
+    )
 
 
 def test_the_users_own_compaction_hooks_run_and_can_block(box, host):
@@ -201,6 +209,7 @@ def test_the_users_own_compaction_hooks_run_and_can_block(box, host):
     blocked = [context_of(host, OVER, bash("true")), bash("true")]
     run = host.run([*work(box), *blocked, *passing(host, bash("true"), "done", tokens=OVER + 11_000)], prompt=REQUEST)
     assert run.restarts == [5]
+    assert "a PreCompact hook blocked the fold" in box.errors()[0]
     assert json.loads((box.workspace / "kept").read_text())["compact_summary"].startswith(FOLD)
 
 
@@ -226,7 +235,8 @@ def test_a_plain_compact_folds_in_one_line_and_a_rewind_cannot_lose_the_record(b
         terminal.wait(lambda: "❯ (current)" not in terminal.screen())
         terminal.send("/compact keep the lexer")
         seen = terminal.send("go on", ["ok"]).seen
-    assert (len(host.summaries), seen.count(NOTE), FOLD in seen) == (1, 1, False)
+    assert (host.summaries, seen.count(FOLD)) == ([], 1)
+    assert ["keep the lexer" in script.messages(asked) for asked in host.note_requests] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Questions to `zenify hook fold` as the mod puts them, and the rows of a live conversation."""
 
 from zenify.core import config
+from zenify.fold import protocol
 from zenify.hooks import fold
 from zenify.host.events import HookEvent
 
@@ -10,7 +11,7 @@ HOST = {"version": "2.1.358", "model": "claude-opus-5-6", "window": 1_000_000, "
 def ask(box, chat, question, host=(), **fields):
     """The answer, from the hook's own function. An error is raised, where the hook would log it."""
     about = {
-        "protocol": fold.PROTOCOL,
+        "protocol": protocol.PROTOCOL,
         "gets_events": True,
         "host": HOST | dict(host),
         "ask": question,

@@ -2,6 +2,7 @@
 
 from tests.support import realhost, script
 from tests.support.script import bash, context_of, saying, write
+from zenify.install import mod
 
 FOLD, NOTE = "znf fold: the conversation", "znf session: what the summary"
 REQUEST = "Port the parser, and do NOT push"
@@ -16,6 +17,23 @@ def work(box):
 def passing(host, last_round, *after, tokens=OVER):
     """A round that passes the budget, and the turns after it."""
     return [context_of(host, tokens, last_round), context_of(host, None, after[0]), *after[1:]]
+
+
+def growing(host, *sizes):
+    return [context_of(host, size * 1000, bash("true")) for size in sizes]
+
+
+def edit_mod(old, new):
+    (file,) = [path for path in mod.folder().rglob("*.js") if old in path.read_text()]
+    file.write_text(file.read_text().replace(old, new))
+
+
+def shorten_the_cache(seconds):
+    """The mod then takes a five-minute cache to last this long, and acts half-way through."""
+    edit_mod("short: 300_000", f"short: {seconds * 1000}")
+    edit_mod("BEFORE_EXPIRY_MS = 30_000", f"BEFORE_EXPIRY_MS = {seconds * 500}")
+    edit_mod("OVERDUE_MS = 5000", "OVERDUE_MS = 0")
+    edit_mod("PAUSE_MS = 3000", f"PAUSE_MS = {seconds * 500}")
 
 
 def folded(run):

@@ -36,13 +36,15 @@ class Survey:
         self.config = configuration or config.load(str(setup.folder))
         self.host, self.choice, self.window = recent.sessions(setup.folder), chosen(), stored.load().count("window")
         self.obstacles = list(mod.obstacles(setup, self.host.version))
-        rates = Prices(self.config).ratios(self.host.model)
+        pace = budget.Pace(
+            Prices(self.config).ratios(self.host.model), self.host.prefix_tokens, self.host.caches_for_an_hour
+        )
         self._possible = Circumstances(
             self.choice,
             *trigger_in(setup, self.host.model),
             self.obstacles[0].cause if self.obstacles else "",
             self.host.version,
-            budget.Pace(rates, self.host.prefix_tokens, self.host.caches_for_an_hour),
+            pace._replace(keeps_prefix=setup.uses_anthropics_api()),
         )
         missing = "" if mod.is_present(setup) else "the mod is missing"
         self.given = self._possible._replace(obstacle=self._possible.obstacle or missing)
@@ -66,7 +68,8 @@ class Survey:
     @property
     def capabilities(self) -> list[str]:
         """Those of the mod, as far as they are in force."""
-        keys = {"notes": "fold.notes", "idle": "fold.cold_cache"}
+        keys = {"notes": "fold.notes", "idle": "fold.cold_cache", "light_start": "fold.light_start"}
+        keys["keep_warm"] = "fold.keep_warm"
         acts = self.choice and self.choice.fold and not self.given.obstacle
         found = mod.capabilities(self.host.version) if acts else []
         return [name for name in found if name not in keys or self.config.flag(keys[name])]

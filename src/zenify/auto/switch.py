@@ -157,7 +157,7 @@ def _switch(of_choice: plan.FileChange) -> plan.FileChange:
     """Change the choice, and return the change that made the host's window follow it."""
     apply.announce(of_choice)
     window = _parsed(of_choice.new).count("window")
-    change, _ = apply.carry_out(lambda: _plan_window(window))
+    change = apply.carry_out(lambda: _plan_window(window))
     if of_choice.new != of_choice.old:
         files.make_private_folder(str(of_choice.path.parent))
         periods.end_present()
@@ -167,23 +167,25 @@ def _switch(of_choice: plan.FileChange) -> plan.FileChange:
     return change
 
 
-def go_back(undo: plan.FileChange) -> plan.FileChange:
+def go_back(undo: plan.FileChange, keeps_mod: bool = False) -> plan.FileChange:
     """Undo the choice, and put back the window that the earlier one had. Neither budget is checked."""
     choice = choice_in(undo.new)
     new = _text(choice, _parsed(undo.new).count("window")) if choice else None
     with apply.tidying(settings_file()):
         try:
-            _match_mod(bool(choice and choice.fold))
+            if not keeps_mod:
+                _match_mod(bool(choice and choice.fold))
         finally:
             change = _switch(undo._replace(new=new))
     return change
 
 
-def turn_off() -> plan.FileChange:
-    return go_back(plan.FileChange(choice_file(), _held(), None, None, undone=undo_log.load_all(choice_file())))
+def turn_off(keeps_mod: bool = False) -> plan.FileChange:
+    undone = undo_log.load_all(choice_file())
+    return go_back(plan.FileChange(choice_file(), _held(), None, None, undone=undone), keeps_mod)
 
 
 def has_traces() -> bool:
     """Whether `turn_off` has anything to do, also after a killed run or with the state folder gone."""
     has_window = any(saved.owner == OWNER for saved in undo_log.load_all(settings_file()))
-    return bool(chosen() or undo_log.load_all(choice_file()) or has_window or mod.is_installed())
+    return bool(chosen() or undo_log.load_all(choice_file()) or has_window)

@@ -17,6 +17,8 @@ NAMES = {
     "commands": "/znf",
     "notes": "notes",
     "idle": "folding after a break",
+    "light_start": "a lighter start",
+    "keep_warm": "a warm cache",
 }
 
 
@@ -53,7 +55,7 @@ def done(change: plan.FileChange, mod_change: str, earlier: Choice | None = None
     """`earlier` is the choice before the change."""
     lines = [_window_line(change)] if change.new != change.old else []
     if mod_change:
-        lines.append(f"{'Wrote' if mod_change == 'write' else 'Removed'} the mod that folds, {mod.folder()}")
+        lines.append(f"{'Wrote' if mod_change == 'write' else 'Removed'} the mod that folds.")
     if change.new != change.old:
         return [*lines, WHEN, *([plugin.LEFT_BEHIND] if change.record and plugin_home.checkout() else [])]
     if mod_change == "write":
@@ -88,19 +90,18 @@ def summary(found: Survey) -> str:
 def in_force(found: Survey) -> list[str]:
     lines, trigger, trouble = [f"Auto is {summary(found)}."], found.given.trigger, list(problems.of(found))
     if not found.now.no_fold:
-        lines.append(
-            "A fold replaces the conversation with a record of the work, in the place of Claude Code's summary."
-        )
-        if "notes" in found.capabilities:
-            lines.append("Before each, the session's model is asked for notes: one read of its cached context.")
-        if found.host.version:
-            names = ", ".join([NAMES[name] for name in found.capabilities])
-            lines.append(f"In force on Claude Code {mod.dotted(found.host.version)}: {names}.")
-        else:
-            since = mod.dotted(mod.CAPABILITIES["notes" if "notes" in found.capabilities else "fold"])
-            lines.append(f"It needs Claude Code {since} or later. Run this again after a first session, to check that.")
+        notes = ", with the agent's own notes" if "notes" in found.capabilities else ""
+        lines.append(f"A fold replaces the conversation with a record of the work{notes}.")
+        if not found.host.version:
+            since = mod.dotted(mod.CAPABILITIES["notes" if notes else "fold"])
+            lines.append(f"It needs Claude Code {since} or later. `zenify auto` checks that after a first session.")
     elif found.choice and not trouble:
         lines.append("zenify's record follows each summary.")
     elif not found.choice and trigger.key:
         lines.append(f"{trigger.path or 'Your environment'} decides that, with {trigger.key}.")
+    if found.choice and found.config.flag("fold.keep_warm") and "keep_warm" in mod.capabilities(found.host.version):
+        lines.append(
+            "A five-minute cache is kept warm, which spends a few cents while you are away; "
+            "`fold.keep_warm = false` stops that."
+        )
     return [*lines, *(f"{'Note' if problem.level == 'info' else 'Warning'}: {problem}" for problem in trouble)]

@@ -18,6 +18,8 @@ DEFAULTS: dict[str, Value] = {
     "fold.notes": True,
     "fold.digest_chars": 16_000,
     "fold.cold_cache": True,
+    "fold.keep_warm": True,
+    "fold.light_start": True,
     "history.folders": [],
     "subagent.enabled": True,
     "subagent.return_lines": 40,

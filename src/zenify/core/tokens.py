@@ -13,14 +13,14 @@ OLD_MAX_IMAGE_TOKENS = 1568
 PDF_PAGE_TOKENS = 1260  # an A4 page at the 100 dpi the host renders
 
 
-def _is_old(model: str) -> bool:
-    """Whether a model has the old tokenizer.
-
-    Its version is taken from the short numbers in its name, after any provider's prefix and before any suffix.
-    """
+def version_of(model: str) -> tuple[int, ...]:
+    """The short numbers in a model's name, after any provider's prefix and before any suffix."""
     name = model.lower().rpartition("claude")[2].partition("[")[0].partition("@")[0].partition(":")[0]
-    version = tuple([int(part) for part in name.replace(".", "-").split("-") if part.isdecimal() and len(part) < 3])
-    return () < version < NEW_TOKENIZER_SINCE
+    return tuple([int(part) for part in name.replace(".", "-").split("-") if part.isdecimal() and len(part) < 3])
+
+
+def _is_old(model: str) -> bool:
+    return () < version_of(model) < NEW_TOKENIZER_SINCE
 
 
 def chars_per_token(model: str = "") -> float:

@@ -1,159 +1,167 @@
-"""`/znf`, which the mod answers in the session with no request to the model. A command is a line in COMMANDS."""
+"""`/znf`, which the mod answers on screen, with no request to the model. A command is a line in COMMANDS."""
 
 import re
+import shlex
+import subprocess
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
-from zenify.auto import stored, survey, switch, wording
+from zenify.auto import stored, switch, wording
 from zenify.auto.restart import Choice
 from zenify.core import text
-from zenify.core.config import Config
 from zenify.core.errors import ZenifyError
 from zenify.core.tallies import HOLD
-from zenify.fold import budget, undo
-from zenify.host.events import HookEvent, HookReply
-from zenify.host.session_finder import FoundSession
-from zenify.host.settings.setup import Setup
+from zenify.fold import undo
+from zenify.fold.agent import LiveAgent
+from zenify.fold.protocol import Said
 from zenify.host.transcript import authorship, tail
 from zenify.host.transcript.events import HostText
 from zenify.install import mod, wiring
-from zenify.record import chain, quoting
+from zenify.record import chain
 
 READ_SECONDS = 2
 
 
-class Typed(NamedTuple):
-    found: FoundSession
-    asked: HookEvent
-    config: Config
-    argument: str
-
-    @property
-    def setup(self) -> Setup:
-        return Setup(Path(self.asked.workspace))
+class SlashCommand(NamedTuple):
+    run: Callable[[LiveAgent, str], Said]
+    effect: str
+    example: str = ""  # of its argument, if it takes one
+    needs_fold: bool = False
 
 
-def answer(found: FoundSession, asked: HookEvent, config: Config) -> HookReply:
-    """`choice` is the session's new one, `why` asks for a compaction, and `replan` for a new plan."""
-    name, _, argument = " ".join(asked.text("words").lower().split()).partition(" ")
+def answer(agent: LiveAgent) -> Said:
+    name, _, argument = " ".join(agent.asked.words.split()).partition(" ")
+    command = COMMANDS.get(name.lower())
     try:
-        if name not in ("", "help", *COMMANDS) or (argument and name not in ("budget", "on")):
-            raise ZenifyError(f"There is no /znf {text.shorten(asked.text('words'), 40)}. /znf lists the commands.")
-        if name not in ("", "help", "show", "on", "off") and asked.flag("in_plugin") and mod.is_installed():
-            raise ZenifyError("The mod of another version is installed here. /znf on replaces it.")
-        return (COMMANDS[name][0] if name in COMMANDS else _status)(Typed(found, asked, config, argument))
+        if name.lower() in ("", "help"):
+            return _status(agent)
+        if not command or (argument and not command.example):
+            raise ZenifyError(f"There is no /znf {text.shorten(agent.asked.words, 40)}. /znf lists the commands.")
+        if command.needs_fold and (obstacle := _obstacle(agent)):
+            raise ZenifyError(f"Nothing can be folded here, since {obstacle}.")
+        return command.run(agent, argument)
     except (ZenifyError, OSError, ValueError) as error:
         return {"text": text.printable(str(error))}
 
 
-def _status(typed: Typed) -> HookReply:
-    last = "none in this session"
+def _obstacle(agent: LiveAgent) -> str:
+    if agent.asked.in_plugin and mod.is_installed():
+        return "the mod of another version is installed; /znf on removes it"
+    if agent.config.flag("fold.notes") and not agent.takes_notes:
+        return f"Claude Code {agent.asked.version} cannot ask for a fold's notes"
+    return agent.given.obstacle
+
+
+def _status(agent: LiveAgent) -> Said:
+    can_fold, lines = not _obstacle(agent), [_budget_line(agent)]
     with suppress(OSError):
-        last = typed.found.store.session().last_fold or last
-    listed = [f"  /znf {usage:<15}{effect}" for _, usage, effect in COMMANDS.values()]
-    return {"text": "\n".join([_budget_line(typed), f"Last fold: {last}.", *listed])}
+        lines += [f"Last fold: {agent.found.store.session().last_fold or 'none in this session'}."] * can_fold
+    if agent.asked.is_warm_stopped:
+        lines.append("The cache is no longer kept warm here, since a renewal was not a cache read.")
+    elif agent.config.flag("fold.keep_warm") and not agent.decided.idle and not agent.asked.hour:
+        lines.append(
+            f"The cache is kept warm while you are away: {text.plural(agent.asked.renewals, 'renewal')} so far."
+        )
+    for name, command in COMMANDS.items():
+        lines += [f"  /znf {f'{name} {command.example}':<17}{command.effect}"] * (can_fold or not command.needs_fold)
+    return {"text": "\n".join(lines)}
 
 
-def _budget_line(typed: Typed, choice: str = "") -> str:
-    found, asked = typed.found, HookEvent(typed.asked.raw | ({"choice": choice} if choice else {}))
-    if asked.flag("in_plugin") and mod.is_installed():
-        return "The mod of another version is installed here. /znf on replaces it."
-    given, decided = budget.of(found, asked, typed.config)
-    if decided.idle:
-        return f"Nothing is folded by itself, since {decided.idle}."
-    if not given.pace.prefix_tokens and decided.point.why == "cost":
+def _budget_line(agent: LiveAgent) -> str:
+    decided = agent.decided
+    if idle := _obstacle(agent) or decided.idle:
+        return f"Nothing is folded by itself, since {idle}."
+    if not agent.prefix_tokens and decided.point.why == "cost" and not agent.tokens:
         return "Budget: by cost. It is set once the first reply has shown how large this session starts."
-    now = f" The context is {text.tokens(asked.count('tokens'))}." if asked.count("tokens") else ""
+    now = f" The context is {text.tokens(agent.tokens)}." if agent.tokens else ""
     if decided.point.why == "window" and stored.load().count("window"):
         now += " Auto set that window; /znf on takes it back, from the next start."
-    return f"Budget: {text.tokens(decided.tokens)}, {budget.reason(given, decided, budget.model_of(asked))}.{now}"
+    return f"Budget: {text.tokens(decided.tokens)}, {agent.reason}.{now}"
 
 
-def _show(typed: Typed) -> HookReply:
-    for event in reversed(tail.read(typed.found.transcript, READ_SECONDS).events):
+def _verbatim(words: str) -> Said:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", words))])  # the host draws Markdown
+    return {"text": "\n".join(["", fence, *map(text.printable, words.expandtabs().split("\n")), fence])}
+
+
+def _report(name: str, agent: LiveAgent, argument: str) -> Said:
+    """The command itself, which under the plugin first fetches its packages."""
+    words = [name, *shlex.split(argument)]
+    words += [agent.found.transcript or agent.found.id] if words == ["context"] else []
+    done = subprocess.run([*wiring.own_words(), *words], input=b"", capture_output=True, cwd=agent.workspace)
+    return _verbatim((done.stdout or done.stderr).decode(errors="replace").rstrip())
+
+
+def _show(agent: LiveAgent, _: str) -> Said:
+    for event in reversed(tail.read(agent.found.transcript, READ_SECONDS).events):
         if isinstance(event, HostText) and chain.named_in(event):
-            record = authorship.without_hosts_closing(event.text)
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", record))])  # the host draws Markdown
-            return {"text": "\n".join(["", fence, *map(text.printable, record.expandtabs().split("\n")), fence])}
+            return _verbatim(authorship.without_hosts_closing(event.text))
     return {"text": f"The agent has been given no record yet. `{wiring.typed_line('digest')}` prints one."}
 
 
-def _fold(typed: Typed) -> HookReply:
-    _check_it_may_compact(typed)
-    if not typed.asked.count("tokens"):
+def _fold(agent: LiveAgent, focus: str) -> Said:
+    if not agent.tokens:
         raise ZenifyError("There is nothing to fold yet.")
-    when = "Folding after this round." if typed.asked.flag("is_working") else "Folding."
-    return {"text": when, "why": "asked"}
+    return {"text": "Folding after this round." if agent.asked.in_turn else "Folding.", "why": "asked", "focus": focus}
 
 
-def _hold(typed: Typed) -> HookReply:
-    return _choose(typed, HOLD)
+def _budget(agent: LiveAgent, argument: str) -> Said:
+    if not argument:
+        raise ZenifyError(f"{_budget_line(agent)} To change it: /znf budget 300k, or /znf budget auto.")
+    switch.check_budget(tokens := switch.parse_budget(argument))
+    return _choose(agent, str(tokens or "auto"))
 
 
-def _budget(typed: Typed) -> HookReply:
-    if not typed.argument:
-        raise ZenifyError(f"{_budget_line(typed)} To change it: /znf budget 300k, or /znf budget auto.")
-    switch.check_budget(tokens := switch.parse_budget(typed.argument))
-    return _choose(typed, str(tokens or "auto"))
-
-
-def _choose(typed: Typed, choice: str) -> HookReply:
-    with suppress(OSError), typed.found.store as session:
+def _choose(agent: LiveAgent, choice: str) -> Said:
+    with suppress(OSError), agent.found.store as session:
         session.budget_choice = choice
-    return {"text": _budget_line(typed, choice), "choice": choice, "replan": True}
+    agent.choice, agent.given = choice, agent.given._replace(own_choice=choice)
+    return {"text": _budget_line(agent), "choice": choice, "replan": True}
 
 
-def _undo(typed: Typed) -> HookReply:
-    _check_it_may_compact(typed)
-    happened = undo.conversation(typed.found, [])
-    if happened is None:
+def _undo(agent: LiveAgent, _: str) -> Said:
+    if (happened := undo.conversation(undo.read(agent, []))) is None:
         raise ZenifyError("There is no fold to undo.")
-    size, host = undo.size(happened, typed.found, typed.asked), typed.asked.child("host")
-    if size > (host.count("ceiling") or host.count("window") or size):
+    size = undo.size(happened, agent)
+    if size > (agent.asked.ceiling or agent.asked.window or size):
         raise ZenifyError(
             f"That would be {text.tokens(size)}, more than Claude Code's window holds. The agent can recall it."
         )
     words = f"Bringing back the conversation, about {text.tokens(size)}. Folds are on hold until /znf budget."
-    return _hold(typed) | {"text": words, "why": "undo"}
+    return _choose(agent, HOLD) | {"text": words, "why": "undo"}
 
 
-def _check_it_may_compact(typed: Typed) -> None:
-    if not typed.asked.flag("gets_events") and (problem := next(mod.obstacles(typed.setup, ()), None)):
-        raise ZenifyError(quoting.one_line(str(problem), 400))
+def _on(agent: LiveAgent, argument: str) -> Said:
+    tokens = switch.budget_or_usual(switch.parse_budget(argument) if argument else None)
+    return _switched(agent, wording.turn_on(Choice(tokens, True), dry_run=False))
 
 
-def _on(typed: Typed) -> HookReply:
-    tokens = switch.budget_or_usual(switch.parse_budget(typed.argument) if typed.argument else None)
-    return _switched(typed, wording.turn_on(Choice(tokens, True), dry_run=False))
+def _off(agent: LiveAgent, _: str) -> Said:
+    earlier = agent.given.choice
+    return _switched(agent, ["Auto is off.", *wording.done(switch.turn_off(keeps_mod=True), "", earlier)])
 
 
-def _off(typed: Typed) -> HookReply:
-    earlier, of_mod = survey.chosen(), wording.mod_change(wanted=False)
-    lines = ["Auto is off.", *wording.done(switch.turn_off(), of_mod, earlier)]
-    if of_mod and not typed.asked.flag("in_plugin"):
-        lines.append(f"/znf goes with the mod. `{wiring.typed_line('auto', 'on')}` brings both back.")
-    return _switched(typed, lines)
-
-
-def _switched(typed: Typed, lines: list[str]) -> HookReply:
+def _switched(agent: LiveAgent, lines: list[str]) -> Said:
     """Switching auto also ends what was chosen for this session."""
     lines = [line for line in lines if line != wording.LIVE]
-    if choice := budget.choice_of(typed.found, typed.asked):
-        ended = f"This session's own {'hold' if choice == HOLD else 'budget'} has ended."
+    if agent.choice:
+        ended = f"This session's own {'hold' if agent.choice == HOLD else 'budget'} has ended."
         lines = [ended, *(line for line in lines if line != wording.UNCHANGED)]
-    with suppress(OSError), typed.found.store as session:
-        session.budget_choice = ""
-    return {"text": "\n".join(map(text.printable, lines)), "choice": "", "replan": True}
+    return _choose(agent, "") | {"text": "\n".join(map(text.printable, lines))}
 
 
-COMMANDS: dict[str, tuple[Callable[[Typed], HookReply], str, str]] = {
-    "show": (_show, "show", "The record that the agent was last given"),
-    "fold": (_fold, "fold", "Fold now"),
-    "hold": (_hold, "hold", "No fold in this session until a budget is given"),
-    "budget": (_budget, "budget 300k", "A budget for this session, or auto for the cheapest"),
-    "undo": (_undo, "undo", "Bring back the conversation from before the last fold, and hold"),
-    "on": (_on, "on", "Turn auto on, for every session"),
-    "off": (_off, "off", "Turn auto off"),
+COMMANDS = {
+    "cost": SlashCommand(partial(_report, "cost"), "Where the tokens went; takes the options of `zenify cost`", " "),
+    "context": SlashCommand(partial(_report, "context"), "What fills this session's context", " "),
+    "gain": SlashCommand(partial(_report, "gain"), "What each restart saved or lost", " "),
+    "doctor": SlashCommand(partial(_report, "doctor"), "What loads into every session, and whether zenify runs", " "),
+    "show": SlashCommand(_show, "The record that the agent was last given"),
+    "fold": SlashCommand(_fold, "Fold now; your words are a focus for the notes", "[WORDS]", needs_fold=True),
+    "hold": SlashCommand(lambda agent, _: _choose(agent, HOLD), "No fold until a budget is given", needs_fold=True),
+    "budget": SlashCommand(_budget, "A budget for this session, or auto for the cheapest", "300k", needs_fold=True),
+    "undo": SlashCommand(_undo, "Bring back the conversation from before the last fold, and hold", needs_fold=True),
+    "on": SlashCommand(_on, "Turn auto on, for every session", " "),
+    "off": SlashCommand(_off, "Turn auto off"),
 }

@@ -3,26 +3,17 @@
 import os
 import time
 from contextlib import suppress
-from pathlib import Path
 
-from zenify import fold
-from zenify.auto import restart, stored
-from zenify.auto.budget import OVERRUN_SHARE, WORK_TOKENS
-from zenify.auto.restart import Circumstances, Decision
-from zenify.core import config as configuration
-from zenify.core import folders, text
-from zenify.core.config import Config
+from zenify.auto import budget, light_start, restart, stored
+from zenify.core import config, folders, text
 from zenify.core.tallies import BY_MOD, BY_WINDOW, HOLD
-from zenify.fold import budget, objections
-from zenify.host.events import HookEvent, HookReply
-from zenify.host.session_finder import FoundSession
-from zenify.host.settings.setup import Setup
+from zenify.fold.agent import SMALL_WINDOW_TOKENS, LiveAgent
+from zenify.fold.protocol import PROTOCOL, Plan
 from zenify.install import mod, wiring
-from zenify.record.digest import notes
 
-SUBAGENTS_FROM_TOKENS = 60_000  # no budget is smaller, so a smaller subagent needs no plan
+SUBAGENTS_FROM_TOKENS = 55_000  # no subagent is folded sooner, so a smaller one needs no plan
 NEAR_LIMIT_TOKENS = 5_000  # this near its ceiling, a compaction is never skipped
-NOTES_MAX_TOKENS = 6_000  # the model's thinking counts too
+RENEWAL = "znf warm: this message only keeps the prompt cache alive, and is no part of the conversation. Reply: ok"
 TOOL = {
     "name": "recall",
     "description": "Get back anything from earlier in this session, tool output included: search by words, "
@@ -38,73 +29,90 @@ TOOL = {
 }
 
 
-def answer(found: FoundSession, asked: HookEvent, config: Config) -> HookReply:
+def answer(agent: LiveAgent) -> Plan:
     """With the mod in the skills folder too, the plugin's copy only draws, and serves `/znf` if the other cannot."""
-    setup, in_plugin = Setup(Path(asked.workspace)), asked.flag("in_plugin")
-    yields = in_plugin and mod.is_installed()
-    plan: HookReply = {"watch": _watched(asked.workspace, setup), "program": wiring.fast_program()}
-    plan["draws"] = in_plugin and not setup.deciding("statusLine").values.child("statusLine").raw
-    if yields:
-        return plan | {"yields": mod.speaks(asked.count("protocol"))}
-    given, decided = budget.of(found, asked, config)
-    is_on = restart.is_on(given.choice, given.own_choice)
-    plan |= {"tool": TOOL if is_on else None, "acts": is_on and not given.obstacle}
-    if config.flag("fold.notes") and "notes" in budget.capabilities(asked):
-        plan["notes"] = {"prompt": notes.REQUEST, "maxTokens": NOTES_MAX_TOKENS}
+    asked, setup = agent.asked, agent.setup
+    plan = Plan(watch=_watched(agent), program=wiring.fast_program())
+    plan["draws"] = asked.in_plugin and not setup.deciding("statusLine").values.child("statusLine").raw
+    if asked.in_plugin and mod.is_installed():
+        return plan | {"yields": mod.speaks(PROTOCOL)}
+    is_on = restart.is_on(agent.given.choice, agent.choice)
+    plan |= {"takes_notes": agent.takes_notes, "acts": is_on and not agent.given.obstacle}
+    if is_on:
+        plan["tool"] = TOOL
+    plan |= _savings(agent, is_on or bool(agent.given.choice))
     if not plan["acts"]:
-        withdraw(found, asked)
+        withdraw(agent)
         return plan
-    return plan | _limits(found, asked, given, decided)
-
-
-def _limits(found: FoundSession, asked: HookEvent, given: Circumstances, decided: Decision) -> HookReply:
-    point, ceiling, prefix = decided.point, given.trigger.tokens, given.pace.prefix_tokens
-    limits: HookReply = {
-        "is_held": given.own_choice == HOLD,
-        "plan_at": SUBAGENTS_FROM_TOKENS,
-        "room": WORK_TOKENS,
-        "retry_after": WORK_TOKENS,
+    ceiling = agent.given.trigger.tokens
+    plan |= {
+        "is_held": agent.choice == HOLD,
+        "tokens": agent.tokens if asked.is_estimated else 0,
         "skip_below": ceiling - NEAR_LIMIT_TOKENS,
-        "subagents_skip_below": min(ceiling, budget.SMALL_WINDOW_TOKENS * 3 // 4) - NEAR_LIMIT_TOKENS,
+        "subagents_from": SUBAGENTS_FROM_TOKENS,
+        "subagents_skip_below": min(ceiling, SMALL_WINDOW_TOKENS * 3 // 4) - NEAR_LIMIT_TOKENS,
     }
-    folds = not decided.idle and asked.flag("gets_events")
-    if not asked.agent_id and asked.flag("gets_events"):
-        _record(found, point.budget if folds and prefix else 0)
-    if not folds:
-        return limits
-    if 0 < ceiling <= point.budget:  # the host compacts there by itself, so only the notes are asked for
-        limits["notes_at"] = int(ceiling / OVERRUN_SHARE)
-    else:
-        limits |= {"notes_at": point.budget, "fold_at": point.budget, "wait_at": int(point.budget * OVERRUN_SHARE)}
-    if point.cold_from and not asked.agent_id:
-        limits["cold_at"] = point.cold_from
-        limits["folds_cold"] = asked.flag("cold") and asked.count("tokens") >= point.cold_from and _can_fold(found)
-    if point.why == "raised" and prefix:
-        whose, why = "a subagent's" if asked.agent_id else "this session's", budget.reason(given, decided, "")
-        limits["line"] = f"znf fold: {whose} budget is {text.tokens(point.budget)}, {why}"
-    return limits
+    folds = not agent.decided.idle and asked.gets_events
+    if agent.is_main and asked.gets_events:
+        _record(agent, _restarts_at(agent) if folds and (agent.prefix_tokens or asked.model) else 0)
+    return plan | _sizes(agent) if folds else plan
 
 
-def _can_fold(found: FoundSession) -> bool:
-    work = fold.read(found, [])
-    return not (objections.to_any_fold(work, []) or objections.without_notes(work))
+def _savings(agent: LiveAgent, is_on: bool) -> Plan:
+    """A lighter start and a warm cache, which do not depend on the fold."""
+    plan, flag = Plan(), agent.config.flag
+    if agent.is_main and not agent.asked.model:
+        if agent.prefix_tokens:
+            plan["deferred"] = light_start.as_it_began(agent.found.transcript)
+        elif is_on and flag("fold.light_start"):
+            plan["deferred"] = light_start.for_a_new_session()
+    if is_on and flag("fold.keep_warm") and "keep_warm" in mod.capabilities(agent.version):
+        idle, waiting = (budget.renewals(agent.given.pace.rates, is_waiting) for is_waiting in (False, True))
+        plan |= {"renewal": RENEWAL, "idle_renewals": idle, "waiting_renewals": waiting}
+    return plan
 
 
-def withdraw(found: FoundSession, asked: HookEvent) -> None:
-    """Withdraw the budget that the mod recorded, if it did."""
+def _restarts_at(agent: LiveAgent) -> int:
+    return agent.given.trigger.tokens if agent.asked.is_denied else agent.decided.tokens
+
+
+def _sizes(agent: LiveAgent) -> Plan:
+    point, ceiling = agent.decided.point, agent.given.trigger.tokens
+    before_ceiling = int(ceiling / budget.OVERRUN_SHARE) or point.mid_turn  # so that the notes are there in time
+    if agent.asked.is_denied:
+        return {"notes_at": before_ceiling}
+    usual = restart.decide(agent.given._replace(pace=agent.given.pace.unmeasured), agent.config).point
+    sizes = Plan(notes_at=min(point.mid_turn, before_ceiling), check_at=min(usual.break_from, point.break_from))
+    if not 0 < ceiling <= point.mid_turn:
+        sizes |= {"fold_at": point.mid_turn, "wait_at": int(point.mid_turn * budget.OVERRUN_SHARE)}
+    if not agent.decided.no_fold:
+        sizes["break_at"] = point.break_from
+    if not agent.decided.no_fold and point.cold_from and agent.is_main:
+        sizes |= {"cold_at": point.cold_from, "check_at": min(usual.cold_from, sizes["check_at"])}
+    if agent.asked.tokens and not agent.asked.model and agent.takes_notes:
+        from zenify.fold import replacing
+
+        sizes["has_notes"] = bool(replacing.read(agent, []).unused_notes().text)
+    if point.why == "raised" and agent.prefix_tokens and agent.tokens >= agent.decided.asked * budget.BREAK_SHARE:
+        whose = "this session's" if agent.is_main else "a subagent's"
+        sizes["line"] = f"znf fold: {whose} budget is {text.tokens(point.budget)}, {agent.reason}"
+    return sizes
+
+
+def withdraw(agent: LiveAgent) -> None:
+    """Take back the budget that the mod recorded, if it did."""
     with suppress(OSError):
-        if not asked.agent_id and found.store.session().budget_by == BY_MOD:
-            _record(found, 0, by=BY_WINDOW)
+        if agent.is_main and agent.found.store.session().budget_by == BY_MOD:
+            _record(agent, 0, by=BY_WINDOW)
 
 
-def _record(found: FoundSession, tokens: int, by: str = BY_MOD) -> None:
+def _record(agent: LiveAgent, tokens: int, by: str = BY_MOD) -> None:
     """For the statusline and the meter. A fold does not depend on it."""
-    with suppress(OSError), found.store as session:
+    with suppress(OSError), agent.found.store as session:
         session.budget, session.budget_by, session.budget_since = tokens, by, int(time.time())
 
 
-def _watched(workspace: str, setup: Setup) -> list[str]:
-    """The files whose change calls for a new plan."""
-    own = configuration.workspace_file(workspace) or os.path.join(workspace, configuration.WORKSPACE_FILE)
-    settings = [str(layer.path) for layer in setup.layers]
+def _watched(agent: LiveAgent) -> list[str]:
+    own = config.workspace_file(agent.workspace) or os.path.join(agent.workspace, config.WORKSPACE_FILE)
+    settings = [str(layer.path) for layer in agent.setup.layers]
     return [stored.path(), folders.config_file(), own, str(mod.folder() / mod.RELAY), *settings]

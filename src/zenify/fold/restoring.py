@@ -1,17 +1,16 @@
-"""The few rows that the host's own compaction is given, so that it restores all that it would after a real summary.
+"""What the host restores after a real summary, a fold gets by running the host's own compaction over a few short rows.
 
-A row's handle brings what the host attached to it. The host announces again only the instructions that it finds
-there, and keeps a loaded tool only if it finds the result that loaded it. It drops a result that has no call before
-it, so such a row costs next to nothing.
+A row's handle brings what the host attached to it. The host drops a result that has no call before it, so such a row
+costs next to nothing, yet still tells the host which tools were loaded and what it need not announce again.
 """
 
 from zenify.core import files, tokens
 from zenify.core.fields import Fields
+from zenify.fold.protocol import Fold
 from zenify.host import limits, tools
 from zenify.host.transcript import live
-from zenify.host.transcript.events import Attachment, Call, HostText, Prompt, Reply, Result
+from zenify.host.transcript.events import Attachment, Call, Compaction, HostText, Reply
 from zenify.host.transcript.live import Row
-from zenify.record.digest import requests
 from zenify.record.work import Work
 
 INSTRUCTIONS = (
@@ -19,99 +18,88 @@ INSTRUCTIONS = (
     "Write no analysis and no summary. Your whole reply is: <summary>Folded.</summary>"
 )
 STAND_IN = "(Left out.)"
-ANNOUNCED = (
-    "environment",
-    "model",
-    "language",
-    "output_style_instructions",
-    "nested_memory",
-    "instructions",
-    "plan_mode",
-    "auto_mode",
-)
-LATEST_ROWS = 8  # their attachments may not be in the transcript yet
+# The host restores these at once only if it is given the row that they came with, which has the whole prefix on it.
+RESTATED = ("environment", "model", "language", "output_style_instructions")
+FOLDERS_RULES = "nested_memory"
 MOST_PICTURE_ROWS = 3
+OPENS_WITH_THINKING_UNTIL = (4, 5)
 
 
-def last_round(rows: list[Row]) -> list[Row]:
-    """The agent's last response and what followed it, without its thinking, which is bound to the old conversation.
+def around(record: str, work: Work, rows: list[Row], kept: list[Row]) -> Fold:
+    calls = [event for event in work.own_events() if type(event) is Call]
+    names = dict.fromkeys([call.tool for call in calls])
+    uses = [live.ToolUse(f"toolu_earlier{number}", tool, Fields(None)) for number, tool in enumerate(names)]
+    results = [live.Outcome(use.call_id, STAND_IN, False, Fields(None)) for use in uses]
+    # A summary's own row lists the tools that were loaded before it.
+    loads = {call.call_id for call in calls if call.tool == tools.LOADER_TOOL}
+    is_listed = live.is_summary(rows[0]) and loads - {use.call_id for row in rows for use in row.uses}
+    restore = [
+        rows[0].as_it_was() if is_listed else live.message("user", STAND_IN),
+        live.message("assistant", STAND_IN, uses),  # the host tells the agent which tools it has used
+        live.message("user", "" if uses else STAND_IN, outcomes=results),
+        *(row.as_it_was() for row in rows if row not in kept and any(got.call_id in loads for got in row.outcomes)),
+        live.message("assistant", STAND_IN),
+        *(row.as_it_was() for row in kept if row.role == "user" or row is kept[-1]),
+    ]
+    keep, restated = [row.as_it_was() for row in kept], "\n\n".join(_restated(work))
+    return {"record": record, "restated": restated, "instructions": INSTRUCTIONS, "restore": restore, "keep": keep}
 
-    An empty row stays only at the very end, where it carries whatever opens the next turn.
+
+def to_keep(work: Work, rows: list[Row], model: str, in_turn: bool) -> list[Row]:
+    """The calls that loaded tools, the running request's images, and the last round."""
+    last = _last_round(work, rows, model)
+    earlier = [row for row in rows if row not in last]
+    results = {row.outcomes[0].call_id: row for row in earlier if len(row.outcomes) == 1}
+    loaders = [use for row in earlier for use in row.uses if use.tool == tools.LOADER_TOOL and use.call_id in results]
+    loading = [row for use in loaders for row in (Row("assistant", "", [use], [], ""), results[use.call_id])]
+    return [*([] if _needs_thinking(model) else loading), *(_pictures(work, earlier) if in_turn else []), *last]
+
+
+def _needs_thinking(model: str) -> bool:
+    """On these models, a turn in progress that does not open with its thinking is served with thinking off."""
+    return () < tokens.version_of(model) <= OPENS_WITH_THINKING_UNTIL
+
+
+def _last_round(work: Work, rows: list[Row], model: str) -> list[Row]:
+    """The agent's last response and what followed it.
+
+    A row with no text and no call holds thinking, which newer models bind to the old conversation, or an advisor's
+    advice. Only the transcript says which. At the very end, such a row carries whatever opens the next turn.
     """
     last = rows[live.start_of_last_round(rows) :]
-    return [row for row in last if row.role == "user" or row.text.strip() or row.uses or row is last[-1]]
+    blank = {row.handle for row in last[:-1] if row.role != "user" and not (row.text.strip() or row.uses)}
+    written = {event.id: event for event in work.events if type(event) is Reply and event.id in blank}
+    keeps_thinking = _needs_thinking(model) and last[-1].role == "user"
+    kept = {handle for handle, reply in written.items() if (keeps_thinking if reply.thinking_chars else not reply.text)}
+    return [row for row in last if row.handle not in blank or (row.handle in kept and len(written) == len(blank))]
 
 
-def pictures(work: Work, earlier: list[Row]) -> list[Row]:
+def _pictures(work: Work, earlier: list[Row]) -> list[Row]:
     """The rows of the running request that hold images, which only a handle can keep."""
-    running: list[Prompt] = []
-    for prompt in reversed(work.requests[-MOST_PICTURE_ROWS * 2 :]):
-        running.append(prompt)
-        if len(prompt.text) > requests.REMARK_CHARS and prompt.kind in ("typed", "brief"):
-            break
-    shown = {live.without_media(prompt.text) for prompt in running if live.without_media(prompt.text) != prompt.text}
+    said = [prompt.text for prompt in work.running_requests()]
+    shown = {live.without_media(words) for words in said if live.without_media(words) != words}
     found = [row for row in earlier if row.role == "user" and not row.outcomes and row.text.strip() in shown]
     return found[-MOST_PICTURE_ROWS:]
 
 
-def short_conversation(work: Work, rows: list[Row], last: list[Row], shown: list[Row]) -> list[dict[str, object]]:
-    """The host reads from the last summary on, and keeps what follows the last response. So the `last` round ends it.
-
-    The `shown` pictures go inside that round, so that the host does not announce again what is attached to them.
-    """
-    reply = next((place for place, row in enumerate(last) if row.role == "user"), len(last))
-    kept = [*last[:reply], *shown, *last[reply:]]
-    handles, opening = _carriers(work), _end_of_opening(rows)
-    loaders = {use.call_id for row in rows for use in row.uses if use.tool == tools.LOADER_TOOL}
-    carriers = [
-        row
-        for place, row in enumerate(rows)
-        if place and row not in kept and not row.uses and (row.role == "user" or row.text.strip())
-        if place < opening
-        or row.handle in handles
-        or any(outcome.call_id in loaders or place >= len(rows) - LATEST_ROWS for outcome in row.outcomes)
-    ]
-    first = live.message("user", STAND_IN) if rows[0] in kept else rows[0].as_it_was()
-    return [first, *_stand_in(work), *(row.as_it_was() for row in (*carriers, *kept))]
-
-
-def _stand_in(work: Work) -> list[dict[str, object]]:
-    """The earlier work, as one empty call of each tool: the host tells the agent which tools it has used."""
-    names = dict.fromkeys([event.tool for event in work.own_events() if type(event) is Call])
-    uses = [live.ToolUse(f"toolu_earlier{number}", tool, Fields(None), 0) for number, tool in enumerate(names)]
-    results = [live.Outcome(use.call_id, STAND_IN, False, 0, [], Fields(None)) for use in uses]
-    return [live.message("assistant", STAND_IN, uses), *([live.message("user", "", outcomes=results)] if uses else [])]
-
-
-def _end_of_opening(rows: list[Row]) -> int:
-    """The rows before this place carry what the session began with, or what its last compaction restored."""
-    responses = [
-        place for place in range(1, len(rows)) if (rows[place - 1].role, rows[place].role) == ("user", "assistant")
-    ]
-    return [*responses, len(rows), len(rows)][1 if live.is_summary(rows[0]) else 0]  # a compaction keeps one round
-
-
-def _carriers(work: Work) -> set[str]:
-    """The handles of the rows that the host's instructions are attached to."""
-    found, row = set(), ""
-    for event in work.events:
-        if isinstance(event, Prompt | Result | Reply) and getattr(event, "kind", "") != "queued":
-            row = event.id
-        elif type(event) is Attachment and event.kind in ANNOUNCED:
-            found.add(row)
-    return found
-
-
-def restored_tokens(work: Work, model: str) -> int:
-    """An estimate of what the host sends again beside its listings: skills, folders' instructions and the plan."""
-    skills: dict[str, str] = {}
-    instructions: set[str] = set()
+def _restated(work: Work) -> list[str]:
+    """In the host's own words. The first of a kind after a compaction is whole, and later ones add to it."""
+    found: dict[str, list[str]] = {}
+    stale: set[str] = set()
     for event in work.own_events():
-        if type(event) is HostText and event.kind == "skill":
-            skills[event.text.partition("\n")[0]] = event.text[: limits.RESTORED_SKILL_CHARS]
-        elif type(event) is Attachment and event.kind == "nested_memory":
-            instructions.add(event.text)
+        if type(event) is Compaction:
+            stale = set(found)
+        elif type(event) is Attachment and event.kind in (*RESTATED, FOLDERS_RULES) and event.text:
+            key = event.data.text("path") if event.kind == FOLDERS_RULES else event.kind
+            found[key] = [*([] if key in stale else found.get(key, [])), event.text]
+            stale.discard(key)
+    return list(dict.fromkeys([words for texts in found.values() for words in texts]))
+
+
+def texts(work: Work) -> list[str]:
+    """What is sent again beside the prefix, for an estimate of its size: skills, folders' rules and the plan."""
+    own = [event for event in work.own_events() if isinstance(event, HostText)]
+    skills = {event.text.partition("\n")[0]: event.text for event in own if event.kind == "skill"}
+    bodies = "".join([skill[: limits.RESTORED_SKILL_CHARS] for skill in skills.values()])
     plan = (files.read_if_present(work.plan_file()) or b"").decode(errors="replace") if work.plan_file() else ""
-    return tokens.of_words(
-        "".join(skills.values())[: limits.RESTORED_SKILLS_CHARS] + "".join(instructions) + plan, model
-    )
+    return [bodies[: limits.RESTORED_SKILLS_CHARS], *{event.text for event in own if event.kind == FOLDERS_RULES}, plan]

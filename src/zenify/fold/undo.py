@@ -1,35 +1,39 @@
 """`/znf undo`: the conversation from before the last fold, with what followed, rebuilt from the transcript."""
 
 from zenify.core import tokens
-from zenify.fold import budget
-from zenify.host.events import HookEvent, HookReply
-from zenify.host.session_finder import FoundSession
-from zenify.host.transcript import authorship, live, orders
+from zenify.fold import replacing, restoring
+from zenify.fold.agent import LiveAgent
+from zenify.fold.protocol import Fold, MessageRow
+from zenify.host.transcript import authorship, live, orders, tail
 from zenify.host.transcript.events import Call, Compaction, Event, HostText, Prompt, Reply, Result
 from zenify.record import chain
+from zenify.record.work import Work
 
-OPENING = "znf undo: the last fold was taken back. The conversation from before it follows, without thinking or images."
+OPENING = f"{authorship.UNDO_OPENING} The conversation from before it follows, without thinking or images."
 READ_SECONDS = 6
-SHOWN_TEXTS = ("summary", "skill", "report", "notification", "teammate", "file")  # the last is from an @file
+SHOWN_TEXTS = ("summary", "report", "notification", "teammate", "file")  # the last is from an @file
 
 
-def conversation(found: FoundSession, rows: list[live.Row]) -> list[Event] | None:
-    """None if the last restart was no fold. A fold that was undone does not count, so undoing again goes further."""
-    read = chain.read(found, READ_SECONDS, whole_bytes=chain.UNDO_BYTES)
-    happened = live.merged(rows, live.without_rewound(rows, read.events))
-    restarts: list[tuple[int, Event | None]] = []  # each one's place, and its record if it was a fold
+def read(agent: LiveAgent, rows: list[live.Row]) -> Work:
+    return replacing.read(agent, rows, (tail.KEPT_BYTES,) * 2, READ_SECONDS)
+
+
+def conversation(work: Work) -> list[Event] | None:
+    """None unless this conversation's last restart was a fold. One that was undone does not count."""
+    happened = work.own_events()
+    restarts: list[tuple[int, bool]] = []  # each one's place, and whether it was a fold
     for place, event in enumerate(happened):
         if type(event) is Compaction:
-            restarts.append((place, None))
+            restarts.append((place, False))
         elif restarts and chain.is_fold(event):
-            restarts[-1] = restarts[-1][0], event
-        elif type(event) is HostText and event.kind == "mod" and event.text == OPENING:
+            restarts[-1] = restarts[-1][0], True
+        elif type(event) is HostText and event.kind == "mod" and event.text.startswith(authorship.UNDO_OPENING):
             del restarts[-2:]
-    if not restarts or restarts[-1][1] is None:
+    if not (restarts and restarts[-1][1]):
         return None
-    start = restarts[-2][0] if restarts[1:] else chain.start_of_own(read, happened)
-    later = next((place for place in range(start + 1, len(happened)) if type(happened[place]) is Compaction), start)
-    return [event for place, event in enumerate(happened) if place >= start and (place < later or not _restates(event))]
+    start = restarts[-2][0] if restarts[1:] else -1
+    later = next(place for place in range(start + 1, len(happened)) if type(happened[place]) is Compaction)
+    return [event for place, event in enumerate(happened) if place > start and (place < later or not _restates(event))]
 
 
 def _restates(event: Event) -> bool:
@@ -37,29 +41,37 @@ def _restates(event: Event) -> bool:
     return type(event) is HostText and event.kind == "mod" and not orders.given_in(event)
 
 
-def size(happened: list[Event], found: FoundSession, asked: HookEvent) -> int:
-    texts = [
-        getattr(event, "text", "") for event in happened if isinstance(event, Call | Result | Reply) or _words(event)
-    ]
-    return budget.prefix_tokens(found, asked) + tokens.of_words("".join(texts), asked.model)
+def size(happened: list[Event], agent: LiveAgent) -> int:
+    texts = [event.text if isinstance(event, Call | Result | Reply) else _words(event) for event in happened]
+    return agent.prefix_tokens + tokens.of_words("".join(texts), agent.model)
 
 
-def answer(found: FoundSession, asked: HookEvent) -> HookReply:
-    happened = conversation(found, live.rows(asked.items("messages")))
-    if happened is None:
+def answer(agent: LiveAgent) -> Fold:
+    """It is made as a fold is, so the host restores the same: skills, folders' rules and loaded tools."""
+    rows = live.rows(agent.asked.messages)
+    work = read(agent, rows)
+    if (happened := conversation(work)) is None:
         return {"skip": "there is no fold to undo"}
+    kept = restoring.to_keep(work, rows, agent.model, in_turn=False)
+    following = replacing.events_of(kept, work)
+    fold = restoring.around(OPENING, work, rows, kept)
+    rebuilt = _rebuilt([event for event in happened if event not in following])
+    return fold | {"keep": rebuilt + fold["keep"], "mark": {"undoing": True}}
+
+
+def _rebuilt(happened: list[Event]) -> list[MessageRow]:
     results = {event.call_id: event for event in reversed(happened) if type(event) is Result}
-    messages = [live.message("user", OPENING)]
+    messages = []
     for event in happened:
         if type(event) is Call and (result := results.pop(event.call_id, None)):
-            outcome = live.Outcome(event.call_id, result.text or "(no text)", result.failed, 0, [], result.record)
-            messages.append(live.message("assistant", "", [live.ToolUse(event.call_id, event.tool, event.input, 0)]))
+            outcome = live.Outcome(event.call_id, result.text or "(no text)", result.failed, result.record)
+            messages.append(live.message("assistant", "", [live.ToolUse(event.call_id, event.tool, event.input)]))
             messages.append(live.message("user", "", outcomes=[outcome]))
         elif type(event) is Reply and event.text.strip():
             messages.append(live.message("assistant", event.text))
         elif words := _words(event):
             messages.append(live.message("user", words))
-    return {"messages": list(messages), "mark": {"undoing": True}}
+    return messages
 
 
 def _words(event: Event) -> str:
@@ -68,6 +80,7 @@ def _words(event: Event) -> str:
         return "" if event.kind == "answer" else event.text
     if not isinstance(event, HostText):
         return ""
-    is_shown = event.kind in SHOWN_TEXTS or chain.is_fold(event)
-    is_shown = is_shown or (type(event) is HostText and bool(orders.given_in(event) or authorship.is_shell(event.text)))
-    return event.text if is_shown else ""
+    if chain.named_in(event):  # an earlier fold's record, or the one that a `/clear` carried over
+        return authorship.without_hosts_closing(event.text)
+    is_shown = type(event) is HostText and bool(orders.given_in(event) or authorship.is_shell(event.text))
+    return event.text if is_shown or event.kind in SHOWN_TEXTS else ""

@@ -9,7 +9,6 @@ from zenify.core.fields import Fields
 MAX_PAYLOAD_BYTES = 128_000_000  # twenty PDF pages in base64 are about 10 MB
 MAX_CONTEXT_UNITS = 9_900  # the most text that a hook sends the model; the host's limit is 10,000
 BLOCK_BYTES = 65_536
-CLIENT_KNOWN_SINCE = "2.1.213"  # older hosts set no CLAUDE_PID, so nothing links the two sides of a `/clear`
 
 HookReply = dict[str, object]
 

@@ -25,34 +25,35 @@ def diff(change: FileChange) -> str:
     return "\n".join(difflib.unified_diff(old, new, str(change.path), str(change.path), lineterm=""))
 
 
-def carry_out(planner: Callable[[], FileChange], new_mode: int = files.PRIVATE_FILE) -> tuple[FileChange, str | None]:
-    """Plan and write, and plan again if the file changed in between. Returns what was done, and the backup's path."""
+def carry_out(planner: Callable[[], FileChange], new_mode: int = files.PRIVATE_FILE) -> FileChange:
+    """Plan and write, and plan again if the file changed in between. Returns what was done."""
     for _ in range(ATTEMPTS):
         change = planner()
         for file in (os.path.realpath(change.path), undo_log.location(change.path)):
             files.remove_leftovers(str(file))
         if change.new == change.old and change.records == undo_log.load_all(change.path):
-            return change, None
+            return change
         with suppress(ChangedError):
-            return change, write(change, new_mode)
+            write(change, new_mode)
+            return change
     raise ZenifyError(f"{change.path} keeps changing, so it was left alone; run this again")
 
 
-def write(change: FileChange, new_mode: int = files.PRIVATE_FILE) -> str | None:
-    """Record a planned change, make it, and return the backup's path. A failure leaves the file as it was."""
+def write(change: FileChange, new_mode: int = files.PRIVATE_FILE) -> None:
+    """Record a planned change, and make it. A failure leaves the file as it was."""
     files.make_private_folder(folders.state())
     with files.Lock(folders.state("settings.lock")):
         _check_unchanged(change)
         before = undo_log.load_all(change.path)
         try:
             announce(change)
-            backup = None if change.new == change.old else _replace(change, new_mode)
+            if change.new != change.old:
+                _replace(change, new_mode)
         except (OSError, ChangedError):
             with suppress(OSError):  # the first error is the one to report
                 undo_log.save_all(change.path, before)
             raise
         undo_log.save_all(change.path, change.records)
-    return backup
 
 
 def announce(change: FileChange) -> None:
@@ -60,14 +61,14 @@ def announce(change: FileChange) -> None:
     undo_log.save_all(change.path, change.records + change.undone)
 
 
-def _replace(change: FileChange, new_mode: int) -> str | None:
+def _replace(change: FileChange, new_mode: int) -> None:
     target = Path(os.path.realpath(change.path))
     mode = new_mode if change.old is None else stat.S_IMODE(target.stat().st_mode)
     # Replacing a file needs no right to write it, so its mode has to be honoured here.
     if change.old is not None and not (mode & stat.S_IWUSR and os.access(target, os.W_OK)):
         raise PermissionError(0, "Read-only file", str(change.path))
-    is_hosts = change.path.name.startswith("settings")  # zenify's own files get no backup
-    backup = undo_log.back_up(change.path, change.old) if is_hosts and change.old is not None else None
+    if change.path.name.startswith("settings") and change.old is not None:  # zenify's own files get no backup
+        undo_log.back_up(change.path, change.old)
     if change.new is None:
         _check_unchanged(change)
         target.unlink()
@@ -75,7 +76,6 @@ def _replace(change: FileChange, new_mode: int) -> str | None:
         target.parent.mkdir(parents=True, exist_ok=True)
         data = change.new.encode(errors="backslashreplace")
         files.write_atomic(str(target), data, mode, last_check=lambda: _check_unchanged(change))
-    return backup
 
 
 def _check_unchanged(change: FileChange) -> None:

@@ -33,10 +33,10 @@ class Problem(NamedTuple):
 
 def hooks_run(setup: Setup) -> bool:
     """Whether the plugin or some settings file has zenify's hooks, and nothing silences them."""
-    return bool(_wired_scopes(setup) or plugin.enabled_folder(setup)) and not any(of_hooks(setup))
+    return bool(wired_scopes(setup) or plugin.enabled_folder(setup)) and not any(of_hooks(setup))
 
 
-def _wired_scopes(setup: Setup) -> set[str]:
+def wired_scopes(setup: Setup) -> set[str]:
     return {layer.scope for layer in setup.layers if any(wiring.wired_hooks(layer.values))}
 
 
@@ -49,7 +49,7 @@ def of_hooks(setup: Setup) -> Iterator[Problem]:
     for layer, key, silenced in _switches(setup):
         if key == PLUGINS_ONLY and plugin.enabled_folder(setup):
             continue
-        if MANAGED not in _wired_scopes(setup) or (key, layer.scope) == ("disableAllHooks", MANAGED):
+        if MANAGED not in wired_scopes(setup) or (key, layer.scope) == ("disableAllHooks", MANAGED):
             yield _sets(layer, key, f"silences {silenced}")
 
 

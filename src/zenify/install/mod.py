@@ -21,8 +21,11 @@ from zenify.install.skill import SHARED_FILE
 NAME, HOOK = "zenify-fold", "fold"
 SINCE = (2, 1, 287)  # an older host ignores a mod
 CAPABILITIES = {"fold": SINCE, "recall": SINCE, "commands": SINCE, "notes": (2, 1, 339), "idle": (2, 1, 339)}
+CAPABILITIES |= {"light_start": SINCE, "keep_warm": CAPABILITIES["idle"]}
 # The manifest is written last and removed first, so the host never loads half a mod.
-RELAY, HOOKS_FILE, MANIFEST = FILES = ("hooks/register.js", "hooks/hooks.json", ".claude-plugin/plugin.json")
+MODULES = ("hooks/protocol.js", "hooks/machine.js", "hooks/statusline.js", "hooks/register.js")
+RELAY, HOOKS_FILE, MANIFEST = MODULES[-1], "hooks/hooks.json", ".claude-plugin/plugin.json"
+FILES = (*MODULES, HOOKS_FILE, MANIFEST)
 _COMMAND_LINE = re.compile(r"^const COMMAND = (.*?);?\r?$", re.MULTILINE)
 
 
@@ -32,14 +35,15 @@ def folder() -> Path:
 
 def contents() -> dict[str, bytes]:
     """The mod's files, as this installation would write them."""
-    relay = (Path(zenify.__file__).parent / "mod" / "register.js").read_text(encoding="utf-8")
+    sources = {name: Path(zenify.__file__).with_name("mod").joinpath(Path(name).name).read_bytes() for name in MODULES}
+    relay = sources[RELAY].decode()
     line = f"const COMMAND = {json.dumps([*wiring.fast_program(), 'hook', HOOK])};"
     manifest = {
         "name": NAME,
         "version": zenify.__version__,
-        "description": "Folds a full context into its record. `zenify auto off` removes it.",
+        "description": "Folds a full context into its record. `zenify uninstall` removes it.",
     }
-    return {
+    return sources | {
         RELAY: _COMMAND_LINE.sub(lambda _: line, relay, count=1).replace('"zenify.usage"', f'"{NAME}.usage"').encode(),
         HOOKS_FILE: b'{"modules": ["./register.js"]}\n',
         MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode(),
@@ -51,17 +55,17 @@ def _held(name: str) -> bytes | None:
 
 
 def is_installed() -> bool:
-    return all((folder() / name).is_file() for name in FILES)
+    return all((folder() / name).is_file() for name in (RELAY, HOOKS_FILE, MANIFEST))
 
 
 def is_wanted(fold: bool) -> bool:
-    """Whether a choice needs the copy in the skills folder."""
-    return fold and not plugin_home.checkout()
+    """Whether the copy in the skills folder is needed: to fold, or for `/znf` beside zenify's hooks."""
+    return not plugin_home.checkout() and (fold or bool(blockers.wired_scopes(Setup(Path.cwd()))))
 
 
 def speaks(protocol: int) -> bool:
     """Whether the installed copy can be answered."""
-    return b"const PROTOCOL = %d;" % protocol in (_held(RELAY) or b"")
+    return b"const PROTOCOL = %d;" % protocol in (_held(MODULES[0]) or b"")
 
 
 def is_present(setup: Setup) -> bool:
@@ -108,27 +112,23 @@ def _is_someone_elses() -> bool:
     return Fields.parse(_held(MANIFEST) or b"{}").text("name") not in ("", NAME)
 
 
-def write() -> bool:
-    """Write the mod, and return whether anything changed."""
+def write() -> None:
     if _is_someone_elses():
         raise ZenifyError(f"{folder()} holds another plugin")
     stale = {folder() / name: data for name, data in contents().items() if _held(name) != data}
     for file, data in stale.items():
         file.parent.mkdir(parents=True, exist_ok=True)
         files.write_atomic(str(file), data, SHARED_FILE)
-    return bool(stale)
 
 
-def remove() -> bool:
-    """Remove the mod, and return whether it was there. Any other file in its folder stays."""
+def remove() -> None:
+    """Any other file in its folder stays."""
     if not folder().is_dir() or _is_someone_elses():
-        return False
+        return
     ours = [folder() / name for name in reversed(FILES)]
-    was_there = any(map(Path.exists, ours))
     for file in ours:
         file.unlink(missing_ok=True)
         files.remove_leftovers(str(file))
     for holder in (*(file.parent for file in ours), folder(), folder().parent):
         with suppress(OSError):  # it holds something else
             holder.rmdir()
-    return was_there

@@ -111,17 +111,13 @@ def first_time() -> float | None:
     return min((saved.time for file in stored if file.is_file() for saved in _read(file)), default=None)
 
 
-def back_up(settings: Path, text: str) -> str:
-    """Save a backup, and return its path.
-
-    It goes into the private state folder, since settings can hold keys, and a project's folder gets committed.
-    """
+def back_up(settings: Path, text: str) -> None:
+    """It goes into the private state folder, since settings can hold keys, and a project's folder gets committed."""
     path = folders.state("backups", f"{settings.stem}-{fingerprint(text)[:12]}.json")
     files.make_private_folder(os.path.dirname(path))
     files.write_atomic(path, text.encode(), files.PRIVATE_FILE)
     with suppress(OSError):  # tidying must not stop the change
         _prune_backups(Path(path).parent)
-    return path
 
 
 def _prune_backups(folder: Path) -> None:

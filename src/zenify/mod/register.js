@@ -1,368 +1,362 @@
-// zenify's mod: a relay between Claude Code and `zenify hook fold`, which makes every decision. The relay compares an
-// agent's size with the numbers in its plan, so an ordinary request starts no process.
+// zenify's mod. This file talks to Claude Code and to `zenify hook fold`, and `machine.js` decides when.
 // Claude Code runs it in its own process, where only `$` reaches the outside.
+
+import { MAIN, START, agentIn, facts, step, verdict } from "./machine.js";
+import { PROTOCOL } from "./protocol.js";
+import { drawn, registerStatusline } from "./statusline.js";
 
 /** @type {string[] | null} An installer writes the command here. The plugin's copy finds its own. */
 const COMMAND = null;
-const PROTOCOL = 3;
 const TIMEOUT_MS = 10_000;
+const COMMAND_TIMEOUT_MS = 300_000;
 const NOTES_WAIT_MS = 30_000;
 const NOTES_TIMEOUT_MS = 120_000;
-const BEFORE_EXPIRY_MS = 30_000;
-const JUST_ARMED_MS = 5000;
-const REDRAW_MS = 2000;
-const LIFE_MS = { "5m": 300_000, "1h": 3_600_000 };
-const AFTER_SUMMARY = /\n+(?:If you need specific details from before compaction|Continue the conversation from where)/;
-const UNDO_ROW = /^znf undo: /;
+const SPARE_MS = 3000; // of a hook's own time, for all that follows a wait
+const ARMED_MS = 5000; // the longest that the variables stay lowered
+const SPAWN_MS = 250; // by when a command that was let through has started
+const CHARS_PER_TOKEN = 2.2;
+const MEDIA_TOKENS = 1500;
+const COMMIT = /\bgit\b[^\n;&|]*\scommit\b/;
+const CLOSING = /(?:\n\nIf you need specific details[^\n]*)?\n+Continue the conversation from where(?![^]*\nContinue the conv)/;
+const RESTATED = ["environment", "model", "language", "output_style_instructions", "nested_memory"];
 
-/** @typedef {any} Engine `$`, whose types Claude Code writes for each of its versions. */
-/** @typedef {Record<string, any>} Answer From `zenify hook fold`; `fold/` describes each. */
-/** @typedef {{role?: string, handle?: string, toolResults?: {text: string}[]}} Row */
-/** @typedef {($: Engine, e: any, next: (e: any) => any) => any} Hook */
-/** @typedef {((e: any) => any) & {signal?: AbortSignal}} Next */
-/** @typedef {($: Engine, e: any, next: Next) => Promise<any>} AsyncHook */
-/** @typedef {{at: number, asked: Promise<void>, stop: AbortController, isSettled?: boolean, text?: string}} Notes */
 /**
- * @typedef {object} Loop One agent's conversation.
- * @property {number} tokens Its size at the last response.
- * @property {number} [input] That size without the response itself.
- * @property {number} least It is not folded again below this size.
- * @property {Answer} [plan]
- * @property {Notes} [notes]
- * @property {string} [why] Why it is to be compacted at its next gap, other than for its size.
- * @property {string} [model]
- * @property {string} [plannedFor] The model that its plan was made for.
- * @property {number} [first] The size of its first request.
- * @property {number} [restored] The tokens that Claude Code restored at its last fold.
- * @property {boolean} [cachesForAnHour]
- * @property {boolean} [isFresh] It has had no response since it was compacted.
- * @property {boolean} [hasFailed] Its last request got no response.
- * @property {string} [record] What takes the place of the summary, while it is being folded.
- * @property {object} [mark] What zenify's hooks are told of its latest compaction, if that was the mod's.
- * @property {{opening: string, record: string, line: string, began: number}} [landing]
+ * @typedef {any} Engine `$`, whose types Claude Code writes for each of its versions.
+ * @typedef {((e: any) => any) & {signal?: AbortSignal, budget?: {remainingMs: number}}} Next
+ * @typedef {($: Engine, e: any, next: Next) => any} Hook
+ * @typedef {($: Engine, e: any, next: Next) => Promise<any>} AsyncHook
+ * @typedef {(event: string, matcherOrHook: Record<string, string | string[]> | Hook, hook?: Hook) => void} On
+ * @typedef {import("./protocol.js").Question} Question
+ * @typedef {import("./protocol.js").Fold} Fold
+ * @typedef {import("./protocol.js").Row} Row
+ *
+ * @typedef {object} Pending What is under way for one agent, which the machine cannot hold.
+ * @property {{cancel: () => void}} [timer]
+ * @property {{stop: AbortController, done?: Promise<void>}} [notes]
+ * @property {Fold} [fold] Its latest, of which zenify's hooks and the host's next rows need to know.
+ * @property {boolean} [isRestoring]
+ * @property {string} [withheld] Its instructions, if it was taken for a restoring request.
+ * @property {{opening: string, began: number}} [landing] The record has yet to take the summary's place.
  */
 
-/** @type {Map<string | undefined, Loop>} By the agent's id; the main agent has none. */
-const loops = new Map();
-/** @type {Set<string | undefined>} The agents that Claude Code has been made to compact. */
-const armed = new Set();
-/** @type {Record<string, any>} */
-const session = { armedAt: 0, warmUntil: 0 };
+let state = START;
+/** @type {Record<string, Pending>} */
+const pending = {};
+/** @type {Question & {session_id?: string, transcript_path?: string}} What every question says. */
+const about = { protocol: PROTOCOL, in_plugin: !COMMAND, renewals: 0 };
+/** @type {{program?: string[], stamp?: string, starting?: Promise<void>, model?: string, tool?: string,
+ *   deferred?: string[], hasStarted?: boolean, hasTasks?: boolean, offersClear?: boolean}} */
+const session = {};
+/** @type {{queue: Promise<void>, startedAt: number, closed?: Promise<void>, open?: () => void}} */
+const gate = { queue: Promise.resolve(), startedAt: 0 };
 
-/** @type {(id?: string) => Loop} */
-function loopOf(id) {
-  if (!loops.has(id)) loops.set(id, { tokens: 0, least: 0 });
-  return /** @type {Loop} */ (loops.get(id));
+const pendingOf = (/** @type {string} */ id) => (pending[id] ??= {});
+const mainPlan = () => agentIn(state, MAIN).plan ?? {};
+/** @type {(content: any) => number} */
+const tokensOf = (content) =>
+  Array.isArray(content)
+    ? content.reduce((sum, block) => sum + (block.source ? MEDIA_TOKENS : tokensOf(block.text)), 0)
+    : String(content ?? "").length / CHARS_PER_TOKEN;
+
+/** @type {($: Engine, id: string, event: {type: import("./machine.js").Event["type"]} & Record<string, any>) => Promise<void>} */
+async function send($, id, event) {
+  const [after, effects] = step(state, id, { now: Date.now(), ...event });
+  state = after;
+  for (const effect of effects) await perform($, id, effect);
 }
 
-/** @type {($: Engine) => Promise<string[]>} What starts zenify. Its first answer names a quicker way. */
-async function program($) {
+/** @type {($: Engine, id: string, effect: import("./machine.js").Effect) => Promise<unknown>} */
+async function perform($, id, effect) {
+  const own = pendingOf(id);
+  switch (effect.do) {
+    case "plan": return replan($, id);
+    case "lower": return lower($, id, effect.window, effect.percent);
+    case "restore": return restore($);
+    case "notes": return askForNotes($, id, effect.focus, effect.isAwaited);
+    case "abort": return own.notes?.stop.abort();
+    case "renew": return renew($, id, effect.prompt);
+    case "renewed": return id === MAIN && ask($, id, { ask: "renewed", until: effect.until });
+    case "say": return $.ui.log(effect.text);
+    case "report": return report($, id, effect.problem, effect.detail);
+    case "compact": return $.clock.after(1, () => compactNow($));
+    case "timer":
+      own.timer?.cancel();
+      own.timer = effect.at && $.clock.after(Math.max(effect.at - Date.now(), 1), () => wake($, id));
+  }
+}
+
+/** @type {($: Engine, id: string, question: Question, timeoutMs?: number) => Promise<any>} Empty on a failure. */
+async function ask($, id, question, timeoutMs = TIMEOUT_MS) {
   const root = $.plugin.root;
   const script = /^[a-z]:|^\\\\/i.test(root)
     ? ["powershell", "-NoProfile", "-File", `${root}/bin/zenify.ps1`]
     : ["/bin/sh", `${root}/bin/zenify`];
-  return COMMAND?.slice(0, -2) ?? session.program ?? script;
-}
-
-/** @type {($: Engine, question: object, timeoutMs?: number) => Promise<Answer>} Empty on a failure, which is logged. */
-async function ask($, question, timeoutMs = TIMEOUT_MS) {
-  const command = [...(await program($)), "hook", "fold"];
+  const command = COMMAND ?? [...(session.program ?? script), "hook", "fold"];
   try {
-    const identity = { session_id: await $.session.id(), ...session.identity, cwd: await $.session.root() };
-    const about = { protocol: PROTOCOL, in_plugin: !COMMAND, gets_events: session.getsEvents, choice: session.choice };
-    const host = { ...session.host, version: (await $.session.version()).version };
-    const stdin = JSON.stringify({ hook_event_name: "Fold", ...identity, ...about, host, ...question });
-    const done = await $.process.run(command, { stdin, timeoutMs, ...(armed.size && { env: session.ownValues }) });
+    const where = { hook_event_name: "Fold", session_id: await $.session.id(), cwd: await $.session.root() };
+    const agent = { agent_id: id, is_denied: state.isDenied, is_warm_stopped: state.isWarmStopped, ...facts(agentIn(state, id)) };
+    await passGate();
+    const done = await $.process.run(command, { stdin: JSON.stringify({ ...where, ...about, ...agent, ...question }), timeoutMs });
     if (done.exitCode) throw new Error(`exit code ${done.exitCode}: ${done.stderr}`);
     return { ...JSON.parse(done.stdout || "{}") };
   } catch (error) {
-    const stdin = JSON.stringify({ hook_event_name: "Fold", ask: "failed", error: String(error) });
-    await $.process.run(command, { stdin, timeoutMs: TIMEOUT_MS }).catch(() => {});
+    if (question.ask !== "report") await report($, id, "error", error);
     return {};
   }
 }
 
-/** @type {(id?: string) => object} */
-function facts(id) {
-  const { tokens, first, model, restored, cachesForAnHour } = loopOf(id);
-  return { agent_id: id, tokens, first, model, restored, hour: cachesForAnHour };
+/** @type {($: Engine, id: string, problem: string, detail?: unknown) => Promise<void>} Logs it, and may tell the user. */
+async function report($, id, problem, detail) {
+  const { text } = await ask($, id, { ask: "report", why: problem, words: String(detail ?? "") });
+  if (text) $.ui.log(text);
 }
 
 /** @type {($: Engine) => Promise<string>} Changes when any file that the plan depends on does. */
 async function stamp($) {
-  const paths = /** @type {string[]} */ (loopOf().plan?.watch ?? []);
-  const found = await Promise.all(paths.map((path) => $.fs.stat(path).catch(() => ({}))));
+  const found = await Promise.all((mainPlan().watch ?? []).map((path) => $.fs.stat(path).catch(() => ({}))));
   return found.map((file) => `${file.mtimeMs} ${file.size}`).join();
 }
 
-/** @type {($: Engine, id?: string, more?: object) => Promise<Answer>} */
-async function replan($, id, more) {
-  const loop = loopOf(id);
-  if (!id && !armed.size) {
-    const { window, breakdown = {} } = (await $.session.usage({ breakdown: "summary" }).catch(() => {}))?.context ?? {};
-    const { autoCompactThreshold: ceiling, isAutoCompactEnabled: enabled, modelLabel: label, model } = breakdown;
-    session.host = { window, ceiling, enabled, label, model };
+/** @type {($: Engine, id: string) => Promise<void>} If there is no answer, the plan before stays. */
+async function replan($, id) {
+  await passGate();
+  const { window, breakdown = {} } = (id === MAIN && (await $.session.usage({ breakdown: "summary" }).catch(() => {}))?.context) || {};
+  if (window) {
+    const { autoCompactThreshold: ceiling, isAutoCompactEnabled, model: host_model } = breakdown;
+    Object.assign(about, { window, ceiling, host_model, never_compacts: isAutoCompactEnabled === false });
   }
-  const [earlier, answer] = [loop.plan, await ask($, { ask: "plan", ...facts(id), ...more })];
-  const plan = answer.watch ? answer : (earlier ?? {});
-  Object.assign(loop, { plan, plannedFor: loop.model });
-  if (plan.line && plan.line !== earlier?.line) $.ui.log(plan.line);
-  if (id) return plan;
-  for (const [other, subagent] of loops) if (other) subagent.plan = undefined;
-  // With no answer there is no stamp, so the next prompt asks again.
+  about.version ??= (await $.session.version()).version;
+  /** @type {import("./protocol.js").Plan} */
+  const answer = await ask($, id, { ask: "plan" });
+  await send($, id, { type: "planned", plan: answer.watch ? answer : { ...agentIn(state, id).plan, tokens: 0 } });
+  if (id !== MAIN) return;
   Object.assign(session, { program: answer.program, stamp: answer.watch && (await stamp($)) });
+  const host = { ceiling: about.ceiling, model: about.host_model, label: breakdown.modelLabel };
+  Object.assign(drawn, { program: answer.draws ? answer.program : undefined, host });
+  // Tools cannot move once a request has been made, since that would break its cache.
+  if (!agentIn(state, MAIN).model && String(session.deferred) !== String(answer.deferred)) {
+    session.deferred = answer.deferred;
+    $.ui.invalidate("tool.describe");
+  }
   if (session.hasStarted) await offer($);
-  return plan;
 }
 
 /** @type {($: Engine) => Promise<void>} Claude Code takes no tool before `session.start`. */
 async function offer($) {
-  const { tool } = loopOf().plan ?? {};
-  if (tool) session.tool ??= (await $.tool.register(tool).catch(() => {}))?.tool;
-  redraw($);
+  if (mainPlan().tool) session.tool ??= (await $.tool.register(mainPlan().tool).catch(() => {}))?.tool;
+  if (drawn.program) $.ui.invalidate("ui.render");
 }
 
-/** @type {($: Engine, id?: string) => Promise<void>} Makes Claude Code compact before the agent's next request. */
-async function arm($, id) {
-  const isFirst = !armed.size;
-  armed.add(id);
-  if (!isFirst) return;
-  session.switching = Promise.resolve(session.switching).then(async () => {
-    session.own = [
-      await $.env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
-      await $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
-    ];
-    const [window = "", percent = ""] = session.own;
-    session.ownValues = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: window, CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: percent };
-    await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "100000");
-    await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "1");
+/** Whatever starts a process or reads the variables waits here while they are lowered. */
+async function passGate() {
+  while (gate.closed) await gate.closed;
+}
+
+/**
+ * Makes Claude Code compact before the agent's next request. The user's own values go into a variable too, so that a
+ * reloaded mod, or that of a client which was started meanwhile, can put them back.
+ * @type {($: Engine, id: string, window: number, percent?: number) => Promise<void>}
+ */
+async function lower($, id, window, percent) {
+  gate.closed = new Promise((resolve) => (gate.open = resolve));
+  const lowering = gate.queue.then(async () => {
+    const starting = gate.startedAt + SPAWN_MS - Date.now();
+    if (starting > 0) await $.clock.sleep(starting);
+    const own = [await $.env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"), await $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")];
+    const refusal =
+      (await $.env.set("ZENIFY_OWN_COMPACTION", JSON.stringify(own)))?.deny ??
+      (await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", String(window)))?.deny ??
+      (percent && (await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", String(percent)))?.deny);
+    if (refusal) throw new Error(refusal);
   });
-  await session.switching;
+  const [closed] = [gate.closed, (gate.queue = lowering.catch(() => {}))];
+  $.clock.after(ARMED_MS, () => gate.closed === closed && send($, id, { type: "lapsed" }));
+  await lowering.catch((error) => send($, id, { type: "denied", detail: error.message }));
 }
 
-/** @type {($: Engine, id?: string) => Promise<boolean>} Puts the user's own values back; says if it was armed. */
-async function disarm($, id) {
-  if (!armed.delete(id)) return false;
-  session.armedAt = Date.now();
-  if (armed.size) return true;
-  session.switching = session.switching.then(async () => {
-    await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", session.own[1]);
-    await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", session.own[0]);
-  });
-  await session.switching;
-  return true;
+/** @type {($: Engine) => Promise<void>} */
+async function restore($) {
+  const { open } = gate;
+  gate.queue = gate.queue.then(async () => {
+    const own = await $.env.get("ZENIFY_OWN_COMPACTION");
+    if (!own) return;
+    const [window, percent] = JSON.parse(own);
+    await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", percent ?? undefined).catch(() => {});
+    await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", window ?? undefined).catch(() => {});
+    await $.env.set("ZENIFY_OWN_COMPACTION", undefined);
+  }).catch(() => {});
+  await gate.queue;
+  if (gate.open === open) gate.closed = undefined;
+  open?.();
 }
 
-/** @type {(loop: Loop, limit: string) => boolean} */
-const isPast = (loop, limit) => loop.tokens >= Math.max(loop.plan?.[limit] ?? Infinity, loop.least);
-
-/** @type {($: Engine, id: string | undefined, purpose: string, usage?: object) => Promise<void>} No reply has it. */
-async function recordUsage($, id, purpose, usage) {
-  const { model = session.host?.model, cachesForAnHour } = loopOf(id);
-  if (!Object.values(usage ?? {}).some(Boolean)) return;
-  const data = { version: 1, purpose, model, ttl: cachesForAnHour ? "1h" : "5m", usage };
+/** @type {($: Engine, id: string, data: {purpose: string, usage?: object, notes?: string}) => Promise<void>} */
+async function appendRow($, id, data) {
+  const { model = about.host_model, cache } = agentIn(state, id);
+  const row = { version: 2, model, ttl: cache.isLong ? "1h" : "5m", ...data };
   // Claude Code accepts a row's name only if the call spells it out.
   await $.session
-    .append({ agentId: id, message: { type: "system", name: "zenify.usage", content: [], data } })
+    .append({ agentId: id || undefined, message: { type: "system", name: "zenify.usage", content: [], data: row } })
     .catch(() => {});
 }
 
-/** @type {($: Engine, id?: string) => void} It runs in the background, and from a timer, so Esc does not end it. */
-function askForNotes($, id) {
-  const loop = loopOf(id);
-  if (loop.notes || !loop.plan?.notes) return;
-  const request = { ...loop.plan.notes, from: { agentId: id }, timeoutMs: NOTES_TIMEOUT_MS };
-  const asked = new Promise((resolve) => $.clock.after(1, resolve)).then(async () => {
-    const reply = await $.model.complete(request, { signal: notes.stop.signal }).catch(() => ({}));
-    await recordUsage($, id, "notes", reply.usage);
-    Object.assign(notes, { isSettled: true, text: reply.text });
-  });
-  /** @type {Notes} */
-  const notes = (loop.notes = { at: Date.now(), asked, stop: new AbortController() });
+const isCounted = (/** @type {object | undefined} */ usage) => Object.values(usage ?? {}).some(Boolean);
+
+/**
+ * In the background they are asked for from a timer, so that Esc does not end the request. Inside a compaction they are
+ * awaited, which takes none of the hook's own time.
+ * @type {($: Engine, id: string, focus: string | undefined, isAwaited: boolean) => Promise<void>}
+ */
+async function askForNotes($, id, focus, isAwaited) {
+  const stop = new AbortController();
+  const request = async () => {
+    /** @type {import("./protocol.js").NotesRequest} */
+    const { prompt, ending = "", max_tokens: maxTokens } = await ask($, id, { ask: "notes", focus });
+    const [asked, sentAt] = [{ from: { agentId: id || undefined }, prompt, maxTokens, timeoutMs: NOTES_TIMEOUT_MS }, Date.now()];
+    const reply = await $.model.complete(asked, { signal: stop.signal }).catch((/** @type {Error} */ error) => ({ reason: error.message }));
+    const lines = (reply.text ?? "").trim().split("\n");
+    const text = lines.pop().replace(/[*_`.]/g, "").trim() === ending ? lines.join("\n").trim() : "";
+    const notes = stop.signal.aborted ? undefined : text;
+    if (notes || isCounted(reply.usage)) await appendRow($, id, { purpose: "notes", usage: reply.usage, notes });
+    const isInterrupted = reply.reason === "aborted" && Date.now() - sentAt < NOTES_TIMEOUT_MS;
+    const detail = reply.error ?? reply.reason ?? `the reply did not end in ${ending}`;
+    if (!stop.signal.aborted) await send($, id, { type: "noted", text, isInterrupted, detail, sentAt, usage: reply.usage });
+  };
+  const done = isAwaited ? request() : new Promise((resolve) => $.clock.after(1, () => resolve(request())));
+  pendingOf(id).notes = { stop, done };
+  if (isAwaited) await done;
 }
 
-/** @type {(loop: Loop) => void} Also ends a request that is still running, for which `claude -p` would wait. */
-function dropNotes(loop) {
-  loop.notes?.stop.abort();
-  loop.notes = undefined;
+/** @type {($: Engine, id: string, prompt: string) => Promise<void>} */
+async function renew($, id, prompt) {
+  const [asked, sentAt] = [{ from: { agentId: id || undefined }, prompt, maxTokens: 1, timeoutMs: NOTES_WAIT_MS }, Date.now()];
+  const { usage } = await $.model.complete(asked).catch(() => ({}));
+  about.renewals = (about.renewals ?? 0) + 1;
+  if (isCounted(usage)) await appendRow($, id, { purpose: "warm", usage });
+  await send($, id, { type: "renewed", usage, sentAt });
 }
 
-/** @type {($: Engine, id?: string) => Promise<void>} Between a round and the next request. */
-async function atGap($, id) {
-  const loop = loopOf(id);
-  if (isPast(loop, "notes_at")) askForNotes($, id);
-  const isReady = !loop.notes || loop.notes.isSettled || isPast(loop, "wait_at");
-  if (loop.why || (isPast(loop, "fold_at") && isReady)) await arm($, id);
+/** @type {($: Engine, id: string) => Promise<void>} */
+async function wake($, id) {
+  const isUsersTurn = (await $.session.info().catch(() => {}))?.state?.status === "waiting";
+  await send($, id, { type: "timer", isWaiting: !isUsersTurn && (agentIn(state, id).inTurn || session.hasTasks) });
 }
 
-/** @type {($: Engine) => void} Between turns. `$.session.compact()` would pass over this mod's own hook. */
-function compactNow($) {
-  $.clock.after(1, async () => {
-    const report = (/** @type {Error} */ error) => $.ui.log(`znf: ${error.message}`);
-    await $.command.run({ command: "compact" }).catch(report);
-    loopOf().why = undefined;
-  });
+/** @type {($: Engine) => Promise<void>} Between turns. `$.session.compact()` would pass over this mod's own hook. */
+async function compactNow($) {
+  await $.command.run({ command: "compact" }).catch((/** @type {Error} */ error) => $.ui.log(`znf: ${error.message}`));
+  await send($, MAIN, { type: "declined" });
 }
 
-/** @type {($: Engine, id: string | undefined, response: any) => Promise<void>} */
-async function afterResponse($, id, { usage, toolUses, stopReason }) {
-  const loop = loopOf(id);
-  loop.hasFailed = !usage;
-  if (!usage) return;
-  const input = usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
-  const cache = id ? undefined : (await $.session.usage()).promptCache;
-  loop.cachesForAnHour = cache ? cache.ttl === "1h" : loop.cachesForAnHour || usage.ephemeral_1h_input_tokens > 0;
-  Object.assign(loop, { input, tokens: input + usage.output_tokens, model: usage.model, first: loop.first ?? input });
-  if (loop.isFresh) Object.assign(loop, { isFresh: false, least: input + (loop.plan?.room ?? 0) });
-  const main = loopOf().plan;
-  const needsPlan = (!loop.plan || loop.plannedFor !== loop.model) && loop.tokens >= (id ? main?.plan_at : 0);
-  if (main?.acts && session.getsEvents && needsPlan) await replan($, id);
-  if (!isPast(loop, "notes_at")) dropNotes(loop); // they were for a break that is over, or another budget
-  else if (toolUses.length || (!id && session.isInteractive)) askForNotes($, id);
-  if (!id) watchCache($, cache);
-  if (stopReason === "max_tokens" && !toolUses.length) await atGap($, id);
-}
-
-/** @type {($: Engine, cache: any) => void} Asks for notes just before the cache expires, while they are cheap. */
-function watchCache($, cache) {
-  session.timer?.cancel();
-  Object.assign(session, { warmUntil: cache?.expiresAt ?? 0, isCold: false });
-  if (!cache?.isWarm || !session.isInteractive || !isPast(loopOf(), "cold_at")) return;
-  session.timer = $.clock.after(Math.max(cache.expiresAt - Date.now() - BEFORE_EXPIRY_MS, 1), async () => {
-    const loop = loopOf();
-    if (session.isWorking || loop.notes || Date.now() > cache.expiresAt || !isPast(loop, "cold_at")) return;
-    askForNotes($);
-    const { notes } = loopOf();
-    await notes?.asked;
-    if (!notes?.text) return;
-    // That request has renewed the cache, though Claude Code does not count it.
-    session.warmUntil = Math.max(session.warmUntil, notes.at + LIFE_MS[loop.cachesForAnHour ? "1h" : "5m"]);
-    await ask($, { ask: "renewed", until: session.warmUntil });
-  });
-}
-
-/** @type {($: Engine) => Promise<void>} `/rewind` fires no event, but changes which response is the last. */
-async function noticeRewind($) {
-  const [loop, { tokens = 0 }] = [loopOf(), (await $.session.usage()).context];
-  if (!loop.input || loop.input === tokens) return;
-  dropNotes(loop);
-  Object.assign(loop, { input: tokens, tokens, least: 0 });
-}
-
-/** @type {($: Engine, id?: string) => Promise<void>} If Claude Code declined to compact, `/znf` still gets its wish. */
-async function standDown($, id) {
-  if ((await disarm($, id)) && loopOf(id).why === "cold") loopOf(id).why = undefined;
-}
-
-/** @type {(loop: Loop, rows: Row[]) => boolean} Whether Claude Code asks only because another agent is due. */
-function isBystander(loop, rows) {
-  const lastReply = rows.findLastIndex((row) => row.role === "assistant");
-  const unsent = rows.slice(lastReply + 1).flatMap((row) => row.toolResults ?? []);
-  const tokens = loop.tokens + unsent.reduce((sum, result) => sum + result.text.length, 0) / 2;
-  const isOthersTurn = armed.size > 0 || Date.now() - session.armedAt < JUST_ARMED_MS;
-  const limit = loop.plan?.skip_below ?? loopOf().plan?.subagents_skip_below;
-  return isOthersTurn && !loop.hasFailed && tokens < limit;
+/** @type {($: Engine, id: string, calls?: any[], moment?: object) => Promise<void>} Before the agent's next request. */
+async function atGap($, id, calls = [], moment = {}) {
+  const results = calls.map((call) => ({ input: JSON.stringify(call.tool_input), tokens: tokensOf(call.tool_response) }));
+  await send($, id, { type: "worked", results });
+  while (gate.closed) await gate.closed;
+  await send($, id, { type: "gap", ...moment });
 }
 
 /** @type {AsyncHook} */
 async function compact($, e, next) {
-  const { agentId: id, trigger, instructions, messages } = e;
-  const [began, loop, isDue] = [Date.now(), loopOf(id), await disarm($, id)];
-  loop.mark = undefined;
-  const why = loop.why ?? (isDue ? "budget" : trigger);
-  if (trigger === "auto" && !isDue && isBystander(loop, messages)) return { skip: "another agent is being folded" };
-  if (!loopOf().plan?.acts && !loop.why) return next(e);
-  if (trigger === "precompute") return loop.plan?.is_held ? next(e) : { skip: "zenify folds instead" };
-  if (!loop.plan) await replan($, id);
-  if (trigger === "manual") await noticeRewind($);
-  if (!instructions && why !== "cold" && why !== "undo" && (loop.why || !loop.plan?.is_held)) askForNotes($, id);
-  if (loop.notes && !instructions) await Promise.race([loop.notes.asked, $.clock.sleep(NOTES_WAIT_MS).catch(() => {})]);
-  if (next.signal?.aborted) return { skip: "interrupted" };
-  const notes = loop.notes && { text: loop.notes.text, at: loop.notes.at };
-  const answer = await ask($, { ask: "fold", ...facts(id), trigger, instructions, messages, why, notes });
-  // If this compaction fails or is skipped, the next try waits until the agent has done some more work.
-  Object.assign(loop, { why: undefined, least: loop.tokens + (loop.plan?.retry_after ?? 0) });
-  if (answer.line && !answer.record) $.ui.log(answer.line);
-  if (answer.skip) return { skip: answer.skip };
-  if (why === "undo" && !answer.messages) return { skip: "the undo failed, and `zenify doctor` shows why" };
-  const own = new Map(messages.map((/** @type {Row} */ row) => [row.handle, row]));
-  const rows = (/** @type {Row[]} */ listed) => listed.map((row) => (row.handle ? own.get(row.handle) : row));
-  Object.assign(loop, { record: answer.record, mark: answer.mark && { ...answer.mark, id: `${began}` } });
-  const summarise = async (/** @type {unknown} */ error) => {
-    if (next.signal?.aborted) throw error;
-    Object.assign(loop, { record: undefined, mark: undefined });
-    await ask($, { ask: "failed", error: String(error) });
-    return next(e);
-  };
+  const [id, { trigger, instructions: focus }] = [e.agentId ?? MAIN, e];
+  const unsent = e.messages.slice(e.messages.findLastIndex((/** @type {Row} */ row) => row.role === "assistant") + 1);
+  const size = tokensOf(unsent.flatMap((/** @type {Row} */ row) => row.toolResults ?? [row]));
+  const who = verdict(state, id, { trigger, unsent: size, now: Date.now() });
+  if (who === "skip") return { skip: "zenify folds at another moment" };
+  if (trigger === "precompute") return next(e);
+  pendingOf(id).fold = undefined;
+  let outcome = "interrupted";
   try {
-    const done = answer.record
-      ? await next({ ...e, instructions: answer.instructions, messages: rows(answer.restore) }).catch(summarise)
-      : answer.messages ? { messages: rows(answer.messages) } : await next(e);
-    if (done.skip) return done;
-    Object.assign(loop, { input: 0, tokens: 0, least: 0, isFresh: true, plannedFor: undefined });
-    dropNotes(loop);
-    if (!id) watchCache($, undefined);
-    if (!loop.record) return done;
-    await recordUsage($, id, "restore", done.usage);
-    loop.restored = answer.restored;
-    loop.landing = { opening: done.messages[0].text.slice(0, 40), record: answer.record, line: answer.line, began };
-    const returned = new Map(done.messages.map((/** @type {Row} */ row) => [row.handle, row]));
-    const kept = answer.keep.map((/** @type {string} */ handle) => returned.get(handle) ?? own.get(handle));
-    return { ...done, messages: [done.messages[0], ...kept] };
+    await send($, id, { type: "compacting", trigger, focus: who === "ours" ? focus : undefined });
+    const began = Date.now();
+    const fold = who === "ours" ? await decide($, id, e, next) : {};
+    if (next.signal?.aborted) return { skip: "interrupted" };
+    if (fold.line && !fold.record) $.ui.log(fold.line);
+    const summarise = () => next({ ...e, instructions: agentIn(state, id).wish?.focus ?? focus });
+    const done = fold.skip ? { skip: fold.skip } : await (fold.record ? replace($, e, next, fold, began, summarise) : summarise());
+    outcome = !done.skip ? "restarted" : fold.skip || who === "host" ? "skipped" : "blocked";
+    return done;
   } finally {
-    loop.record = undefined;
+    await send($, id, { type: "compacted", outcome, seen: pendingOf(id).fold?.seen });
   }
 }
 
-/** @type {AsyncHook} The record takes the summary's place, before Claude Code's own words. Then it is announced. */
+/** @type {($: Engine, id: string, e: any, next: Next) => Promise<Fold>} Gets the notes, and then Python's answer. */
+async function decide($, id, e, next) {
+  if (agentIn(state, id).notes.phase === "asking") {
+    const patience = Math.min(NOTES_WAIT_MS, (next.budget?.remainingMs ?? Infinity) - SPARE_MS);
+    await Promise.race([pendingOf(id).notes?.done, $.clock.sleep(Math.max(patience, 1)).catch(() => {})]);
+  }
+  if (!next.signal?.aborted) await send($, id, { type: "waited" });
+  const { why, notes, wish } = agentIn(state, id);
+  if (next.signal?.aborted || (notes.phase === "asking" && why !== "undo")) return { skip: "the notes are on their way" };
+  /** @type {Fold} */
+  const fold = await ask($, id, { ask: "fold", why, focus: wish?.focus, notes: notes.text, notes_at: notes.at, messages: e.messages });
+  return why === "undo" && !fold.record ? { skip: "the undo failed, and `zenify doctor` shows why", ...fold } : fold;
+}
+
+/**
+ * The host's own compaction runs over a few short rows, so that it restores skills and listings in its own words.
+ * @type {($: Engine, e: any, next: Next, fold: Fold, began: number, summarise: () => any) => Promise<any>}
+ */
+async function replace($, e, next, fold, began, summarise) {
+  const [id, own] = [e.agentId ?? MAIN, pendingOf(e.agentId ?? MAIN)];
+  /** @type {(listed: Row[] | undefined, known: Row[]) => Row[]} The host honours a handle only on its unchanged row. */
+  const rows = (listed = [], known) => listed.map((row) => known.findLast(({ handle }) => handle && handle === row.handle) ?? row);
+  own.fold = { ...fold, mark: { ...fold.mark, id: String(began) } };
+  let done;
+  try {
+    own.isRestoring = true;
+    done = await next({ ...e, instructions: fold.instructions, messages: rows(fold.restore, e.messages) });
+    own.isRestoring = false;
+  } catch (error) {
+    Object.assign(own, { fold: undefined, isRestoring: false });
+    if (next.signal?.aborted) throw error;
+    await report($, id, "error", error);
+    return agentIn(state, id).why === "undo" ? { skip: "the undo failed, and `zenify doctor` shows why" } : summarise();
+  }
+  if (done.skip) {
+    own.fold = undefined;
+    return done;
+  }
+  if (isCounted(done.usage)) await appendRow($, id, { purpose: "restore", usage: done.usage });
+  own.landing = { opening: done.messages[0].text.slice(0, 40), began };
+  return { ...done, messages: [done.messages[0], ...rows(fold.keep, [...e.messages, ...done.messages])] };
+}
+
+/** @type {AsyncHook} The record takes the summary's place, before Claude Code's own closing words. Then it is announced. */
 async function land($, e, next) {
-  const loop = loopOf(e.agentId);
+  const { fold, landing } = pendingOf(e.agentId ?? MAIN);
   const summary = e.message.content.map((/** @type {{text?: string}} */ block) => block.text ?? "").join("");
-  if (!loop.landing || !summary.startsWith(loop.landing.opening)) return next(e);
-  const { record, line, began } = loop.landing;
-  loop.landing = undefined;
-  const closing = summary.search(AFTER_SUMMARY);
-  const text = record + (closing < 0 ? "" : summary.slice(closing));
+  if (!fold || !landing || !summary.startsWith(landing.opening)) return next(e);
+  pendingOf(e.agentId ?? MAIN).landing = undefined;
+  const closing = summary.search(CLOSING);
+  const text = `${fold.record}${closing < 0 ? "" : summary.slice(closing)}\n\n${fold.restated}`.trim();
   const stored = await next({ ...e, message: { ...e.message, content: [{ type: "text", text }] } });
-  $.ui.log(line.replace("{seconds}", ((Date.now() - began) / 1000).toFixed(1)));
+  if (fold.line) $.ui.log(fold.line.replace("{seconds}", ((Date.now() - landing.began) / 1000).toFixed(1)));
   return stored;
 }
 
-/** @type {($: Engine, id?: string) => Promise<void>} If the summary's row never came by, the record follows it. */
+/** @type {($: Engine, id: string) => Promise<void>} Should the host not do as it was measured to, nothing is lost. */
 async function rescue($, id) {
-  const { landing } = loopOf(id);
-  if (!landing) return;
-  loopOf(id).landing = undefined;
-  await $.session.append({ agentId: id, message: { type: "user", content: [{ type: "text", text: landing.record }] } });
-  await ask($, { ask: "failed", error: "Claude Code stored a fold's summary without asking the mod" });
+  const { fold, landing, withheld } = pendingOf(id);
+  const text = [withheld, landing && fold?.record].filter(Boolean).join("\n\n");
+  if (!text) return;
+  Object.assign(pendingOf(id), { landing: undefined, withheld: undefined });
+  await $.session.append({ agentId: id || undefined, message: { type: "user", content: [{ type: "text", text }] } });
+  if (landing) await report($, id, "error", "Claude Code stored a fold's summary without asking the mod");
 }
 
-/** @type {($: Engine) => void} Only the plugin draws a statusline, and only for a user who has none. */
-function redraw($) {
-  if (!loopOf().plan?.draws || !session.isInteractive || session.drawing) return;
-  session.drawing = $.clock.after(Math.max((session.drawnAt ?? 0) + REDRAW_MS - Date.now(), 1), async () => {
-    Object.assign(session, { drawing: undefined, drawnAt: Date.now() });
-    const usage = await $.session.usage();
-    const status = { session_id: await $.session.id(), cwd: await $.session.root(), host: session.host, usage };
-    const env = { COLUMNS: String(session.columns ?? "") };
-    const init = { stdin: JSON.stringify(status), env, timeoutMs: TIMEOUT_MS };
-    const done = await $.process.run([...(await program($)), "observe", "statusline"], init).catch(() => ({}));
-    session.status = done.stdout?.trimEnd();
-    $.ui.invalidate("ui.render");
-    session.staleness?.cancel();
-    const { isWarm, expiresAt } = usage.promptCache ?? {};
-    if (isWarm) session.staleness = $.clock.after(Math.max(expiresAt - Date.now(), 1) + 1000, () => redraw($));
-  });
-}
+/** @type {(result: any) => boolean} */
+const goesOn = (result) => !result?.block && !result?.preventContinuation;
 
-/** @param {(event: string, matcherOrHook: Record<string, string> | Hook, hook?: Hook) => void} on */
+/** @param {On} on */
 export function register(on) {
   on("session.start", async ($, e, next) => {
-    session.isInteractive = e.isInteractive;
-    const argumentHint = "[show | fold | hold | undo | budget 300k | on | off]";
+    const argumentHint = "[why | cost | show | fold | hold | undo | budget 300k | on | off]";
     const description = "zenify: this session's budget and folds";
     await $.command.register({ name: "znf", description, argumentHint, immediate: true }).catch(() => {});
-    await (session.starting ??= replan($));
+    await (session.starting ??= restore($).then(() => replan($, MAIN)));
     session.hasStarted = true;
     await offer($);
     return next(e);
@@ -370,100 +364,143 @@ export function register(on) {
 
   // zenify's own hooks learn from `znf` what the mod does, with no stored state.
   on("classic.SessionStart", async ($, e, next) => {
-    if (e.source === "compact") return next({ ...e, znf: loopOf(e.agent_id).mark });
-    const identity = { session_id: e.session_id, transcript_path: e.transcript_path };
-    const earlier = session.starting;
-    session.starting = Promise.resolve(earlier).then(() => {
-      session.timer?.cancel();
-      dropNotes(loopOf());
-      Object.assign(session, { identity, getsEvents: true, choice: undefined, warmUntil: 0 });
-      loops.set(undefined, { tokens: e.context_tokens ?? 0, least: 0 });
-      return replan($, undefined, { cold: e.prompt_cache_likely_expired });
+    if (e.source === "compact") return next({ ...e, znf: pendingOf(e.agent_id ?? MAIN).fold?.mark });
+    session.starting = (session.starting ?? restore($)).then(() => {
+      const { session_id, transcript_path, context_tokens: tokens, prompt_cache_likely_expired: isCold } = e;
+      Object.assign(about, { session_id, transcript_path, gets_events: true, choice: undefined, renewals: 0 });
+      pendingOf(MAIN).fold = undefined;
+      return send($, MAIN, { type: "began", tokens, isCold });
     });
-    const plan = await session.starting;
-    session.isCold = plan.folds_cold;
-    return next(plan.acts ? { ...e, znf: { acts: true, folds_cold: plan.folds_cold } } : e);
+    await session.starting;
+    const { acts, cold_at = Infinity, takes_notes, has_notes } = mainPlan();
+    return next(acts ? { ...e, znf: { acts, folds_cold: e.context_tokens >= cold_at && (has_notes || !takes_notes) } } : e);
   });
-  on("classic.PreCompact", ($, e, next) => next({ ...e, znf: loopOf(e.agent_id).mark }));
+
+  on("classic.PreCompact", ($, e, next) => next({ ...e, znf: pendingOf(e.agent_id ?? MAIN).fold?.mark }));
+
   on("classic.PostCompact", ($, e, next) =>
-    next({ ...e, compact_summary: loopOf(e.agent_id).record ?? e.compact_summary }));
+    next({ ...e, compact_summary: pendingOf(e.agent_id ?? MAIN).fold?.record ?? e.compact_summary }));
 
   on("classic.UserPromptSubmit", async ($, e, next) => {
-    const [result, loop, hadEvents] = [await next(e), loopOf(), session.getsEvents];
-    session.getsEvents = true;
-    if (!hadEvents || session.stamp !== (await stamp($))) await replan($);
-    if (session.isWorking || result?.block) return result;
-    await noticeRewind($);
-    const isCold = session.isCold || (session.warmUntil > 0 && Date.now() > session.warmUntil);
-    if (isCold && isPast(loop, "cold_at")) loop.why ??= "cold";
-    if (loop.why || loop.model) await (loop.why ? arm($) : atGap($));
+    const [result, hadEvents] = [await next(e), about.gets_events];
+    about.gets_events = true;
+    session.offersClear ||= /^\/(zenify:)?znf-handoff\b/.test(e.prompt);
+    if (!hadEvents || session.stamp !== (await stamp($))) await replan($, MAIN);
+    const isSwitched = Boolean(session.model) && session.model !== (await $.session.model());
+    if (goesOn(result) && !agentIn(state, MAIN).inTurn) await atGap($, MAIN, [], { isBreak: true, isSwitched });
     return result;
   });
+
+  on("classic.PostToolUse", async (_, e, next) => {
+    const result = await next(e);
+    session.offersClear ||= result?.additionalContext?.some((/** @type {string} */ said) => /^znf meter:.*\/clear/s.test(said));
+    return result;
+  });
+
   on("classic.PostToolBatch", async ($, e, next) => {
     const result = await next(e);
-    await atGap($, e.agent_id);
+    const isBreak = e.tool_calls.some((/** @type {any} */ call) =>
+      COMMIT.test(call.tool_input?.command) && !/^(?:Error: )?Exit code|denied|doesn't want/.test(String(call.tool_response).slice(0, 200)));
+    if (goesOn(result)) await atGap($, e.agent_id ?? MAIN, e.tool_calls, { isBreak });
     return result;
   });
+
   on("classic.Stop", async ($, e, next) => {
     const result = await next(e);
-    if (result?.block) await atGap($);
+    session.hasTasks = e.background_tasks?.length > 0;
+    if (result?.block) await atGap($, MAIN);
+    return result;
+  });
+
+  on("tool.run", { tool: ["Bash", "PowerShell"] }, async (_, e, next) => {
+    await passGate();
+    gate.startedAt = Date.now();
+    const result = await next(e);
+    if (Object.keys(state.agents).length < 2) gate.startedAt = 0; // no other agent's command can be starting
     return result;
   });
 
   on("turn.step", async function* ($, e, next) {
-    await standDown($, e.agentId);
-    if (!e.agentId) session.isWorking = true;
-    await rescue($, e.agentId);
+    const id = e.agentId ?? MAIN;
+    await send($, id, { type: "sent" });
+    await rescue($, id);
+    if (id === MAIN) session.model = await $.session.model();
     const response = yield* next(e);
-    await afterResponse($, e.agentId, response);
+    const { usage, serverToolUses, stopReason, toolUses } = response;
+    const ttl = id === MAIN ? (await $.session.usage()).promptCache?.ttl : undefined;
+    const isLong = ttl ? ttl === "1h" : usage?.ephemeral_1h_input_tokens > 0 || undefined;
+    await send($, id, { type: "answered", usage, isSummed: serverToolUses?.length > 0, isLong });
+    if (stopReason === "max_tokens" && !toolUses.length) await atGap($, id);
     return response;
   });
+
   on("turn.complete", async ($, e, next) => {
-    const loop = loopOf(e.agentId);
-    await standDown($, e.agentId);
-    if ((e.agentId || !session.isInteractive) && !loop.notes?.isSettled) dropNotes(loop);
-    if (!e.agentId) session.isWorking = false;
-    if (!e.agentId && loop.why) compactNow($);
+    await send($, e.agentId ?? MAIN, { type: "ended" });
+    if (e.agentId) delete pending[e.agentId];
+    else if (session.offersClear) {
+      session.offersClear = false;
+      $.clock.after(1, () => $.prompt.suggest({ text: "/clear" }).catch(() => {}));
+    }
     return next(e);
   });
+
+  // The transcript shows a rewind only once a row has followed it.
+  on("session.load", async ($, e, next) => {
+    const result = await next(e);
+    if (!e.id || !e.messages || result.skip) return result;
+    await send($, MAIN, { type: "rewound", tokens: (await $.session.usage()).context.tokens ?? 0 });
+    await appendRow($, MAIN, { purpose: "rewind" });
+    return result;
+  });
+
   on("session.end", async ($, e, next) => {
-    await Promise.all([...armed].map((id) => disarm($, id)));
-    if (e.reason === "unload" && loopOf().plan?.acts) await ask($, { ask: "unloaded" });
+    await Promise.all(Object.keys(state.agents).map((id) => send($, id, { type: "closed" })));
+    if (e.reason === "unload" && mainPlan().acts) await ask($, MAIN, { ask: "unloaded" });
     return next(e);
   });
 
   on("session.compact", compact);
   on("session.append", { door: "compaction" }, land);
 
-  on("tool.call", async ($, e, next) => {
-    if (!session.tool || e.tool !== session.tool) return next(e);
-    const { text } = await ask($, { ask: "recall", query: e.query, page: e.page }, 6 * TIMEOUT_MS);
+  // A fold restates these at once, and the host's own copies come a request later.
+  on("prompt.attachment", { type: RESTATED }, async (_, e, next) => {
+    const result = await next(e);
+    return result.text && pendingOf(e.agentId ?? MAIN).fold?.restated?.includes(result.text) ? { text: null } : result;
+  });
+
+  // The restoring request, which the host makes as an agent that it does not list, has no use for CLAUDE.md.
+  on("prompt.attachment", { type: "instructions" }, async ($, e, next) => {
+    const result = await next(e);
+    if (!e.agentId || e.agentId in state.agents || !Object.values(pending).some((own) => own.isRestoring)) return result;
+    if ((await $.agent.list()).some((/** @type {{id: string}} */ agent) => agent.id === e.agentId)) return result;
+    pendingOf(e.agentId).withheld = result.text;
+    return { text: null };
+  });
+
+  on("tool.describe", async (_, e, next) => {
+    const described = await next(e);
+    return session.deferred?.includes(e.tool) ? { ...described, isDeferred: true } : described;
+  });
+
+  on("tool.call", { tool: ["mcp__zenify__recall", "mcp__zenify-fold__recall"] }, async ($, e, next) => {
+    if (e.tool !== session.tool) return next(e);
+    const { text } = await ask($, MAIN, { ask: "recall", words: e.query, page: e.page }, COMMAND_TIMEOUT_MS);
     return { result: text ?? "znf recall: the search failed. `zenify doctor` shows why." };
   });
 
   on("command.run", { command: "znf" }, async ($, e, next) => {
     await session.starting;
-    if (loopOf().plan?.yields) return next(e);
-    const answer = await ask($, { ask: "command", ...facts(), words: e.args, is_working: session.isWorking });
-    if ("choice" in answer) session.choice = answer.choice;
-    if (answer.replan) await replan($);
-    if (answer.why) loopOf().why = answer.why;
-    if (answer.why && !session.isWorking) compactNow($);
-    const text = answer.text ?? "zenify did not answer. `zenify doctor` shows why.";
-    if (!session.isWorking) return { text, isTextDisplayOnly: true };
-    for (const line of text.split("\n")) $.ui.log(line); // a command's own text would wait for the turn's end
+    if (mainPlan().yields) return next(e);
+    /** @type {import("./protocol.js").Said} */
+    const said = await ask($, MAIN, { ask: "command", words: e.args }, COMMAND_TIMEOUT_MS);
+    if ("choice" in said) about.choice = said.choice;
+    if (said.replan) await replan($, MAIN);
+    if (said.why) await send($, MAIN, { type: "wished", why: said.why, focus: said.focus });
+    const text = said.text ?? "zenify did not answer. `zenify doctor` shows why.";
+    if (!agentIn(state, MAIN).inTurn) return { text, isTextDisplayOnly: true };
+    for (const line of text.split("\n")) if (!line.startsWith("```")) $.ui.log(line); // its own text would wait for the turn's end
     return {};
   });
 
-  on("session.measure", ($, e, next) => {
-    redraw($);
-    return next(e);
-  });
-  on("ui.render", { component: "StatusLine" }, ($, e, next) => {
-    session.columns = e.props.columns - 4;
-    const isOurs = loopOf().plan?.draws && session.status && !e.props.text;
-    return next(isOurs ? { ...e, props: { ...e.props, text: session.status } } : e);
-  });
-  on("ui.render", { component: "UserMessage" }, ($, e, next) =>
-    UNDO_ROW.test(e.props.text) && !e.props.isExpanded ? $.ui.resolve(e).Box({}) : next(e));
+  registerStatusline(on);
 }

@@ -15,7 +15,6 @@ RESUME_SKILL, HANDOFF_SKILL = "/znf-resume", "/znf-handoff"
 MAX_SESSIONS = 200
 # How much is read whole of this session and of the one before. The work has moved on from any earlier ones.
 WHOLE_BYTES = (tail.WHOLE_BYTES, 1_000_000)
-UNDO_BYTES = (tail.KEPT_BYTES,) * 2
 FOLD_OPENING = "znf fold:"
 
 # Every digest names its session, so the transcript that was given it says by itself what it continues.

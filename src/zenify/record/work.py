@@ -5,17 +5,23 @@ import re
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from zenify.core import git
 from zenify.host import repository, tools
 from zenify.host.transcript import orders
-from zenify.host.transcript.events import MAIN, Attachment, Call, Event, HostText, Prompt, Reply, Result
+from zenify.host.transcript.events import MAIN, Attachment, Call, Event, FoldRequest, HostText, Prompt, Reply, Result
 from zenify.record import chain, ledger
 from zenify.record.chain import Chain
 
 GIT_SECONDS = 1
 REDIRECTION = r"(?:>|\btee(?: -a)?) ?"
 NAMING_MESSAGES = 20  # the agent names its ledger shortly before a restart
+
+
+class Notes(NamedTuple):
+    text: str = ""
+    time: float = 0  # when they were asked for
 
 
 class Work:
@@ -56,6 +62,15 @@ class Work:
                 found[event] = "after interrupting you"
             before = event
         return found
+
+    def unused_notes(self) -> Notes:
+        """Notes that the mod stored, and that no reply has followed."""
+        latest = max([event.time for event in self.events if type(event) is Reply], default=0)
+        stored = [event for event in self.events if type(event) is FoldRequest and event.notes and event.time >= latest]
+        return Notes(stored[-1].notes, stored[-1].time) if stored else Notes()
+
+    def running_requests(self) -> list[Prompt]:
+        return self.requests[-6:]
 
     def unanswered(self) -> list[Event]:
         """The events after the last reply."""

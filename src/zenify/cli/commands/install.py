@@ -7,15 +7,16 @@ from pathlib import Path
 
 import click
 
-from zenify.auto import survey, switch, wording
+from zenify.auto import stored, survey, switch, wording
 from zenify.auto.restart import Choice
+from zenify.auto.survey import Survey
 from zenify.cli import install_options, output
 from zenify.core import files, plugin_home, programs
 from zenify.core.errors import ZenifyError
-from zenify.host import events, shell
+from zenify.host import shell
 from zenify.host.settings.setup import MANAGED, Setup, layer_of
 from zenify.host.transcript import recent
-from zenify.install import apply, blockers, merge, plan, plugin, skill, smoke_test, wiring
+from zenify.install import apply, blockers, merge, mod, plan, plugin, skill, smoke_test, wiring
 
 
 @click.command("install")
@@ -50,18 +51,36 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
     _add_skills(scope, workspace, dry_run)
     if change.kept_statusline:
         _explain_statusline(change, scope)
-    silenced = _silenced(workspace)
+    silenced, lines = _silenced(workspace), []
     if not dry_run and not silenced:
-        _try_out(change, scope)
-    if with_auto or (earlier and earlier.fold and wording.mod_change(wanted=True)):  # an upgrade renews the mod
-        output.say("")
-        output.say("\n".join(wording.turn_on(choice, dry_run)))
-    elif not earlier and not dry_run and not silenced:
-        output.say(
-            f"\nTo keep the context under budget without being asked, run `{wiring.command_line('auto', 'on')}`."
-        )
+        lines.append(_try_out(change, scope))
+    _write_mod(scope, dry_run)
+    if with_auto or (earlier and stored.load().count("window") != Survey().supposing(choice)[1].window):
+        lines += [line for line in wording.turn_on(choice, dry_run) if line != wording.LIVE]
     if silenced:
-        output.say(f"\n{silenced}")
+        lines.append(silenced)
+    elif not dry_run:
+        lines.append(_next_step(is_on=with_auto or bool(earlier)))
+    output.say("\n".join(lines))
+
+
+def _write_mod(scope: str, dry_run: bool) -> None:
+    """It brings `/znf`, and adds nothing to a request while auto is off. The plugin has its own."""
+    if scope != "user" and not mod.is_installed():
+        return
+    try:
+        if dry_run and wording.mod_change(wanted=True) == "write":
+            output.say(f"Would write the mod that folds, {mod.folder()}")
+        elif not dry_run:
+            mod.write() if mod.is_wanted(fold=True) else mod.remove()
+    except (OSError, ZenifyError) as error:
+        output.say(f"Could not write the mod, so there is no /znf: {error}")
+
+
+def _next_step(is_on: bool) -> str:
+    if is_on:
+        return "Next: start Claude Code, and work as usual. `claude --continue` keeps a conversation."
+    return f"Auto is off. Next: `{wiring.typed_line('auto', 'on')}` keeps every session small without asking."
 
 
 def _check_file(change: plan.FileChange, scope: str) -> None:
@@ -85,7 +104,7 @@ def _silenced(workspace: Path) -> str:
 
 def _write(change: plan.FileChange, scope: str, planner: Callable[[], plan.FileChange]) -> plan.FileChange:
     try:
-        change, backup = apply.carry_out(planner, skill.SHARED_FILE if plan.is_plain(scope) else files.PRIVATE_FILE)
+        change = apply.carry_out(planner, skill.SHARED_FILE if plan.is_plain(scope) else files.PRIVATE_FILE)
     except OSError as error:
         snippet = wiring.settings(plan.is_plain(scope))
         if change.kept_statusline:
@@ -98,7 +117,7 @@ def _write(change: plan.FileChange, scope: str, planner: Callable[[], plan.FileC
         output.say(f"{change.path} is up to date.")
     else:
         what = "zenify's statusline" if plugin_home.checkout() else "zenify"
-        output.say(f"Wired {what} into {change.path}" + (f"\nThe old file is kept as {backup}" if backup else ""))
+        output.say(f"Wired {what} into {change.path}")
     return change
 
 
@@ -134,7 +153,7 @@ def _explain_statusline(change: plan.FileChange, scope: str) -> None:
     )
 
 
-def _try_out(change: plan.FileChange, scope: str) -> None:
+def _try_out(change: plan.FileChange, scope: str) -> str:
     plain = plan.is_plain(scope)
     if plain:
         missing = "" if programs.find("zenify") else " It is not on yours yet."
@@ -142,19 +161,13 @@ def _try_out(change: plan.FileChange, scope: str) -> None:
     lines = {name: wiring.command(name, plain) for name in (*wiring.WIRED, wiring.STATUSLINE)}
     if not change.kept_statusline:
         lines[wiring.STATUSLINE] = merge.parsed(change.new).child("statusLine").text("command")
-    folder, answers = os.path.dirname(sys.executable) if plain else "", {}
+    folder = os.path.dirname(sys.executable) if plain else ""
     for name, line in lines.items():
         if plugin_home.checkout() and name in wiring.WIRED:
-            answers[name] = plugin.answer(name, Path(plugin_home.checkout()))
-            continue
-        answers[name] = smoke_test.answer_in_shell(
-            name, line, wiring.Ours(name, wiring.fast_program(), "").argv, folder
-        )
+            plugin.answer(name, Path(plugin_home.checkout()))
+        else:
+            smoke_test.answer_in_shell(name, line, wiring.Ours(name, wiring.fast_program(), "").argv, folder)
     if not smoke_test.has_shell():
-        output.say(f"\n{smoke_test.NO_SHELL}, so they were tried without a shell.")
-    output.say(
-        f"\nEvery hook answered. A denial looks like this:\n  {answers['read-guard']}\n"
-        f"and the statusline like this:\n  {click.unstyle(answers[wiring.STATUSLINE])}\n"
-        f"The hand-off across /clear needs Claude Code {events.CLIENT_KNOWN_SINCE} or later.\n"
-        f"To let the agent recall from before a /clear without asking, allow `Bash({wiring.program()} recall *)`."
-    )
+        output.say(f"{smoke_test.NO_SHELL}, so they were tried without a shell.")
+    statusline = "" if change.kept_statusline else ", the statusline"
+    return f"On: the read-guard, the meter{statusline} and the hand-off across /clear. Every hook answered."

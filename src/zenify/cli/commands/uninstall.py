@@ -1,3 +1,5 @@
+import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -5,10 +7,11 @@ import click
 
 from zenify.auto import survey, switch, wording
 from zenify.cli import install_options, output
+from zenify.core import folders, plugin_home
 from zenify.core.errors import ZenifyError
 from zenify.host import paths
 from zenify.host.settings.setup import Setup
-from zenify.install import apply, merge, plan, plugin, skill
+from zenify.install import apply, merge, mod, plan, plugin, skill
 from zenify.reports.tune import tuned
 
 
@@ -38,8 +41,15 @@ def command(scope: str, dry_run: bool) -> None:
             _write(change, lambda: plan.uninstall(scope, workspace))
             if failed := skill.follow_settings(scope, workspace):
                 output.say(install_options.failed_skills("remove", failed))
+            _remove_mod(scope)
     for line in tuned.restore_config(dry_run) if scope == "user" else ():
         output.say(line)
+    _say_where_it_stays(scope, workspace, change)
+    if scope == "user" and not dry_run:
+        _say_what_is_left()
+
+
+def _say_where_it_stays(scope: str, workspace: Path, change: plan.FileChange) -> None:
     for other in paths.SCOPES:
         if paths.settings_file(other, workspace) != change.path and merge.has_ours(plan.settings_of(other, workspace)):
             output.say(f"It is still in the {other} settings: `zenify uninstall --scope {other}` removes it there.")
@@ -49,9 +59,32 @@ def command(scope: str, dry_run: bool) -> None:
         output.say(f"The plugin's hooks and skills stay until you type `{plugin.REMOVE}` in Claude Code.")
 
 
+def _remove_mod(scope: str) -> None:
+    try:
+        if scope == "user" or not mod.is_wanted(fold=bool(survey.chosen())):
+            mod.remove()
+    except OSError as error:
+        output.say(
+            f"Could not remove the mod ({error.filename}: {error.strerror}); put that right, and run this again."
+        )
+
+
+def _say_what_is_left() -> None:
+    own = Path(sys.prefix) if sys.prefix != sys.base_prefix and not plugin_home.checkout() else None
+    link = Path.home() / ".local/bin/zenify"
+    left = {
+        folders.state(): "counts, the reports' index and backups of your settings",
+        folders.config_file(): "your configuration",
+        own: "the program; remove it as you installed it",
+        link: "the command",
+    }
+    lines = [f"  {path}: {what}" for path, what in left.items() if path and os.path.exists(path)]
+    output.say("\n".join(["Left behind, and safe to delete:", *lines] if lines else []))
+
+
 def _end_auto() -> None:
     try:
-        change = switch.turn_off()
+        change = switch.turn_off(keeps_mod=True)
     except OSError as error:  # the rest can still be removed
         output.say(f"Could not turn auto off ({error.filename}: {error.strerror}); put that right, and run this again.")
     else:
@@ -60,7 +93,7 @@ def _end_auto() -> None:
 
 def _write(change: plan.FileChange, planner: Callable[[], plan.FileChange]) -> None:
     try:
-        done, _ = apply.carry_out(planner)
+        done = apply.carry_out(planner)
     except OSError as error:
         output.say(apply.diff(change))
         raise ZenifyError(f"{error.filename}: {error.strerror}. Make the change above by hand") from error

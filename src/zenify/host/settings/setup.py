@@ -48,7 +48,7 @@ class Setup:
         self.project = self.repository.main if self.repository else folder  # worktrees share its memory and approvals
         self.layers = [read_layer(scope, path) for path, scope in self._files().items()]  # the strongest is last
         remote = read_layer(MANAGED, paths.config_folder() / REMOTE_FILE)
-        if remote.values.raw and self._uses_anthropics_api():  # it takes the place of the managed files
+        if remote.values.raw and self.uses_anthropics_api():  # it takes the place of the managed files
             self.layers = [*(layer for layer in self.layers if layer.scope != MANAGED), remote]
         self.state = read_layer("user", state_file())
         self.project_state = self.state.values.child("projects").child(paths.as_host_spells(self.project.as_posix()))
@@ -60,7 +60,7 @@ class Setup:
             found.setdefault(paths.settings_file(scope, folder), scope)
         return found | dict.fromkeys([managed[0], *sorted(managed[1:])], MANAGED)
 
-    def _uses_anthropics_api(self) -> bool:
+    def uses_anthropics_api(self) -> bool:
         url = self.variable("ANTHROPIC_BASE_URL")[0]
         return (not url or "//api.anthropic.com" in url) and not any(map(self.is_on, PROVIDER_VARIABLES))
 

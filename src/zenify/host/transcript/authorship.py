@@ -22,6 +22,7 @@ REFUSAL_OPENING = "The user doesn't want to proceed"
 REFUSAL_WORDS = "the user said:\n"
 REFUSAL_TAIL = "\n\nNote: The user's next message"
 FOLD_OPENING = "znf fold: the conversation so far was replaced"
+UNDO_OPENING = "znf undo: the last fold was taken back."
 SUMMARY_OPENING = "This session is being continued from a previous conversation"
 SUMMARY_CLOSING = re.compile(
     r"\n+(?:If you need specific details from before compaction|Continue the conversation from wh)"
@@ -29,6 +30,7 @@ SUMMARY_CLOSING = re.compile(
 SUMMARY_HEADING = "\nSummary:\n"
 PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
 
+_OURS = re.compile(f"^(?:{FOLD_OPENING}|{UNDO_OPENING})", re.MULTILINE)
 _ANY_OPENING = tuple(OPENINGS)
 
 
@@ -87,8 +89,8 @@ def refusal(result: str) -> str:
 
 def folds_record(summary: str) -> str:
     """A fold puts its record in the place of the host's summary. This is empty for a real summary."""
-    lead, opening, rest = f"\n{summary}".partition(f"\n{FOLD_OPENING}")
-    return opening[1:] + rest if SUMMARY_HEADING not in lead else ""
+    found = _OURS.search(summary)
+    return summary[found.start() :] if found and SUMMARY_HEADING not in summary[: found.start()] else ""
 
 
 def without_hosts_closing(record: str) -> str:

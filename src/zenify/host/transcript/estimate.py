@@ -17,6 +17,16 @@ def context_tokens(path: str, model: str, after: int, tokens_there: int) -> int 
 
     The result is None if the only request without counts is one empty reply, which is too little to go by.
     """
+    estimated, unreported = _count(path, model, after, tokens_there)
+    return estimated if after or unreported > 1 else None
+
+
+def of_whole(path: str, model: str) -> int:
+    """The last request's size where that is recorded, as it is for the last of several passes; else the estimate."""
+    return _count(path, model, 0, 0)[0]
+
+
+def _count(path: str, model: str, after: int, tokens_there: int) -> tuple[int, int]:
     known, chars, unreported = tokens_there, 0, 0
     for event in tail.read(path, READ_SECONDS, after=after).events:
         if type(event) is Compaction:
@@ -34,4 +44,4 @@ def context_tokens(path: str, model: str, after: int, tokens_there: int) -> int 
             known += IMAGE_TOKENS * len(event.media or ()) if isinstance(event, Result) else 0
         elif isinstance(event, Prompt | HostText):
             chars += event.chars + tokens.plain_chars(event.text, model) - len(event.text)
-    return known + tokens.of_text(chars, model) if after or unreported > 1 else None
+    return known + tokens.of_text(chars, model), unreported

@@ -38,11 +38,6 @@ def opened(part: Raw | Fields) -> Fields:
     return Fields.parse(bytes(part)) if len(part) > len("null") else Fields(None)
 
 
-def tools_found(record: Fields) -> list[str]:
-    """The names of the tools that a ToolSearch call found, given the record of its result."""
-    return [name for name in record.items("matches") if isinstance(name, str)]
-
-
 class About:
     """Facts about a transcript as a whole, which are filled in as it is read."""
 
@@ -191,11 +186,6 @@ class Result(Event):
         return self.record.child("task").text("id")
 
     @property
-    def loaded(self) -> list[str]:
-        """The tools that a search for tools found."""
-        return tools_found(self.record)
-
-    @property
     def background_task(self) -> str:
         """The id of the task that the call left running. A subagent's entries have no record, and so give none."""
         record = self.record
@@ -286,11 +276,6 @@ class Attachment(HostText):
         return opened(self._data).text("planFilePath")
 
     @property
-    def skills(self) -> list[str]:
-        """The texts of the skills that the host restored after its summary."""
-        return [skill.text("content") for skill in opened(self._data).children("skills")]
-
-    @property
     def data(self) -> Fields:
         """The attachment's raw fields, which only this package's other modules may read."""
         return opened(self._data)
@@ -315,12 +300,12 @@ class Compaction(Event):
 
 
 class FoldRequest(Event):
-    """A request of a fold, which no reply records. `purpose` is `notes`, or `restore` for the small one of the host."""
+    """A request of the mod's, which no reply records. `purpose` is `notes`, `warm`, or `restore` for the host's."""
 
-    __slots__ = ("counts", "purpose")
+    __slots__ = ("counts", "notes", "purpose")
 
-    def __init__(self, stamp: Stamp, purpose: str, counts: Counts) -> None:
-        self.stamp, self.purpose, self.counts = stamp, purpose, counts
+    def __init__(self, stamp: Stamp, purpose: str, counts: Counts, notes: str) -> None:
+        self.stamp, self.purpose, self.counts, self.notes = stamp, purpose, counts, notes
 
 
 class Rewind(Event):

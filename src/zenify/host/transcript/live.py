@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zenify.core.fields import Fields
 from zenify.host.transcript import authorship
-from zenify.host.transcript.events import MAIN, Call, Event, HostText, Prompt, Reply, Result, Stamp, tools_found
+from zenify.host.transcript.events import MAIN, Call, Event, HostText, Prompt, Reply, Result, Stamp
 
 _MEDIA_MARKS = re.compile(r"\A(?:\[(?:image|document)\](?:\n|\Z))+")
 
@@ -15,15 +15,12 @@ class ToolUse(NamedTuple):
     call_id: str
     tool: str
     input: Fields
-    chars: int
 
 
 class Outcome(NamedTuple):
     call_id: str
     text: str
     failed: bool
-    images: int
-    loaded: list[str]
     record: Fields
 
 
@@ -33,14 +30,6 @@ class Row(NamedTuple):
     uses: list[ToolUse]
     outcomes: list[Outcome]
     handle: str  # stands for the host's own message, with its thinking, media and attachments
-
-    @property
-    def chars(self) -> int:
-        return (
-            len(self.text)
-            + sum([use.chars for use in self.uses])
-            + sum([len(outcome.text) for outcome in self.outcomes])
-        )
 
     @property
     def all_text(self) -> str:
@@ -65,24 +54,15 @@ def rows(given: list[object]) -> list[Row]:
 
 
 def _row(raw: Fields) -> Row:
-    uses = [
-        ToolUse(use.text("tool_use_id"), use.text("tool"), use.child("input"), len(str(use.child("input").raw)))
-        for use in raw.children("toolUses")
+    uses = [ToolUse(use.text("tool_use_id"), use.text("tool"), use.child("input")) for use in raw.children("toolUses")]
+    outcomes = [
+        Outcome(got.text("tool_use_id"), got.text("text"), got.flag("isError"), got.child("result"))
+        for got in raw.children("toolResults")
     ]
-    outcomes = list(map(_outcome, raw.children("toolResults")))
     identified = all(use.call_id and use.tool for use in uses) and all(outcome.call_id for outcome in outcomes)
     if raw.text("role") not in ("user", "assistant") or not isinstance(raw.raw.get("text"), str) or not identified:
         raise ValueError(f"the mod was given a message of an unknown shape, with {', '.join(raw.raw) or 'no keys'}")
     return Row(raw.text("role"), raw.text("text"), uses, outcomes, raw.text("handle"))
-
-
-def _outcome(raw: Fields) -> Outcome:
-    record = raw.child("result")
-    images = sum([part.text("type") == "image" for part in [record, *raw.children("result")]]) or record.flag("isImage")
-    if "result" not in raw.raw and not raw.text("text"):  # a subagent's rows have no record
-        images = 1
-    loaded = tools_found(record)
-    return Outcome(raw.text("tool_use_id"), raw.text("text"), raw.flag("isError"), images, loaded, record)
 
 
 def message(role: str, text: str, uses: Iterable[ToolUse] = (), outcomes: Iterable[Outcome] = ()) -> dict[str, object]:

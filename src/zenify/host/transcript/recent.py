@@ -26,7 +26,7 @@ class Recent(NamedTuple):
 
 
 def sessions(workspace: Path) -> Recent:
-    everywhere, here = _latest_anywhere(), _latest(paths.project_folder(workspace).glob("*.jsonl"))
+    everywhere, here = latest_anywhere(), _latest(paths.project_folder(workspace).glob("*.jsonl"))
     replies = filter(None, map(transcript.latest_reply, here + everywhere))
     return Recent(
         _newest_version(everywhere),
@@ -37,18 +37,18 @@ def sessions(workspace: Path) -> Recent:
 
 
 def host_version() -> tuple[int, ...]:
-    return _newest_version(_latest_anywhere())
+    return _newest_version(latest_anywhere())
 
 
 def _newest_version(files: list[str]) -> tuple[int, ...]:
     return next(filter(None, map(version_in, files)), ())
 
 
-def _latest_anywhere() -> list[str]:
-    return _latest(paths.projects_folder().glob("*/*.jsonl"))
+def latest_anywhere(most: int = SESSIONS) -> list[str]:
+    return _latest(paths.projects_folder().glob("*/*.jsonl"), most)
 
 
-def _latest(found: Iterable[Path]) -> list[str]:
+def _latest(found: Iterable[Path], most: int = SESSIONS) -> list[str]:
     """The latest transcripts by their own timestamps, since copying a history changes the files' times.
 
     No timestamp is later than its file's time, so the search stops at the first file that is too old.
@@ -60,9 +60,9 @@ def _latest(found: Iterable[Path]) -> list[str]:
                 written[str(path)] = os.path.getmtime(path)
     latest: list[tuple[float, float, str]] = []
     for file in sorted(written, key=written.__getitem__, reverse=True):
-        if len(latest) == SESSIONS and latest[-1][0] >= written[file]:
+        if len(latest) == most and latest[-1][0] >= written[file]:
             break
-        latest = sorted([*latest, (seconds(_last(file, "timestamp")), written[file], file)], reverse=True)[:SESSIONS]
+        latest = sorted([*latest, (seconds(_last(file, "timestamp")), written[file], file)], reverse=True)[:most]
     return [file for *_, file in latest]
 
 

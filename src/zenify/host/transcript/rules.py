@@ -253,7 +253,11 @@ class Conversation:
             return self._rewind(entry, entry.parent_uuid)
         if entry.subtype == "informational" and (row := opened(entry.plugin_row)).text("name") in USAGE_ROWS:
             data = row.child("data")
-            request = FoldRequest(self._stamp(entry), data.text("purpose"), counting.of_mods_row(data))
+            if data.text("purpose") == "rewind":  # the mod writes a row then, so that the file shows it at once
+                return [] if self._is_repeat(entry) else self._rewind(entry, entry.parent_uuid)
+            request = FoldRequest(
+                self._stamp(entry), data.text("purpose"), counting.of_mods_row(data), data.text("notes")
+            )
             return [] if self._is_repeat(entry) else [request]
         if entry.subtype != "compact_boundary" or self._is_repeat(entry):
             return []

@@ -127,13 +127,12 @@ def first_prompt(path: str) -> str:
 
 
 def tools_offered(path: str) -> list[str]:
-    """The names of the tools that the file's agent was last sent. It is empty if the host does not record them."""
+    """The names of the tools that the file's agent last had in view. It is empty if the host does not record them."""
     ends = (transcript.lines_backward(path), transcript.lines_forward(path))
     for line in chain(*(islice(lines, SHAPE_LINES) for lines in ends)):
-        if rules.SHAPE.encode() in line[:HEAD_BYTES]:
-            names = [tool.text("name") for tool in Fields.parse(line).child("shape").children("tools")]
-            if names:  # a side request, as for a title, has none
-                return names
+        is_shape = rules.SHAPE.encode() in line[:HEAD_BYTES]
+        if is_shape and (offered := Fields.parse(line).child("shape").children("tools")):  # a title's request has none
+            return [tool.text("name") for tool in offered if not tool.flag("defer_loading")]
     return []
 
 

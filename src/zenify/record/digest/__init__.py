@@ -13,8 +13,7 @@ from zenify.host.transcript.events import Event
 from zenify.install import wiring
 from zenify.record import chain, quoting
 from zenify.record.digest import allocator, notes, standing, story
-from zenify.record.digest.notes import Notes
-from zenify.record.work import Work
+from zenify.record.work import Notes, Work
 
 GUIDE_SHARE = 1 / 3  # in a smaller budget the guide would crowd out the request
 

@@ -1,11 +1,9 @@
 """The agent's own notes: what it found out and decided in private, which no transcript holds."""
 
-from typing import NamedTuple
-
 from zenify.record import chain, quoting
 from zenify.record.digest import prose
 from zenify.record.digest.allocator import Prose, Section
-from zenify.record.work import Work
+from zenify.record.work import Notes, Work
 
 REQUEST = (
     "znf notes: your context is about to be replaced by a record that keeps the user's messages, your recent messages "
@@ -20,12 +18,12 @@ REQUEST = (
 HEADING = quoting.HEADING.format("Your own notes, {}")
 FRESH, EARLIER = "written just before the story's last steps", "from an earlier fold; the story has gone on since"
 ENDING = "(End of your notes.)"
+LAST_LINE = "END OF NOTES"
 FRESH_WORTH, EARLIER_WORTH = 400, 20
 
 
-class Notes(NamedTuple):
-    text: str = ""
-    time: float = 0  # when they were asked for
+def request(work: Work, budget: int, focus: str) -> str:
+    return f"{REQUEST} {focus} End with a last line {LAST_LINE}"
 
 
 def section(work: Work, fresh: Notes, budget: int) -> Section:

@@ -12,10 +12,9 @@ from zenify.record import quoting, references
 from zenify.record.digest import happenings, messages, requests, steps
 from zenify.record.digest.allocator import Part, Section
 from zenify.record.digest.messages import AgentMessage
-from zenify.record.digest.notes import Notes
 from zenify.record.digest.requests import RequestPart
 from zenify.record.digest.scene import TURN_AGE, Scene
-from zenify.record.work import Work
+from zenify.record.work import Notes, Work
 
 HEADING = quoting.HEADING.format("The story, oldest first: » {}, « you, · your steps")
 RUNNING, ENDED = "(That last turn is still running.)", "(That last turn has ended.)"

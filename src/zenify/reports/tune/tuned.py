@@ -21,7 +21,7 @@ def change_settings(edits: list[SettingsEdit], done: str, dry_run: bool) -> list
     """Edit the user's settings, and return what to tell them. `done` starts that line, as in `Turned them off`."""
     if dry_run:
         return [apply.diff(_plan_settings(edits))]
-    change, _ = apply.carry_out(lambda: _plan_settings(edits))
+    change = apply.carry_out(lambda: _plan_settings(edits))
     return [f"{done} in {change.path}. That applies from the next start of Claude Code."]
 
 
