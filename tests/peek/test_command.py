@@ -43,7 +43,7 @@ def test_the_default_budget_holds_in_any_locale(box):
 def test_only_a_line_feed_ends_a_line_and_controls_are_escaped(box):
     path = box.write("a\x1b.log", "a\rb\x0cc\u2028d\n\x1b[31mneedle caf".encode() + b"\xe9\n")
     assert box.zenify("peek", path, "--find", "needle").stdout.split("\n") == [
-        "a\\x1b.log: 27B with bytes that are not UTF-8, 2 lines; matches: needle 1",
+        "a\\x1b.log: 27B, 2 lines; matches: needle 1",
         "1\ta\\rb\\x0cc\\u2028d",
         "2\t\\x1b[31mneedle caf\ufffd",
         "",
@@ -155,21 +155,3 @@ def test_a_pattern_that_would_never_end_is_given_up(monkeypatch):
     monkeypatch.setattr(patterns, "STEP_SECONDS", 0.05)
     with pytest.raises(ZenifyError, match="too slow"):
         patterns.search(Source(io.BytesIO(b"a" * 99), 1000), re.compile("(a+)+b"), 1)
-
-
-@pytest.mark.parametrize(
-    "appended",
-    ["José\n".encode("latin-1"), "José\r\n".encode("utf-16"), "the Jose\r\n".encode("utf-16-le")],
-    ids=["Latin-1", "UTF-16", "unmarked UTF-16"],
-)
-@pytest.mark.parametrize("lines", [2, 200_000])
-def test_no_match_says_where_the_file_stops_being_utf8(box, appended, lines):
-    shown = box.zenify("peek", box.write("a.log", b"all well\n" * lines + appended), "--find", "José,Jose").stdout
-    assert f"part of the file is not UTF-8 (first in line {lines + 1:,})" in shown.partition("\n")[0]
-
-
-def test_only_a_mixed_file_is_called_mixed(box):
-    assert "not UTF-8" not in peeking.view("模" * 700_000, "a.log", "absent")  # a block ends inside a character
-    marked = "all is well here\r\n".encode("utf-16")
-    assert "a part that is not" not in peeking.view(marked, "a.log", "absent")
-    assert "a part that is not" in peeking.view(marked + b"then the shell wrote\n", "a.log", "shell")

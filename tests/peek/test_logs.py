@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import peeking
-from zenify.peek import encoding, logs
+from zenify.peek import logs
 
 FRAMES = [f'  File "app/step{depth}.py", line {depth}, in run' for depth in range(30)]
 TRACEBACK = ["Traceback (most recent call last):", *FRAMES, "KeyError: 'tenant'"]
@@ -21,7 +21,6 @@ def test_a_log_with_nuls_near_its_start_is_text(nuls, before):
     assert "served request 0" in overview
     assert "request 19999" in overview
     assert overview.count("NULs]") <= 2
-    assert "not UTF-8" not in overview
     assert "WARN the needle" in peeking.view(content, "app.log", "needle")
 
 
@@ -85,10 +84,3 @@ def test_lines_are_numbered_alike_whether_short_or_long(width):
     assert "9001\tERROR the needle" in peeking.view(content, "app.log")
     assert peeking.view(content, "app.log", "needle").startswith("app.log, 10,000 lines;")
     assert "9001\tERROR the needle" in peeking.view(content, "app.log", "needle")
-
-
-@pytest.mark.parametrize(("rest", "foreign"), [(b"\xa9", False), (b"", True)])
-def test_a_character_that_two_reads_share_is_judged_whole(rest, foreign):
-    content = b"\n" * (encoding.DECODED_BYTES - 1) + b"\xc3" + rest + b"\n" * encoding.DECODED_BYTES + b"\xc3\xa9"
-    shown = peeking.view(content, "app.log", "needle")
-    assert (f"first in line {encoding.DECODED_BYTES:,})" in shown) == foreign

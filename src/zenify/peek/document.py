@@ -10,7 +10,6 @@ from zenify.core import text
 from zenify.peek import diffs, logs, structure
 from zenify.peek.code_syntax import CODE
 from zenify.peek.data_syntax import HEADINGS, KEYS, SECTIONS
-from zenify.peek.encoding import SNIFFED_BYTES
 from zenify.peek.source import Source, SourceRow
 from zenify.peek.structure import Definition
 from zenify.peek.syntax import Syntax
@@ -35,9 +34,7 @@ class Document:
     def __init__(self, name: str, source: Source, readable: bool = True) -> None:
         """`readable` is False if Read cannot open the file, because it came through a pipe or was packed."""
         self.source, self.readable = source, readable
-        self.foreign_line = 0  # the first line that is not UTF-8, if any
-        start = source.past_nuls(0) if source.size else 0
-        head = source.read(start, start + SNIFFED_BYTES).decode("utf-8-sig", errors="replace")
+        head = source.head.decode("utf-8-sig", errors="replace")
         self.suffix = os.path.splitext(_ROTATED.sub("", name.lower()))[1]
         self.stamped = logs.is_stamped(head)
         self.kind = _kind(self.suffix, head, self.stamped)

@@ -2,15 +2,20 @@
 
 import codecs
 import os
+import re
 from typing import BinaryIO
 
 from zenify.core import text
 from zenify.core.errors import ZenifyError
-from zenify.peek import encoding, overview, search
+from zenify.peek import overview, search
 from zenify.peek.document import Document
 from zenify.peek.inputs import Copy
 from zenify.peek.source import Source
 from zenify.peek.terms import Query
+
+BINARY_SHARE = 0.05  # more control bytes than this mean binary; packed data has twice it, and text almost none
+_CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_UNMARKED_UTF16 = re.compile(rb"(?:[^\0]\0){4}")
 
 
 def view(file: BinaryIO, title: str, query: Query | None, budget: int) -> list[str]:
@@ -18,27 +23,28 @@ def view(file: BinaryIO, title: str, query: Query | None, budget: int) -> list[s
     file.seek(0)
     if not file.read(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return _view_utf8(file, title, query, budget, readable)
-    mixed = encoding.holds_single_byte_lines(Source(file, budget))
-    title += " of UTF-16 with a part that is not, and so cannot be searched" if mixed else " of UTF-16"
     file.seek(0)
     with Copy(file.name) as copy:
         recoded = copy.fill(codecs.EncodedFile(file, "utf-8", "utf-16", errors="replace").read)
-        return _view_utf8(recoded, title + copy.shortfall, query, budget, readable)
+        return _view_utf8(recoded, f"{title} of UTF-16{copy.shortfall}", query, budget, readable)
 
 
 def _view_utf8(file: BinaryIO, title: str, query: Query | None, budget: int, readable: bool) -> list[str]:
     source = Source(file, budget)
-    head = source.read(0, encoding.SNIFFED_BYTES)
-    if not head:
+    if not source.size:
         return [f"{title}, {text.plural(0, 'line')}: the file is empty"]
-    if encoding.is_binary(source):
+    if _is_binary(source.head):
         raise ZenifyError(
             f"{file.name} is binary, or text in neither UTF-8 nor marked UTF-16; unpack or convert it first"
         )
-    if b"\r" in head[:-1] and b"\n" not in head:
+    if b"\r" in source.head[:-1] and b"\n" not in source.head:
         title += " with CR line ends, which Read does not count"
     document = Document(os.path.basename(file.name), source, readable)
-    document.foreign_line = encoding.first_foreign_line(source)
-    if document.foreign_line:
-        title += " with bytes that are not UTF-8"
     return search.view(document, title, query, budget) if query else overview.view(document, title, budget)
+
+
+def _is_binary(head: bytes) -> bool:
+    """NULs alone prove nothing, since a crash leaves them in a log."""
+    rest = head.replace(b"\0", b"")
+    is_odd = not rest or len(_CONTROL.findall(rest)) > len(rest) * BINARY_SHARE or _UNMARKED_UTF16.match(head)
+    return b"\0" in head and bool(is_odd)

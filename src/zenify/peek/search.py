@@ -15,6 +15,7 @@ CONTEXT_LINES = 2  # on each side of a mention
 CONTEXT_PIECES = 6  # on each side of a match in a long line
 WHOLE_ENTRIES = 2  # this many of a log's best matches get their whole entry before the rest get a line
 MATCH_CHARS = 20  # about the least a match takes to print, which bounds how many are worth keeping
+PATTERN_SIGNS = (".*", ".+", "\\", "[", "^", "$")
 NAMED, SIMILAR, MENTIONED = range(3)
 
 
@@ -24,7 +25,9 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
     found = patterns.search(source, query.pattern, most) if query.pattern else matches.search(source, query, most)
     fits = {} if query.pattern else terms.fits(document.definitions, query)
     if not found.matches and not fits:
-        notice = f"No match for {text.shorten(query.phrase, 60)}{_caveat(document, query)}"
+        notice = f"No match for {text.shorten(query.phrase, 60)}"
+        if not query.pattern and any(sign in query.phrase for sign in PATTERN_SIGNS):
+            notice += ". For a pattern, use --regex"
         return [notice, *overview.view(document, title, min(budget - len(notice) - 1, budget // 4))]
 
     heading = text.shorten(_heading(title, found), budget // 5 + 1)
@@ -46,14 +49,6 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
         _take_entries(excerpt, document, others[:WHOLE_ENTRIES])
     _share_out(excerpt, leaders, list(regions.values()), mentions, len(query.terms))
     return [heading, *excerpt.lines()]
-
-
-def _caveat(document: Document, query: terms.Query) -> str:
-    """A remark for a search that found nothing, if there is a reason why it may have missed a match."""
-    if document.foreign_line:
-        return f", but part of the file is not UTF-8 (first in line {document.foreign_line:,}); convert it with iconv"
-    looks_like_pattern = any(sign in query.phrase for sign in (".*", ".+", "\\", "[", "^", "$"))
-    return ". For a pattern, use --regex" if looks_like_pattern and not query.pattern else ""
 
 
 def _take_entries(excerpt: Excerpt, document: Document, best: list[matches.Match]) -> None:

@@ -11,6 +11,7 @@ from zenify.core.text import printable
 
 BLOCK_BYTES = 1_000_000  # what a pass over the file holds at once
 STEP_BYTES = 16_000  # what a search for a line's end reads at once; most end in the first
+HEAD_BYTES = 8_000  # enough to tell what kind of text a file holds
 WHOLE_LINE_BYTES = 2_000  # a longer line is data or minified code, and is shown in pieces
 PIECE_BYTES = 120
 PROBED_BYTES = 2_000  # enough to tell how long the lines of a block are
@@ -40,6 +41,8 @@ class Source:
         self.size = file.seek(0, 2)  # a log that grows meanwhile is seen as it was now
         self.whole_line_bytes = min(WHOLE_LINE_BYTES, budget // 2)
         self.piece_bytes = max(min(PIECE_BYTES, budget // 8), 8)  # at least two of the longest characters
+        start = self.past_nuls(0) if self.size else 0  # a log that was truncated under its writer starts with NULs
+        self.head = self.read(start, start + HEAD_BYTES)
 
     def read(self, start: int, end: int) -> bytes:
         self.file.seek(start)
