@@ -42,10 +42,8 @@ class Document:
         if source.size <= OUTLINED_BYTES and self.kind in ("diff", "text"):  # logs and tables define nothing
             data = source.read(0, source.size)
             content = data.decode("utf-8-sig", errors="replace")
-            if self.kind == "diff":
-                self.definitions = diffs.definitions(content)
-            else:
-                self.definitions = structure.definitions(content, _syntax(self.suffix, content))
+            syntax = diffs.DIFF if self.kind == "diff" else _syntax(self.suffix, content)
+            self.definitions = structure.definitions(content, syntax)
             self._starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
 
     @property

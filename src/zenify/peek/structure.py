@@ -1,6 +1,7 @@
 """A file's definitions, by one method: a line opens one, and it lasts while the lines below lie deeper."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from zenify.peek.syntax import BODY, HEADER_CHARS, Kind, Syntax
@@ -46,15 +47,16 @@ def definitions(text: str, syntax: Syntax) -> list[Definition]:
         parent = around[-1] if around else None
         opening = syntax.opening(lines, index, last) if len(around) < MAX_DEPTH else None
         if opening and _belongs(opening.kind, parent):
-            header = _header(lines, index, last)
-            found.append(Definition(*opening, header, index + 1, last + 1, _lead(lines, index) + 1, parent))
+            header = opening.header or _header(lines, index, last)
+            lead = _lead(lines, index) if syntax.has_comments else index
+            found.append(Definition(opening.name, opening.kind, header, index + 1, last + 1, lead + 1, parent))
             around.append(found[-1])
             if parent:
                 parent.members.append(found[-1])
     return found
 
 
-def _blocks(lines: list[str], depths: list[int | None], syntax: Syntax) -> dict[int, int]:
+def _blocks(lines: list[str], depths: Iterable[int | None], syntax: Syntax) -> dict[int, int]:
     """For each line that could open a block, the index of the block's last line."""
     lasts: dict[int, int] = {}
     opened: list[tuple[int, int]] = []
