@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 
 from zenify.peek.excerpt import alternate, from_both_ends
-from zenify.peek.source import Source, SourceRow, line_ends, may_hold
+from zenify.peek.source import Source, SourceRow, may_hold
 
 STAMP = re.compile(r"(?!\s).{0,40}?(?:\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d)|\[ *\d+\.\d+\]")  # the time that starts an entry
 ENTRY_LINES = 200  # the most on either side of a line; a longer run without a time is a dump, not a traceback
@@ -70,7 +70,7 @@ class Alerts:
                 self.counts[level] += 1
                 key = b" ".join(_WORD.findall(content, found.end())[:FORM_WORDS])
                 if key not in forms and len(forms) < MAX_FORMS:
-                    line, counted = line + line_ends(block[counted:offset]), offset
+                    line, counted = line + block.count(b"\n", counted, offset), offset
                     forms[key] = Form(line, start + offset)
                 if key in forms:
                     forms[key].count += 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from zenify.peek.excerpt import alternate, from_both_ends
-from zenify.peek.source import STEP_BYTES, Source, last_line, line_ends, may_hold
+from zenify.peek.source import STEP_BYTES, Source, last_line, may_hold
 from zenify.peek.terms import Query
 
 NEAR_BYTES = 300  # in a long line, terms this close count as being together
@@ -69,7 +69,7 @@ def search(source: Source, query: Query, keep: int) -> SearchHits:
                 counts[term] += count
         line, counted = first_line, 0
         for offset, found in sorted({*_examined(folded, size, here), *_together(folded, size, here, query)}):
-            line, counted = line + line_ends(block[counted:offset]), offset
+            line, counted = line + block.count(b"\n", counted, offset), offset
             key = _quality(folded, offset, found, here, query), found.term
             (earliest if len(earliest[key]) < keep else latest)[key].append(Match(start + offset, line))
     kept = {key: [*matches, *latest[key]] for key, matches in earliest.items()}

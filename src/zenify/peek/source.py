@@ -14,8 +14,6 @@ STEP_BYTES = 16_000  # what a search for a line's end reads at once; most end in
 HEAD_BYTES = 8_000  # enough to tell what kind of text a file holds
 WHOLE_LINE_BYTES = 2_000  # a longer line is data or minified code, and is shown in pieces
 PIECE_BYTES = 120
-PROBED_BYTES = 2_000  # enough to tell how long the lines of a block are
-SHORT_LINE_BYTES = 30  # at this length, the two ways to count lines take the same time
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _NULS = re.compile("\0{8,}")
 
@@ -57,7 +55,7 @@ class Source:
         while block := self.read(start, start + BLOCK_BYTES):
             block = block[: block.rfind(b"\n") + 1 or None]
             yield start, line, block
-            start, line = start + len(block), line + line_ends(block)
+            start, line = start + len(block), line + block.count(b"\n")
 
     def row(self, line: int, offset: int) -> SourceRow:
         """The row that holds the byte at `offset`, which is in line number `line`."""
@@ -124,16 +122,6 @@ class Source:
             if length := self.read(start, start + STEP_BYTES).find(b"\n") + 1:
                 return start + length
         return self.size
-
-
-def line_ends(data: bytes) -> int:
-    """How many LFs there are.
-
-    `count` looks at each byte, while `replace` leaps from one LF to the next, which is faster unless lines are short.
-    """
-    if data.count(b"\n", 0, PROBED_BYTES) * SHORT_LINE_BYTES > PROBED_BYTES:
-        return data.count(b"\n")
-    return len(data) - len(data.replace(b"\n", b""))
 
 
 def may_hold(block: bytes, word: bytes) -> bool:
