@@ -54,7 +54,7 @@ def test_find_lists_the_pages_that_match(box):
 
 
 def test_a_search_that_runs_out_of_time_says_where_to_go_on(monkeypatch):
-    monkeypatch.setattr(pdf, "EXTRACT_SECONDS", -1)
+    monkeypatch.setattr(pdf_file, "EXTRACT_SECONDS", -1)
     file = io.BytesIO(peeking.pdf(PAGES))
     file.name = "a.pdf"
     assert "Out of time; search the rest with --pages 2-12" in pdf.view(file, "", terms.parse("sheet"), None, 900)

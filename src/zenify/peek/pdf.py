@@ -1,20 +1,17 @@
 """The view of a PDF: its outline, the text of some pages, or the pages that match."""
 
 import re
-import time
-from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from zenify.core import text
 from zenify.core.errors import ZenifyError
 from zenify.peek import outline, patterns
-from zenify.peek.budget import characters
+from zenify.peek.budget import characters, printed
 from zenify.peek.excerpt import alternate, spread
 from zenify.peek.pdf_file import Pdf
 from zenify.peek.structure import Definition
 from zenify.peek.terms import Query
 
-EXTRACT_SECONDS = 60  # the host ends a command after two minutes; the view says where this one stopped
 SAMPLED_PAGES = 40  # without bookmarks, the first words of this many pages are shown
 PROBED_PAGES = 5  # if none of these has text, a PDF with bookmarks is taken to be scanned
 SNIPPET_CHARS = 160
@@ -33,24 +30,9 @@ def view(file: BinaryIO, title: str, query: Query | None, ranges: list[range] | 
     return [heading, *(_text(pdf, numbers, room) if ranges else _outline(pdf, numbers, room))]
 
 
-def _pages(pdf: Pdf, numbers: Iterable[int]) -> Iterator[tuple[int, list[str]]]:
-    deadline = time.monotonic() + EXTRACT_SECONDS
-    for number in numbers:
-        yield number, pdf.lines(number)
-        if time.monotonic() > deadline:
-            return
-
-
-def _without_text(pdf: Pdf) -> str:
-    if pdf.failures:
-        number, reason = min(pdf.failures.items())
-        raise ZenifyError(f"{pdf.path}: page {number} cannot be read: {reason}")
-    return SCANNED
-
-
 def _outline(pdf: Pdf, numbers: list[int], budget: int) -> list[str]:
     bookmarks = pdf.bookmarks()
-    sample = dict(_pages(pdf, spread(numbers)[: PROBED_PAGES if bookmarks else SAMPLED_PAGES]))
+    sample = dict(pdf.pages(spread(numbers)[: PROBED_PAGES if bookmarks else SAMPLED_PAGES]))
     openings = [(number, " ".join(lines[:3])) for number, lines in sorted(sample.items()) if lines]
     marks = bookmarks or [Definition("", "group", words, number, number, number) for number, words in openings]
     caption = f"{'Bookmarks' if bookmarks else 'First words'} by page. Add --pages for the text, or --find to search."
@@ -60,55 +42,46 @@ def _outline(pdf: Pdf, numbers: list[int], budget: int) -> list[str]:
     return lines
 
 
+def _without_text(pdf: Pdf) -> str:
+    if pdf.failures:
+        number, reason = min(pdf.failures.items())
+        raise ZenifyError(f"{pdf.path}: page {number} cannot be read: {reason}")
+    return SCANNED
+
+
 def _text(pdf: Pdf, numbers: list[int], budget: int) -> list[str]:
     """The text of the pages in order. Where the budget ends, a line says how to go on."""
     lines: list[str] = []
-    has_text = False
-    for done, (number, page) in enumerate(_pages(pdf, numbers), 1):
-        has_text = has_text or bool(page)
+    for done, (number, page) in enumerate(pdf.pages(numbers), 1):
         remark = "" if page else f": {pdf.failures.get(number, 'no text, perhaps scanned')}"
         page = [f"--- page {number}{remark}", *page]
-        onward = f"... go on with --pages {_spans(numbers[done:])}" if numbers[done:] else ""
-        if characters([*lines, *page, onward] if onward else lines + page) > budget:
-            step = f"--pages {_spans(numbers[done - 1 :])}"
-            step += "" if lines else f" --budget {characters([*page, onward]) + 200}"
-            return _cut(lines + page, f"... page {number} is cut short; go on with {step}", budget)
+        onward = [f"... go on with --pages {_spans(numbers[done:])}"] if numbers[done:] else []
+        if characters(lines + page + onward) > budget:
+            notice = f"... page {number} is cut short; go on with --pages {_spans(numbers[done - 1 :])}"
+            notice += "" if lines else f" --budget {characters(page + onward) + 200}"
+            return [*printed(lines + page, max(budget - len(notice) - 2, 0)).splitlines(), notice]
         lines += page
-    return [*lines, *filter(None, [onward])] if has_text else [_without_text(pdf)]
-
-
-def _cut(lines: list[str], notice: str, budget: int) -> list[str]:
-    kept = "\n".join(lines)[: max(budget - len(notice) - 2, 0)]
-    whole_lines = kept.rpartition("\n")[0]
-    return [*filter(None, [whole_lines if len(kept) - len(whole_lines) < SNIPPET_CHARS else kept]), notice]
+    return lines + onward if pdf.has_text else [_without_text(pdf)]
 
 
 def _matching(pdf: Pdf, numbers: list[int], query: Query, budget: int) -> list[str]:
-    """The pages that match, and from the best of them first, the lines that do."""
+    """The pages that match, and the lines that do. Each page gets its best line before any gets a second."""
     terms = {term.lower() for term in (*query.terms, query.phrase)}
     needles = [query.pattern] if query.pattern else [re.compile(re.escape(term), re.IGNORECASE) for term in terms]
-    hits: dict[int, list[tuple[int, str]]] = {}
-    scores: dict[int, tuple[int, int]] = {}
-    has_text, searched = False, 0
-    for number, page in _pages(pdf, numbers):
-        has_text, searched = has_text or bool(page), searched + 1
-        texts = page if query.pattern else [" ".join(page)]  # a phrase may run over the end of a line
-        with patterns.time_limit(needles[0]):
-            if counts := [count for needle in needles if (count := sum(len(needle.findall(words)) for words in texts))]:
-                scores[number], hits[number] = (len(counts), sum(counts)), _snippets(page, needles)
-    if not has_text:
+    searched = {number: _snippets(page, needles) for number, page in pdf.pages(numbers)}
+    if not pdf.has_text:
         return [_without_text(pdf)]
-
+    hits = {number: snippets for number, snippets in searched.items() if snippets}
     listed = f"Matches on {text.plural(len(hits), 'page')}: {_spans(list(hits))}"
     lines = [text.shorten(listed if hits else f"No match for {query.phrase}", max(budget // 3, 1))]
-    if numbers[searched:]:
-        lines.append(f"Out of time; search the rest with --pages {_spans(numbers[searched:])}")
+    if rest := numbers[len(searched) :]:
+        lines.append(f"Out of time; search the rest with --pages {_spans(rest)}")
     if pdf.failures:
         lines.append(text.shorten(f"Unreadable pages: {_spans(list(pdf.failures))}", SNIPPET_CHARS))
-    best_first = sorted(hits, key=scores.__getitem__, reverse=True)
+    best_first = sorted(hits, key=lambda number: (hits[number][0][0], -len(hits[number])))
     budget -= characters(lines)
     chosen = []
-    for number, index, snippet in alternate(*([(number, *hit) for hit in hits[number]] for number in best_first)):
+    for number, _, index, snippet in alternate(*([(number, *hit) for hit in hits[number]] for number in best_first)):
         line = f"page {number}: {snippet}"
         if (budget := budget - len(line) - 1) < 0:
             break
@@ -116,14 +89,16 @@ def _matching(pdf: Pdf, numbers: list[int], query: Query, budget: int) -> list[s
     return lines + [line for _, _, line in sorted(chosen)]
 
 
-def _snippets(page: list[str], needles: list[re.Pattern[str]]) -> list[tuple[int, str]]:
-    """The matching lines with their indexes, those with the most terms first."""
+def _snippets(page: list[str], needles: list[re.Pattern[str]]) -> list[tuple[int, int, str]]:
+    """The matching lines, best first: how many terms each lacks, its index, and its text."""
     found = []
-    for index, line in enumerate(page):
-        if offsets := [match.start() for needle in needles if (match := needle.search(line))]:
-            start = max(min(offsets) - SNIPPET_CHARS // 2, 0) if len(line) > SNIPPET_CHARS else 0
-            found.append((-len(offsets), index, text.shorten(f"…{line[start:]}" if start else line, SNIPPET_CHARS)))
-    return [(index, snippet) for _, index, snippet in sorted(found)]
+    with patterns.time_limit(needles[0]):
+        for index, line in enumerate(page):
+            if offsets := [match.start() for needle in needles if (match := needle.search(line))]:
+                start = max(min(offsets) - SNIPPET_CHARS // 2, 0) if len(line) > SNIPPET_CHARS else 0
+                snippet = text.shorten(f"…{line[start:]}" if start else line, SNIPPET_CHARS)
+                found.append((len(needles) - len(offsets), index, snippet))
+    return sorted(found)
 
 
 def _span(first: int, last: int) -> str:

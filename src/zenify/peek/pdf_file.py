@@ -1,8 +1,10 @@
 """A PDF's pages, text and bookmarks, with every failure of the parser turned into a plain statement."""
 
 import logging
+import time
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, BinaryIO
 
 from pypdf import PdfReader, errors
@@ -12,6 +14,7 @@ from zenify.core.errors import ZenifyError
 from zenify.peek.source import visible
 from zenify.peek.structure import MAX_DEPTH, Definition
 
+EXTRACT_SECONDS = 60  # the host ends a command after two minutes; the view says where this one stopped
 MAX_PAGES = 100_000  # the longest real manuals have a tenth of this
 MAX_PAGE_BYTES = 10_000_000  # a page's drawing instructions, unpacked; dense text has under a hundredth of this
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
@@ -22,6 +25,7 @@ class Pdf:
         logging.getLogger("pypdf").setLevel(logging.CRITICAL)
         self.path = file.name
         self.failures: dict[int, str] = {}  # why a page could not be read
+        self.has_text = False  # in the pages read so far
         try:
             self.reader = PdfReader(file)
             self.count = len(self.reader.pages)
@@ -32,8 +36,18 @@ class Pdf:
         if not 0 < self.count <= MAX_PAGES:
             raise ZenifyError(f"{self.path} claims {self.count:,} pages; peek reads from 1 to {MAX_PAGES:,}")
 
-    def lines(self, number: int) -> list[str]:
-        """The lines of a page that are not blank, with ligatures spelled out. Pages count from 1."""
+    def pages(self, numbers: Iterable[int]) -> Iterator[tuple[int, list[str]]]:
+        """Each page's number and lines, until the time is up. Pages count from 1."""
+        deadline = time.monotonic() + EXTRACT_SECONDS
+        for number in numbers:
+            lines = self._lines(number)
+            self.has_text |= bool(lines)
+            yield number, lines
+            if time.monotonic() > deadline:
+                return
+
+    def _lines(self, number: int) -> list[str]:
+        """The lines of a page that are not blank, with ligatures spelled out."""
         try:
             page = self.reader.pages[number - 1]
             contents = page.get_contents()
@@ -48,25 +62,22 @@ class Pdf:
     def bookmarks(self) -> list[Definition]:
         """The bookmarks, each reaching to the page where the next one starts. Damaged bookmarks are taken as none."""
         try:
-            marks = list(self._marks(self.reader.outline, 0))
+            found = list(self._marks(self.reader.outline, None))
         except Exception:
             return []
-        found: list[Definition] = []
-        around: list[Definition] = []
-        for depth, title, page in marks:
-            for ended in around[depth:]:
-                ended.last = max(page, ended.first)
-            del around[depth:]
-            found.append(Definition(title, "group", title, page, self.count, page, around[-1] if around else None))
-            around.append(found[-1])
+        for before, after in pairwise(found):
+            for ended in before.path[len(after.path) - 1 :]:
+                ended.last = max(after.first, ended.first)
         return found
 
-    def _marks(self, items: list[Any], depth: int) -> Iterator[tuple[int, str, int]]:
-        for item in items if depth < MAX_DEPTH else ():
+    def _marks(self, items: list[Any], parent: Definition | None) -> Iterator[Definition]:
+        """In pypdf's outline, a list holds the members of the bookmark before it."""
+        mark = parent
+        for item in items if not parent or len(parent.path) < MAX_DEPTH else ():
             if isinstance(item, list):
-                yield from self._marks(item, depth + 1)
+                yield from self._marks(item, mark)
             elif (index := self.reader.get_destination_page_number(item)) is not None:
-                yield depth, str(item.title), index + 1
+                yield (mark := Definition("", "group", str(item.title), index + 1, self.count, index + 1, parent))
 
 
 def _reason(error: Exception) -> str:
