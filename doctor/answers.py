@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from zenify.core import plugin_home, programs
 from zenify.core.errors import ZenifyError
-from zenify.doctor.findings import Finding, Level
+from zenify.core.findings import Finding, Level
 from zenify.host import shell
 from zenify.host.settings.setup import MANAGED, Layer
 from zenify.install import smoke_test, wiring

@@ -4,9 +4,10 @@ import importlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from zenify.doctor import checks, obstacles
-from zenify.doctor.findings import CheckResult
+from zenify.core.findings import CheckResult
+from zenify.doctor import checks
 from zenify.doctor.workspace import Workspace
+from zenify.host.instructions import obstacles
 
 
 def run(names: Iterable[str], workspace: Workspace) -> dict[str, CheckResult]:

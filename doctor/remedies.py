@@ -21,8 +21,8 @@ def for_total(files: list[Loaded], excess_bytes: int) -> str:
     the user cannot edit them.
     """
     kinds: dict[str, list[Loaded]] = defaultdict(list)
-    for file, origin in weights.origins(files):
-        kinds[_kind(file, origin)].append(file)
+    for file in files:
+        kinds[_kind(file)].append(file)
     said = []
     for kind, held in sorted(kinds.items(), key=lambda pair: (pair[0] == MANAGED, -_bytes(pair[1]))):
         if excess_bytes > 0:
@@ -32,14 +32,13 @@ def for_total(files: list[Loaded], excess_bytes: int) -> str:
 
 
 def for_file(path: Path, document: InstructionDocument) -> str:
-    return _heaviest(weights.sections(path, document), with_files=False) + TRIM
+    return _heaviest(weights.largest_first(weights.sections(path, document)), with_files=False) + TRIM
 
 
-def _kind(file: Loaded, origin: Loaded) -> str:
-    if origin.scope == MANAGED:
+def _kind(file: Loaded) -> str:
+    if file.scope == MANAGED:
         return MANAGED
-    # An import whose importer is missing from the load set comes from a scoped rule.
-    return "imported by rules" if file.importer and origin.reason != "instructions" else origin.reason
+    return "imported by rules" if file.importer and file.origin != "instructions" else file.origin
 
 
 def _advice(kind: str, files: list[Loaded]) -> str:

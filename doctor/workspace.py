@@ -7,10 +7,8 @@ from pathlib import Path
 
 from zenify.core import config, stored_sessions
 from zenify.core.tallies import Session
-from zenify.doctor import load_set
-from zenify.doctor.findings import Finding
 from zenify.host import repository
-from zenify.host.instructions.load_set import LoadSet
+from zenify.host.instructions import load_set
 from zenify.host.settings.setup import Setup
 
 REPOS_FOLDER = "repos"
@@ -31,7 +29,7 @@ class Workspace:
         self.setup = Setup(folder)
 
     @cached_property
-    def loaded(self) -> LoadSet[Finding]:
+    def loaded(self) -> load_set.LoadSet:
         return load_set.find(self.setup)
 
     @cached_property

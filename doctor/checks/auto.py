@@ -3,8 +3,8 @@
 from zenify.auto import problems, wording
 from zenify.auto.survey import Survey
 from zenify.core.errors import ZenifyError
+from zenify.core.findings import CheckResult, Finding
 from zenify.doctor import answers
-from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 from zenify.install import mod
 

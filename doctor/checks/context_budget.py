@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
-from zenify.doctor import obstacles, remedies
-from zenify.doctor.findings import CheckResult, Finding, over
+from zenify.core.findings import CheckResult, Finding, over
+from zenify.doctor import remedies
 from zenify.doctor.workspace import Workspace
 from zenify.host import instructions
-from zenify.host.instructions import front_matter, markdown
+from zenify.host.instructions import front_matter, markdown, obstacles
 from zenify.host.instructions.load_set import Loaded
 
 QUOTED_LIST = 'Start the file with `---`, `paths: ["src/**/*.ts"]` and `---`, with each pattern in quotes.'

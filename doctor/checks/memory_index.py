@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
-from zenify.doctor.findings import CheckResult, Finding
+from zenify.core.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 from zenify.host.instructions import BLANKS, InstructionDocument, memory
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from zenify.auto import stored
 from zenify.core import text, tokens
+from zenify.core.findings import CheckResult, Finding, over
 from zenify.core.store import Store
-from zenify.doctor.findings import CheckResult, Finding, over
 from zenify.doctor.workspace import Workspace
 from zenify.host import limits
 from zenify.host.instructions import extensions

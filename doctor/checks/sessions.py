@@ -5,9 +5,9 @@ from pathlib import Path
 
 from zenify.core import policy, text
 from zenify.core.config import Config
+from zenify.core.findings import CheckResult, Finding
 from zenify.core.store import Store
 from zenify.core.tallies import Session
-from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 
 

@@ -2,8 +2,8 @@
 
 from contextlib import nullcontext
 
+from zenify.core.findings import CheckResult, Finding
 from zenify.core.prices import Prices
-from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 from zenify.history import loader, selection, sources
 from zenify.reports import tune

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from zenify.core import config, error_log, folders, programs, text
 from zenify.core.errors import ZenifyError
-from zenify.doctor import answers, obstacles
+from zenify.core.findings import CheckResult, Finding
+from zenify.doctor import answers
 from zenify.doctor.answers import WiredCommand
-from zenify.doctor.findings import CheckResult, Finding
 from zenify.doctor.workspace import DAY_SECONDS, Workspace
 from zenify.host import instructions, shell
+from zenify.host.instructions import obstacles
 from zenify.host.settings.setup import Layer, Setup
 from zenify.host.transcript import recent
 from zenify.install import blockers, mod, plugin, wiring

@@ -6,11 +6,12 @@ from itertools import takewhile
 from pathlib import Path
 
 from zenify.core import config, git, text
+from zenify.core.findings import CheckResult, Finding
 from zenify.core.globs import Matcher
-from zenify.doctor import ledgers, load_set
-from zenify.doctor.findings import CheckResult, Finding
+from zenify.doctor import ledgers
 from zenify.doctor.workspace import Workspace, entries
 from zenify.host import instructions, repository
+from zenify.host.instructions import obstacles
 
 DOCS = "docs"
 INSTRUCTION_FILES = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE, *instructions.AGENTS_FILES)
@@ -32,7 +33,7 @@ def check(workspace: Workspace) -> CheckResult:
     findings += [_stray(path, DOCS) for path in _under_docs(root / DOCS, docs_globs, (), matcher)] if docs_globs else []
     if matcher.refused:  # everything that those globs allow would look stray
         file = Path(config.workspace_file(str(workspace.folder)) or root)
-        return CheckResult("not checked: a glob was refused", [load_set.refused_globs(file, list(matcher.refused))])
+        return CheckResult("not checked: a glob was refused", [obstacles.refused_globs(file, list(matcher.refused))])
     for path in untracked:
         place = path.relative_to(root).parts
         if (len(place) == 1 and not root_globs) or (len(place) > 1 and place[0] == DOCS and not docs_globs):

@@ -6,8 +6,7 @@ import pytest
 
 from tests.support import managed
 from tests.support.workspaces import MEMORY, Link, build, loaded_by_host
-from zenify.doctor import load_set
-from zenify.host.instructions import markdown
+from zenify.host.instructions import load_set, markdown
 from zenify.host.settings.setup import Setup
 
 RULES = ".claude/rules/"

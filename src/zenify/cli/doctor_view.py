@@ -12,7 +12,7 @@ from rich.text import Text
 
 from zenify.cli import output
 from zenify.core import text
-from zenify.doctor.findings import CheckResult, Finding
+from zenify.core.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
 from zenify.host.instructions.load_set import Loaded
 

@@ -1,5 +1,6 @@
 """Instruction files: their names, and the text that the host takes from one."""
 
+import errno
 import os
 import re
 from pathlib import Path
@@ -20,12 +21,6 @@ MAX_IMPORT_HOPS = 4
 BLANKS = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
-class TooLargeError(OSError):
-    def __init__(self, size: int) -> None:
-        super().__init__(0, "Too large")
-        self.size = size
-
-
 class InstructionDocument(NamedTuple):
     source: str
     file_bytes: int
@@ -44,8 +39,8 @@ class InstructionDocument(NamedTuple):
 
 def read_source(path: Path) -> bytes:
     with files.open_regular(path) as file:
-        if (size := os.fstat(file.fileno()).st_size) > MAX_BYTES:
-            raise TooLargeError(size)
+        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            raise OSError(errno.EFBIG, "Too large")
         return file.read(MAX_BYTES)
 
 

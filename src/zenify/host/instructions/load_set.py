@@ -3,43 +3,37 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from zenify.core import globs, tokens
+from zenify.core.findings import Finding
 from zenify.host import instructions, paths
-from zenify.host.instructions import InstructionDocument, front_matter, loading, markdown, memory
+from zenify.host.instructions import InstructionDocument, front_matter, loading, memory, obstacles
 from zenify.host.settings.setup import MANAGED, Setup, managed_folder
 
 MAX_RULE_ENTRIES = 10_000  # in one rules folder; the largest shared collections have a few hundred
-
-Cause = Literal["unreadable", "missing", "cycle", "too deep", "not text", "outside", "loop", "too many", "pattern"]
-Why = TypeVar("Why")
-
-
-class Obstacle(NamedTuple):
-    cause: Cause
-    path: Path
-    importer: Path = Path()
-    error: OSError | None = None
-    patterns: tuple[str, ...] = ()
 
 
 class Loaded(NamedTuple):
     path: Path
     scope: str  # managed, user, project or local
-    reason: str  # instructions, rule, import, memory, or setting for text that a settings file holds
+    origin: str  # instructions, rule, memory, or setting for a settings file's text; an import has its importer's
     document: InstructionDocument
     importer: Path | None = None
+
+    @property
+    def reason(self) -> str:
+        return "import" if self.importer else self.origin
 
     @property
     def tokens(self) -> int:
         return tokens.of_text(len(self.document.text))
 
 
-class LoadSet(NamedTuple, Generic[Why]):
+class LoadSet(NamedTuple):
     files: list[Loaded]
     rules: list[tuple[str, Path]]  # the scope and path of each, with those that wait for their paths
-    obstacles: list[Why]  # why a file that was meant to load does not
+    obstacles: list[Finding]  # why a file that was meant to load does not
     memory_index: InstructionDocument | None  # the whole file, before the host cuts it
 
     @property
@@ -51,7 +45,7 @@ class LoadSet(NamedTuple, Generic[Why]):
         return sum(file.tokens for file in self.files)
 
 
-def find(setup: Setup) -> LoadSet[Obstacle]:
+def find(setup: Setup) -> LoadSet:
     if loading.is_off(setup):
         return LoadSet([], [], [], None)
     walk, mode = _Walk(setup), loading.mode(setup)
@@ -97,11 +91,12 @@ class _Walk:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.excludes = loading.exclude_patterns(setup)
+        self.own_folders = loading.own_folders(setup)
         self.matcher = globs.Matcher()
         self.seen: set[Path] = set()
         self.rules: list[tuple[str, Path]] = []
-        self.faults: list[Obstacle] = []
-        self.refusals: list[Obstacle] = []
+        self.faults: list[Finding] = []
+        self.refusals: list[Finding] = []
 
     def claude_files(self) -> list[Loaded]:
         found: list[Loaded] = []
@@ -114,7 +109,7 @@ class _Walk:
             found += self._managed_setting() if scope == MANAGED else []
             found += self._rules(rules, scope)
         for folder in loading.project_folders(self.setup):
-            if not loading.is_outer_checkout(folder, self.setup):
+            if folder in self.own_folders:
                 for name in instructions.PROJECT_FILES:
                     found += self._file(folder / name, "project", "instructions")
                 found += self._rules(folder / instructions.RULES_FOLDER, "project")
@@ -133,25 +128,20 @@ class _Walk:
                 managed[-1].path, MANAGED, "setting", InstructionDocument(source.decode(), len(source), "", text, [])
             )
 
-    def slow_excludes(self) -> list[Obstacle]:
+    def slow_excludes(self) -> list[Finding]:
         """An obstacle for each settings file that holds a glob that was not applied."""
         found = []
         for layer in self.setup.layers:
             written = [str(pattern).removeprefix("!") for pattern in layer.values.items(loading.EXCLUDES)]
             tried, untried = written[: loading.MAX_EXCLUDES], written[loading.MAX_EXCLUDES :]
             if slow := (*(glob for glob in tried if glob in self.matcher.refused), *untried):
-                found.append(Obstacle("pattern", layer.path, patterns=slow))
+                found.append(obstacles.refused_globs(layer.path, slow))
         return found
 
     def agents_files(self) -> list[Loaded]:
         """The host finds these in a pass of their own, which remembers only the user's CLAUDE.md."""
         self.seen = {paths.config_folder() / "CLAUDE.md"}
-        folders = (
-            folder
-            for folder in loading.project_folders(self.setup)
-            if not loading.is_outer_checkout(folder, self.setup)
-        )
-        candidates = (folder / name for folder in folders for name in instructions.AGENTS_FILES)
+        candidates = (folder / name for folder in self.own_folders for name in instructions.AGENTS_FILES)
         return [file for path in candidates for file in self._file(path, "project", "instructions")]
 
     def read(self, path: Path) -> InstructionDocument | None:
@@ -159,10 +149,10 @@ class _Walk:
             return instructions.read(path)
         except OSError as error:
             if os.path.lexists(path):
-                self.faults.append(Obstacle("unreadable", path, error=error))
+                self.faults.append(obstacles.unreadable(path, error))
             return None
 
-    def _file(self, path: Path, scope: str, reason: str, chain: tuple[Path, ...] = ()) -> Iterator[Loaded]:
+    def _file(self, path: Path, scope: str, origin: str, chain: tuple[Path, ...] = ()) -> Iterator[Loaded]:
         """Yield a file and then its imports. `chain` holds the files whose imports led to it."""
         if _real(path) in self.seen or self._is_excluded(path, scope):
             return
@@ -170,31 +160,24 @@ class _Walk:
         document = self.read(path)
         if not document or not document.text:
             return
-        yield Loaded(path, scope, reason, document, chain[-1] if chain else None)
+        yield Loaded(path, scope, origin, document, chain[-1] if chain else None)
         for written in document.imports:
             target = instructions.import_target(written, path)
-            if self._follows(target, scope, (*chain, path)):
-                yield from self._file(target, scope, "import", (*chain, path))
-
-    def _follows(self, target: Path, scope: str, chain: tuple[Path, ...]) -> bool:
-        if not os.path.lexists(target) or os.path.isdir(target):
-            if target.suffix == ".md":  # anything else is more likely a package or a person
-                self.refusals.append(Obstacle("missing", target, chain[-1]))
-        elif _real(target) in map(_real, chain):
-            self.faults.append(Obstacle("cycle", target, chain[-1]))
-        elif len(chain) > instructions.MAX_IMPORT_HOPS:
-            self.refusals.append(Obstacle("too deep", target, chain[-1]))
-        elif not markdown.is_importable(target.name):
-            self.refusals.append(Obstacle("not text", target, chain[-1]))
-        else:
-            return self._may_reach(target, scope)
-        return False
+            if target.suffix != ".md" and not os.path.isfile(target):  # more likely a package or a person
+                continue
+            if _real(target) in map(_real, (*chain, path)):
+                message = f"closes an import cycle with @{target.name}; each file still loads once"
+                self.faults.append(Finding("warn", message, path, "Remove that import.", str(target)))
+            elif refusal := obstacles.of_import(target, (*chain, path)):
+                self.refusals.append(refusal)
+            elif self._may_reach(target, scope):
+                yield from self._file(target, scope, origin, (*chain, path))
 
     def _may_reach(self, path: Path, scope: str) -> bool:
         inside = path.is_relative_to(self.setup.folder) and _real(path).is_relative_to(self.setup.folder)
         if inside or scope == "user" or loading.outside_is_approved(self.setup):
             return True
-        self.refusals.append(Obstacle("outside", path))
+        self.refusals.append(obstacles.outside(path))
         return False
 
     def _is_excluded(self, path: Path, scope: str) -> bool:
@@ -228,12 +211,13 @@ class _Walk:
                 entered.add(_real(path))
                 pending += self._entries(path)
             elif _real(path.parent).is_relative_to(_real(path)):
-                self.faults.append(Obstacle("loop", path))
-        self.faults.append(Obstacle("too many", top))
+                self.faults.append(Finding("warn", "is a symlink loop; each rule still loads once", path, "Remove it."))
+        message = f"holds more than {MAX_RULE_ENTRIES:,} entries, and the rest were not counted"
+        self.faults.append(Finding("warn", message, top, "Keep only rules in it.", None, MAX_RULE_ENTRIES, "entries"))
 
     def _entries(self, folder: Path) -> list[Path]:
         try:
             return sorted(folder.iterdir(), reverse=True)
         except OSError as error:
-            self.faults.append(Obstacle("unreadable", folder, error=error))
+            self.faults.append(obstacles.unreadable(folder, error))
             return []

@@ -37,18 +37,13 @@ def exclude_patterns(setup: Setup) -> list[str]:
     return [*written, *(Path(os.path.realpath(path.parent), path.name).as_posix() for path in absolute)]
 
 
-def is_excluded(path: Path, patterns: list[str], matcher: globs.Matcher | None = None) -> bool:
+def is_excluded(path: Path, patterns: list[str], matcher: globs.Matcher) -> bool:
     """Patterns match the absolute path, and one that starts with `!` excludes all that it does not match."""
-    matcher, name = matcher or globs.Matcher(), path.as_posix()
     for pattern in patterns:
         glob = pattern.removeprefix("!")
-        if matcher.matches(name, glob) == (glob == pattern) and glob not in matcher.refused:
+        if matcher.matches(path.as_posix(), glob) == (glob == pattern) and glob not in matcher.refused:
             return True
     return False
-
-
-def matches(path: str, pattern: str) -> bool:
-    return globs.Matcher().matches(path, pattern)
 
 
 def project_folders(setup: Setup) -> list[Path]:
@@ -56,12 +51,10 @@ def project_folders(setup: Setup) -> list[Path]:
     return [*reversed(setup.folder.parents), setup.folder][1:]
 
 
-def is_outer_checkout(folder: Path, setup: Setup) -> bool:
-    """Whether a folder is in the main checkout that a worktree is nested in.
+def own_folders(setup: Setup) -> list[Path]:
+    """The project's folders, without those of a main checkout that this worktree is nested in.
 
-    The host skips its checked-in files, which would be second copies of the worktree's.
+    The host skips their checked-in files, which would be second copies of the worktree's.
     """
-    if not setup.repository:
-        return False
-    checkout, main = setup.repository
-    return folder.is_relative_to(main) and folder in checkout.parents
+    checkout, main = setup.repository or (setup.folder, setup.folder)
+    return [path for path in project_folders(setup) if not (path.is_relative_to(main) and path in checkout.parents)]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
@@ -44,7 +44,6 @@ def digest(source: str) -> tuple[str, list[str]]:
     return _without(comments, unix) if comments else source, imports
 
 
-@lru_cache(maxsize=8)  # several remedies ask about one file
 def headings(source: str) -> list[tuple[int, int, str]]:
     """The line, counted from 0, the level and the title of each heading outside lists and quotes."""
     blocks = _parser(inline=False).parse(source) if len(source) <= MAX_PARSED_CHARS else []

@@ -1,4 +1,4 @@
-"""What a check returns. The same objects feed the terminal and the JSON."""
+"""What a check of the user's setup finds. The same objects feed the terminal and the JSON."""
 
 from pathlib import Path
 from typing import Literal, NamedTuple
