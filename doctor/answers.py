@@ -1,8 +1,8 @@
 """Whether a wired command works. Only zenify's own are run, and never a command that one of them wraps."""
 
 import os
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 from zenify.core import plugin_home, programs
@@ -38,25 +38,22 @@ def install_command(layer: Layer | None = None) -> str:
 
 
 def problems(entries: list[WiredCommand]) -> list[Finding]:
-    """One finding for each program of each file that is not seen to work."""
-    findings, runnable = [], []
-    for entry in entries:
-        program = list(entry.command.expanded) or entry.command.program
-        if finding := _absent(program, entry.layer) or _untrusted(program, entry.layer):
-            findings.append(finding)
-        else:
-            runnable.append(WiredCommand(entry.layer, entry.command._replace(program=program)))
-    if runnable and not smoke_test.has_shell():
-        findings.append(Finding("warn", smoke_test.NO_SHELL, None, "Install Git for Windows, or PowerShell 7."))
-    trials = list(dict.fromkeys(map(_trial, runnable)))
+    """For each file, its worst command that is not seen to work. One install repairs the others too."""
+    distinct = {(entry.layer.path, repr(entry.command)): entry for entry in entries}  # a hook may have several events
     with ThreadPoolExecutor() as pool:
-        complaints = dict(zip(trials, pool.map(lambda trial: _complaint(*trial), trials), strict=True))
-    silent: dict[Layer, dict[str, None]] = defaultdict(dict)
-    for entry in runnable:
-        if complaint := complaints[_trial(entry)]:
-            silent[entry.layer][complaint] = None
-    findings += [_repair("fail", "has broken hooks: " + "; ".join(said), layer) for layer, said in silent.items()]
-    return list(dict.fromkeys(findings))
+        found = list(filter(None, pool.map(_problem, distinct.values())))
+    worst: dict[Path | None, Finding] = {}
+    for finding in sorted(found, key=lambda finding: finding.level != "fail"):
+        worst.setdefault(finding.path, finding)
+    if entries and not smoke_test.has_shell():
+        worst[None] = Finding("warn", smoke_test.NO_SHELL, None, "Install Git for Windows, or PowerShell 7.")
+    return list(worst.values())
+
+
+def _problem(entry: WiredCommand) -> Finding | None:
+    program = list(entry.command.expanded) or entry.command.program
+    finding = _absent(program, entry.layer) or _untrusted(program, entry.layer)
+    return finding or _silent(entry.command._replace(program=program), entry.layer)
 
 
 def _repair(level: Level, message: str, layer: Layer) -> Finding:
@@ -89,24 +86,14 @@ def _untrusted(program: list[str], layer: Layer) -> Finding | None:
     return _repair("warn", f"runs `{shell.join(program)}`, which is not this installation and was not tried", layer)
 
 
-def _trial(entry: WiredCommand) -> tuple[str, str, tuple[str, ...]]:
-    """The hook's name, the line to try in the host's shell, and the same command as arguments.
-
-    The line is empty for an entry with `args`, which the host runs without a shell.
-    """
-    layer, command = entry
+def _silent(command: wiring.Ours, layer: Layer) -> Finding | None:
     # A trial has other variables than a session, so a line that expands any is not run as written.
     as_written = layer.scope in ("user", MANAGED) and not command.expanded
-    line = wiring.harmless_line(command, as_written) if command.written else ""
-    return command.name, line, tuple(command.argv)
-
-
-def _complaint(name: str, line: str, argv: tuple[str, ...]) -> str:
     try:
-        if line:
-            smoke_test.answer_in_shell(name, line, list(argv))
-        else:
-            smoke_test.answer(name, list(argv))
+        if command.written:
+            smoke_test.answer_in_shell(command.name, wiring.harmless_line(command, as_written), command.argv)
+        else:  # the host runs an entry with `args` without a shell
+            smoke_test.answer(command.name, command.argv)
     except ZenifyError as error:
-        return str(error)
-    return ""
+        return _repair("fail", f"has a broken hook: {error}", layer)
+    return None
