@@ -5,9 +5,10 @@ import time
 from functools import cached_property
 from pathlib import Path
 
+from zenify.auto.survey import Survey
 from zenify.core import config, stored_sessions
 from zenify.core.tallies import Session
-from zenify.host import repository
+from zenify.host import instructions, repository
 from zenify.host.instructions import load_set
 from zenify.host.settings.setup import Setup
 
@@ -31,6 +32,13 @@ class Workspace:
     @cached_property
     def loaded(self) -> load_set.LoadSet:
         return load_set.find(self.setup)
+
+    def document(self, path: Path) -> instructions.InstructionDocument:
+        return next((file.document for file in self.loaded.files if file.path == path), None) or instructions.read(path)
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.setup, self.config)
 
     @cached_property
     def root(self) -> Path:

@@ -7,7 +7,7 @@ CHECKS = {
     "shadow": "Rules that load twice, by name or by content",
     "wiring": "Whether zenify's hooks and statusline are installed, enabled and answering",
     "auto": "Whether auto's budget is the one in force, and its mod answers",
-    "overhead": "Task-list tools, unused MCP servers, skill and agent descriptions, auto-compact",
+    "overhead": "Task-list tools, unused MCP servers, and the descriptions of skills and agents",
     "sessions": "This workspace's recent sessions: heavy ones, denials and questions",
     "tune": "The one change that would have saved most on your history",
 }

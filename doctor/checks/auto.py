@@ -1,7 +1,6 @@
 """Whether auto's budget is the one in force, and its mod answers."""
 
 from zenify.auto import problems, wording
-from zenify.auto.survey import Survey
 from zenify.core.errors import ZenifyError
 from zenify.core.findings import CheckResult, Finding
 from zenify.doctor import answers
@@ -10,7 +9,7 @@ from zenify.install import mod
 
 
 def check(workspace: Workspace) -> CheckResult:
-    found = Survey(workspace.setup, workspace.config)
+    found = workspace.survey
     findings = [Finding(*problem) for problem in problems.of(found)]
     if found.choice and found.choice.fold and mod.is_installed():
         findings += _mod_findings()

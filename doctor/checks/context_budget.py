@@ -2,17 +2,29 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from zenify.core import text
 from zenify.core.findings import CheckResult, Finding, over
-from zenify.doctor import remedies
 from zenify.doctor.workspace import Workspace
 from zenify.host import instructions
-from zenify.host.instructions import front_matter, markdown, obstacles
+from zenify.host.instructions import front_matter, markdown, obstacles, weights
 from zenify.host.instructions.load_set import Loaded
+from zenify.host.settings.setup import MANAGED
 
+NAMED_SECTIONS = 3  # for each file that is too large
+NAMED_SHARE = 0.05  # a section under this share of the heaviest one is not worth moving
+HEADING_CHARS = 40
+TRIM = "Keep what every task needs; move the rest to a skill, or to a rule scoped with `paths:`."
+REMEDIES = {
+    "instructions": TRIM,
+    "rule": "{} are in rules that always load. Give a rule `paths:`, and it loads only with those files.",
+    "import of a rule": "{} are imported by rules. An import loads even under `paths:`, so put its text in the rule.",
+    "memory": "{} are in MEMORY.md. Keep one short line per entry, and move the detail into topic files beside it.",
+    MANAGED: "{} are managed. Only your administrator can shorten them.",
+}
 QUOTED_LIST = 'Start the file with `---`, `paths: ["src/**/*.ts"]` and `---`, with each pattern in quotes.'
 
 _TREE_BRANCH = re.compile("[├└]──")
@@ -22,16 +34,26 @@ _SCOPE_KEY = re.compile(r"^[ \t]*(globs?|paths?|apply_?to|applies_?to|files|file
 def check(workspace: Workspace) -> CheckResult:
     loaded, limit = workspace.loaded, workspace.config.number("doctor.total_bytes")
     repos = workspace.repos if workspace.is_multi_repo else dict.fromkeys([workspace.root, *workspace.repos])
-    remedy = remedies.for_total(loaded.files, loaded.bytes - limit)
     findings = [
-        *over(loaded.bytes, limit, "bytes", "loads into every session", workspace.folder, remedy),
+        *over(loaded.bytes, limit, "bytes", "loads into every session", workspace.folder, _remedy(loaded.files)),
         *_workspace_file(workspace),
         *(finding for repo in repos for finding in _repo(repo, workspace)),
-        *(finding for file in loaded.files for finding in (*_false_scope(file), *_odd_text(file))),
-        *loaded.obstacles,
     ]
+    findings += _sections(workspace, {finding.path for finding in findings if finding.path and finding.remedy == TRIM})
+    findings += [finding for file in loaded.files for finding in (*_false_scope(file), *_odd_text(file))]
     size = f"{loaded.bytes:,} of {limit:,} bytes in {text.plural(len(loaded.files), 'file')}"
-    return CheckResult(f"{size}, ~{text.tokens(loaded.tokens)} tokens a request", list(dict.fromkeys(findings)))
+    summary = f"{size}, ~{text.tokens(loaded.tokens)} tokens a request"
+    return CheckResult(summary, list(dict.fromkeys(findings + loaded.obstacles)))
+
+
+def _remedy(files: list[Loaded]) -> str:
+    """That for the heaviest kind of file. Managed files come last, since the user cannot edit them."""
+    sizes: Counter[str] = Counter()
+    for file in files:
+        kind = "import of a rule" if file.importer and file.origin == "rule" else file.origin
+        sizes[MANAGED if file.scope == MANAGED else kind] += file.document.bytes
+    kind = max(sizes, key=lambda kind: (kind != MANAGED, sizes[kind]), default=MANAGED)
+    return REMEDIES[kind].format(f"{sizes[kind]:,} bytes")
 
 
 def _workspace_file(workspace: Workspace) -> Iterator[Finding]:
@@ -40,14 +62,7 @@ def _workspace_file(workspace: Workspace) -> Iterator[Finding]:
     own = {folder / name for folder in (workspace.root, workspace.folder) for name in names}
     for file in workspace.loaded.files:
         if file.path in own and file.reason == "instructions":
-            yield from _too_large(file.path, file.document, file.document.bytes, limit, "bytes")
-
-
-def _too_large(
-    path: Path, document: instructions.InstructionDocument, value: int, limit: int, unit: str
-) -> list[Finding]:
-    """The remedy parses the file, so it is worked out only when needed."""
-    return over(value, limit, unit, "is", path, remedies.for_file(path, document)) if value > limit else []
+            yield from over(file.document.bytes, limit, "bytes", "is", file.path, TRIM)
 
 
 def _repo(repo: Path, workspace: Workspace) -> Iterator[Finding]:
@@ -55,21 +70,19 @@ def _repo(repo: Path, workspace: Workspace) -> Iterator[Finding]:
         remedy = "Clone it, or take it out of `[workspace] repos`."
         yield Finding("warn", "is in the manifest, but is not a folder", repo, remedy)
         return
-    found = _present(repo, instructions.PROJECT_FILES) or _present(repo, instructions.AGENTS_FILES)
-    if not found:
+    own, agents = (_present(repo, names) for names in (instructions.PROJECT_FILES, instructions.AGENTS_FILES))
+    if not (found := own or agents):
         yield Finding("info", "has no CLAUDE.md", repo)
-    known = {file.path: file.document for file in workspace.loaded.files}
     for path in found:
         try:
-            document = known.get(path) or instructions.read(path)
-            yield from _repo_file(path, document, workspace)
-            # A CLAUDE.md is often no more than `@AGENTS.md`.
-            imported = {instructions.import_target(written, path) for written in document.imports}
-            found += [
-                file for file in _present(repo, instructions.AGENTS_FILES) if file in imported and file not in found
-            ]
+            document = workspace.document(path)
         except OSError as error:
             yield obstacles.unreadable(path, error)
+            continue
+        yield from _repo_file(path, document, workspace)
+        # A CLAUDE.md is often no more than `@AGENTS.md`.
+        imported = {instructions.import_target(written, path) for written in document.imports}
+        found += [file for file in agents if file in imported and file not in found]
 
 
 def _present(repo: Path, names: tuple[str, ...]) -> list[Path]:
@@ -80,12 +93,24 @@ def _repo_file(path: Path, document: instructions.InstructionDocument, workspace
     most_bytes, most_lines = (workspace.config.number(f"doctor.repo_{unit}") for unit in ("bytes", "lines"))
     size = f"{text.plural(document.bytes, 'byte')}, {text.plural(document.lines, 'line')}"
     yield Finding("info", f"has {size}", path, None, document.bytes, most_bytes, "bytes")
-    yield from _too_large(path, document, document.bytes, most_bytes, "bytes")
-    yield from _too_large(path, document, document.lines, most_lines, "lines")
+    yield from over(document.bytes, most_bytes, "bytes", "is", path, TRIM)
+    yield from over(document.lines, most_lines, "lines", "is", path, TRIM)
     if branches := len(_TREE_BRANCH.findall(document.text)):
         remedy = "Delete it: it goes stale, and the agent can list the folders itself."
         message = f"draws a directory tree ({text.plural(branches, 'line')})"
         yield Finding("warn", message, path, remedy, branches, 0, "lines")
+
+
+def _sections(workspace: Workspace, too_large: set[Path]) -> Iterator[Finding]:
+    """The heaviest sections of the files that are too large. The folder stands for all that it loads."""
+    parts = weights.heaviest_sections(workspace.loaded.files) if workspace.folder in too_large else []
+    for path in sorted(too_large - {workspace.folder, *(part.path for part in parts)}):
+        parts += weights.sections(path, workspace.document(path))
+    parts = weights.largest_first(part for part in parts if part.heading)
+    for part in parts[: NAMED_SECTIONS * len(too_large)]:
+        if part.bytes >= parts[0].bytes * NAMED_SHARE:
+            message = f'line {part.line}, "{text.shorten(part.heading, HEADING_CHARS)}": {part.bytes:,} bytes'
+            yield Finding("info", message, part.path, TRIM, part.bytes, None, "bytes")
 
 
 def _false_scope(file: Loaded) -> Iterator[Finding]:
@@ -113,6 +138,6 @@ def _false_scope(file: Loaded) -> Iterator[Finding]:
 
 def _odd_text(file: Loaded) -> Iterator[Finding]:
     subject = "is too long to search for imports and comments:"
-    yield from over(len(file.document.text), markdown.MAX_PARSED_CHARS, "characters", subject, file.path, remedies.TRIM)
+    yield from over(len(file.document.text), markdown.MAX_PARSED_CHARS, "characters", subject, file.path, TRIM)
     if "\0" in file.document.text or "\ufffd" in file.document.text:
         yield Finding("warn", "is not all UTF-8 text, so it loads garbled", file.path, "Save it as UTF-8.")

@@ -2,22 +2,15 @@
 
 from collections.abc import Iterator
 
-from zenify.auto import stored
 from zenify.core import text, tokens
 from zenify.core.findings import CheckResult, Finding, over
 from zenify.core.store import Store
 from zenify.doctor.workspace import Workspace
-from zenify.host import limits
+from zenify.host import compaction
 from zenify.host.instructions import extensions
 from zenify.host.settings.setup import Setup
 
 TODO_TOOLS = "CLAUDE_CODE_ENABLE_TODO_TOOLS"
-COMPACT_VARIABLES = (
-    "DISABLE_COMPACT",
-    "DISABLE_AUTO_COMPACT",
-    "CLAUDE_CODE_AUTO_COMPACT_WINDOW",
-    "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE",
-)
 
 
 def check(workspace: Workspace) -> CheckResult:
@@ -31,9 +24,7 @@ def check(workspace: Workspace) -> CheckResult:
         findings += over(
             size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
         )
-    findings += _crowded_out(listed)
-    if not stored.load().raw:  # with auto on, the `auto` check reports these
-        findings += [*_auto_compact(workspace.setup), *_compacts_first(workspace)]
+    findings += [*_crowded_out(listed), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
     return CheckResult(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)
 
@@ -75,32 +66,13 @@ def _unused_servers(workspace: Workspace) -> Iterator[Finding]:
             )
 
 
-def _auto_compact(setup: Setup) -> list[Finding]:
-    """The settings that change auto-compact. They are a personal choice, so none is a warning."""
-    chosen = [(name, *setup.variable(name)) for name in COMPACT_VARIABLES]
-    for key in ("autoCompactEnabled", "autoCompactWindow"):
-        if (value := setup.value(key)) is not None:
-            chosen.append((key, str(value).lower().removesuffix(".0"), setup.deciding(key).path))
-    if setup.state.values.raw.get("autoCompactEnabled") is False:
-        chosen.append(("autoCompactEnabled", "false", setup.state.path))
-    findings = [
-        Finding(
-            "info", f"{'sets' if path else 'your environment sets'} auto-compact: {name} is {value}", path, None, value
-        )
-        for name, value, path in chosen
-        if value
-    ]
-    return findings or [Finding("info", "auto-compact is at Claude Code's default; /autocompact changes it")]
-
-
 def _compacts_first(workspace: Workspace) -> Iterator[Finding]:
-    """Note when the host compacts before the meter's budget.
+    """Note when the host compacts before the meter's budget. With auto on, the `auto` check speaks of that.
 
     Hooks are told the model's window and not `autoCompactWindow`, so the meter cannot allow for that itself.
     """
-    layer = workspace.setup.deciding("autoCompactWindow")
-    compacts_at = layer.values.count("autoCompactWindow") - limits.COMPACT_MARGIN_TOKENS
-    if 0 < compacts_at <= (budget := workspace.config.number("meter.context_tokens")):
-        message = f"compacts at about {text.tokens(compacts_at)}, before the budget, so /clear is never offered"
+    trigger, budget = workspace.survey.given.trigger, workspace.config.number("meter.context_tokens")
+    if not workspace.survey.choice and 0 < trigger.tokens <= budget and trigger.key.endswith(compaction.WINDOW_KEY):
+        message = f"compacts at about {text.tokens(trigger.tokens)}, before the budget, so /clear is never offered"
         remedy = "To be asked first, set meter.context_tokens below that."
-        yield Finding("info", message, layer.path, remedy, compacts_at, budget, "tokens")
+        yield Finding("info", message, trigger.path, remedy, trigger.tokens, budget, "tokens")

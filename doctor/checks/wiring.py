@@ -19,7 +19,7 @@ from zenify.host import instructions, shell
 from zenify.host.instructions import obstacles
 from zenify.host.settings.setup import Layer, Setup
 from zenify.host.transcript import recent
-from zenify.install import blockers, mod, plugin, wiring
+from zenify.install import blockers, plugin, wiring
 
 SHOWN_ERRORS = 3
 _SEGMENT_CALL = re.compile(rb"observe\W{1,8}statusline\W{1,8}segment")
@@ -37,7 +37,8 @@ def check(workspace: Workspace) -> CheckResult:
     findings = [*_blockers(setup, bool(entries or checkout)), *_configuration(workspace)]
     if checkout:
         findings += _plugin(checkout, [layer for layer, _ in hooks])
-        if not (statusline or _plugin_draws(setup)):
+        # The plugin's mod draws a statusline where there is no other.
+        if not statusline and (status_layer.values.child("statusLine").raw or workspace.survey.obstacles):
             findings += _other_statusline(status_layer, setup.layers[0], f"/{plugin.SETUP_SKILL}")
         findings += [*answers.problems(entries), *_store()]
     elif entries:
@@ -100,11 +101,6 @@ def _missing_hooks(found: list[wiring.Wired], layer: Layer) -> Iterator[Finding]
         remedy = f"Run `{answers.install_command(layer)}`."
         message = f"lacks {', '.join(missing)}"
         yield Finding("warn", message, layer.path, remedy, len(wanted) - len(missing), len(wanted), "hooks")
-
-
-def _plugin_draws(setup: Setup) -> bool:
-    has_own = setup.deciding("statusLine").values.child("statusLine").raw
-    return not (has_own or any(mod.obstacles(setup, recent.sessions(setup.folder).version)))
 
 
 def _other_statusline(layer: Layer, hooks_layer: Layer, adding: str = "") -> list[Finding]:

@@ -211,10 +211,14 @@ def test_the_size_of_descriptions_is_that_of_the_hosts_lists(box, host):
     assert over == [(".claude/skills/long/SKILL.md", size, size - 1)]
 
 
-def test_task_list_tools_warn_and_auto_compact_only_informs(box):
+def test_only_the_auto_check_says_where_the_host_compacts(box):
     build(box, {".claude/settings.json": {"autoCompactWindow": 300_000}})
-    result = check(box, "overhead", env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "0"})
-    assert (result["status"], [finding["value"] for finding in result["findings"]]) == ("ok", ["300000"])
+    assert check(box, "auto")["summary"] == "off: Claude Code writes its summary at 267k"
+    assert check(box, "overhead")["findings"] == []
+
+
+def test_task_list_tools_warn(box):
+    assert check(box, "overhead", env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "0"})["findings"] == []
     assert check(box, "overhead", env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"})["status"] == "warn"
     build(box, {".claude/settings.json": {"env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "true"}}})
     assert measured(box, "overhead") == [(".claude/settings.json", "true", None)]
@@ -326,30 +330,25 @@ def total_remedy(box):
     return problems(box, "context-budget")[0]["remedy"]
 
 
-def test_the_remedy_names_the_rules_that_hold_the_bytes(box):
+def test_the_remedy_is_for_the_kind_of_file_that_holds_the_bytes(box):
     build(box, {"CLAUDE.md": "c" * 7000} | {f"{RULES}r{n}.md": str(n % 10) * (6000 + n) for n in range(12)})
-    remedy = total_remedy(box)
-    assert remedy.startswith("72,066 bytes are in 12 rules that always load: r11.md (6,011), r10.md (6,010), r9.md")
-    assert "paths:" in remedy
-    assert "CLAUDE.md" not in remedy
-
-
-def test_the_remedy_names_the_sections_and_imports_that_hold_the_bytes(box):
-    guide = (
-        "---\na: b\n---\n# Title\n<!-- c\n-->\n## Small\n```\n## No\n```\n"
-        + "y" * 4000
-        + "\n## Big\n### Inner\n"
-        + "x" * 40_000
-    )
-    build(box, {"CLAUDE.md": "@guide.md", "guide.md": guide, RULES + "r.md": "r"})
-    remedy = total_remedy(box)
-    assert 'Heaviest: "Big" (guide.md line 12, 40,017 bytes), "Small" (guide.md line 7, 4,024 bytes). ' in remedy
-    assert "r.md" not in remedy
+    assert total_remedy(box).startswith("72,066 bytes are in rules that always load. Give a rule `paths:`")
 
 
 def test_scoping_is_not_the_remedy_for_what_a_rule_imports(box):
     build(box, {RULES + "r.md": "---\npaths: a\n---\n@../../big.md", "big.md": "x" * 40_000})
-    assert total_remedy(box).startswith("40,000 bytes are imported by rules: big.md")
+    assert total_remedy(box).startswith("40,000 bytes are imported by rules.")
+
+
+def test_the_sections_that_hold_the_bytes_are_named_with_their_lines_in_the_file(box):
+    start = "---\na: b\n---\n# Title\n<!-- c\n-->\n## Small\n```\n## No\n```\n"
+    guide = f"{start}{'y' * 4000}\n## Big\n### Inner\n{'x' * 40_000}"
+    build(box, {"CLAUDE.md": "@guide.md", "guide.md": guide, RULES + "r.md": "r"})
+    findings = check(box, "context-budget")["findings"]
+    assert [finding["message"] for finding in findings if finding["path"].endswith("guide.md")] == [
+        'line 12, "Big": 40,017 bytes',
+        'line 7, "Small": 4,024 bytes',
+    ]
 
 
 def test_the_recommendation_is_that_of_tune_and_a_session_has_its_name(box):
