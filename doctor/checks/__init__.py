@@ -8,6 +8,6 @@ CHECKS = {
     "wiring": "Whether zenify's hooks and statusline are installed, enabled and answering",
     "auto": "Whether auto's budget is the one in force, and its mod answers",
     "overhead": "Task-list tools, unused MCP servers, and the descriptions of skills and agents",
-    "sessions": "This workspace's recent sessions: heavy ones, denials and questions",
+    "sessions": "This workspace's recent sessions that passed the meter's limits",
     "tune": "The one change that would have saved most on your history",
 }

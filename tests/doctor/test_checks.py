@@ -242,10 +242,7 @@ def test_sessions_of_this_workspace(box):
     box.meter("x" * 1001, env=low)
     box.meter("x" * 1000, env=low, session_id="light")
     box.meter("x" * 5000, env=low, session_id="elsewhere", cwd=str(box.home))
-    assert box.guard(box.write("big.log", "line\n" * 100_000))
-    assert check(box, "sessions", env=low)["summary"].endswith(
-        "2 in the last 7 days: 1 heavy, 1 denial, 1 question asked"
-    )
+    assert check(box, "sessions", env=low)["summary"] == "2 in the last 7 days: 1 heavy"
     assert measured(box, "sessions", env=low) == [(".", 1001, 1000)]
 
 
@@ -261,14 +258,14 @@ def test_an_imported_agents_file_is_held_to_the_repos_limits(box):
     assert (finding["path"], finding["value"]) == (str(box.workspace / "AGENTS.md"), 201)
 
 
-def test_many_sessions_are_one_warning_and_one_note(box):
+def test_many_sessions_are_one_warning(box):
     for number in range(1, 6):
-        with Store(f"s{number}", str(box.workspace)) as session:
-            session.context_tokens, session.denied = 150_000 + number, 6 - number
-    heavy, denials = check(box, "sessions")["findings"]
-    assert heavy["message"].startswith("had 5 heavy sessions; the largest reached 150k")
-    assert heavy["message"].endswith(": s5")
-    assert (heavy["value"], denials["value"]) == (150_005, 5)
+        heavy_session(box, f"s{number}", context_tokens=150_000 + number)
+    result = check(box, "sessions")
+    (heavy,) = result["findings"]
+    assert result["summary"].endswith(": 5 heavy")
+    assert heavy["value"] == 150_005
+    assert "`zenify observe report s5`" in heavy["remedy"]
 
 
 def heavy_session(box, name, **fields):
@@ -282,9 +279,9 @@ def test_a_session_that_was_cleared_when_asked_or_folded_is_not_scolded(box):
     heavy_session(box, "next", context_tokens=1, previous="obeyed")
     heavy_session(box, "folded", folds=1)
     result = check(box, "sessions")
-    assert (result["status"], result["summary"].endswith("1 cleared when asked, 1 folded")) == ("ok", True)
+    assert (result["status"], result["summary"]) == ("ok", "3 in the last 7 days: 0 heavy")
     heavy_session(box, "carried-on").suggest_clear()
-    assert "carried-" in problems(box, "sessions")[0]["message"]
+    assert "carried-" in problems(box, "sessions")[0]["remedy"]
     heavy_session(box, "carried-on", budget=200_000, budget_by="window")
     assert problems(box, "sessions") == []
 
@@ -351,7 +348,7 @@ def test_the_sections_that_hold_the_bytes_are_named_with_their_lines_in_the_file
     ]
 
 
-def test_the_recommendation_is_that_of_tune_and_a_session_has_its_name(box):
+def test_the_recommendation_is_that_of_tune(box):
     assert check(box, "tune")["findings"] == []
     chat = Chat(box).prompt()
     for tokens in range(20_000, 380_000, 4000):
@@ -361,8 +358,6 @@ def test_the_recommendation_is_that_of_tune_and_a_session_has_its_name(box):
     assert [(finding["message"], finding["remedy"]) for finding in result["findings"]] == [
         (best["text"], f"Run `{best['command']}`.")
     ]
-    heavy_session(box, "s1")
-    assert ': s1 "go on" · app · 2026-03-02 · $' in problems(box, "sessions")[0]["message"]
 
 
 def test_with_auto_on_its_window_is_not_blamed(box):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from zenify.cli import output
@@ -19,7 +18,6 @@ from zenify.host.instructions.load_set import Loaded
 STYLES = {"ok": "green", "info": "dim", "warn": "yellow", "fail": "red"}
 SHOWN_FINDINGS = {"warn": 25, "info": 60}  # the most that one check shows; --json has all
 SHOWN_FILES = 40
-BAR_CELLS = 12
 
 
 def facts(workspace: Workspace, results: dict[str, CheckResult]) -> dict[str, object]:
@@ -56,7 +54,8 @@ def _file_facts(file: Loaded) -> dict[str, object]:
 def show(workspace: Workspace, results: dict[str, CheckResult]) -> None:
     console = output.console()
     if "context-budget" in results and workspace.loaded.files:
-        console.print(_files(workspace, "━" if console.encoding.startswith("utf") else "#"), "")
+        output.print_table(("loaded in every session", "why", ">bytes", ">~tokens"), _files(workspace))
+        console.print()
     for name, result in results.items():
         status = (f"{result.status:<6}", f"bold {STYLES[result.status]}")
         console.print(Text.assemble(status, (f"{name:<16}", "bold"), text.printable(result.summary)), soft_wrap=True)
@@ -90,24 +89,14 @@ def _findings(findings: list[Finding], folder: Path) -> Iterator[Text]:
         yield Text(f"and {len(hidden):,} more; --json has all", "dim")
 
 
-def _files(workspace: Workspace, cell: str) -> Table:
+def _files(workspace: Workspace) -> Iterator[list[str]]:
     loaded = workspace.loaded
-    table = output.table(("loaded in every session", "why", ">bytes", ">~tokens", ">share"))
-    table.columns[1].no_wrap = True
-    table.add_column(no_wrap=True)
     largest_first = sorted(loaded.files, key=lambda file: -file.document.bytes)
     for file in largest_first[:SHOWN_FILES]:
-        size = file.document.bytes
         why = file.scope if file.reason == "instructions" else file.reason
-        bar = Text(cell * max(round(BAR_CELLS * size / largest_first[0].document.bytes), 1), "cyan")
-        share = f"{size / loaded.bytes:.0%}"
-        table.add_row(
-            _short(file.path, workspace.folder), Text(why, "dim"), f"{size:,}", f"{file.tokens:,}", share, bar
-        )
+        yield [_short(file.path, workspace.folder), why, f"{file.document.bytes:,}", f"{file.tokens:,}"]
     if rest := largest_first[SHOWN_FILES:]:
-        table.add_row(f"and {len(rest):,} more", "", f"{sum(file.document.bytes for file in rest):,}", style="dim")
-    table.add_row("total", "", f"{loaded.bytes:,}", f"{loaded.tokens:,}", style="bold")
-    return table
+        yield [f"and {len(rest):,} more", "", f"{sum(file.document.bytes for file in rest):,}"]
 
 
 def _short(path: Path, folder: Path) -> str:
