@@ -79,26 +79,20 @@ def _matching(pdf: Pdf, numbers: list[int], query: Query, budget: int) -> list[s
     if pdf.failures:
         lines.append(text.shorten(f"Unreadable pages: {_spans(list(pdf.failures))}", SNIPPET_CHARS))
     best_first = sorted(hits, key=lambda number: (hits[number][0][0], -len(hits[number])))
-    budget -= characters(lines)
-    chosen = []
-    for number, _, index, snippet in alternate(*([(number, *hit) for hit in hits[number]] for number in best_first)):
-        line = f"page {number}: {snippet}"
-        if (budget := budget - len(line) - 1) < 0:
-            break
-        chosen.append((number, index, line))
-    return lines + [line for _, _, line in sorted(chosen)]
+    lines += alternate(*([f"page {number}: {snippet}" for _, snippet in hits[number]] for number in best_first))
+    return printed(lines, budget).splitlines()
 
 
-def _snippets(page: list[str], needles: list[re.Pattern[str]]) -> list[tuple[int, int, str]]:
-    """The matching lines, best first: how many terms each lacks, its index, and its text."""
+def _snippets(page: list[str], needles: list[re.Pattern[str]]) -> list[tuple[int, str]]:
+    """The matching lines, best first: how many terms each lacks, and its text."""
     found = []
     with patterns.time_limit(needles[0]):
-        for index, line in enumerate(page):
+        for line in page:
             if offsets := [match.start() for needle in needles if (match := needle.search(line))]:
                 start = max(min(offsets) - SNIPPET_CHARS // 2, 0) if len(line) > SNIPPET_CHARS else 0
                 snippet = text.shorten(f"…{line[start:]}" if start else line, SNIPPET_CHARS)
-                found.append((len(needles) - len(offsets), index, snippet))
-    return sorted(found)
+                found.append((len(needles) - len(offsets), snippet))
+    return sorted(found, key=lambda snippet: snippet[0])
 
 
 def _span(first: int, last: int) -> str:
