@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from tests.support import peeking
 from zenify.peek import budget as budgets
 from zenify.peek import pdf, terms
-from zenify.peek.source import Source
 
 FRAGMENTS = [
     "def get(x):",
@@ -53,14 +52,11 @@ def test_any_bytes_and_any_budget_print_something_harmless(data, name, find, bud
     assert not set(output) & set("\x1b\r\x07\x9b")
 
 
-@given(
-    st.lists(st.sampled_from([b"a", b"\n", b"\x80", "é".encode(), "🙂".encode() * 9]), min_size=1), st.integers(1, 99)
-)
-def test_rows_divide_a_file_the_same_way_from_any_offset(parts, budget):
-    source = Source(io.BytesIO(b"".join(parts)), budget)
-    rows = [source.row(1, offset) for offset in range(source.size)]
-    assert all(row.start <= offset < row.end for offset, row in enumerate(rows))
-    assert all(rows[row.start] == row == rows[row.end - 1] for row in rows)
+@given(st.lists(st.integers(0, 200), min_size=1, max_size=8), st.sampled_from(["x", "é", "🙂", "\x1b[0m ok"]))
+def test_every_match_in_a_long_line_is_shown_whole_however_near_the_next(gaps, filler):
+    source = filler * 2_001 + "".join(f"{filler * gap}needle{index};" for index, gap in enumerate(gaps))
+    shown = "\n".join(text for *_, text in peeking.windows(peeking.view(source, "a.js", "needle")))
+    assert [index for index in range(len(gaps)) if f"needle{index};" not in shown] == []
 
 
 @settings(max_examples=40)

@@ -17,16 +17,16 @@ T = TypeVar("T")
 class Region:
     """Rows of a file in the order that they are wanted, so that taking them can stop at any size."""
 
-    def __init__(self, rows: Iterable[SourceRow], section: int = 0, margin: Sequence[SourceRow] = ()) -> None:
-        """Lower sections print first. `margin` holds the pieces beside the first row, which come with it."""
+    def __init__(self, rows: Iterable[SourceRow], section: int = 0) -> None:
+        """Lower sections print first."""
         self.rows, self.section = iter(rows), section
-        self.wanted = [*islice(self.rows, 1), *margin]
+        self.wanted = next(self.rows, None)
         self.taken = self.characters = 0
 
-    def advance(self) -> None:
+    def advance(self, row: SourceRow) -> None:
         self.taken += 1
-        self.characters += sum(len(row.text) + 1 for row in self.wanted)
-        self.wanted = list(islice(self.rows, 1))
+        self.characters += len(row.text) + 1
+        self.wanted = next(self.rows, None)
 
 
 class Excerpt:
@@ -45,13 +45,11 @@ class Excerpt:
         while turns:
             _, index = heapq.heappop(turns)
             region = regions[index]
-            if region.taken >= rows or not region.wanted:
+            if region.taken >= rows or not (row := region.wanted):
                 continue
-            row, *margin = region.wanted
-            if self._cost(row) + sum(len(piece.text) for piece in margin) <= self.room - reserve:
-                for row in region.wanted:
-                    self._take(row, region.section)
-                region.advance()
+            if self._cost(row) <= self.room - reserve:
+                self._take(row, region.section)
+                region.advance(row)
                 heapq.heappush(turns, (region.characters, index))
             elif rows == 1 and self.rows:
                 return  # otherwise a short, poor match would be shown in place of this better one
@@ -66,48 +64,30 @@ class Excerpt:
         """What printing `row` adds. It may also close the gap above the row that follows it."""
         if row.start in self.rows:
             return 0
-        cost = len(f"{row.line}\t{row.text}\n") if row.whole else len(row.text)
-        cost += self._opening_cost(row, after_gap=row.start not in self.ends)
-        if following := self.rows.get(row.end):
-            cost -= self._opening_cost(following, after_gap=True) - self._opening_cost(following, after_gap=False)
-        return cost
-
-    def _opening_cost(self, row: SourceRow, after_gap: bool) -> int:
-        starts_window = not row.whole and (after_gap or row.opens)
-        label = f"{_window_label(row.line, row.start, self.file_bytes)}\n" if starts_window else ""
-        return len(label) + (len(self._gap(row)) + 1 if after_gap else 0)
+        cost = len(_printed(row)) + 1 + (0 if row.start in self.ends else len(self._gap(row)) + 1)
+        following = None if row.end in self.ends else self.rows.get(row.end)
+        return cost - (len(self._gap(following)) + 1 if following else 0)
 
     def _gap(self, row: SourceRow) -> str:
         return f"{GAP} {self.place(row.line)}".rstrip()
 
     def lines(self) -> list[str]:
-        runs = _split(sorted(self.rows.values()), lambda row: row.start not in self.ends)
+        runs: list[list[SourceRow]] = []
+        for row in sorted(self.rows.values()):
+            if row.start not in self.ends:
+                runs.append([])
+            runs[-1].append(row)
         runs.sort(key=lambda run: min(self.sections[row.start] for row in run))
         lines: list[str] = []
         for run in runs:
             if lines or run[0].start:
                 lines.append(self._gap(run[0]))
-            lines += map(_printed, _split(run, lambda row: row.opens))
+            lines += map(_printed, run)
         return [*lines, GAP] if runs and runs[-1][-1].end < self.file_bytes else lines
 
 
-def _split(rows: list[SourceRow], starts_group: Callable[[SourceRow], bool]) -> list[list[SourceRow]]:
-    groups: list[list[SourceRow]] = []
-    for row in rows:
-        if not groups or starts_group(row):
-            groups.append([])
-        groups[-1].append(row)
-    return groups
-
-
-def _printed(pieces: list[SourceRow]) -> str:
-    first, last = pieces[0], pieces[-1]
-    label = f"{first.line}\t" if first.whole else _window_label(first.line, first.start, last.end)
-    return label + "".join(piece.text for piece in pieces)
-
-
-def _window_label(line: int, start: int, end: int) -> str:
-    return f"line {line}, bytes {start}-{end}: "
+def _printed(row: SourceRow) -> str:
+    return f"{row.line}\t{row.text}" if row.whole else f"line {row.line}, bytes {row.start}-{row.end}: {row.text}"
 
 
 def alternate(*sequences: Iterable[T]) -> Iterator[T]:

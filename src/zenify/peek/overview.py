@@ -1,18 +1,20 @@
 """A text file without `--find`: its outline, or its head and tail when definitions say little about it."""
 
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 
 from zenify.core import text
 from zenify.peek import json_shape, logs, outline
 from zenify.peek.budget import characters
 from zenify.peek.document import Document
 from zenify.peek.excerpt import Excerpt, Region, spread
-from zenify.peek.source import Source, SourceRow, last_line
+from zenify.peek.source import Source, last_line
 from zenify.peek.structure import Definition
 
 SAMPLES = 9  # lines from between head and tail, by which a time in a log becomes a line number
 ALERTS = 30  # a log's rarest FATAL and ERROR messages
 END_LINES = 40  # the most lines of the head and of the tail; more says nothing new about a file's form
+WINDOWS = 24  # the most long lines that share a view
+LABEL_CHARS = 60  # the most that a window takes beside its text
 LEGEND = "first-last (count): Read with offset=first limit=count"
 
 
@@ -46,22 +48,24 @@ def _span(found: Definition) -> str:
     return f"{found.first}-{found.last} ({found.length})"
 
 
-def _survey(source: Source, alerts: logs.Alerts | None) -> tuple[int, list[SourceRow]]:
-    """The number of lines, and rows at even distances through the file."""
+def _survey(source: Source, alerts: logs.Alerts | None) -> tuple[int, list[tuple[int, int]]]:
+    """The number of lines, and the starts of lines at even distances through the file."""
     offsets = [source.size * step // (SAMPLES + 1) for step in range(1, SAMPLES + 1)]
     samples = []
     for start, line, block in source.blocks():
         if alerts:
             alerts.add(start, line, block)
         for offset in offsets:
-            if start <= offset < start + len(block):
-                line_start = start + block.rfind(b"\n", 0, offset - start) + 1
-                samples.append(source.row(line + block.count(b"\n", 0, offset - start), line_start))
-    return last_line(line, block), [row for row in samples if row.opens]
+            if start <= offset < start + len(block) and (above := block.rfind(b"\n", 0, offset - start) + 1):
+                samples.append((line + block.count(b"\n", 0, above), start + above))
+    return last_line(line, block), samples
 
 
-def _sampled(document: Document, count: int, samples: list[SourceRow], alerts: logs.Alerts, budget: int) -> list[str]:
+def _sampled(
+    document: Document, count: int, samples: list[tuple[int, int]], alerts: logs.Alerts, budget: int
+) -> list[str]:
     source = document.source
+    source.window_chars = budget // min(count, WINDOWS) - LABEL_CHARS
     first, last = source.row(1, 0), source.row(count, source.line_start(source.size - 1))
     head, tail = Region(chain([first], source.lines_after(first))), Region(chain([last], source.lines_before(last)))
     excerpt = Excerpt(source.size, budget)
@@ -69,8 +73,6 @@ def _sampled(document: Document, count: int, samples: list[SourceRow], alerts: l
     rare = list(islice(alerts.rows(source), ALERTS))
     excerpt.grow([Region([row]) for row in rare], rows=1, share=1 / 2)
     excerpt.grow([Region(logs.entry(source, row, document.stamped)) for row in rare[:3]], share=1 / 3)
-    excerpt.grow([Region(spread(samples))], share=1 / 4)
-    excerpt.grow([head, tail], rows=END_LINES if source.size > budget else count, share=1 if first.whole else 1 / 2)
-    cut_short = sorted(row for row in excerpt.rows.values() if not row.closes)
-    excerpt.grow([Region(source.pieces_after(row)) for row in cut_short[:SAMPLES]])
+    excerpt.grow([Region(starmap(source.row, spread(samples)))], share=1 / 4)
+    excerpt.grow([head, tail], rows=END_LINES if source.size > budget else count)
     return excerpt.lines()

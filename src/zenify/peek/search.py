@@ -12,7 +12,7 @@ from zenify.peek.structure import Definition
 
 HEAD_LINES = 12  # enough for a signature and what the body sets out to do
 CONTEXT_LINES = 2  # on each side of a mention
-CONTEXT_PIECES = 6  # on each side of a match in a long line
+LEAST_WINDOW_CHARS, MOST_WINDOW_CHARS = 360, 1_500  # of a long line, around a match
 WHOLE_ENTRIES = 2  # this many of a log's best matches get their whole entry before the rest get a line
 MATCH_CHARS = 20  # about the least a match takes to print, which bounds how many are worth keeping
 PATTERN_SIGNS = (".*", ".+", "\\", "[", "^", "$")
@@ -31,6 +31,8 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
         return [notice, *overview.view(document, title, min(budget - len(notice) - 1, budget // 4))]
 
     heading = text.shorten(_heading(title, found), budget // 5 + 1)
+    each = budget // (2 * len(found.matches) + 1)
+    source.window_chars = min(max(each, LEAST_WINDOW_CHARS), MOST_WINDOW_CHARS, budget // 2)
     best = {term: definition for definition, (_, held) in reversed(fits.items()) for term in held}.values()
     regions = {
         definition: Region(_definition_rows(document, definition), NAMED if fit.named else SIMILAR)
@@ -40,7 +42,10 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
     leaders = [region for definition, region in regions.items() if definition in best]
     answered = any(fit.named and fit.major for fit, _ in fits.values())
     headers = {definition.first for definition in regions if document.row(definition.first).whole}
-    others = [match for match in found.matches if match.line not in headers]
+    nearby: dict[tuple[int, int], matches.Match] = {}  # the best match's window shows those beside it
+    for match in found.matches:
+        nearby.setdefault((match.line, match.offset // (source.window_chars // 4 + 1)), match)
+    others = [match for match in nearby.values() if match.line not in headers]
     in_log = document.reads_as_log
     mentions = [_mention(document, match, not answered, in_log) for match in others[:most]]
     excerpt = Excerpt(source.size, budget - len(heading) - 1, document.place)
@@ -106,8 +111,6 @@ def _definition_rows(document: Document, definition: Definition) -> Iterator[Sou
     yield from map(document.row, body[HEAD_LINES : 2 * HEAD_LINES])
     yield from (document.row(member.first) for member in spread(definition.members) if not member.minor)
     yield from map(document.row, body[2 * HEAD_LINES :])
-    for row in map(document.row, body):
-        yield from islice(document.source.pieces_after(row), 2 * CONTEXT_PIECES)
 
 
 def _mention(document: Document, match: matches.Match, widen: bool, in_log: bool) -> Region:
@@ -118,8 +121,7 @@ def _mention(document: Document, match: matches.Match, widen: bool, in_log: bool
     source = document.source
     row = source.row(match.line, match.offset)
     if not row.whole:
-        pieces = islice(alternate(source.pieces_after(row), source.pieces_before(row)), 2 * CONTEXT_PIECES)
-        return Region(chain([row], pieces), MENTIONED, margin=[*islice(pieces, 2)])
+        return Region([row], MENTIONED)
     below = above = CONTEXT_LINES
     if widen and (around := document.around(match.line)):
         below, above = max(around.last - match.line, below), max(match.line - around.first, above)

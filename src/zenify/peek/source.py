@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
@@ -12,25 +11,20 @@ from zenify.core.text import printable
 BLOCK_BYTES = 1_000_000  # what a pass over the file holds at once
 STEP_BYTES = 16_000  # what a search for a line's end reads at once; most end in the first
 HEAD_BYTES = 8_000  # enough to tell what kind of text a file holds
-WHOLE_LINE_BYTES = 2_000  # a longer line is data or minified code, and is shown in pieces
-PIECE_BYTES = 120
-_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+WHOLE_LINE_BYTES = 2_000  # a longer line is data or minified code, and is shown in windows
+LEAST_WINDOW_CHARS = 12
+_NO_START = bytes([0, *range(0x80, 0xC0)])  # a window opens with neither a NUL nor the middle of a character
 _NULS = re.compile("\0{8,}")
 
 
 class SourceRow(NamedTuple):
-    """A whole line or a piece of a long one. A file's rows never overlap, and `end` is the next one's `start`."""
+    """A whole line, or a window on a long one."""
 
     start: int
     end: int
     line: int
     text: str
-    opens: bool
-    closes: bool
-
-    @property
-    def whole(self) -> bool:
-        return self.opens and self.closes
+    whole: bool
 
 
 class Source:
@@ -38,7 +32,7 @@ class Source:
         self.file = file
         self.size = file.seek(0, 2)  # a log that grows meanwhile is seen as it was now
         self.whole_line_bytes = min(WHOLE_LINE_BYTES, budget // 2)
-        self.piece_bytes = max(min(PIECE_BYTES, budget // 8), 8)  # at least two of the longest characters
+        self.window_chars = LEAST_WINDOW_CHARS  # a view sets it, once it knows how many windows share its budget
         start = self.past_nuls(0) if self.size else 0  # a log that was truncated under its writer starts with NULs
         self.head = self.read(start, start + HEAD_BYTES)
 
@@ -58,41 +52,18 @@ class Source:
             start, line = start + len(block), line + block.count(b"\n")
 
     def row(self, line: int, offset: int) -> SourceRow:
-        """The row that holds the byte at `offset`, which is in line number `line`."""
-        reach = self.whole_line_bytes + 3 * self.piece_bytes
-        base = max(offset - reach, 0)
-        near = self.read(base, offset + reach)
-        first = base + near.rfind(b"\n", 0, offset - base) + 1
-        last = base + (near.find(b"\n", offset - base) + 1 or len(near))
-        start, end = (first, last) if last - first <= self.whole_line_bytes else self._piece(offset, first, last)
+        """The line that holds the byte at `offset`, or a window around that byte. `line` is its number."""
+        base = max(offset - self.whole_line_bytes, 0)
+        near = self.read(base, offset + self.whole_line_bytes + 1)
+        start = base + near.rfind(b"\n", 0, offset - base) + 1
+        end = base + (near.find(b"\n", offset - base) + 1 or len(near))
         data = near[start - base : end - base]
-        return SourceRow(start, end, line, _shown(data, start), opens=start == first, closes=end == last)
-
-    def _piece(self, offset: int, first: int, last: int) -> tuple[int, int]:
-        """The start and end of the piece of a long line that holds `offset`.
-
-        Pieces lie on a grid, so that any two windows agree on them. A very short first piece is joined to the second.
-        """
-        cell = offset // self.piece_bytes
-        grid = (self._character_at(index * self.piece_bytes) for index in range(max(cell - 1, 0), cell + 3))
-        cuts = [first, *(cut for cut in grid if first + self.piece_bytes // 2 <= cut < last), last]
-        after = bisect_right(cuts, offset)
-        return cuts[after - 1], cuts[after]
-
-    def _character_at(self, start: int) -> int:
-        ahead = self.read(start, start + 3)
-        return start + len(ahead) - len(ahead.lstrip(_CONTINUATION_BYTES))
-
-    def pieces_after(self, row: SourceRow) -> Iterator[SourceRow]:
-        while not row.closes:
-            yield (row := self.row(row.line, self.past_nuls(row.end) if self._is_hole(row) else row.end))
-
-    def pieces_before(self, row: SourceRow) -> Iterator[SourceRow]:
-        while not row.opens and not self._is_hole(row):
-            yield (row := self.row(row.line, row.start - 1))
-
-    def _is_hole(self, row: SourceRow) -> bool:
-        return not self.read(row.start, row.end).strip(b"\0")
+        if not (whole := len(data) <= self.whole_line_bytes):
+            offset, chars = self.past_nuls(offset), max(self.window_chars, LEAST_WINDOW_CHARS)
+            before = self.read(max(start, offset - chars // 3), offset).lstrip(_NO_START)
+            after, line_end, _ = self.read(offset, offset + 4 * chars).partition(b"\n")
+            start, data = offset - len(before), before + _start_of(after + line_end, chars - len(before))
+        return SourceRow(start, start + len(data), line, _shown(data, start), whole)
 
     def past_nuls(self, offset: int) -> int:
         """The first byte from `offset` on that is not a NUL, or else the last."""
@@ -101,12 +72,12 @@ class Source:
         return min(offset + len(block) - len(block.lstrip(b"\0")), self.size - 1)
 
     def lines_after(self, row: SourceRow) -> Iterator[SourceRow]:
-        """The first row of each later line."""
+        """The start of each later line."""
         while (start := self._line_end(row.end - 1)) < self.size:
             yield (row := self.row(row.line + 1, start))
 
     def lines_before(self, row: SourceRow) -> Iterator[SourceRow]:
-        """The first row of each earlier line, nearest first."""
+        """The start of each earlier line, nearest first."""
         while row.line > 1:
             yield (row := self.row(row.line - 1, self.line_start(self.line_start(row.start) - 1)))
 
@@ -132,6 +103,12 @@ def may_hold(block: bytes, word: bytes) -> bool:
 def last_line(line: int, block: bytes) -> int:
     """The number of the last line in a block that starts in `line`."""
     return line + block.count(b"\n", 0, -1)
+
+
+def _start_of(data: bytes, chars: int) -> bytes:
+    """The bytes that print as at most so many characters. An escape takes up to six."""
+    kept = data.decode(errors="surrogateescape")[:chars]
+    return kept[: max(chars + len(kept) - len(visible(kept)), chars // 6)].encode(errors="surrogateescape")
 
 
 def _shown(data: bytes, start: int) -> str:
