@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support import peeking
 from zenify.peek import budget as budgets
-from zenify.peek import pdf, terms
+from zenify.peek import inputs, pdf, terms
 
 FRAGMENTS = [
     "def get(x):",
@@ -63,5 +63,5 @@ def test_every_match_in_a_long_line_is_shown_whole_however_near_the_next(gaps, f
 @given(st.sampled_from([None, "word"]), st.sampled_from([None, [range(2, 6)]]), st.integers(200, 3_000))
 def test_a_pdf_view_fits_by_itself(find, pages, budget):
     file = io.BytesIO(peeking.pdf([[f"word {line} " * page for line in range(9)] for page in range(1, 7)]))
-    file.name = "a.pdf"
-    assert 0 < budgets.characters(pdf.view(file, "a.pdf", find and terms.parse(find), pages, budget)) <= budget
+    book = inputs.Input(file, "a.pdf", "a.pdf")
+    assert 0 < budgets.characters(pdf.view(book, find and terms.parse(find), pages, budget)) <= budget

@@ -6,7 +6,7 @@ import pytest
 from pypdf import PdfWriter
 
 from tests.support import guarded_files, machine, peeking
-from zenify.peek import pdf, pdf_file, terms
+from zenify.peek import inputs, pdf, pdf_file, terms
 
 PAGES = [[f"Chapter {page}", *(f"line {line} of sheet {page}" for line in range(40))] for page in range(1, 13)]
 
@@ -55,9 +55,8 @@ def test_find_lists_the_pages_that_match(box):
 
 def test_a_search_that_runs_out_of_time_says_where_to_go_on(monkeypatch):
     monkeypatch.setattr(pdf_file, "EXTRACT_SECONDS", -1)
-    file = io.BytesIO(peeking.pdf(PAGES))
-    file.name = "a.pdf"
-    assert "Out of time; search the rest with --pages 2-12" in pdf.view(file, "", terms.parse("sheet"), None, 900)
+    book = inputs.Input(io.BytesIO(peeking.pdf(PAGES)), "a.pdf", "")
+    assert "Out of time; search the rest with --pages 2-12" in pdf.view(book, terms.parse("sheet"), None, 900)
 
 
 @pytest.mark.parametrize("options", [[], ["--pages", "1-2"], ["--find", "word"]])

@@ -13,14 +13,14 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 from zenify.peek import budget as budgets
 from zenify.peek import plain, terms
 from zenify.peek.document import Document
+from zenify.peek.inputs import Input
 from zenify.peek.source import Source
 
 
 def view(content, name="sample.py", find=None, budget=budgets.DEFAULT_CHARS):
     """The view of a text, made in this process and not yet clipped to its budget."""
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
-    file.name = name
-    return "".join(f"{line}\n" for line in plain.view(file, name, find and terms.parse(find), budget))
+    return "".join(f"{line}\n" for line in plain.view(Input(file, name, name), find and terms.parse(find), budget))
 
 
 def definitions(content, name):

@@ -3,13 +3,14 @@
 import io
 import os
 import warnings
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from zenify.core import text, tokens
 from zenify.core.errors import ZenifyError
 from zenify.peek import copies
+from zenify.peek.inputs import Input
 
 MAX_PIXELS = 100_000_000  # a few kilobytes of PNG can ask for gigabytes of memory
 MAX_JPEG_PIXELS = 250_000_000  # phones take photographs of 200 million
@@ -30,13 +31,13 @@ class Picture(NamedTuple):
     notes: list[str]
 
 
-def view(file: BinaryIO, title: str, crop: Box | None, limit_bytes: int) -> list[str]:
-    picture = _load(file, crop)
-    png_bytes = 0 if picture.format in PHOTOGRAPHS else min(limit_bytes, file.seek(0, os.SEEK_END))
+def view(given: Input, crop: Box | None, limit_bytes: int) -> list[str]:
+    picture = _load(given, crop)
+    png_bytes = 0 if picture.format in PHOTOGRAPHS else min(limit_bytes, given.file.seek(0, os.SEEK_END))
     data, suffix, size = _encode(picture.pixels, limit_bytes, png_bytes)
     frames = f", {picture.frames:,} frames" if picture.frames > 1 else ""
     return [
-        f"{title}, {picture.format}, {_measures(picture.size)}{frames}",
+        f"{given.title}, {picture.format}, {_measures(picture.size)}{frames}",
         f"Read this copy ({', '.join([text.size(len(data)), _measures(size), *picture.notes])}):",
         text.printable(copies.save(data, suffix)),
         "For detail, add --crop LEFT,TOP,WIDTH,HEIGHT in the original's pixels.",
@@ -47,25 +48,25 @@ def _measures(size: tuple[int, int]) -> str:
     return f"{size[0]}x{size[1]}, ~{text.tokens(tokens.of_image(size))} tokens"
 
 
-def _load(file: BinaryIO, crop: Box | None) -> Picture:
+def _load(given: Input, crop: Box | None) -> Picture:
     Image.MAX_IMAGE_PIXELS = None  # the limits above take its place
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _decode(file, crop)
+            return _decode(given, crop)
     except ZenifyError:
         raise
     except UnidentifiedImageError:
-        raise ZenifyError(f"{file.name} is damaged, or is not a PNG, JPEG, GIF or WebP image") from None
+        raise ZenifyError(f"{given.name} is damaged, or is not a PNG, JPEG, GIF or WebP image") from None
     except Exception as error:  # pillow raises nearly any type on a damaged file
-        raise ZenifyError(f"{file.name} is a damaged image: {error}") from None
+        raise ZenifyError(f"{given.name} is a damaged image: {error}") from None
 
 
-def _decode(file: BinaryIO, crop: Box | None) -> Picture:
-    image = Image.open(file, formats=("PNG", "JPEG", "GIF", "WEBP"))
+def _decode(given: Input, crop: Box | None) -> Picture:
+    image = Image.open(given.file, formats=("PNG", "JPEG", "GIF", "WEBP"))
     most = MAX_JPEG_PIXELS if image.format in PHOTOGRAPHS else MAX_PIXELS
     if image.width * image.height > most:
         raise ZenifyError(
-            f"{file.name} is {image.width}x{image.height}, over the limit of {most:,} pixels;"
+            f"{given.name} is {image.width}x{image.height}, over the limit of {most:,} pixels;"
             " it may be a decompression bomb"
         )
     frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)  # an MPO's other frames are previews

@@ -1,5 +1,6 @@
-"""What peek is given, as a file that it can seek in: a path, standard input, or either of them packed with gzip."""
+"""What peek is given, as a file that it can seek in: a path or standard input, out of gzip and with text as UTF-8."""
 
+import codecs
 import gzip
 import os
 import sys
@@ -23,46 +24,51 @@ _GZIP = b"\x1f\x8b"
 
 class Input(NamedTuple):
     file: BinaryIO
+    name: str
     title: str
-    kind: str  # text, PDF or image
-
-
-class Copy(tempfile.SpooledTemporaryFile[bytes]):
-    """A temporary copy of input that Read could not open, such as a pipe's or an unpacked file's."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(IN_MEMORY_BYTES)
-        self._stands_for = name
-        self.shortfall = ""
-
-    @property
-    def name(self) -> str:
-        return self._stands_for
-
-    def fill(self, read: Callable[[int], bytes]) -> BinaryIO:
-        while block := read(STEP_BYTES):
-            if self.tell() >= MAX_COPIED_BYTES:
-                self.shortfall = " (only its start: the rest is over peek's limit)"
-                break
-            self.write(block)
-        return cast(BinaryIO, self)
+    kind: str = "text"  # or PDF, or image
+    readable: bool = True  # Read cannot open what came through a pipe or was packed
 
 
 @contextmanager
 def opened(path: str) -> Iterator[Input]:
     with ExitStack() as stack:
-        if path in STANDARD_INPUT:
-            if sys.stdin is None:
-                raise ZenifyError("standard input is closed; name a file")
-            file = stack.enter_context(Copy("stdin")).fill(sys.stdin.buffer.read)
+        name, remark = "stdin", ""
+        if readable := path not in STANDARD_INPUT:
+            name = target if os.path.exists(target := tools.read_target(path)) else path
+            file: BinaryIO = stack.enter_context(files.open_regular(name))
+        elif sys.stdin is None:
+            raise ZenifyError("standard input is closed; name a file")
         else:
-            target = tools.read_target(path)
-            file = stack.enter_context(files.open_regular(target if os.path.exists(target) else path))
-        name, form = text.shorten(os.path.basename(file.name), NAME_CHARS), ""
+            file, remark = _copy(sys.stdin.buffer.read, stack)
+        title = text.shorten(os.path.basename(name), NAME_CHARS)
         if _head(file).startswith(_GZIP):
-            file, form = _unpacked(file, stack.enter_context(Copy(_without_gz(file.name)))), " unpacked"
-        size = text.size(file.seek(0, os.SEEK_END))
-        yield Input(file, f"{name}: {size}{form}{file.shortfall if isinstance(file, Copy) else ''}", _kind(file))
+            file, remark = _copy(gzip.GzipFile(fileobj=file, mode="rb").read1, stack)
+            if remark and not file.tell():
+                raise ZenifyError(f"{name} is a damaged gzip file")
+            name = name[:-3] if name.lower().endswith(".gz") else name
+            remark, readable = f" unpacked{remark}", False
+        title += f": {text.size(file.seek(0, os.SEEK_END))}{remark}"
+        if _head(file).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            file, remark = _copy(codecs.EncodedFile(file, "utf-8", "utf-16", errors="replace").read, stack)
+            title += f" of UTF-16{remark}"
+        yield Input(file, name, title, _kind(name, _head(file)), readable)
+
+
+def _copy(read: Callable[[int], bytes], stack: ExitStack) -> tuple[BinaryIO, str]:
+    """A temporary copy of as much as can be read, and a remark if that is not all.
+
+    A log that was being packed when the disk filled is still worth reading.
+    """
+    copy = cast(BinaryIO, stack.enter_context(tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)))  # noqa: SIM115
+    try:
+        while block := read(STEP_BYTES):
+            if copy.tell() >= MAX_COPIED_BYTES:
+                return copy, " (only its start: the rest is over peek's limit)"
+            copy.write(block)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        return copy, " (the gzip file is damaged or cut short after this)"
+    return copy, ""
 
 
 def _head(file: BinaryIO) -> bytes:
@@ -72,26 +78,7 @@ def _head(file: BinaryIO) -> bytes:
     return head
 
 
-def _without_gz(path: str) -> str:
-    return path[:-3] if path.lower().endswith(".gz") else path
-
-
-def _unpacked(packed: BinaryIO, copy: Copy) -> BinaryIO:
-    """Unpack as much as can be read. A log that was being packed when the disk filled is still worth reading."""
-    try:
-        with gzip.GzipFile(fileobj=packed, mode="rb") as stream:
-            copy.fill(stream.read1)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        if not copy.tell():
-            raise ZenifyError(f"{packed.name} is a damaged gzip file: {error}") from None
-        copy.shortfall = " (the gzip file is damaged or cut short after this)"
-    return cast(BinaryIO, copy)
-
-
-def _kind(file: BinaryIO) -> str:
-    head = _head(file)
-    if head.startswith(b"%PDF-"):
+def _kind(name: str, head: bytes) -> str:
+    if head.startswith(b"%PDF-") or name.lower().endswith(".pdf"):
         return "PDF"
-    if isinstance(file, Copy):
-        return "image" if tools.is_image(head) else "text"
-    return {"pdf": "PDF", "image": "image"}.get(tools.read_kind(file.name), "text")
+    return "image" if tools.is_image(head) or name.lower().endswith(tools.IMAGE_SUFFIXES) else "text"

@@ -1,13 +1,13 @@
 """The view of a PDF: its outline, the text of some pages, or the pages that match."""
 
 import re
-from typing import BinaryIO
 
 from zenify.core import text
 from zenify.core.errors import ZenifyError
 from zenify.peek import outline, patterns
 from zenify.peek.budget import characters, printed
 from zenify.peek.excerpt import alternate, spread
+from zenify.peek.inputs import Input
 from zenify.peek.pdf_file import Pdf
 from zenify.peek.structure import Definition
 from zenify.peek.terms import Query
@@ -18,9 +18,11 @@ SNIPPET_CHARS = 160
 SCANNED = "No text found: the pages are scanned or drawn. Read shows them as images; searching them takes OCR."
 
 
-def view(file: BinaryIO, title: str, query: Query | None, ranges: list[range] | None, budget: int) -> list[str]:
-    pdf = Pdf(file)
-    heading = f"{title}, PDF, {text.plural(pdf.count, 'page')}" + (", encrypted" if pdf.reader.is_encrypted else "")
+def view(given: Input, query: Query | None, ranges: list[range] | None, budget: int) -> list[str]:
+    pdf = Pdf(given.file, given.name)
+    heading = f"{given.title}, PDF, {text.plural(pdf.count, 'page')}" + (
+        ", encrypted" if pdf.reader.is_encrypted else ""
+    )
     numbers = [number for number in range(1, pdf.count + 1) if not ranges or any(number in span for span in ranges)]
     if not numbers:
         raise ZenifyError(f"{pdf.path} has only {text.plural(pdf.count, 'page')}; choose --pages within 1-{pdf.count}")

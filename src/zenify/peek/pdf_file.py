@@ -21,9 +21,9 @@ _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0
 
 
 class Pdf:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, path: str) -> None:
         logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-        self.path = file.name
+        self.path = path
         self.failures: dict[int, str] = {}  # why a page could not be read
         self.has_text = False  # in the pages read so far
         try:

@@ -1,15 +1,13 @@
 """The view of a text file."""
 
-import codecs
 import os
 import re
-from typing import BinaryIO
 
 from zenify.core import text
 from zenify.core.errors import ZenifyError
 from zenify.peek import overview, search
 from zenify.peek.document import Document
-from zenify.peek.inputs import Copy
+from zenify.peek.inputs import Input
 from zenify.peek.source import Source
 from zenify.peek.terms import Query
 
@@ -18,28 +16,17 @@ _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 _UNMARKED_UTF16 = re.compile(rb"(?:[^\0]\0){4}")
 
 
-def view(file: BinaryIO, title: str, query: Query | None, budget: int) -> list[str]:
-    readable = not isinstance(file, Copy)
-    file.seek(0)
-    if not file.read(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return _view_utf8(file, title, query, budget, readable)
-    file.seek(0)
-    with Copy(file.name) as copy:
-        recoded = copy.fill(codecs.EncodedFile(file, "utf-8", "utf-16", errors="replace").read)
-        return _view_utf8(recoded, f"{title} of UTF-16{copy.shortfall}", query, budget, readable)
-
-
-def _view_utf8(file: BinaryIO, title: str, query: Query | None, budget: int, readable: bool) -> list[str]:
-    source = Source(file, budget)
+def view(given: Input, query: Query | None, budget: int) -> list[str]:
+    source, title = Source(given.file, budget), given.title
     if not source.size:
         return [f"{title}, {text.plural(0, 'line')}: the file is empty"]
     if _is_binary(source.head):
         raise ZenifyError(
-            f"{file.name} is binary, or text in neither UTF-8 nor marked UTF-16; unpack or convert it first"
+            f"{given.name} is binary, or text in neither UTF-8 nor marked UTF-16; unpack or convert it first"
         )
     if b"\r" in source.head[:-1] and b"\n" not in source.head:
         title += " with CR line ends, which Read does not count"
-    document = Document(os.path.basename(file.name), source, readable)
+    document = Document(os.path.basename(given.name), source, given.readable)
     return search.view(document, title, query, budget) if query else overview.view(document, title, budget)
 
 

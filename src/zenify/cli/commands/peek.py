@@ -65,23 +65,23 @@ def command(
         raise MisuseError("There is no input. Name a FILE, or pipe in something that is not empty.")
     query = _query(find, regex)
     path = "-" if file is None else file
-    with inputs.opened(path) as (opened, title, kind):
+    with inputs.opened(path) as opened:
         search = "find" if regex is None else "regex"
         for flag, given, kinds in ((search, query, "text PDF"), ("pages", pages, "PDF"), ("crop", crop, "image")):
-            if given and kind not in kinds.split():
-                raise MisuseError(f"--{flag} does not apply to {kind} files.")
-        if kind == "image":
+            if given and opened.kind not in kinds.split():
+                raise MisuseError(f"--{flag} does not apply to {opened.kind} files.")
+        if opened.kind == "image":
             from zenify.peek import image
 
-            lines = image.view(opened, title, crop, _image_limit(path))
-        elif kind == "PDF":
+            lines = image.view(opened, crop, _image_limit(path))
+        elif opened.kind == "PDF":
             from zenify.peek import pdf
 
-            lines = pdf.view(opened, title, query, pages, budget)
+            lines = pdf.view(opened, query, pages, budget)
         else:
             from zenify.peek import plain
 
-            lines = plain.view(opened, title, query, budget)
+            lines = plain.view(opened, query, budget)
     # The host reads UTF-8 in any locale, and escapes would be neither the source's text nor within the budget.
     sys.stdout.buffer.write(budgets.printed(lines, budget).encode())
 
