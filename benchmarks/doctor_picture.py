@@ -9,6 +9,7 @@ import pty
 import re
 import subprocess
 from contextlib import suppress
+from datetime import timedelta
 
 from rich.console import Console
 from rich.terminal_theme import MONOKAI
@@ -16,6 +17,7 @@ from rich.text import Text
 
 from benchmarks import timing
 from tests.support import machine
+from tests.support.chat import START, Chat, bash
 from tests.support.sandbox import ZENIFY
 from tests.support.workspaces import build
 
@@ -28,7 +30,10 @@ def prose(topic, lines):
 
 
 SAMPLE = {
-    "CLAUDE.md": "@docs/architecture.md\n\n" + prose("the shop", 198),
+    "CLAUDE.md": "@docs/architecture.md\n## Orders\n"
+    + prose("the shop", 120)
+    + "## Releases\n"
+    + prose("a release", 70),
     "docs/architecture.md": prose("the services", 120),
     ".claude/rules/frontend.md": "---\nglobs: web/**/*.tsx\n---\n" + prose("components", 64),
     ".claude/rules/testing.md": prose("tests", 31),
@@ -48,6 +53,10 @@ def main():
         build(box, SAMPLE)
         box.zenify("install")
         box.meter()
+        for day in range(0, 30, 3):
+            chat = Chat(box, f"s{day}", str(box.workspace), START + timedelta(days=day)).prompt()
+            for step in range(300):
+                chat.reply(30_000 + 1_000 * step, bash(), write=1_000, output=400)
         shown = in_terminal(box)
     console = Console(record=True, width=COLUMNS, file=io.StringIO())
     console.print(Text.from_ansi(shown.rstrip()))

@@ -4,13 +4,17 @@ import os
 import time
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zenify.auto.survey import Survey
 from zenify.core import config, stored_sessions
 from zenify.core.tallies import Session
-from zenify.host import instructions, repository
+from zenify.host import instructions, paths, repository
 from zenify.host.instructions import load_set
 from zenify.host.settings.setup import Setup
+
+if TYPE_CHECKING:  # most checks need no history
+    from zenify.doctor.usage import Usage
 
 REPOS_FOLDER = "repos"
 DAY_SECONDS = 86_400
@@ -39,6 +43,20 @@ class Workspace:
     @cached_property
     def survey(self) -> Survey:
         return Survey(self.setup, self.config)
+
+    @cached_property
+    def usage(self) -> "Usage":
+        from zenify.doctor.usage import Usage
+
+        return Usage(self.config)
+
+    def cost(self, path: Path, tokens: int, with_basis: bool = False) -> str:
+        """Of tokens in a file or folder: the user's own files load everywhere, and a repository's in its sessions."""
+        around = repository.around(path)
+        home = around.main if around and around.checkout.is_relative_to(self.root) else self.root
+        usd, period, basis = self.usage.price(None if path.is_relative_to(paths.config_folder()) else home)
+        amount = f"~${usd * tokens:,.2f}".replace("~$0.00", "under a cent")
+        return f"{amount} {period} {basis}" if with_basis else f"{amount} {period}"
 
     @cached_property
     def root(self) -> Path:

@@ -4,9 +4,10 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from zenify.core import text
+from zenify.core import text, tokens
 from zenify.core.findings import CheckResult, Finding, over
 from zenify.doctor.workspace import Workspace
 from zenify.host import instructions
@@ -17,10 +18,11 @@ from zenify.host.settings.setup import MANAGED
 NAMED_SECTIONS = 3  # for each file that is too large
 NAMED_SHARE = 0.05  # a section under this share of the heaviest one is not worth moving
 HEADING_CHARS = 40
-TRIM = "Keep what every task needs; move the rest to a skill, or to a rule scoped with `paths:`."
+TREE_GAP_LINES = 10  # branches further apart than this are of two trees
+TRIM = "Type /znf-trim in Claude Code: it moves what only some tasks need into skills, and rules scoped by path."
 REMEDIES = {
     "instructions": TRIM,
-    "rule": "{} are in rules that always load. Give a rule `paths:`, and it loads only with those files.",
+    "rule": "{} are in rules that always load. Give a rule `paths:`, or type /znf-trim in Claude Code.",
     "import of a rule": "{} are imported by rules. An import loads even under `paths:`, so put its text in the rule.",
     "memory": "{} are in MEMORY.md. Keep one short line per entry, and move the detail into topic files beside it.",
     MANAGED: "{} are managed. Only your administrator can shorten them.",
@@ -39,10 +41,13 @@ def check(workspace: Workspace) -> CheckResult:
         *_workspace_file(workspace),
         *(finding for repo in repos for finding in _repo(repo, workspace)),
     ]
+    is_over = any(finding.level == "warn" and finding.limit for finding in findings)
     findings += _sections(workspace, {finding.path for finding in findings if finding.path and finding.remedy == TRIM})
-    findings += [finding for file in loaded.files for finding in (*_false_scope(file), *_odd_text(file))]
-    size = f"{loaded.bytes:,} of {limit:,} bytes in {text.plural(len(loaded.files), 'file')}"
-    summary = f"{size}, ~{text.tokens(loaded.tokens)} tokens a request"
+    findings += [finding for file in loaded.files for finding in (*_false_scope(file, workspace), *_odd_text(file))]
+    summary = f"{loaded.bytes:,} of {limit:,} bytes, " if loaded.bytes <= limit else ""
+    summary += f"~{text.tokens(loaded.tokens)} tokens a request"
+    if is_over and loaded.tokens:
+        summary += f", {workspace.cost(workspace.folder, loaded.tokens, with_basis=True)}"
     return CheckResult(summary, list(dict.fromkeys(findings + loaded.obstacles)))
 
 
@@ -91,14 +96,19 @@ def _present(repo: Path, names: tuple[str, ...]) -> list[Path]:
 
 def _repo_file(path: Path, document: instructions.InstructionDocument, workspace: Workspace) -> Iterator[Finding]:
     most_bytes, most_lines = (workspace.config.number(f"doctor.repo_{unit}") for unit in ("bytes", "lines"))
-    size = f"{text.plural(document.bytes, 'byte')}, {text.plural(document.lines, 'line')}"
-    yield Finding("info", f"has {size}", path, None, document.bytes, most_bytes, "bytes")
     yield from over(document.bytes, most_bytes, "bytes", "is", path, TRIM)
     yield from over(document.lines, most_lines, "lines", "is", path, TRIM)
-    if branches := len(_TREE_BRANCH.findall(document.text)):
+    is_in_table = any(file.path == path for file in workspace.loaded.files)
+    if not is_in_table and document.bytes <= most_bytes and document.lines <= most_lines:
+        size = f"{text.plural(document.bytes, 'byte')}, {text.plural(document.lines, 'line')}"
+        yield Finding("info", f"has {size}", path, None, document.bytes, most_bytes, "bytes")
+    if branches := [line for line in document.text.split("\n") if _TREE_BRANCH.search(line)]:
+        numbers = [at for at, line in enumerate(document.source.split("\n"), 1) if _TREE_BRANCH.search(line)]
+        starts = [str(at) for above, at in pairwise([-TREE_GAP_LINES, *numbers]) if at - above > TREE_GAP_LINES]
+        cost = workspace.cost(path, tokens.of_text(sum(map(len, branches))))
+        message = f"draws a directory tree at line {' and '.join(starts)}: {text.plural(len(branches), 'line')}, {cost}"
         remedy = "Delete it: it goes stale, and the agent can list the folders itself."
-        message = f"draws a directory tree ({text.plural(branches, 'line')})"
-        yield Finding("warn", message, path, remedy, branches, 0, "lines")
+        yield Finding("warn", message, path, remedy, len(branches), 0, "lines")
 
 
 def _sections(workspace: Workspace, too_large: set[Path]) -> Iterator[Finding]:
@@ -106,17 +116,20 @@ def _sections(workspace: Workspace, too_large: set[Path]) -> Iterator[Finding]:
     parts = weights.heaviest_sections(workspace.loaded.files) if workspace.folder in too_large else []
     for path in sorted(too_large - {workspace.folder, *(part.path for part in parts)}):
         parts += weights.sections(path, workspace.document(path))
-    parts = weights.largest_first(part for part in parts if part.heading)
+    parts = weights.largest_first(parts)
     for part in parts[: NAMED_SECTIONS * len(too_large)]:
         if part.bytes >= parts[0].bytes * NAMED_SHARE:
-            message = f'line {part.line}, "{text.shorten(part.heading, HEADING_CHARS)}": {part.bytes:,} bytes'
+            title = f' "{text.shorten(part.heading, HEADING_CHARS)}"' if part.heading else ""
+            cost = workspace.cost(part.path, tokens.of_text(part.chars))
+            message = f"lines {part.line}-{part.last_line}{title}: {part.bytes:,} bytes, {cost}"
             yield Finding("info", message, part.path, TRIM, part.bytes, None, "bytes")
 
 
-def _false_scope(file: Loaded) -> Iterator[Finding]:
+def _false_scope(file: Loaded, workspace: Workspace) -> Iterator[Finding]:
     """Warn of a rule that always loads, though its author meant it for some paths only."""
     if file.importer and front_matter.is_scoped(front_matter.parse(file.document.header)):
-        message = f"looks scoped but always loads: {file.importer.name} imports it"
+        cost = workspace.cost(file.path, file.tokens)
+        message = f"looks scoped but always loads, at {cost}: {file.importer.name} imports it"
         yield Finding("warn", message, file.path, "Remove the import.", file.document.bytes, 0, "bytes")
     if file.reason != "rule":
         return
@@ -132,7 +145,7 @@ def _false_scope(file: Loaded) -> Iterator[Finding]:
         cause = "its front matter is not valid YAML"
     else:
         cause = "its `paths:` is empty or matches everything"
-    message = f"looks scoped but always loads: {cause}"
+    message = f"looks scoped but always loads, at {workspace.cost(file.path, file.tokens)}: {cause}"
     yield Finding("warn", message, file.path, QUOTED_LIST, file.document.bytes, 0, "bytes")
 
 

@@ -12,7 +12,7 @@ from zenify.host.instructions.load_set import Loaded
 
 def check(workspace: Workspace) -> CheckResult:
     loaded = workspace.loaded
-    findings = [*_same_name(loaded.rules), *_same_content(loaded.files)]
+    findings = [*_same_name(loaded.rules), *_same_content(workspace)]
     return CheckResult(
         f"{text.plural(len(findings), 'duplicate')} among {text.plural(len(loaded.rules), 'rule')}", findings
     )
@@ -28,12 +28,13 @@ def _same_name(rules: list[tuple[str, Path]]) -> Iterator[Finding]:
             yield Finding("warn", message, path, "Delete one, or rename yours if they differ on purpose.", str(twin))
 
 
-def _same_content(files: list[Loaded]) -> Iterator[Finding]:
+def _same_content(workspace: Workspace) -> Iterator[Finding]:
     first: dict[str, Loaded] = {}
-    for file in files:
+    for file in workspace.loaded.files:
         original = first.setdefault(" ".join(file.document.text.split()), file)
         named_alike = original.path.name == file.path.name and original.scope == "user" != file.scope
         if original is not file and not (named_alike and file.reason == original.reason == "rule"):
-            message = f"has the same content as {original.path}, so {file.document.bytes:,} bytes load twice"
+            cost = workspace.cost(file.path, file.tokens)
+            message = f"has the same content as {original.path}, so {file.document.bytes:,} bytes load twice, at {cost}"
             remedy = "Delete one, or make it a symlink to the other."
             yield Finding("warn", message, file.path, remedy, file.document.bytes, 0, "bytes")

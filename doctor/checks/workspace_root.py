@@ -26,7 +26,7 @@ def check(workspace: Workspace) -> CheckResult:
         return CheckResult("no convention: this is not a repository, and holds none", [])
     untracked = _untracked(root) if by_git and not (root_globs and docs_globs) else []
     if untracked is None:
-        return CheckResult("not checked: git gave no answer here", [])
+        return CheckResult("not checked", [Finding("info", "git gave no answer here")])
 
     matcher = Matcher()
     findings = [_stray(path, "root") for path in _at_root(workspace, root_globs, matcher)]

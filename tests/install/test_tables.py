@@ -68,7 +68,7 @@ def test_skills_that_cannot_be_written_do_not_stop_the_install(box, obstacle):
     else:
         folder.mkdir(0o555, parents=True)
     said = box.zenify("install").stdout
-    assert f"Could not add /znf-where, /znf-resume, /znf-handoff ({folder}" in said
+    assert f"Could not add /znf-where, /znf-resume, /znf-handoff, /znf-trim ({folder}" in said
     assert "Every hook answered" in said
     box.zenify("uninstall")
     assert not box.settings.exists()

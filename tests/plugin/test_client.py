@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import zenify
-from tests.support import folding, guarded_files, machine, realhost, script
+from tests.support import folding, guarded_files, machine, realhost, script, trimming
 from tests.support.chat import Chat
 from tests.support.folding import REQUEST, command
 from tests.support.script import bash, context_of, read, saying, write
@@ -126,6 +126,19 @@ def test_what_the_sandbox_stops_the_user_can_type(box, host, installed, wheels):
         terminal.send(refusal.split("`")[1])
         terminal.wait(lambda: f"zenify {zenify.__version__}" in terminal.screen())
         assert "guard.text_bytes" in output_of(terminal.send("Again", [bash("zenify config"), "ok"]))
+
+
+def test_trim_fetches_the_doctors_packages(box, host, installed, wheels):
+    trimming.trim_in(box, host)
+
+
+def test_in_the_sandbox_trim_names_the_step_that_lets_it_run(box, host, installed, wheels):
+    turn_the_sandbox_on(box)
+    with host.terminal() as terminal:
+        terminal.enter("/znf-trim")
+        terminal.wait(lambda: "! zenify --version" in terminal.text())
+    assert box.run(installed / "bin/zenify", "--version").returncode == 0
+    trimming.trim_in(box, host)
 
 
 def test_the_client_runs_a_hook_in_powershell(box, host, installed):

@@ -1,8 +1,9 @@
 """The doctor's results, for a terminal and as JSON."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from rich.console import Console
@@ -18,6 +19,7 @@ from zenify.host.instructions.load_set import Loaded
 STYLES = {"ok": "green", "info": "dim", "warn": "yellow", "fail": "red"}
 SHOWN_FINDINGS = {"warn": 25, "info": 60}  # the most that one check shows; --json has all
 SHOWN_FILES = 40
+ALWAYS_SHOWN = ("context-budget", "wiring", "auto")  # their summaries say what loads, and what is running
 
 
 def facts(workspace: Workspace, results: dict[str, CheckResult]) -> dict[str, object]:
@@ -51,16 +53,22 @@ def _file_facts(file: Loaded) -> dict[str, object]:
     }
 
 
-def show(workspace: Workspace, results: dict[str, CheckResult]) -> None:
+def show(workspace: Workspace, results: dict[str, CheckResult], brief: bool) -> None:
+    """With `brief`, the checks that have nothing to say share one line."""
+    quiet = [name for name, result in results.items() if brief and not result.findings and name not in ALWAYS_SHOWN]
     console = output.console()
     if "context-budget" in results and workspace.loaded.files:
         output.print_table(("loaded in every session", "why", ">bytes", ">~tokens"), _files(workspace))
         console.print()
     for name, result in results.items():
+        if name in quiet:
+            continue
         status = (f"{result.status:<6}", f"bold {STYLES[result.status]}")
         console.print(Text.assemble(status, (f"{name:<16}", "bold"), text.printable(result.summary)), soft_wrap=True)
         for line in _findings(result.findings, workspace.folder):
             _hang(console, line)
+    if quiet:
+        console.print(Text.assemble(("ok    ", f"bold {STYLES['ok']}"), ", ".join(quiet)), soft_wrap=True)
     counts = Counter(result.status for result in results.values())
     console.print("\n" + ", ".join(f"{counts[status]} {status}" for status in STYLES if counts[status]))
 
@@ -74,17 +82,21 @@ def _hang(console: Console, line: Text) -> None:
 
 
 def _findings(findings: list[Finding], folder: Path) -> Iterator[Text]:
-    """The lines of a check's findings. Neighbouring findings with the same remedy print it once."""
+    """The lines of a check's findings. Those with one remedy come together, and a file's limits share a line."""
     hidden: set[Finding] = set()
     for level, most in SHOWN_FINDINGS.items():
         hidden.update([finding for finding in findings if finding.level == level][most:])
-    shown = [finding for finding in findings if finding not in hidden]
-    for finding, following in zip(shown, [*shown[1:], None], strict=False):
-        subject = f"{_short(finding.path, folder)} " if finding.path else ""
-        message = text.printable(finding.message.replace(f" {os.path.join(folder, '')}", " "))
-        yield Text.assemble((subject, STYLES[finding.level]), (message, "dim" if finding.level == "info" else ""))
-        if finding.remedy and finding.remedy != (following and following.remedy):
-            yield Text(f"  {text.printable(finding.remedy)}", "cyan")
+    by_remedy: dict[str | None, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_remedy[finding.remedy] += [] if finding in hidden else [finding]
+    for remedy, shown in by_remedy.items():
+        for _, (first, *others) in groupby(shown, key=lambda finding: finding.path if finding.limit else finding):
+            subject = f"{_short(first.path, folder)} " if first.path else ""
+            message = ", and ".join(finding.message for finding in (first, *others))
+            message = text.printable(message.replace(f" {os.path.join(folder, '')}", " "))
+            yield Text.assemble((subject, STYLES[first.level]), (message, "dim" if first.level == "info" else ""))
+        if remedy and shown:
+            yield Text(f"  {text.printable(remedy)}", "cyan")
     if hidden:
         yield Text(f"and {len(hidden):,} more; --json has all", "dim")
 

@@ -1,6 +1,7 @@
 """Matching globs that may have come with a clone. One such as `+(a|aa)b` could take years, so time is limited."""
 
 import time
+from pathlib import Path
 
 import regex
 from wcmatch import glob
@@ -16,6 +17,15 @@ MAX_TRANSLATED_CHARS = 100_000
 
 MATCH_SECONDS = 0.1  # processor time; an ordinary match takes microseconds
 TOTAL_SECONDS = 2
+
+
+def finds(pattern: str, folder: Path) -> bool:
+    """Whether anything in a folder matches a rule's path. As in .gitignore, a bare name matches at any depth."""
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.MATCHBASE
+    try:
+        return any(glob.iglob(pattern.lstrip("/"), flags=flags, root_dir=folder, limit=MAX_EXPANSIONS))
+    except PatternLimitException:
+        return False
 
 
 class Matcher:

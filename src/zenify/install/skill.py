@@ -39,6 +39,29 @@ SKILLS = {
         "Then name the file on a line of its own, as `Ledger: PATH`, "
         "and tell me that `/clear` now carries the work over.",
     ),
+    "znf-trim": Skill(
+        "Move what only some tasks need out of CLAUDE.md, into scoped rules and skills",
+        "doctor --snapshot",
+        """Above is what every session here loads, by zenify's doctor. Make it smaller by moving text. Reword, merge \
+and delete nothing: every line, headings included, must end up in some file as it is.
+
+1. Read the files with their line numbers, and look at this repository's folders, rules and skills. Leave MEMORY.md \
+and files outside the repository alone, unless I name them below.
+2. Give each section one place.
+   - It stays if nearly every task needs it, or if missing it would do harm: everyday commands, prohibitions.
+   - It goes to `.claude/rules/TOPIC.md` if it is about certain files. Start that with front matter whose `paths:` is \
+a list of quoted globs that match real files. It then loads once such a file is read. An `@import` in it always loads.
+   - It goes to `.claude/skills/TOPIC/SKILL.md` if it is about a kind of task, or is for looking up. Start that with \
+front matter whose `description:` says in one sentence when to use it. Only that sentence always loads.
+3. Show me the plan as a table of lines, heading, bytes and destination with its globs, and the size that will be \
+left. Then stop, and change nothing until I say yes. If there is little to gain, say so instead.
+4. After my yes, write the new files first, adding to any that exists, and cut the originals last. Copy line ranges \
+by command. The sandbox keeps commands out of `.claude/skills`, so there use your tool for writing files.
+5. Run the `--compare` command above, put right what it finds lost or unmatched, and run it again. Tell me its sizes \
+before and after, any line that is still lost, and where the copies of my old files are.
+
+$ARGUMENTS""",
+    ),
 }
 
 SIGNATURE = "---\n# Written by zenify install, and yours to keep once you edit it. {}\n"

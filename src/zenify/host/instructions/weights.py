@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from zenify.host.instructions import InstructionDocument, front_matter, markdown
+from zenify.host.instructions import BLANKS, InstructionDocument, front_matter, markdown
 from zenify.host.instructions.load_set import Loaded
 from zenify.host.settings.setup import MANAGED
 
@@ -17,6 +17,7 @@ class InstructionPart(NamedTuple):
     line: int  # in the file, from 1
     bytes: int
     chars: int
+    last_line: int
 
 
 def scopable_rules(files: list[Loaded]) -> list[InstructionPart]:
@@ -26,7 +27,7 @@ def scopable_rules(files: list[Loaded]) -> list[InstructionPart]:
     them.
     """
     rules = (file for file in files if file.reason == "rule" and file.scope != MANAGED)
-    return largest_first(_part(file.path, "", 1, file.document.text) for file in rules)
+    return largest_first(_part(file.path, "", 1, file.document.text, file.document.lines) for file in rules)
 
 
 def heaviest_sections(files: list[Loaded]) -> list[InstructionPart]:
@@ -39,7 +40,7 @@ def sections(path: Path, document: InstructionDocument) -> Iterator[InstructionP
     """A file is split at its highest level of heading that repeats, since a lone heading is a title."""
     body = front_matter.split(document.source)[1].removeprefix("\ufeff")
     above = document.source.count("\n") - body.count("\n")
-    lines = body.encode().splitlines(keepends=True)  # for Markdown as for bytes, only LF, CRLF and CR end a line
+    lines = body.rstrip(BLANKS).encode().splitlines(keepends=True)  # as in Markdown, only LF, CRLF and CR end a line
     found = markdown.headings(body)
     counts = Counter(level for _, level, _ in found)
     deepest = min((level for level in counts if counts[level] > 1), default=max(counts, default=0))
@@ -47,11 +48,11 @@ def sections(path: Path, document: InstructionDocument) -> Iterator[InstructionP
     for (at, title), (end, _) in pairwise(starts):
         written = b"".join(lines[at:end]).decode()
         if loaded := markdown.digest(written)[0] if "<!--" in written else written:
-            yield _part(path, title, above + at + 1, loaded)
+            yield _part(path, title, above + at + 1, loaded, above + end)
 
 
-def _part(path: Path, heading: str, line: int, text: str) -> InstructionPart:
-    return InstructionPart(path, heading, line, len(text.encode()), len(text))
+def _part(path: Path, heading: str, line: int, text: str, last_line: int) -> InstructionPart:
+    return InstructionPart(path, heading, line, len(text.encode()), len(text), last_line)
 
 
 def largest_first(parts: Iterable[InstructionPart]) -> list[InstructionPart]:
