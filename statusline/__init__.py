@@ -6,7 +6,7 @@ import sys
 from zenify.core import config
 from zenify.core.fields import Fields
 from zenify.core.store import Store
-from zenify.host import events
+from zenify.host import events, plan_limits
 from zenify.statusline import segments
 
 SEPARATOR = " · "
@@ -19,6 +19,10 @@ def run_statusline(arguments: list[str]) -> None:
         from zenify.statusline import from_mod
 
         status = from_mod.as_status(status)
+    try:
+        plan_limits.keep(status.child("rate_limits"))  # for `zenify why`
+    except OSError as error:
+        _log("shares", error)
     columns = os.environ.get("COLUMNS", "")
     width = (int(columns) if columns.isdecimal() else 0) or sys.maxsize
     if own_command := _wrapped_command(arguments):

@@ -1,6 +1,6 @@
 """The plugin's mod draws the statusline for a user who has none. It has the same figures in another form."""
 
-from zenify.core.fields import Fields
+from zenify.host import plan_limits
 from zenify.host.events import HookEvent
 from zenify.host.limits import COMPACT_MARGIN_TOKENS
 
@@ -22,12 +22,6 @@ def as_status(sent: HookEvent) -> HookEvent:
             "expires_at": cache.count("expiresAt") // 1000,
             "recache_tokens_if_cold": cache.count("recacheTokens"),
         },
-        "rate_limits": {limit.text("kind"): _limit(limit) for limit in usage.children("rateLimits")},
+        "rate_limits": plan_limits.from_mod(usage.children("rateLimits")).raw,
     }
     return HookEvent(sent.raw | status)
-
-
-def _limit(limit: Fields) -> dict[str, float | None]:
-    from zenify.host.transcript.events import seconds
-
-    return {"used_percentage": limit.number("percentUsed"), "resets_at": seconds(limit.text("resetsAt"))}

@@ -11,6 +11,7 @@ from zenify.core.store import Store
 from zenify.core.tallies import BY_WINDOW, Session
 from zenify.host import transcript
 from zenify.host.events import HookEvent
+from zenify.host.plan_limits import FIVE_HOUR, SPEND, WEEK, shares
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,10 +23,7 @@ PLAIN, YELLOW, RED = "", "33", "31"
 BUDGET_YELLOW_SHARE = 0.8
 MODEL_CHARS = 40
 PLAN_SHOWN_PERCENT = 50  # until half of a limit is spent, it changes nobody's plans
-PACE_KNOWN_PERCENT = 10  # less of a limit than this says nothing about the pace
-# Each limit's label, the form of its times, and its length in seconds.
-PLAN_LIMITS = {"five_hour": ("5h", "%H:%M", 5 * 3600), "seven_day": ("week", "%a %H:%M", 7 * 86_400)}
-LAST_RESET_TIME = 2**32  # seconds since the epoch; a later one is not a time
+LIMIT_NAMES = {FIVE_HOUR: ("5h", "%H:%M"), WEEK: ("week", "%a %H:%M"), SPEND: ("spend", "%b %d")}  # and times' forms
 
 Pieces = list[tuple[str, str]]  # text and its colour
 _sessions: dict[HookEvent, Session] = {}  # a cache: three segments ask
@@ -91,7 +89,7 @@ def folds(status: HookEvent, _config: Config) -> Pieces:
         return [("auto changes at the next start", YELLOW)]
     if session.is_held:
         return [("folds on hold", PLAIN)]
-    return [(text.plural(session.folds, "fold"), PLAIN)] if session.budget else []
+    return [(text.plural(session.folds, "fold"), PLAIN)] if session.folds else []
 
 
 def output(status: HookEvent, _config: Config) -> Pieces:
@@ -119,7 +117,7 @@ def cost(status: HookEvent, _config: Config) -> Pieces:
 
 
 def plan_limits(status: HookEvent, config: Config) -> Pieces:
-    """A subscriber's two limits, once either is past half or would run out before its reset."""
+    """A plan's two limits, or a gateway's on spending, once one is past half or would run out before its reset."""
     limits = _limits(status, config)
     if not any(urgency > PLAN_SHOWN_PERCENT for urgency, _ in limits):
         return []
@@ -129,19 +127,14 @@ def plan_limits(status: HookEvent, config: Config) -> Pieces:
 def _limits(status: HookEvent, config: Config) -> list[tuple[float, Pieces]]:
     """Each limit with its urgency, which is the percentage used, or just over half if only the pace is too high."""
     limits, now = [], time.time()
-    for key, (label, form, length) in PLAN_LIMITS.items():
-        limit = status.child("rate_limits").child(key)
-        percent, reset = limit.number("used_percentage"), limit.count("resets_at")
-        if percent is None or 0 < reset <= now:  # a limit whose reset has come says nothing any more
-            continue
+    for share in shares(status.child("rate_limits"), now):
+        (label, form), percent = LIMIT_NAMES[share.kind], share.percent
         pieces = [(f"{label} {int(percent)}%", _percent_band(percent, config))]
-        if 0 < reset < LAST_RESET_TIME:
-            began = reset - length
-            runs_out = began + (now - began) * 100 / percent if percent >= PACE_KNOWN_PERCENT else reset
-            if percent <= PLAN_SHOWN_PERCENT and now < runs_out < reset:
-                pieces.append((time.strftime(f"runs out {form}", time.localtime(runs_out)), YELLOW))
-                percent = PLAN_SHOWN_PERCENT + 1
-            pieces.append((time.strftime(f"(resets {form})", time.localtime(reset)), PLAIN))
+        if percent <= PLAN_SHOWN_PERCENT and (runs_out := share.runs_out(now)):
+            pieces.append((time.strftime(f"runs out {form}", time.localtime(runs_out)), YELLOW))
+            percent = PLAN_SHOWN_PERCENT + 1
+        if share.resets:
+            pieces.append((time.strftime(f"(resets {form})", time.localtime(share.resets)), PLAIN))
         limits.append((percent, pieces))
     return limits
 

@@ -8,6 +8,7 @@ from tests.support import history
 from tests.support.sandbox import SESSION
 from zenify.core.store import Store
 from zenify.fold import protocol
+from zenify.host import plan_limits
 from zenify.statusline import cells
 
 
@@ -170,6 +171,7 @@ NEW_YEAR = 4_102_444_800  # a Friday
         ((0, NEW_YEAR), (91, NEW_YEAR), " · 5h 0% (resets 02:00) week 91% (resets Fri 02:00)"),
         ((99, 1000), (10, NEW_YEAR), ""),
         ((70, 1e15), (None, None), " · 5h 70%"),
+        ((NEW_YEAR, NEW_YEAR), (60, NEW_YEAR), " · week 60% (resets Fri 02:00)"),
     ],
 )
 def test_plan_limits_appear_once_either_passes_half(box, five_hour, seven_day, shown):
@@ -199,6 +201,42 @@ def test_a_narrow_terminal_keeps_the_fuller_plan_limit(box, columns, shown):
     )
 
 
+@pytest.mark.parametrize(("percent", "shown"), [(50, ""), (104.5, " · spend 104% (resets Jan 01)")])
+def test_a_gateways_spend_limit_is_shown_even_when_overdrawn(box, percent, shown):
+    limits = {"spend_limit": {"used_percentage": percent, "resets_at": NEW_YEAR}}
+    assert line(box, status(rate_limits=limits), TZ="UTC").endswith(f"$3.10{shown}")
+
+
+def shares(five_hour, week):
+    used = {"five_hour": five_hour, "seven_day": week}
+    return {kind: {"used_percentage": percent, "resets_at": NEW_YEAR} for kind, percent in used.items() if percent}
+
+
+def kept():
+    return [(share.kind, share.percent) for share in plan_limits.kept()]
+
+
+@pytest.mark.parametrize("flags", [[], ["--segment"], ["--wrap", "echo mine"]])
+def test_each_new_share_is_kept_once_however_often_idle_sessions_repeat_it(box, flags):
+    for five_hour, week in [(10.2, 3), (10.9, 3), (25, 4), (10, 3), (None, 3), (NEW_YEAR, 4)]:
+        line(box, status(rate_limits=shares(five_hour, week)), *flags)
+    assert kept() == [("five_hour", 10), ("seven_day", 3), ("five_hour", 25), ("seven_day", 4)]
+
+
+def test_another_accounts_shares_are_kept_apart_and_an_api_key_leaves_none(box):
+    line(box, status())
+    assert not (box.state / "plan").exists()
+    line(box, status(rate_limits=shares(10, 3)), CLAUDE_CONFIG_DIR=str(box.home / "work"))
+    line(box, status(rate_limits=shares(70, None)), CLAUDE_CONFIG_DIR=str(box.home / ".claude"))
+    assert kept() == [("five_hour", 70)]
+
+
+def test_shares_that_cannot_be_kept_are_still_shown(box):
+    box.write(box.state / "plan", "not a folder")
+    assert "5h 70%" in line(box, status(rate_limits=shares(70, 3)))
+    assert "File exists" in box.errors()[-1]
+
+
 COLD = {"warm": False, "recache_tokens_if_cold": 90_000}
 
 
@@ -223,10 +261,10 @@ def test_a_suggestion_that_cannot_be_stored_loses_no_segment(box):
     assert "File exists" in box.errors()[-1]
 
 
-def test_with_auto_on_its_budget_and_the_folds_are_shown(box):
+def test_with_auto_on_its_budget_is_shown_and_folds_once_there_are_any(box):
     box.zenify("auto", "on", "--summary")
     box.hook("session", box.event("SessionStart", source="startup"))
-    assert line(box, status(20, 41_000), "--segment") == "ctx 20% of window, 41k/120k budget · 0 folds"
+    assert line(box, status(20, 41_000), "--segment") == "ctx 20% of window, 41k/120k budget"
     with Store(SESSION) as session:
         session.folds = 2
     assert line(box, status(20, 41_000)) == "Opus 5.6 · ctx 20% of window, 41k/120k budget · 2 folds · $3.10"
@@ -277,6 +315,7 @@ def test_the_plugins_mod_gets_the_same_line_from_its_own_figures(box):
     assert line(box, sent, TZ="UTC") == (
         "Opus 5.6 · ctx 50% of window, 100k/150k budget · $3.10 · week 91% (resets Fri 00:00)"
     )
+    assert kept() == [("seven_day", 91)]
 
 
 def test_a_wrapped_command_that_hangs_is_ended_with_its_children(box):

@@ -19,7 +19,7 @@ def imported(box, *argv, stdin=b""):
     [
         (["hook", "read-guard"], "PreToolUse", 19),
         (["hook", "meter"], "PostToolUse", 23),
-        (["observe", "statusline"], "", 22),
+        (["observe", "statusline"], "", 23),
     ],
 )
 def test_the_usual_path_imports_almost_nothing(box, arguments, event, own_modules):
@@ -28,6 +28,7 @@ def test_the_usual_path_imports_almost_nothing(box, arguments, event, own_module
     history.append(box.transcript, history.reply(20_000))
     box.meter()
     payload = box.tool_event(event, "Read", {"file_path": str(box.write("a.py", "pass\n" * 99)), "limit": 5})
+    payload["rate_limits"] = {"five_hour": {"used_percentage": 60, "resets_at": 4_102_444_800}}
     program = wiring.fast_program()
     modules = imported(box, *program, *arguments, stdin=payload) - imported(box, *program[:3], "-c", "import os")
     own = {name for name in modules if name.startswith("zenify")}
