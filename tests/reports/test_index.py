@@ -195,7 +195,7 @@ def long_archive(box):
     return index_file().read_bytes()
 
 
-def test_a_zeroed_page_costs_only_its_own_rows_and_every_run_says_so(box, long_archive):
+def test_a_zeroed_page_costs_only_the_rows_below_it_and_every_run_says_so(box, long_archive):
     survivors = []
     for start in range(0, len(long_archive), 4096):
         shutil.rmtree(box.state)
@@ -204,8 +204,17 @@ def test_a_zeroed_page_costs_only_its_own_rows_and_every_run_says_so(box, long_a
         warnings = []
         assert load(warnings) == survivors[-1]
         lost = 300 - survivors[-1]
-        assert [f"lost {lost} deleted" in warning for warning in warnings] == ([True] if lost else [])
-    assert (survivors[:3], 280 <= min(survivors) < 300) == ([300] * 3, True)
+        assert [f"lost {lost if start else 'any'} deleted" in line for line in warnings] == ([True] if lost else [])
+        assert len(list(index_file().parent.glob("*.damaged-*"))) == 1
+    assert survivors[:3] == [0, 0, 300], "the schema, the table's root, and the root of its list of paths"
+    assert 280 <= min(survivors[3:]) < 300
+
+
+def test_a_file_that_is_cut_short_keeps_its_earlier_rows(long_archive):
+    index_file().write_bytes(long_archive[: -2 * 4096])
+    warnings = []
+    assert 250 < load(warnings) < 300
+    assert "the figures are incomplete" in warnings[-1]
 
 
 def test_damage_on_a_full_disk_loses_nothing_more(box, long_archive):

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zenify.core import files, folders, text
 
@@ -21,6 +21,7 @@ BUSY_SECONDS = 5  # another run holds the lock for one batch, a fraction of a se
 # The last of these errors means that the table is not ours.
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 UNNAMED = b""  # the key for lost rows whose paths were lost too
+ALL_ROWS = "SELECT path, stamp, checksum, packed FROM transcripts"
 SCHEMA = f"""
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, stamp BLOB, checksum INTEGER, packed BLOB);
@@ -32,10 +33,6 @@ SCHEMA = f"""
 class IndexRow(NamedTuple):
     stamp: bytes  # changes when the file does
     packed: bytes  # a `Transcript` in MessagePack
-
-
-class NewerIndexError(sqlite3.Error):
-    pass
 
 
 def location(projects: Path) -> str:
@@ -52,21 +49,16 @@ class Index:
     def __init__(self, path: str, warn: Callable[[str], None]) -> None:
         self.path, self.warn = path, warn
         self.writable = True
-        self.lost: dict[bytes, IndexRow] = {}
-
-    def load(self) -> dict[bytes, IndexRow]:
-        rows: dict[bytes, IndexRow] = {}
+        self.rows: dict[bytes, IndexRow] = {}
         try:
-            if os.path.exists(self.path) and not self._load_into(rows):
-                self._repair(rows)
+            if os.path.exists(path):
+                self._load()
         except (sqlite3.Error, OSError) as error:
             self.writable = False
-            self.warn(f"the index {self.path} cannot be used ({_cause(error)}); deleted transcripts are not counted")
-        self.lost = {path: row for path, row in rows.items() if not row.packed}
-        return {path: row for path, row in rows.items() if row.packed}
+            warn(f"the index {path} cannot be used ({_cause(error)}); deleted transcripts are not counted")
 
     def save(self, rows: dict[bytes, IndexRow]) -> None:
-        self.lost = {path: row for path, row in self.lost.items() if path not in rows}
+        self.rows |= rows
         if not (rows and self.writable):
             return
         try:
@@ -74,9 +66,7 @@ class Index:
             _write(self.path, rows)
         except (sqlite3.Error, OSError) as error:
             if _is_damage(error):  # the damage is in a page that only writing uses
-                kept: dict[bytes, IndexRow] = {}
-                self._load_into(kept)
-                self._replace(kept | rows)
+                self._rebuild()
             else:
                 self.writable = False
                 self.warn(f"the index {self.path} cannot be updated ({_cause(error)}); existing files are all counted")
@@ -87,8 +77,8 @@ class Index:
         Call it once every existing transcript has been saved.
         """
         folder = os.path.dirname(self.path)
-        damaged = {path: os.path.join(folder, os.fsdecode(row.stamp)) for path, row in self.lost.items()}
-        if lost := {path: file for path, file in damaged.items() if os.path.exists(file)}:
+        marks = {key: os.path.join(folder, os.fsdecode(row.stamp)) for key, row in self.rows.items() if not row.packed}
+        if lost := {key: file for key, file in marks.items() if os.path.exists(file)}:
             named = len(lost.keys() - {UNNAMED})
             count = text.plural(named, "deleted transcript")
             count = f"at least {count}" if UNNAMED in lost else count
@@ -96,54 +86,31 @@ class Index:
             remedy = f"; to stop this notice, delete {', '.join(sorted(set(lost.values())))}" if self.writable else ""
             self.warn(f"the figures are incomplete: damage to the index lost {amount}{remedy}")
 
-    def _load_into(self, rows: dict[bytes, IndexRow]) -> bool:
-        """Take every sound row, and say whether all were. The table's own index of paths tells if any is missing."""
-        sound = True
-        try:
-            with closing(_connect(self.path)) as database:
-                database.execute("BEGIN")
-                if not _version(database):
-                    return not database.execute("SELECT * FROM sqlite_master").fetchone()
-                for record in database.execute("SELECT path, stamp, checksum, packed FROM transcripts"):
-                    if row := _sound_row(record):
-                        rows[record[0]] = row
-                    else:
-                        sound = False
-                return sound and rows.keys() == {path for (path,) in database.execute("SELECT path FROM transcripts")}
-        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite's complaint quotes the damaged bytes
-            if not _is_damage(error):
-                raise
-            return False
+    def _load(self) -> None:
+        """Take every sound row. The table's own list of paths tells which are missing, and leads past a bad page."""
+        with closing(_connect(self.path)) as database:
+            database.executescript("PRAGMA writable_schema = ON; BEGIN")  # SQLite then reads a file that is cut short
+            tables, readable = _fetch(database, "SELECT * FROM sqlite_master")
+            if readable and not (_version(database) or tables):  # a run was killed while creating it
+                return
+            records, all_scanned = _fetch(database, ALL_ROWS)
+            listed, all_listed = _fetch(database, "SELECT path FROM transcripts")
+            keys = {key for (key,) in listed if isinstance(key, bytes)}
+            for key in () if all_scanned else keys - {record[0] for record in records}:
+                records += _fetch(database, f"{ALL_ROWS} WHERE path = ?", key)[0]
+        self.rows = {record[0]: row for record in records if (row := _sound_row(record))}
+        all_sound = all_scanned and len(self.rows) == len(records)
+        if not (all_sound and all_listed and keys == self.rows.keys()):
+            unnamed = () if all_listed else (UNNAMED,)
+            self._rebuild(() if all_sound and len(keys) <= len(records) else [*keys - self.rows.keys(), *unnamed])
 
-    def _repair(self, rows: dict[bytes, IndexRow]) -> None:
-        """Add what the file's pages still hold to `rows`, and mark what they do not."""
-        from zenify.history.salvage import Pages
-
-        with files.open_regular(self.path) as file:
-            pages = Pages(file.read())
-        found: dict[bytes, IndexRow] = {}
-        names, torn = set(), False
-        for record in pages.records():
-            if not (record and isinstance(path := record[0], bytes)):
-                continue
-            if len(record) == 2:  # from the table's index: a path and a row's number
-                names.add(path)
-            elif row := _sound_row(record):  # a freed page may hold an earlier, shorter one
-                found[path] = max(row, found.get(path, row), key=lambda version: len(version.packed))
-            else:
-                torn = True
-        rows.update(found | rows)
-        lost = names - rows.keys() if len(names) > len(rows) else set()
-        if pages.is_cut_short() or not (rows or names) or (torn and not lost):
-            lost.add(UNNAMED)
-        self._replace(rows, lost)
-
-    def _replace(self, rows: dict[bytes, IndexRow], lost: Collection[bytes] = ()) -> None:
+    def _rebuild(self, lost: Collection[bytes] = ()) -> None:
         """The damaged file stays in place until both its copy and the new one are whole."""
         mark = f"{int(time.time())}-{os.getpid()}"
         aside, fresh = f"{self.path}.damaged-{mark}", f"{self.path}.new-{mark}"
         try:
-            _write(fresh, rows | dict.fromkeys(lost, IndexRow(os.fsencode(os.path.basename(aside)), b"")))
+            self._mark(lost, aside)
+            _write(fresh, self.rows)
             with files.open_regular(self.path) as file:
                 files.write_atomic(aside, file.read(), files.PRIVATE_FILE)
             os.replace(fresh, self.path)
@@ -152,9 +119,24 @@ class Index:
             for unfinished in (fresh, f"{fresh}-journal", aside):
                 with suppress(OSError):
                     os.unlink(unfinished)
-            self.writable, aside = False, self.path
+            self.writable = False
+            self._mark(lost, self.path)
             self.warn(f"the index {self.path} is damaged, and cannot be rebuilt ({_cause(error)}); it is left as it is")
-        rows.update(dict.fromkeys(lost, IndexRow(os.fsencode(os.path.basename(aside)), b"")))
+
+    def _mark(self, lost: Collection[bytes], damaged_file: str) -> None:
+        self.rows |= dict.fromkeys(lost, IndexRow(os.fsencode(os.path.basename(damaged_file)), b""))
+
+
+def _fetch(database: sqlite3.Connection, query: str, *values: bytes) -> tuple[list[Any], bool]:
+    """A query's records as far as damage lets it get, and whether it got to the end."""
+    records: list[Any] = []
+    try:
+        records.extend(database.execute(query, values))
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite's complaint quotes the damaged bytes
+        if not _is_damage(error):
+            raise
+        return records, False
+    return records, True
 
 
 def _connect(path: str) -> sqlite3.Connection:
@@ -190,7 +172,7 @@ def _is_damage(error: Exception) -> bool:
 def _version(database: sqlite3.Connection) -> int:
     version: int = database.execute("PRAGMA user_version").fetchone()[0]
     if version > VERSION:
-        raise NewerIndexError("a newer zenify wrote it")
+        raise sqlite3.Error("a newer zenify wrote it")
     return version
 
 

@@ -81,7 +81,7 @@ def read_outside(path: Path, sources: list[HistorySource], warn: Warn) -> list[T
 
 def _rows(source: HistorySource, warn: Warn, progress: Progress) -> list[bytes]:
     store = Index(index.location(source.root), warn)
-    rows = store.load()
+    rows = {key: row for key, row in store.rows.items() if row.packed}
     prefix = os.path.join(source.root, "")
     changed = {}
     for path, status in transcript_files(source.folders(), warn):
