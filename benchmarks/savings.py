@@ -6,14 +6,13 @@ from itertools import pairwise
 
 from benchmarks import timing
 from tests.support import machine
-from zenify.auto.budget import (
-    BY_COST,
-)
+from zenify.auto.budget import BY_COST
 from zenify.core import prices
 from zenify.core.config import Config
 from zenify.core.prices import Prices
 from zenify.history import reader, selection
-from zenify.reports.simulation import course, pricing, scenarios, sweep
+from zenify.reports.simulation import pricing
+from zenify.reports.simulation.scenarios import FOLD_BY_COST, Scenario, Simulation
 
 PRICE_LISTS = {"Opus 5.6": prices.DEFAULT_MODEL, "Fable 5.2": "claude-fable-5-2", "paid": ""}
 SHOWN_SIZES = (0, 10_000, 100_000, 120_000, 150_000, 200_000)
@@ -43,8 +42,8 @@ def by_peak():
     print("The fold by cost at Opus 5.6's prices, by a session's largest context:")
     for least, most in pairwise(PEAKS):
         among = [work for work in works if least < peaks[work.session] <= most]
-        folds = sweep.restarts_of(sweep.FOLD_BY_COST, BY_COST, config)
-        usd, change = sweep.load_of(among).usd, scenarios.play(course.courses(among), None, folds)
+        simulation = Simulation(among)
+        usd, (change,) = simulation.usd, simulation.play([Scenario(config, policy=(FOLD_BY_COST, BY_COST))])
         sessions, saved = len({work.session for work in among}), -change.usd / usd
         print(f"  over {least:>7,}: {sessions} sessions, ${usd:,.2f}, {saved:.1%} less, {change.restarts} folds")
 

@@ -1,24 +1,15 @@
 import csv
 import io
 import json
-import os
 import re
 import shutil
 from datetime import UTC, datetime, timedelta
 
-import msgspec
 import pytest
 from rich.cells import cell_len
 
 from tests.support import history, machine
 from tests.support.chat import START, Chat, bash, read
-from zenify.cli import reporting
-from zenify.core import config
-from zenify.core.prices import Prices
-from zenify.history import loader, parallel, sources
-from zenify.history.catalogue import Catalogue
-from zenify.history.selection import Selection
-from zenify.reports import cost, spend
 
 COUNTS = ("requests", "input", "cache_write", "cache_read", "output")
 MILLION = 1_000_000
@@ -218,24 +209,3 @@ def test_the_current_project_is_the_whole_repository(box):
     Chat(box, project=str(box.workspace)).reply(1_000)
     Chat(box, "s2").reply(1_000)
     assert box.json("cost", "--project", cwd=box.write("src/a", "").parent)["totals"]["requests"] == 1
-
-
-def test_workers_give_the_report_that_one_process_gives(box, monkeypatch):
-    for number in range(5):
-        chat = Chat(box, f"s{number}").prompt().reply(9_000, read("/a", 3_000), ("TaskUpdate", {}, ""), output=5)
-        chat.wait(hours=number).reply(0, write=10_005 + number, id="copied" if number % 2 else "").compact().reply(
-            9_500
-        )
-    transcripts = loader.load_all(sources.chosen(config.Config()), pytest.fail, reporting.progress)
-
-    def measured():
-        found = cost.measure(Catalogue(transcripts), Selection(), Prices(config.Config()), top=10)
-        return json.loads(msgspec.json.encode(found), parse_float=lambda digits: round(float(digits), 9))
-
-    alone = measured()
-    monkeypatch.setattr(cost, "WORKER_REQUESTS", 1)
-    monkeypatch.setattr(parallel, "cores", lambda: 3)
-    monkeypatch.setattr(parallel, "START_METHOD", "fork")
-    workers, cells = box.root / "workers", spend.cells
-    monkeypatch.setattr(spend, "cells", lambda *given: box.write(workers / str(os.getpid()), "") and cells(*given))
-    assert (measured(), alone[0]["totals"]["requests"], len(list(workers.iterdir()))) == (alone, 15, 3)

@@ -13,10 +13,6 @@ from tests.reports.test_gain import fold, full, steps
 from tests.support import awkward, browser, faults, waiting
 from tests.support.chat import START, Chat, bash, read
 from tests.support.sandbox import Sandbox
-from zenify.history import reader
-from zenify.reports.context import window
-from zenify.reports.dashboard import charts
-from zenify.reports.spend import Totals
 
 ODD = "<script>document.title='ran'</script><img src=x>\"'&amp;"
 LONG = "/" + "a" * 300 + ".py"
@@ -329,15 +325,6 @@ def test_it_shows_what_real_folds_have_saved(box):
     steps(fold(chat), 10)
     assert "Net, zenify saved 900k carried tokens" in words(made(box))[0]
     assert "In this period: 1 fold" in made(box, "--since", "2026-03-02T12:00:04")
-
-
-def test_the_charts_of_the_first_release_still_draw(box):
-    end = window.at_end("s1", "app", reader.read(str(awkward.session(box, "s1").path)).threads[0], 0)
-    drawn = charts.spend_by_day({"2026-03-02": Totals(1, 5, usd=2)}), charts.context_over_time(end, 150_000)
-    texts = ["".join(figure.itertext()) for figure in (*drawn, charts.composition(end))]
-    assert [part in text for part, text in zip(("$2.00", "peak 254k", "tool results"), texts, strict=True)] == [
-        True
-    ] * 3
 
 
 def test_light_and_dark(tab, page):

@@ -20,7 +20,7 @@ from tests.support import faults
 from tests.support.chat import Chat, bash, read
 from tests.support.sandbox import ZENIFY
 from zenify.cli import reporting
-from zenify.history import index, loader, parallel, reader, workers
+from zenify.history import index, loader, parallel, reader
 from zenify.host import paths
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -299,7 +299,7 @@ def test_the_third_index_opens_and_answers(box):
 
 @pytest.fixture
 def on_two_cores(box, monkeypatch):
-    monkeypatch.setattr(workers, "WORKER_BYTES", 1)
+    monkeypatch.setattr(loader, "WORKER_BYTES", 1)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
     monkeypatch.setattr(parallel, "START_METHOD", "fork")  # so that workers have the tests' replacements
     for number in range(5):
@@ -326,9 +326,9 @@ def test_workers_that_die_or_cannot_start_cost_only_time(box, monkeypatch):
 
 SPAWNING = """
 import os
-from zenify.history import parallel, reader, workers
+from zenify.history import loader, parallel, reader
 if __name__ == "__main__":
-    parallel.START_METHOD, workers.WORKER_BYTES, os.sched_getaffinity = "spawn", 1, lambda _: {0, 1}
+    parallel.START_METHOD, loader.WORKER_BYTES, os.sched_getaffinity = "spawn", 1, lambda _: {0, 1}
     reader.read = None  # so that only workers can read
     from zenify.entry import main
     main()

@@ -10,7 +10,7 @@ from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, edit, read
 from zenify.history import parallel
 from zenify.host import limits
-from zenify.reports.simulation import sweep
+from zenify.reports.simulation import cuts, scenarios
 
 READ, WRITE, OUTPUT = 0.2e-6, 5e-6, 20e-6
 PREFIX = 20_000
@@ -60,17 +60,16 @@ def test_a_clear_net_of_everything(box):
 
 
 def test_workers_give_the_sweep_that_one_process_gives(box, monkeypatch):
-    heavy(box).prompt().reply(260_000, edit("/a")).reply(260_100)
+    for number in range(3):
+        heavy(box, name=f"s{number}").prompt().reply(260_000 + number, edit("/a")).reply(260_100)
     alone = box.json("replay")["sweep"]
-    monkeypatch.setattr(sweep, "WORKER_REQUESTS", 1)
+    monkeypatch.setattr(scenarios, "WORKER_REQUESTS", 1)
     monkeypatch.setattr(parallel, "cores", lambda: 4)
     monkeypatch.setattr(parallel, "START_METHOD", "fork")
-    workers, restarts_of = box.root / "workers", sweep.restarts_of
-    monkeypatch.setattr(
-        sweep, "restarts_of", lambda *row: box.write(workers / str(os.getpid()), "") and restarts_of(*row)
-    )
+    workers, find = box.root / "workers", cuts.find
+    monkeypatch.setattr(cuts, "find", lambda *given: box.write(workers / str(os.getpid()), "") and find(*given))
     assert box.json("replay")["sweep"] == alone
-    assert len({path.name for path in workers.iterdir()} - {str(os.getpid())}) == 2 * 3, "for the advice, and the rest"
+    assert len(list(workers.iterdir())) == 2 * 3, "a worker for each thread: for the advice, and the rest"
 
 
 @pytest.mark.parametrize(("context", "clears"), [(150_000, 0), (150_001, 1)])

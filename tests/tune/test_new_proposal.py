@@ -1,49 +1,35 @@
 """A new kind of change takes one module and one name in the table. These tests add one, and use it as a user would."""
 
 import json
-from dataclasses import dataclass
 
 import pytest
 
 from tests.support import tuning
 from zenify.cli import app
-from zenify.reports.simulation.sweep import BeforeAfter
 from zenify.reports.tune import proposals
-from zenify.reports.tune.proposal import Proposal
 
 MODULE = """
-from dataclasses import dataclass
+from functools import partial
 
 from zenify.host.settings.edits import SettingsEdit
-from zenify.reports.tune.proposal import Proposal
 from zenify.reports.tune import tuned
-
-
-@dataclass
-class HalfProposal(Proposal):
-    setting: str
-
-    def adjust(self, scenario):
-        return halved(scenario)
-
-    def apply(self, dry_run):
-        return tuned.change_settings([SettingsEdit((self.setting,), "half")], "Halved the work", dry_run)
-
-    def details(self):
-        return ["Every other session goes."]
-
-
-def halved(scenario):
-    return scenario._replace(works=scenario.works[::2])
+from zenify.reports.tune.proposal import Offer, Proposal
 
 
 def propose(tuner):
-    figures = tuner.compare(halved(tuner.present))
-    return HalfProposal("half", *figures, "do half the work", "half is undone", "rest", True, "workload")
+    dropped = {work.session for work in tuner.works[::2]}
 
+    def undone(work):
+        return work._replace(rates=[None] * len(work.rates)) if work.session in dropped else work
 
-def obstacles(tuner):
-    return ["Someone may notice."]
+    def halved(scenario):
+        return scenario.changed_by(undone)
+
+    apply = partial(tuned.change_settings, [SettingsEdit(("workload",), "half")], "Halved the work")
+    words = "do half the work", "half is undone", "rest"
+    extras = {"setting": "workload"}, ["Every other session goes."]
+    proposal = Proposal("half", tuner.compare(halved(tuner.present)), *words, halved, apply, *extras)
+    return Offer(proposal, ["Someone may notice."])
 """
 
 
@@ -79,13 +65,3 @@ def test_it_changes_only_its_own_setting_and_is_undone(box, tune):
     assert not box.config.exists()
     assert tune("--undo") == f"Put workload back in {box.settings}, from the next start of Claude Code.\n"
     assert box.settings.read_text() == '{"model": "opus"}\n'
-
-
-def test_a_kind_that_cannot_apply_itself_is_refused():
-    @dataclass
-    class Unfinished(Proposal):
-        def adjust(self, scenario):
-            return scenario
-
-    with pytest.raises(TypeError, match="apply"):
-        Unfinished("unfinished", BeforeAfter(2, 1), BeforeAfter(2, 1), "", "", "", True)

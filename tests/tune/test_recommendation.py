@@ -7,7 +7,8 @@ import pytest
 from tests.support import tuning
 from tests.support.chat import Chat, bash, edit
 from tests.support.tuning import change, follow, long_turn
-from zenify.reports.simulation.sweep import FOLD, USD, BeforeAfter, Option
+from zenify.reports.simulation.scenarios import FOLD, BeforeAfter
+from zenify.reports.simulation.sweep import Option
 from zenify.reports.tune.proposals.auto import best
 
 
@@ -146,10 +147,10 @@ def test_a_question_that_loses_gets_another_budget(box):
 @pytest.mark.parametrize(("usd_with_fewest", "chosen"), [(50.9, 200_000), (51.1, 150_000)])
 def test_of_the_budgets_within_a_point_of_the_best_it_takes_the_one_that_restarts_least(usd_with_fewest, chosen):
     folds = [
-        Option(FOLD, size, BeforeAfter(100, 50), BeforeAfter(100, usd), restarts, cuts=0)
+        Option(BeforeAfter(100, 50), BeforeAfter(100, usd), FOLD, size, restarts, cuts=0)
         for size, usd, restarts in ((100_000, 50, 9), (150_000, 50.5, 5), (200_000, usd_with_fewest, 2))
     ]
-    assert best(folds, None, USD).size == chosen
+    assert best(folds).size == chosen
 
 
 def test_no_budget_that_would_be_raised(box):

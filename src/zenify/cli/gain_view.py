@@ -13,8 +13,8 @@ from zenify.host.settings.setup import Setup
 from zenify.reports import coverage, wording
 from zenify.reports.gain import Gain, outcomes
 from zenify.reports.gain import wording as words
-from zenify.reports.simulation.sweep import BUDGET
-from zenify.reports.tune import outlook
+from zenify.reports.simulation.scenarios import BUDGET
+from zenify.reports.tune.outlook import Outlook
 
 TUNE = "zenify tune", "to see what zenify would save"
 TUNE_AGAIN = "zenify tune", "to see what else would save"
@@ -59,7 +59,7 @@ def print_text(
 
 def _outlook(gain: Gain, config: Config) -> tuple[str, str, str]:
     """Why there is nothing to credit yet, the command that would change that, and its purpose."""
-    setup = outlook.find(Setup(Path.cwd()), config)
+    setup = Outlook(Setup(Path.cwd()), config)
     if setup.silenced:
         return f"zenify's hooks do not run: {setup.silenced}.", "zenify doctor", "for the remedy"
     if setup.auto and setup.overridden:
@@ -73,7 +73,9 @@ def _outlook(gain: Gain, config: Config) -> tuple[str, str, str]:
     largest = f" The largest context was {text.tokens(gain.largest_context)}." if gain.largest_context else ""
     if kind != BUDGET:
         size = (
-            text.tokens(budget) if budget else f"its own budget by cost, about {text.tokens(setup.usual_tokens)} here"
+            text.tokens(budget)
+            if budget
+            else f"its own budget by cost, about {text.tokens(setup.survey.now.tokens)} here"
         )
         return f"Auto restarts a context at {size}.{largest}", *TUNE_AGAIN
     asks = f"The meter asks at {text.tokens(budget)}, and a /clear after its question is a hand-off.{largest}"

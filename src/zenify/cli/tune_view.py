@@ -4,8 +4,8 @@ from zenify.cli import reporting
 from zenify.core import text
 from zenify.reports import wording
 from zenify.reports.simulation import wording as sweep_wording
-from zenify.reports.simulation.sweep import USD
-from zenify.reports.tune import Combined, Tune, headed
+from zenify.reports.simulation.scenarios import USD, Figures
+from zenify.reports.tune import Tune, headed
 from zenify.reports.tune.proposal import Proposal
 from zenify.reports.wording import Grid
 
@@ -22,7 +22,7 @@ def show(report: Tune, details: bool = False) -> None:
     if report.measure == USD:
         scope += f" At those, the sessions come to {wording.usd(report.combined.usd.before)}."
     if details:
-        footnotes = (proposal.footnote() for proposal in report.changes)
+        footnotes = (proposal.footnote for proposal in report.changes)
         described = *map(describe, report.changes), *footnotes, *_more(report)
         reporting.show(scope, _ranking(report), *described, headed(found.text))
     else:
@@ -52,18 +52,18 @@ def _more(report: Tune) -> tuple[Grid | str, ...]:
 
 
 def _ranking(report: Tune) -> Grid:
-    def row(name: str, figures: Proposal | Combined) -> tuple[str, ...]:
+    def row(name: str, figures: Figures) -> tuple[str, ...]:
         dollars = sweep_wording.change(figures.usd), wording.usd(figures.usd.before - figures.usd.after)
         return name, sweep_wording.change(figures.carried_tokens), *(dollars if report.measure == USD else ())
 
-    rows = [row(proposal.name, proposal) for proposal in report.changes]
+    rows = [row(proposal.name, proposal.figures) for proposal in report.changes]
     if len(rows) > 1:
         rows.append(row("together", report.combined))
     return Grid(("change", ">carried tokens", *((">cost", ">saved") if report.measure == USD else ())), rows)
 
 
 def describe(proposal: Proposal) -> str:
-    lines = [*proposal.details(), f"The catch: {proposal.inconvenience}."]
+    lines = [*proposal.details, f"The catch: {proposal.inconvenience}."]
     return "\n  ".join([f"{proposal.name}: {proposal.change}.", *lines])
 
 

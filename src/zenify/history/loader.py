@@ -16,6 +16,7 @@ from zenify.history.sources import HistorySource
 
 READER_VERSION = 3  # raise it when the reader learns something new, and files that still exist are read again
 BATCH_BYTES = 250_000_000  # transcripts read between saves, and so the most that a killed run reads again
+WORKER_BYTES = 16_000_000  # a smaller share is read in the time that a worker takes to start
 
 Warn = Callable[[str], None]
 # A progress bar takes the total bytes to read, and yields a function that takes each file's bytes.
@@ -113,13 +114,13 @@ def _read(
     changed: dict[str, tuple[bytes, os.stat_result]], warn: Warn, progress: Progress
 ) -> Iterator[dict[bytes, IndexRow]]:
     """Each row has the stamp from before it was read, so a file that grows meanwhile is read again next time."""
-    from zenify.history import workers
+    from zenify.history import parallel, reader
 
     sizes = {path: status.st_size for path, (_, status) in changed.items()}
     batch: dict[bytes, IndexRow] = {}
     unsaved_bytes = 0
     with progress(sum(sizes.values())) as advance:
-        for path, outcome in workers.read_all(sizes):
+        for path, outcome in parallel.each(reader.read_packed, sizes, WORKER_BYTES):
             key, status = changed[path]
             if isinstance(outcome, bytes):
                 batch[key] = IndexRow(_stamp(status), outcome)

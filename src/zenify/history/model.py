@@ -4,6 +4,7 @@ The index stores these as arrays, so a field keeps its place for ever, and a new
 """
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from msgspec import Raw, Struct
 
@@ -111,6 +112,9 @@ class Thread(Struct, array_like=True, gc=False):
     instruction_files: dict[str, int] = {}
     fold_links: list[FoldLink] = []
     serves: str = ""  # empty for a conversation
+
+    def caches_for_an_hour(self) -> bool:
+        return any(map(attrgetter("write_1h"), self.requests))
 
 
 class Transcript(Struct, array_like=True, gc=False):

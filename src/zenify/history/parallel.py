@@ -7,11 +7,10 @@ outlive a parent that is killed.
 from __future__ import annotations
 
 import os
-import pickle
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, chdir, contextmanager, suppress
-from typing import TYPE_CHECKING, BinaryIO, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import chdir, suppress
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -27,61 +26,31 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def forks(most: int) -> int:
-    """How many workers to use, up to `most`, for work on data in memory. Only a forked worker shares that data."""
-    return max(min(cores(), most), 1) if START_METHOD == "fork" else 1
+def each(
+    function: Callable[[Item], Outcome], sizes: dict[Item, int], worker_size: int, in_memory: bool = False
+) -> Iterator[tuple[Item, Outcome]]:
+    """Run `function` on every item of `sizes`, and yield each item and its outcome in any order.
 
-
-def forked_map(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
-    """The outcome of each item. This process takes the first, and any that its fork fails to deliver.
-
-    `forks` says how many items there may be. This needs no `multiprocessing`, whose import would add a thirtieth to a
-    report.
+    A worker is started for each `worker_size` of the total. Only a forked worker shares data that is `in_memory`. An
+    item that no worker delivers is done in this process.
     """
-    with ExitStack() as children:
-        pipes = [None, *(children.enter_context(_fork(function, item)) for item in items[1:])]
-        return [_outcome(pipe, function, item) for pipe, item in zip(pipes, items, strict=False)]
-
-
-@contextmanager
-def _fork(function: Callable[[Item], Outcome], item: Item) -> Iterator[BinaryIO]:
-    """A pipe that brings the pickled outcome, or nothing if the child fails or cannot start."""
-    reading, writing = os.pipe()
-    child = None
-    with open(reading, "rb") as receiver:
-        with open(writing, "wb") as sender, suppress(OSError):
-            if not (child := os.fork()):
-                try:
-                    receiver.close()  # so that the pipe breaks when the parent dies
-                    pickle.dump(function(item), sender)
-                    sender.close()
-                finally:
-                    os._exit(0)
-        yield receiver
-    if child:
-        with suppress(ChildProcessError):  # whoever started us may have SIGCHLD ignored
-            os.waitpid(child, 0)
-
-
-def _outcome(pipe: BinaryIO | None, function: Callable[[Item], Outcome], item: Item) -> Outcome:
-    if pipe:
-        with suppress(EOFError, pickle.UnpicklingError):
-            delivered: Outcome = pickle.load(pipe)
-            return delivered
-    return function(item)
-
-
-def each(function: Callable[[Item], Outcome], shares: list[list[Item]]) -> Iterator[tuple[Item, Outcome]]:
-    """Run `function` on every item, with a worker for each share, and yield each item and its outcome in any order.
-
-    An item that a worker fails to deliver is done in this process.
-    """
-    waiting = dict.fromkeys(item for share in shares for item in share)
-    for item, outcome in _delivered(function, shares) if len(shares) > 1 else ():
-        del waiting[item]
-        yield item, outcome
+    waiting, count = dict(sizes), min(cores(), len(sizes), sum(sizes.values()) // worker_size)
+    if count > 1 and (START_METHOD == "fork" or not in_memory):
+        for item, outcome in _delivered(function, _shares(sizes, count)):
+            del waiting[item]
+            yield item, outcome
     for item in waiting:
         yield item, function(item)
+
+
+def _shares(sizes: dict[Item, int], count: int) -> list[list[Item]]:
+    shares: list[list[Item]] = [[] for _ in range(count)]
+    loads = [0] * count
+    for item in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        lightest = loads.index(min(loads))
+        shares[lightest].append(item)
+        loads[lightest] += sizes[item]
+    return shares
 
 
 def _delivered(function: Callable[[Item], Outcome], shares: list[list[Item]]) -> Iterator[tuple[Item, Outcome]]:

@@ -4,6 +4,8 @@ import os
 from io import BufferedReader
 from pathlib import Path
 
+import msgspec
+
 from zenify.core import files
 from zenify.history import projects
 from zenify.history.model import Transcript
@@ -15,6 +17,14 @@ from zenify.host.transcript.events import LAST_SECOND, MAIN, About
 BUFFER_BYTES = 262_144  # the default takes a third longer to read and decode
 TITLE_CHARS = 200  # the host's own are a few words
 DETACHED = "HEAD"  # the host's name for no branch
+
+
+def read_packed(path: str) -> bytes | OSError:
+    """A transcript as the index stores it, or why it cannot be read."""
+    try:
+        return msgspec.msgpack.encode(read(path))
+    except OSError as error:
+        return error
 
 
 def read(path: str) -> Transcript:

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress, starmap
 from typing import NamedTuple
 
 from msgspec import structs
 
-from zenify.core.prices import LONG_PROMPT_TOKENS, Prices, Rates
+from zenify.core.prices import LONG_PROMPT_TOKENS, WEB_SEARCH_USD, Prices, Rates
 from zenify.history import projects
 from zenify.history.catalogue import Catalogue, Listing
 from zenify.history.model import Request, Thread, Transcript
-from zenify.history.packed_list import packed
 
 UNPRICED = Rates(0, 0, 0, 0, 0)
 PER_MILLION = 1e-6
@@ -38,16 +38,14 @@ class CountedWork(NamedTuple):
     def counted(self) -> list[tuple[Request, Rates]]:
         return [(request, rates) for request, rates in zip(self.thread.requests, self.rates, strict=True) if rates]
 
-    def packed(self) -> "CountedWork":
-        """This work in little memory, for a report that holds a changed copy of every one."""
-        return self._replace(thread=structs.replace(self.thread, requests=packed(self.thread.requests, Request)))
+    def carried_tokens(self) -> int:
+        return sum([request.context for request in compress(self.thread.requests, self.rates)])
 
-    def unpacked(self) -> "CountedWork":
-        """This work in plain lists, which are quicker to look things up in."""
-        thread = self.thread
-        return self._replace(
-            thread=structs.replace(thread, requests=list(thread.requests), results=list(thread.results))
-        )
+    def usd(self) -> float:
+        return sum(starmap(request_usd, self.counted()))
+
+    def with_requests(self, requests: list[Request]) -> "CountedWork":
+        return self._replace(thread=structs.replace(self.thread, requests=requests))
 
 
 class History(NamedTuple):
@@ -77,11 +75,6 @@ def listings(catalogue: Catalogue, selection: Selection) -> list[Listing]:
 
 def works(catalogue: Catalogue, among: list[Listing], selection: Selection, prices: Prices) -> Iterator[CountedWork]:
     """Yield the selected threads one at a time, so that a report that keeps none needs little memory."""
-
-    @cache
-    def rates(model: str, long_prompt: bool, fast: bool, us_only: bool) -> Rates:
-        return prices.rates(model, LONG_PROMPT_TOKENS + long_prompt, fast, us_only) or UNPRICED
-
     since, until = selection.since, selection.until
     is_wanted = projects.matcher(selection.project)
     for listing in among:
@@ -92,10 +85,7 @@ def works(catalogue: Catalogue, among: list[Listing], selection: Selection, pric
             project = catalogue.home(folder)
             if not (is_wanted(project) or is_wanted(folder)):
                 continue
-            priced: list[Rates | None] = [
-                rates(request.model, request.context > LONG_PROMPT_TOKENS, request.fast, request.us_only)
-                for request in thread.requests
-            ]
+            priced: list[Rates | None] = [*rates_of(thread.requests, prices)]
             if copies or listing.first < since or listing.last >= until:
                 pairs = zip(thread.requests, priced, strict=True)
                 priced = [
@@ -107,8 +97,22 @@ def works(catalogue: Catalogue, among: list[Listing], selection: Selection, pric
                 yield CountedWork(listing.session, project, thread, priced, session.title, session.branch, unrecorded)
 
 
-def project_name(folder: str) -> str:
-    return projects.name(folder)
+def rates_of(requests: Sequence[Request], prices: Prices, model: str = "") -> list[Rates]:
+    """The rates of each request, on `model` or else on the one that ran."""
+    return [
+        _rates(prices, model or request.model, request.context > LONG_PROMPT_TOKENS, request.fast, request.us_only)
+        for request in requests
+    ]
+
+
+@cache
+def _rates(prices: Prices, model: str, long_prompt: bool, fast: bool, us_only: bool) -> Rates:
+    return prices.rates(model, LONG_PROMPT_TOKENS + long_prompt, fast, us_only) or UNPRICED
+
+
+def request_usd(request: Request, rates: Rates) -> float:
+    fees = request.web_searches * WEB_SEARCH_USD
+    return prompt_usd(request, rates) + request.output * rates.output * PER_MILLION + fees
 
 
 def prompt_usd(request: Request, rates: Rates) -> float:

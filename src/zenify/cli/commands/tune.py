@@ -103,7 +103,7 @@ def _report(since: float) -> Tune:
     history = reporting.load(settings, since, math.inf, "")
     if not history.works:
         reporting.warn(reporting.nothing_found(history))
-    return tune.report(Tuner(history, settings, Path.cwd(), advice_only=True))
+    return tune.report(Tuner(history, settings, Path.cwd()))
 
 
 def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
@@ -126,14 +126,14 @@ def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry
     for number, proposal in enumerate(chosen):
         if number or not describe:
             output.say("")
-        if describe or proposal.details():  # nobody is asked about a change without seeing what it touches
+        if describe or proposal.details:  # nobody is asked about a change without seeing what it touches
             reporting.show(tune_view.describe(proposal))
-        if not proposal.applicable:
+        if not proposal.apply:
             output.say(f"No setting of tune's makes this change. Run it yourself:\n  {proposal.command}")
         elif dry_run:
-            output.say("\n".join(proposal.apply(dry_run=True)))
+            output.say("\n".join(proposal.apply(dry_run)))
         elif yes or (can_ask and click.confirm(f"Apply {proposal.name} ({proposal.change})?")):
-            output.say("\n".join(proposal.apply(dry_run=False)))
+            output.say("\n".join(proposal.apply(dry_run)))
             applied.append(proposal.name)
     if applied:
         output.say("\n`zenify tune --undo` takes it back.")

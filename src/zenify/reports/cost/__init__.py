@@ -1,16 +1,16 @@
 """The cost report. Its field names are the keys of `zenify cost --json`."""
 
-from bisect import bisect
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from msgspec import Struct
 
 from zenify.core import prices
 from zenify.core.prices import Prices
-from zenify.history import parallel, selection
-from zenify.history.catalogue import Catalogue, Listing
+from zenify.history import parallel as parallel
+from zenify.history import selection
+from zenify.history.catalogue import Catalogue
+from zenify.history.catalogue import Listing as Listing
 from zenify.history.selection import CountedWork, History, Selection
 from zenify.reports import spend
 from zenify.reports.cost import carry, habits
@@ -19,7 +19,6 @@ from zenify.reports.cost.habits import Habits
 from zenify.reports.spend import Totals
 
 PERIODS = ("day", "week", "month", "block")
-WORKER_REQUESTS = 8_000  # fewer are tallied in the time that a worker takes to start and answer
 
 
 class Cost(Struct):
@@ -45,36 +44,18 @@ class Cost(Struct):
 
 def measure(catalogue: Catalogue, wanted: Selection, table: Prices, top: int) -> tuple[Cost, list[spend.Cell]]:
     """The report and its cells, from one pass that keeps no thread."""
-    shares, starts = _shares(selection.listings(catalogue, wanted)), spend.blocks(catalogue.hours)
+    carried, seen = carry.CarryTally(), habits.HabitsTally()
 
-    def tally(share: list[Listing]) -> tuple[list[spend.Cell], carry.CarryTally, habits.HabitsTally]:
-        carried, seen = carry.CarryTally(), habits.HabitsTally()
+    def passing() -> Iterator[CountedWork]:
+        for work in selection.works(catalogue, selection.listings(catalogue, wanted), wanted, table):
+            carried.add(work)
+            seen.add(work)
+            yield work
 
-        def passing() -> Iterator[CountedWork]:
-            for work in selection.works(catalogue, share, wanted, table):
-                carried.add(work)
-                seen.add(work)
-                yield work
-
-        return spend.cells(passing(), starts), carried, seen
-
-    (cells, carried, seen), *others = parallel.forked_map(tally, shares)
-    for more_cells, more_carried, more_seen in others:
-        cells += more_cells
-        carried.merge(more_carried)
-        seen.merge(more_seen)
+    cells = spend.cells(passing(), spend.blocks(catalogue.hours))
     found = _assemble(cells, carried.finish(), seen.finish(), top)
     found.damaged_lines, found.uncounted_replies = catalogue.damaged_lines, catalogue.uncounted_replies
     return found, cells
-
-
-def _shares(listings: list[Listing]) -> list[list[Listing]]:
-    """Split the listings among workers, with about as many requests in each share."""
-    ends = list(accumulate(listing.requests for listing in listings))
-    requests = ends[-1] if ends else 0
-    count = parallel.forks(requests // WORKER_REQUESTS)
-    cuts = [bisect(ends, requests * number // count) for number in range(1, count)]
-    return [listings[start:end] for start, end in pairwise([0, *cuts, len(listings)])]
 
 
 def report(history: History, cells: list[spend.Cell], top: int) -> Cost:

@@ -86,13 +86,6 @@ class CarryTally:
             carry.usd += sum(map(mul, at_places(prices), tokens))
             carry.tokens += sum(compress(tokens, at_places(counted)))
 
-    def merge(self, other: "CarryTally") -> None:
-        self.whole.add(other.whole)
-        for key, carry in other.results.items():
-            self.results[key].add(carry)
-        for name, carry in other.parts.items():
-            self.parts[name].add(carry)
-
     def finish(self) -> Carried:
         found = self.results.items()
         tools = _merged([(tool, carry) for (tool, _), carry in found])

@@ -2,10 +2,8 @@
 
 import math
 from itertools import compress
-from operator import add
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from zenify.core.prices import Rates
 from zenify.history.model import FOLD, UNDO, Request
@@ -68,13 +66,6 @@ class HabitsTally:
         kinds = [restart.kind for restart in work.thread.restarts if work.rates[min(restart.place, len(requests) - 1)]]
         habits.folds += kinds.count(FOLD)
         habits.compactions -= kinds.count(UNDO)
-
-    def merge(self, other: "HabitsTally") -> None:
-        # Before `finish`, every field is a sum.
-        self.habits = Habits(*map(add, astuple(self.habits), astuple(other.habits)))
-        self.contexts += other.contexts
-        self.firsts += other.firsts
-        self.steps += other.steps
 
     def finish(self) -> Habits:
         habits, contexts, steps = self.habits, self.contexts, self.steps

@@ -9,12 +9,10 @@ from zenify.core import text
 from zenify.history import parts
 from zenify.reports import wording
 from zenify.reports.context import window
-from zenify.reports.context.window import Window
 from zenify.reports.dashboard import axes, periods
 from zenify.reports.dashboard.markup import table, tag
 from zenify.reports.dashboard.periods import Periods
 from zenify.reports.dashboard.unit import Unit, tokens_tick
-from zenify.reports.spend import Totals
 
 MOST_POINTS = 400  # about one a pixel
 LEAST_REQUESTS = 8  # the axis is at least this long, or a few requests would be drawn as slabs
@@ -36,11 +34,6 @@ OTHER_FIXED = "fixed (not itemised)"
 COLOURS = {group: f"c{number}" for number, group in enumerate(dict.fromkeys(GROUPS.values()))}
 
 
-def spend_by_day(days: dict[str, Totals]) -> Element:
-    """A chart of each day's total, in dollars unless nothing has a price."""
-    return columns(periods.of_days(days), Unit(any(totals.usd for totals in days.values())))
-
-
 def columns(shown: Periods, unit: Unit) -> Element:
     used = [(slot.name, slot.totals) for slot in shown.slots if slot.totals]
     top_name, top = max(used, key=lambda pair: unit.amount(pair[1]))
@@ -60,10 +53,6 @@ def columns(shown: Periods, unit: Unit) -> Element:
     marks = [((place + 0.5) / count, shown.slots[place].mark) for place in range(0, count, step)]
     summary = f"{up.title}; the most is {unit.label(top)}, {top_name}"
     return axes.frame(summary, up, shown.across, marks, tag("div.columns", *map(column, shown.slots)))
-
-
-def context_over_time(one: Window, budget_tokens: int) -> Element:
-    return contexts(one.timeline, one.compacted_before, budget_tokens)
 
 
 def contexts(timeline: list[int], restarts: Sequence[int], budget_tokens: int, whose: str = "") -> Element:
@@ -90,10 +79,6 @@ def contexts(timeline: list[int], restarts: Sequence[int], budget_tokens: int, w
     chart = axes.frame(f"Context by request; the peak is {max(points):,} tokens", up, "request", marks, *drawn)
     chart.append(tag("figcaption.keys", *keys))
     return chart
-
-
-def composition(one: Window) -> Element:
-    return stack(f"What filled the final {text.tokens(one.final_context)}", one.parts or {parts.FIXED: one.fixed})
 
 
 def colour(part: str) -> str:

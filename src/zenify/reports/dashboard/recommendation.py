@@ -9,24 +9,24 @@ from zenify.history import selection
 from zenify.history.selection import History, Selection
 from zenify.reports import spend, wording
 from zenify.reports.dashboard.markup import pasteable, sentence, tag
-from zenify.reports.simulation import sweep
+from zenify.reports.simulation import scenarios
 from zenify.reports.tune import Tune
 from zenify.reports.tune.tuner import Tuner
 
 AUTO = "Auto restarts a session's context by itself at a budget, so that later requests stop paying for old text."
 MEANINGS = {
-    sweep.FOLD: f"{AUTO} A fold does that with a record of the conversation and the agent's own notes.",
-    sweep.FOLD_BY_COST: f"{AUTO} By cost, each session gets the budget that is cheapest for it. A fold does the "
+    scenarios.FOLD: f"{AUTO} A fold does that with a record of the conversation and the agent's own notes.",
+    scenarios.FOLD_BY_COST: f"{AUTO} By cost, each session gets the budget that is cheapest for it. A fold does the "
     "restart, with a record of the conversation and the agent's own notes.",
-    sweep.AUTO_COMPACT: AUTO,
-    sweep.BUDGET: "Past its budget, zenify asks you whether to /clear, and hands a note to the fresh session.",
+    scenarios.AUTO_COMPACT: AUTO,
+    scenarios.BUDGET: "Past its budget, zenify asks you whether to /clear, and hands a record to the fresh session.",
 }
 
 
 def tuner_of_everything(history: History, cells: list[spend.Cell], config: Config) -> Tuner:
     """A setting outlasts the days and the project that a page may be narrowed to, so it is judged on all of them."""
     if history.selection == Selection():
-        return Tuner(history, config, Path.cwd(), cells)
+        return Tuner(history, config, Path.cwd())
     return Tuner(selection.select(list(history.everything), Selection(), Prices(config)), config, Path.cwd())
 
 
@@ -34,7 +34,7 @@ def panel(tuned: Tune) -> Element:
     advice = tuned.recommendation
     change = next((proposal for proposal in tuned.changes if proposal.name == advice.name), None)
     worth: list[Element | str] = []
-    if (figures := change or advice.option) and advice.measure == sweep.USD:
+    if (figures := change.figures if change else advice.option) and advice.measure == scenarios.USD:
         saved, whole = wording.usd(figures.usd.before - figures.usd.after), wording.usd(figures.usd.before)
         worth += f"At those prices your whole history would cost {whole}. This would save ", tag("b", saved)
         worth.append(" of that, if the work took the same steps.")

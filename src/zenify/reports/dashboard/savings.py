@@ -11,13 +11,13 @@ from zenify.reports.dashboard.unit import Unit
 from zenify.reports.gain import installation
 from zenify.reports.gain import wording as gain_wording
 from zenify.reports.replay import wording as replay_wording
-from zenify.reports.simulation import sweep
+from zenify.reports.simulation import scenarios, sweep
 from zenify.reports.simulation import wording as sweep_wording
 from zenify.reports.simulation.sweep import Option
 from zenify.reports.tune.tuner import Tuner
 from zenify.reports.wording import Grid
 
-POLICIES = {sweep.FOLD: "fold", sweep.AUTO_COMPACT: "host's summary", sweep.BUDGET: "question"}
+POLICIES = {scenarios.FOLD: "fold", scenarios.AUTO_COMPACT: "host's summary", scenarios.BUDGET: "question"}
 MEANING = (
     "The net change in the cost of your whole history, had the context been restarted at each size: by a fold, by "
     "Claude Code's own summary, or by zenify's question and a /clear. By cost, each session and subagent has a size of "
@@ -44,13 +44,14 @@ def so_far(history: History, config: Config, unit: Unit) -> list[Element]:
 def replayed(tuner: Tuner, advised: Option | None) -> list[Element]:
     """The sweep that the recommendation was chosen from, so at the same prices and on the same history."""
     assumptions = tag("ul.quiet", *(sentence(line, "li") for line in replay_wording.ASSUMPTIONS))
-    options = list(tuner.options.values())
+    by_policy = sweep.run(tuner.simulation, tuner.config, tuner.outlook.sizes)
+    options = list(by_policy.values())
     sizes = sorted({option.size for option in options if option.kind in POLICIES} - {0})
     if not any(option.restarts for option in options):
         shown = [tag("p", f"Nothing: no budget, down to {text.tokens(sizes[0])}, would have restarted a context here.")]
     else:
-        rows = [("by cost", [option for option in options if option.kind == sweep.FOLD_BY_COST])]
-        rows += [(text.tokens(size), [tuner.options[kind, size] for kind in POLICIES]) for size in sizes]
+        rows = [("by cost", [option for option in options if option.kind == scenarios.FOLD_BY_COST])]
+        rows += [(text.tokens(size), [by_policy[kind, size] for kind in POLICIES]) for size in sizes]
         shown = [
             tag("p.quiet", f"{MEANING} {tuner.price_list}"),
             _by_size(rows, {"yours": tuner.in_force, "advised": advised}),
@@ -68,7 +69,7 @@ def _by_size(rows: list[tuple[str, list[Option]]], marks: dict[str, Option | Non
     for (_, options), row in zip(rows, drawn.iterfind("table/tbody/tr"), strict=True):
         for option, cell in zip(options, row[1:], strict=False):  # only a fold goes by cost
             cell.append(tag("b", sweep_wording.change(option.usd)))
-            cell.extend(tag("mark", word) for word, marked in marks.items() if marked is option)
+            cell.extend(tag("mark", word) for word, marked in marks.items() if marked == option)
             if share := option.usd.saved_share:
                 cell.append(tag("i.rank.c1" if share > 0 else "i.rank.loss", style=f"width:{abs(share) / most:.1%}"))
                 cell.append(tag("small.quiet", sweep_wording.happened(option)))

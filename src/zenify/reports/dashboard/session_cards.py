@@ -6,10 +6,7 @@ from datetime import datetime
 from operator import attrgetter
 from xml.etree.ElementTree import Element
 
-from zenify.auto.budget import (
-    Pace,
-    restart_point,
-)
+from zenify.auto.budget import Pace, restart_point
 from zenify.core import text
 from zenify.core.prices import Prices
 from zenify.history.parts import FIXED, UNEXPLAINED
@@ -21,7 +18,7 @@ from zenify.reports.dashboard import charts
 from zenify.reports.dashboard.markup import disclosure, table, tag
 from zenify.reports.dashboard.unit import Unit
 from zenify.reports.sessions import SessionSummary
-from zenify.reports.simulation import sweep
+from zenify.reports.simulation import scenarios
 from zenify.reports.spend import Cell
 from zenify.reports.tune.tuner import Tuner
 from zenify.reports.wording import Grid
@@ -102,8 +99,8 @@ def _card(
 def _todays_budget(work: CountedWork, tuner: Tuner) -> int:
     """Where this agent would restart as the user is set up now. A fold's budget depends on the agent."""
     if not (option := tuner.in_force):
-        return tuner.config.number(sweep.BUDGET_KEY)
-    if option.kind not in sweep.FOLDS:
+        return tuner.config.number(scenarios.BUDGET_KEY)
+    if option.kind not in scenarios.FOLDS:
         return option.size
     requests, rates = work.thread.requests, Prices(tuner.config).ratios(work.thread.requests[-1].model)
     for_an_hour = any(request.write_1h for request in requests)

@@ -13,7 +13,7 @@ from zenify.reports.gain import fold_requests, outcomes, restarts
 from zenify.reports.gain.installation import Installation
 from zenify.reports.gain.outcomes import RestartOutcome
 from zenify.reports.sessions import SessionSummary
-from zenify.reports.simulation import sweep
+from zenify.reports.simulation import sweep as sweep
 
 KINDS = (FOLD, HANDOFF, COMPACTION)
 
@@ -56,7 +56,7 @@ def report(history: History, installation: Installation) -> Gain:
     other_notes, net = _other_notes(history.works, unclaimed), _sum(credited)
     for overhead in (own_text, other_notes):
         net.tokens, net.usd = net.tokens + overhead.tokens, net.usd + overhead.usd
-    real, named = sweep.load_of(history.works, cells), {outcome.session for outcome in listed}
+    named = {outcome.session for outcome in listed}
     conversations = [work for work in history.works if not work.thread.serves]
     return Gain(
         installed=outcomes.local(installation.time) if installation.time else None,
@@ -65,8 +65,8 @@ def report(history: History, installation: Installation) -> Gain:
         by_kind=by_kind,
         own_text=own_text,
         not_credited=_sum([outcome for outcome in listed if not outcome.credited]),
-        carried_tokens=round(real.carried_tokens),
-        usd=real.usd,
+        carried_tokens=sum([work.carried_tokens() for work in history.works]),
+        usd=spend.total(cells).usd,
         largest_context=max((request.context for work in conversations for request, _ in work.counted()), default=0),
         restarts=listed,
         sessions=sessions.among(cells, history.folders, named),

@@ -5,11 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from zenify.auto import periods
-from zenify.auto.budget import (
-    OVERRUN_SHARE,
-    Pace,
-    restart_point,
-)
+from zenify.auto.budget import OVERRUN_SHARE, Pace, restart_point
 from zenify.auto.periods import AutoPeriod
 from zenify.core.config import Config
 from zenify.core.prices import Prices

@@ -6,7 +6,8 @@ from zenify.host import limits
 from zenify.reports import wording
 from zenify.reports.replay import Replay
 from zenify.reports.simulation import restarts
-from zenify.reports.simulation.sweep import AUTO_COMPACT, BUDGET, FOLD, FOLD_BY_COST, BeforeAfter, Option, saving
+from zenify.reports.simulation.scenarios import AUTO_COMPACT, BUDGET, FOLD, FOLD_BY_COST, BeforeAfter
+from zenify.reports.simulation.sweep import Option
 from zenify.reports.simulation.wording import FOLD_NOTE as FOLD_NOTE
 from zenify.reports.simulation.wording import change, happened, name
 from zenify.reports.tune import headed
@@ -85,7 +86,7 @@ def best_of_each(report: Replay) -> Grid:
 
     def best(kind: str) -> Option:
         sized = [option for option in report.sweep if option.kind == kind and (option.size or kind == FOLD_BY_COST)]
-        return max(sized, key=lambda option: (saving(option), option.size == report.budget))
+        return max(sized, key=lambda option: (option.saving(), option.size == report.budget))
 
     shown = [*map(best, POLICIES), report.in_force]
     return _policies(report, [option for option in report.sweep if option in shown], "policy, at its best size")

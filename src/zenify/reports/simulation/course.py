@@ -1,7 +1,7 @@
 """A thread laid out for replay: each request with what reached the context just before it."""
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
@@ -27,46 +27,33 @@ class Step(Struct, gc=False):
     file_results: Sequence[SizedResult] = ()  # those of reads and edits
 
 
-class Course(Struct):
-    work: CountedWork
-    steps: list[Step]
-    peak_tokens: int
-    # With the peak, this lets a policy skip a thread that it would leave as it is.
-    result_bytes: int = sys.maxsize
+class Course:
+    """A thread for as long as it is being replayed. Its sizes let a policy skip one that it would leave as it is."""
 
+    def __init__(self, work: CountedWork) -> None:
+        self.work, self.thread = work, work.thread
+        self.peak_tokens = max([request.context for request in work.thread.requests])
+        self.caches_for_an_hour = work.thread.caches_for_an_hour()
 
-def course(work: CountedWork) -> Course:
-    steps = list(map(Step, work.thread.requests, work.rates))
-    for place, arrived in groupby(work.thread.results, attrgetter("entered")):
-        if 0 < place < len(steps):
-            step = steps[place]
-            step.results = list(arrived)
-            for result in step.results:
-                step.result_bytes += result.text_bytes
-                if result.media_tokens:
-                    step.result_bytes += round(result.media_tokens * tokens.CHARS_PER_TOKEN)
-                if result.tool in calls.FILE_TOOLS:
-                    step.file_results = [*step.file_results, result]
-                    step.changes_files |= result.tool in tools.EDIT_TOOLS and _is_progress(result, work.project)
-    peak_tokens = max([request.context for request in work.thread.requests])
-    return Course(work, steps, peak_tokens, sum([step.result_bytes for step in steps]))
+    @cached_property
+    def steps(self) -> list[Step]:
+        steps = list(map(Step, self.thread.requests, self.work.rates))
+        for place, arrived in groupby(self.thread.results, attrgetter("entered")):
+            if 0 < place < len(steps):
+                step = steps[place]
+                step.results = list(arrived)
+                for result in step.results:
+                    step.result_bytes += result.text_bytes
+                    if result.media_tokens:
+                        step.result_bytes += round(result.media_tokens * tokens.CHARS_PER_TOKEN)
+                    if result.tool in calls.FILE_TOOLS:
+                        step.file_results = [*step.file_results, result]
+                        step.changes_files |= result.tool in tools.EDIT_TOOLS and self._is_progress(result)
+        return steps
 
+    @cached_property
+    def result_bytes(self) -> int:
+        return sum([step.result_bytes for step in self.steps])
 
-def _is_progress(edit: SizedResult, project: str) -> bool:
-    return not edit.failed and objections.is_progress(edit.target, project)
-
-
-class Courses:
-    """The conversations. The requests that real folds made stay in the totals as they are.
-
-    Each is laid out anew at every pass, since all of a long history's would take hundreds of megabytes.
-    """
-
-    def __init__(self, works: list[CountedWork]) -> None:
-        self.works = [work for work in works if not work.thread.serves]
-
-    def __len__(self) -> int:
-        return len(self.works)
-
-    def __iter__(self) -> Iterator[Course]:
-        return (course(work.unpacked()) for work in self.works)
+    def _is_progress(self, edit: SizedResult) -> bool:
+        return not edit.failed and objections.is_progress(edit.target, self.work.project)

@@ -1,13 +1,9 @@
 """The fold of `zenify auto`: at each thread's own budget, and when the user comes back to a cold cache."""
 
+from collections.abc import Callable
 from functools import cache
 
-from zenify.auto.budget import (
-    OVERRUN_SHARE,
-    Pace,
-    RestartPoint,
-    restart_point,
-)
+from zenify.auto.budget import OVERRUN_SHARE, Pace, RestartPoint, restart_point
 from zenify.core import policy, prices, tokens
 from zenify.core.config import Config
 from zenify.core.prices import Prices, Rates
@@ -19,39 +15,31 @@ from zenify.reports.simulation.course import Course, Step
 from zenify.reports.simulation.replica import Replica
 from zenify.reports.simulation.restarts import Restarts, Steps, ThreadProgress
 
-
-class FoldRule:
-    """`restart_point` for one chosen budget. Few of its arguments change within a thread, so it is cached."""
-
-    def __init__(self, chosen: int, config: Config) -> None:
-        self.chosen, self.config = chosen, config
-        self.takes_notes = config.flag("fold.notes")
-        self.digest_tokens = tokens.of_text(config.number("fold.digest_chars"))
-        self.default_rates = Prices(config).ratios(prices.DEFAULT_MODEL)
-        self.point = cache(self._point)
-
-    def _point(self, rates: Rates, prefix_tokens: int, for_an_hour: bool, skill_chars: int) -> RestartPoint:
-        rates = self.default_rates if rates is UNPRICED else rates
-        return restart_point(
-            self.config, Pace(rates, prefix_tokens, for_an_hour, tokens.of_text(skill_chars)), self.chosen
-        )
+# It takes an agent's rates, its prefix's tokens, whether it caches for an hour, and the characters of its skills.
+Rule = Callable[[Rates, int, bool, int], RestartPoint]
 
 
 def folding(size_tokens: int, config: Config) -> Restarts:
     """`size_tokens` is the chosen budget, or `BY_COST`."""
-    rule = FoldRule(size_tokens, config)
+    default_rates = Prices(config).ratios(prices.DEFAULT_MODEL)
+
+    @cache  # few of its arguments change within a thread
+    def rule(rates: Rates, prefix_tokens: int, for_an_hour: bool, skill_chars: int) -> RestartPoint:
+        rates = default_rates if rates is UNPRICED else rates
+        return restart_point(config, Pace(rates, prefix_tokens, for_an_hour, tokens.of_text(skill_chars)), size_tokens)
 
     def play(course: Course, replica: Replica, steps: Steps) -> None:
-        floor = rule.point(UNPRICED, replica.prefix_tokens, False, 0).floor
-        if course.peak_tokens > floor:
-            _FoldingThread(rule, course.work.thread, replica).play(steps)
+        if replica.most_tokens > rule(UNPRICED, replica.prefix_tokens, False, 0).floor:
+            _FoldingThread(course.thread, replica, config).play(steps, rule)
 
     return play
 
 
 class _FoldingThread:
-    def __init__(self, rule: FoldRule, thread: Thread, replica: Replica) -> None:
-        self.rule, self.replica, self.progress = rule, replica, ThreadProgress(thread)
+    def __init__(self, thread: Thread, replica: Replica, config: Config) -> None:
+        self.replica, self.progress = replica, ThreadProgress(thread)
+        self.takes_notes = config.flag("fold.notes")
+        self.record_tokens = tokens.of_text(config.number("fold.digest_chars"))
         self.waits_for_user = not (thread.subagent or thread.unattended)
         self.real_notes = {link.place for link in thread.fold_links if link.purpose == model.NOTES}
         self.peaks_before_folds = {  # for each request that a real fold later dropped, the context that it had reached
@@ -61,14 +49,14 @@ class _FoldingThread:
             for place in range(start, end)
         }
 
-    def play(self, steps: Steps) -> None:
+    def play(self, steps: Steps, rule: Rule) -> None:
         replica, progress = self.replica, self.progress
         point, rates, skill_chars = None, None, 0
         for step, _ in steps:
             progress.follow(step)
             if step.rates is not rates or progress.skill_chars != skill_chars:
                 rates, skill_chars = step.rates, progress.skill_chars
-                point = rates and self.rule.point(rates, replica.prefix_tokens, replica.caches_for_an_hour, skill_chars)
+                point = rates and rule(rates, replica.prefix_tokens, replica.caches_for_an_hour, skill_chars)
             request = step.request
             if not point or request.after_compaction:
                 continue
@@ -82,24 +70,24 @@ class _FoldingThread:
         idled = cold = False
         if step.request.after_prompt and self._is_due_when_idle(left := replica.context - replica.growth, point):
             lives = (step.request.time - progress.previous.time) / replica.cache_seconds
-            idled, cold = lives > 1, lives > 1 + self.rule.takes_notes  # the request for notes renews the cache
+            idled, cold = lives > 1, lives > 1 + self.takes_notes  # the request for notes renews the cache
             if idled and self._ask_while_idle(left, progress.place) and not cold:
                 replica.find_cache_warm(progress.previous)
         full = replica.context > point.budget and not self._really_folded_by(point.budget)
         if not (full or cold):
             return
         restored = tokens.of_text(progress.skill_chars)
-        if self.rule.takes_notes or not progress.prefers_summary():
-            if self.rule.takes_notes and not idled:
+        if self.takes_notes or not progress.prefers_summary():
+            if self.takes_notes and not idled:
                 replica.ask_for_notes(replica.context)
             # After a prompt, the growth holds that prompt and the reply before it.
             kept = max(replica.growth, 0) if step.request.after_prompt else progress.round_tokens(step)
-            replica.fold(self.rule.digest_tokens + kept + restored, point.budget)
+            replica.fold(self.record_tokens + kept + restored, point.budget)
             replica.change.cold_folds += cold
             progress.restarted(by_fold=True)
         elif full:
-            note = tokens.of_text(policy.SUMMARY_NOTE_CHARS)
-            restarts.summarise(replica, progress.round_tokens(step) + restored + note)
+            record = tokens.of_text(policy.SUMMARY_NOTE_CHARS)
+            restarts.summarise(replica, progress.round_tokens(step) + restored + record)
             progress.restarted(by_fold=False)
 
     def _is_due_when_idle(self, context_tokens: int, point: RestartPoint) -> bool:
@@ -107,7 +95,7 @@ class _FoldingThread:
 
     def _ask_while_idle(self, context_tokens: int, place: int) -> bool:
         """Ask for notes just before the cache expires, unless the history has paid for that. Say whether it did."""
-        if asks := self.rule.takes_notes and place not in self.real_notes:
+        if asks := self.takes_notes and place not in self.real_notes:
             self.replica.ask_for_notes(context_tokens)
         return asks
 

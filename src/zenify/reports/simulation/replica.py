@@ -1,20 +1,16 @@
 """The arithmetic of a replay: a thread's real requests with their context shifted, and the requests a policy adds."""
 
-from operator import attrgetter
-
 from msgspec import Struct, structs
 
-from zenify.auto.budget import (
-    CACHED_PREFIX_SHARE,
-    NOTES_TOKENS,
-    RESTORING_TOKENS,
-)
+from zenify.auto.budget import CACHED_PREFIX_SHARE, NOTES_TOKENS, RESTORING_TOKENS
 from zenify.core import policy
 from zenify.core.prices import Rates
 from zenify.history.model import Request
-from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
+from zenify.history.selection import PER_MILLION, prompt_usd
 from zenify.host import limits
+from zenify.reports.simulation.course import Course
 
+HOOK_LINE_TOKENS = 200  # the meter's question, or a denial
 SHORT_REPLY_TOKENS = 100  # a question, or one tool call
 
 
@@ -46,12 +42,13 @@ def from_warm_cache(request: Request, before: Request) -> Request:
 class Replica:
     """One thread as it would have gone. Only what happens at a request that the report counts is charged."""
 
-    def __init__(self, work: CountedWork, change: TotalsChange) -> None:
-        self.request = work.thread.requests[0]
+    def __init__(self, course: Course, change: TotalsChange, most_tokens: int) -> None:
+        self.request = course.thread.requests[0]
         self.rates: Rates | None = None
         self.change = change
+        self.most_tokens = most_tokens  # the largest that its context can get without a restart
         self.prefix_tokens = self.request.context
-        self.caches_for_an_hour = any(map(attrgetter("write_1h"), work.thread.requests))
+        self.caches_for_an_hour = course.caches_for_an_hour
         self.cache_seconds = limits.LONG_CACHE_SECONDS if self.caches_for_an_hour else limits.CACHE_SECONDS
         self.shift = 0  # the replayed context minus the real one
         self.growth = 0  # how much the real context grew at this request

@@ -8,10 +8,7 @@ import sys
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
-from zenify.auto.budget import (
-    Pace,
-    restart_point,
-)
+from zenify.auto.budget import Pace, restart_point
 from zenify.core import policy, prices, tokens
 from zenify.core.config import Config
 from zenify.core.prices import Prices
@@ -19,9 +16,8 @@ from zenify.history import model
 from zenify.history.model import Request, Thread
 from zenify.host import limits
 from zenify.reports.simulation.course import Course, Step
-from zenify.reports.simulation.replica import Replica
+from zenify.reports.simulation.replica import HOOK_LINE_TOKENS, Replica
 
-HOOK_LINE_TOKENS = 200  # the meter's question, or a denial
 LEDGER_TOKENS = 1_500  # two pages of Markdown
 UNKNOWN_WINDOW = 0  # transcripts do not record it
 
@@ -40,9 +36,9 @@ def asking(config: Config) -> Restarts:
     heavy_tokens = _least(lambda size: policy.is_heavy(0, size, UNKNOWN_WINDOW, config))
 
     def play(course: Course, replica: Replica, steps: Steps) -> None:
-        gets_heavy = course.result_bytes >= heavy_bytes or course.peak_tokens >= heavy_tokens
+        gets_heavy = replica.most_tokens >= heavy_tokens or course.result_bytes >= heavy_bytes
         asked, tool_bytes, calling_context = False, 0, 0
-        for step, cut_bytes in steps if gets_heavy and may_be_asked(course.work.thread, config) else ():
+        for step, cut_bytes in steps if gets_heavy and may_be_asked(course.thread, config) else ():
             tool_bytes += step.result_bytes - cut_bytes
             # The meter runs after a tool, and knows the context of the request that called it.
             listening = not asked and step.results and step.rates
@@ -119,8 +115,8 @@ def compacting(size_tokens: int, config: Config) -> Restarts:
         return restart_point(config, Pace(rates, replica.prefix_tokens), size_tokens).why == "chosen"
 
     def play(course: Course, replica: Replica, steps: Steps) -> None:
-        if size_tokens < course.peak_tokens and has_room(replica):
-            progress = ThreadProgress(course.work.thread)
+        if size_tokens < replica.most_tokens and has_room(replica):
+            progress = ThreadProgress(course.thread)
             for step, _ in steps:
                 progress.follow(step)
                 if step.rates and step.request.context + replica.shift > size_tokens:

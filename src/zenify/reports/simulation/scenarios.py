@@ -1,106 +1,136 @@
 """What zenify's policy, or one of the host's own settings, would have done at each request of a history."""
 
+import copy
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
 
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import astuple
 
-from zenify.core import policy
 from zenify.core.config import Config
-from zenify.history.model import SizedResult, Thread
-from zenify.host import tools
-from zenify.host.transcript import calls
-from zenify.reports.simulation import restarts
+from zenify.history import parallel
+from zenify.history.selection import CountedWork
+from zenify.reports.simulation import cuts, folding, restarts
 from zenify.reports.simulation.course import Course
-from zenify.reports.simulation.replica import SHORT_REPLY_TOKENS, Replica, TotalsChange
+from zenify.reports.simulation.replica import HOOK_LINE_TOKENS, SHORT_REPLY_TOKENS, Replica, TotalsChange
 
-Cut = Callable[[SizedResult, Thread], float | None]  # the share of a result that is kept, or None if it passes
+BUDGET_KEY = "meter.context_tokens"
+WORKER_REQUESTS = 25_000  # fewer are replayed in the time that a worker takes to start and answer
 
+BUDGET = "budget"  # zenify's question
+FOLD, FOLD_BY_COST = FOLDS = "fold", "fold_by_cost"  # `zenify auto`, at a chosen budget and at each thread's own
+AUTO_COMPACT, BASH_CAP, READ_CAP, HOUR_CACHE = "auto_compact", "bash_cap", "read_cap", "hour_cache"  # the host's
+USD, TOKENS = "usd", "tokens"  # what a saving is measured in
 
-def guard(config: Config) -> Cut:
-    """A denied text is read again as the slice that the denial offers. An image or a PDF still arrives whole."""
-    offered_bytes = min(tools.READ_CAP_TOKENS, config.number("guard.text_bytes"))
+RESTARTS: dict[str, Callable[[int, Config], restarts.Restarts]] = {
+    BUDGET: lambda size, config: restarts.asking(varied(config, BUDGET_KEY, size)),
+    AUTO_COMPACT: restarts.compacting,
+    **dict.fromkeys(FOLDS, folding.folding),
+}
+CAPS = {BASH_CAP: cuts.bash_cap, READ_CAP: cuts.read_cap}
 
-    def cut(result: SizedResult, thread: Thread) -> float | None:
-        if result.tool != "Read" or result.target.lower().endswith(tools.NOTEBOOK_SUFFIX):
-            return None
-        if result.whole_pdf:
-            return 1 if policy.denies_pdf(has_pages=False, config=config) else None
-        if result.media_tokens:
-            denied = policy.denies_image(result.image_file_bytes, thread.subagent, config, result.media_tokens)
-            return 1 if denied else None
-        return offered_bytes / result.text_bytes if policy.denies_text(result.text_bytes, config) else None
-
-    return cut
-
-
-def bash_cap(most: int) -> Cut:
-    return lambda result, _: most / result.chars if result.chars > most and result.tool in calls.SHELL_TOOLS else None
+Policy = tuple[str, int]  # a kind and a size
+Change = Callable[[CountedWork], CountedWork]  # it returns the same work if it changes nothing
 
 
-def read_cap(most: int) -> Cut:
-    def cut(result: SizedResult, _: Thread) -> float | None:
-        over = result.tokens > most and result.tool == "Read" and not result.media_tokens
-        return most / result.tokens if over else None
+class Scenario(NamedTuple):
+    config: Config
+    guarded: bool = False
+    policy: Policy | None = None  # a way of restarting, or a cap
+    changes: tuple[Change, ...] = ()  # these are made to the requests themselves, before the rest is replayed
 
-    return cut
-
-
-Cuts = dict[int, list[tuple[SizedResult, float]]]  # by the place of the request that they entered
-
-
-def cuts_of(course: Course, cut: Cut) -> Cuts:
-    cuts: Cuts = {}
-    thread = course.work.thread
-    for result in thread.results:
-        if (kept := cut(result, thread)) is not None and result.entered:
-            cuts.setdefault(result.entered, []).append((result, kept))
-    return cuts
+    def changed_by(self, change: Change) -> "Scenario":
+        return self._replace(changes=(*self.changes, change))
 
 
-def find_cuts(courses: Iterable[Course], cut: Cut) -> list[Cuts]:
-    return [cuts_of(course, cut) for course in courses]
+class BeforeAfter(Struct):
+    before: float
+    after: float
+
+    @property
+    def saved_share(self) -> float:
+        return 1 - self.after / self.before if self.before else 0
 
 
-def play_one(course: Course, cuts: Cuts, restart: restarts.Restarts | None, change: TotalsChange) -> None:
-    """Add to `change` what these cuts and this way of restarting would have done to one thread."""
-    replica = Replica(course.work, change)
-    steps = _walk(course, cuts, replica)
-    added = sum(map(len, cuts.values())) * (restarts.HOOK_LINE_TOKENS + SHORT_REPLY_TOKENS)
-    if restart:
-        restart(structs.replace(course, peak_tokens=course.peak_tokens + added) if added else course, replica, steps)
-    if cuts:  # the policy may have had no reason to look at this thread
-        deque(steps, maxlen=0)
+class Figures(Struct):
+    carried_tokens: BeforeAfter
+    usd: BeforeAfter
+
+    def saving(self, measure: str = USD) -> float:
+        """The share that is saved. It is of the dollars if `measure` asks for them and anything has a price."""
+        return (self.usd if measure == USD and self.usd.before else self.carried_tokens).saved_share
 
 
-def play(courses: Iterable[Course], cuts: list[Cuts] | None, restart: restarts.Restarts | None) -> TotalsChange:
-    change = TotalsChange()
-    for number, course in enumerate(courses):
-        play_one(course, cuts[number] if cuts else {}, restart, change)
-    return change
+def varied(config: Config, key: str, value: int) -> Config:
+    changed = copy.deepcopy(config)
+    changed.set(key, value, "replay")
+    return changed
 
 
-def with_cuts(courses: Iterable[Course], cut: Cut | None, restart: restarts.Restarts | None) -> TotalsChange:
-    """Like `play`, but it finds the cuts in the same pass."""
-    change = TotalsChange()
-    for course in courses:
-        play_one(course, cuts_of(course, cut) if cut else {}, restart, change)
-    return change
+class Simulation:
+    """One history with its real totals. No scenario is played on it twice."""
+
+    def __init__(self, works: list[CountedWork]) -> None:
+        self.works = works
+        self.carried_tokens = sum([work.carried_tokens() for work in works])
+        self.usd = sum([work.usd() for work in works])
+        self._played: dict[Scenario, TotalsChange] = {}
+
+    def figures(self, before: TotalsChange, after: TotalsChange) -> tuple[BeforeAfter, BeforeAfter]:
+        tokens = BeforeAfter(self.carried_tokens + before.carried_tokens, self.carried_tokens + after.carried_tokens)
+        return tokens, BeforeAfter(self.usd + before.usd, self.usd + after.usd)
+
+    def play(self, scenarios: Sequence[Scenario]) -> list[TotalsChange]:
+        """What each scenario adds to the totals. The requests that real folds made stay as they are."""
+        if new := [scenario for scenario in dict.fromkeys(scenarios) if scenario not in self._played]:
+            guard = cache(cuts.guard)
+            players = [_Player(scenario, guard(scenario.config)) for scenario in new]
+            sizes = {n: len(work.rates) * len(new) for n, work in enumerate(self.works) if not work.thread.serves}
+            played = dict(parallel.each(lambda n: _play(self.works[n], players), sizes, WORKER_REQUESTS, True))
+            for place, scenario in enumerate(new):
+                of_threads = [astuple(played[number][place]) for number in sizes]
+                self._played[scenario] = TotalsChange(*map(sum, zip(*of_threads, strict=True)))
+        return [self._played[scenario] for scenario in scenarios]
 
 
-def with_zenify(courses: Iterable[Course], denials: list[Cuts], config: Config) -> TotalsChange:
-    return play(courses, denials, restarts.asking(config))
+class _Player:
+    def __init__(self, scenario: Scenario, guard: cuts.Cut) -> None:
+        kind, size = scenario.policy or ("", 0)
+        self.changes = scenario.changes
+        self.cut = CAPS[kind](size) if kind in CAPS else guard if scenario.guarded else None
+        self.restarts = RESTARTS[kind](size, scenario.config) if kind in RESTARTS else None
 
 
-def with_cap(courses: Iterable[Course], cut: Cut) -> TotalsChange:
-    return with_cuts(courses, cut, None)
+def _play(work: CountedWork, players: list[_Player]) -> list[TotalsChange]:
+    """Play all of them on one thread, so that it is laid out, and searched for the guard's denials, only once."""
+    real, totals = Course(work), []
+    find_cuts = cache(lambda course, cut: cuts.find(course.thread, cut) if cut else {})
+    for player in players:
+        course, total = real, TotalsChange()
+        for change in player.changes:
+            if (changed := change(course.work)) is not course.work:
+                course = Course(changed)
+        if course is not real:
+            total = TotalsChange(course.work.carried_tokens() - work.carried_tokens(), course.work.usd() - work.usd())
+        found = find_cuts(course, player.cut)
+        added = sum(map(len, found.values())) * (HOOK_LINE_TOKENS + SHORT_REPLY_TOKENS)
+        replica = Replica(course, total, course.peak_tokens + added)
+        steps = _walk(course, found, replica)
+        if player.restarts:
+            player.restarts(course, replica, steps)
+        if found:  # the policy may have had no reason to look at this thread
+            deque(steps, maxlen=0)
+        totals.append(total)
+    return totals
 
 
-def _walk(course: Course, cuts: Cuts, replica: Replica) -> restarts.Steps:
+def _walk(course: Course, found: cuts.Cuts, replica: Replica) -> restarts.Steps:
     """Each step and the bytes cut from it, at the moment when its results are in and its request is not yet sent."""
     for place, step in enumerate(course.steps):
         replica.begin(step.request, step.rates)
-        cut_bytes = _cut(cuts[place], replica) if place in cuts and step.rates else 0
+        cut_bytes = cuts.make(found[place], replica) if place in found and step.rates else 0
         if step.file_results:
             for result in step.file_results:
                 if result.tool == "Read":
@@ -110,16 +140,3 @@ def _walk(course: Course, cuts: Cuts, replica: Replica) -> restarts.Steps:
         yield step, cut_bytes
         if replica.shift or replica.just_restarted:
             replica.send()
-
-
-def _cut(cuts: list[tuple[SizedResult, float]], replica: Replica) -> int:
-    """Cut these results, and return the bytes removed.
-
-    Each cut costs a line that says so, and one more request to get the part that is kept.
-    """
-    replica.shrink(sum(round(result.tokens * (1 - kept)) for result, kept in cuts))
-    for _ in cuts:
-        replica.change.cuts += 1
-        replica.grow(restarts.HOOK_LINE_TOKENS)
-        replica.add_request()
-    return sum(round(result.text_bytes * (1 - kept)) for result, kept in cuts)

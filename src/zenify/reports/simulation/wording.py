@@ -1,11 +1,12 @@
 """The rows of the sweep in words, as `replay`, `tune` and the dashboard all say them."""
 
 from zenify.core import text
-from zenify.reports.simulation import sweep
-from zenify.reports.simulation.sweep import BeforeAfter, Option
+from zenify.reports.simulation import scenarios
+from zenify.reports.simulation.scenarios import BeforeAfter
+from zenify.reports.simulation.sweep import Option
 
 FOLD_NOTE = (
-    "A fold (`zenify auto`) replaces the conversation with a digest of it and the agent's own notes, in place of the "
+    "A fold (`zenify auto`) replaces the conversation with a record of it and the agent's own notes, in place of the "
     "host's summary. At one size it saves only a little more than the host's compaction. Its gains are that there is "
     "no wait for a summary, that it keeps your words verbatim, that its budget can fit each session, and that it "
     "spares rewriting a cold cache."
@@ -20,8 +21,8 @@ def change(figures: BeforeAfter) -> str:
 
 
 def happened(option: Option) -> str:
-    if option.kind not in sweep.FOLDS:
-        return text.plural(option.restarts, "clear" if option.kind == sweep.BUDGET else "compaction")
+    if option.kind not in scenarios.FOLDS:
+        return text.plural(option.restarts, "clear" if option.kind == scenarios.BUDGET else "compaction")
     folds = text.plural(option.restarts - option.summaries, "fold")
     cold = f" ({option.cold_folds:,} after a break)" if option.cold_folds else ""
     fallbacks = f", {text.plural(option.summaries, 'fall-back')}" if option.summaries else ""
@@ -32,11 +33,11 @@ def happened(option: Option) -> str:
 def name(option: Option) -> str:
     size = text.tokens(option.size)
     return {
-        sweep.BUDGET: f"the question at {size}" if option.size else "no token budget",
-        sweep.FOLD: f"auto at {size}",
-        sweep.FOLD_BY_COST: "auto by cost",
-        sweep.AUTO_COMPACT: f"auto-compact at {size}",
-        sweep.BASH_CAP: f"bashOutputMaxChars at {option.size:,}",
-        sweep.READ_CAP: f"a Read cap of {size} tokens",
-        sweep.HOUR_CACHE: "promptCacheTtl at 1h",
+        scenarios.BUDGET: f"the question at {size}" if option.size else "no token budget",
+        scenarios.FOLD: f"auto at {size}",
+        scenarios.FOLD_BY_COST: "auto by cost",
+        scenarios.AUTO_COMPACT: f"auto-compact at {size}",
+        scenarios.BASH_CAP: f"bashOutputMaxChars at {option.size:,}",
+        scenarios.READ_CAP: f"a Read cap of {size} tokens",
+        scenarios.HOUR_CACHE: "promptCacheTtl at 1h",
     }[option.kind]

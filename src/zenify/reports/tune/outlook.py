@@ -1,7 +1,5 @@
 """How this user is set up: what restarts a context today, and what could."""
 
-from typing import NamedTuple
-
 from zenify.auto import problems
 from zenify.auto.budget import BY_COST
 from zenify.auto.restart import MOST_BUDGET_TOKENS, Choice, Decision
@@ -10,72 +8,54 @@ from zenify.core import folders
 from zenify.core.config import Config
 from zenify.host.settings.setup import Setup
 from zenify.install import blockers, mod
-from zenify.reports.simulation.sweep import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD, FOLD_BY_COST, SweepRow
+from zenify.reports.simulation.scenarios import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD, FOLD_BY_COST, Policy
 
 
-class Outlook(NamedTuple):
-    hooks_run: bool
-    silenced: str  # what keeps hooks from running, installed or not
-    auto: Choice | None
-    automatic: SweepRow | None  # the restart that auto, or a setting, has brought forward
-    question: SweepRow | None  # the meter's budget, if the meter asks
-    no_fold: str  # why `zenify auto on` would bring the host's summary
-    wants_mod: bool  # if not, `zenify auto on` is given --summary
-    overridden: str  # what would keep its budget from applying
-    smallest_budget: int
-    largest_budget: int  # the mod works within the user's own window
-    default: SweepRow | None = None  # what `--budget auto` would bring about here
-    pinned: bool = False  # `fold.budget` decides that, whatever `--budget` says
-    usual_tokens: int = 0  # where a session like the latest ones restarts now
+class Outlook:
+    def __init__(self, setup: Setup, config: Config) -> None:
+        self.survey = found = Survey(setup, config)
+        self.auto = found.choice
+        self.hooks_run = blockers.hooks_run(setup)
+        self.silenced = next((blocker.cause for blocker in blockers.of_hooks(setup)), "")  # installed or not
+        # The restart that auto, or a setting, has brought forward; and the meter's budget, if the meter asks.
+        self.automatic = _policy(found.now) if found.now.tokens else None
+        asks = self.hooks_run and config.flag("meter.enabled") and not self.auto
+        self.question = (BUDGET, config.number(BUDGET_KEY)) if asks else None
+
+        # The rest is about what `zenify auto on --budget auto` would bring about here.
+        folds = not self.auto or self.auto.fold
+        given, usual = found.supposing(Choice(BY_COST, folds))
+        own, trigger = setup.layers[0], given.trigger
+        self.default = _policy(usual._replace(tokens=usual.window or usual.point.budget))
+        self.wants_mod = folds and not any(blockers.of_mod(setup, mod.NAME))  # if not, it is given --summary
+        self.no_fold = usual.no_fold if trigger.enabled else given.obstacle  # why it would be the host's summary
+        self.auto_kind = AUTO_COMPACT if self.no_fold else FOLD
+        narrower = f"{trigger.path or 'your environment'} {problems.override(trigger)}" if given.is_narrow else ""
+        self.overridden = f"{own.path} {own.problem}" if own.problem else narrower  # why its budget would not apply
+        self.pinned = bool(not usual.window and config.number("fold.budget"))  # `--budget` would have no effect
+        largest = (not usual.window and trigger.tokens) or MOST_BUDGET_TOKENS  # the mod keeps within the user's window
+        self.budgets = range(0) if self.pinned else range(usual.smallest_budget, largest + 1)
 
     @property
-    def auto_kind(self) -> str:
-        return AUTO_COMPACT if self.no_fold else FOLD
-
-    @property
-    def rows(self) -> list[SweepRow]:
-        """Those that are in force."""
-        return [row for row in (self.automatic, self.question) if row]
+    def in_force(self) -> list[Policy]:
+        return [policy for policy in (self.automatic, self.question) if policy]
 
     @property
     def kinds(self) -> set[str]:
         """Those of the sweep that are in force, or could be."""
-        named = {kind for kind, _ in filter(None, [*self.rows, self.default])}
-        return {self.auto_kind, *named, *(() if self.auto else (BUDGET,))}
+        return {
+            self.auto_kind,
+            *(kind for kind, _ in (*self.in_force, self.default)),
+            *(() if self.auto else (BUDGET,)),
+        }
 
     @property
     def sizes(self) -> list[int]:
         """Those that a sweep needs for this user, beside the usual ones."""
-        return [size for _, size in filter(None, [*self.rows, self.default])] + (
-            [self.auto.budget] if self.auto else []
-        )
+        return [*(size for _, size in (*self.in_force, self.default)), *([self.auto.budget] if self.auto else [])]
 
 
-def find(setup: Setup, config: Config) -> Outlook:
-    found, hooks_run = Survey(setup, config), blockers.hooks_run(setup)
-    wants_mod = not any(blockers.of_mod(setup, mod.NAME)) and (not found.choice or found.choice.fold)
-    given, usual = found.supposing(Choice(BY_COST, not found.choice or found.choice.fold))
-    own, trigger, silenced = setup.layers[0], given.trigger, next(blockers.of_hooks(setup), None)
-    overridden = f"{trigger.path or 'your environment'} {problems.override(trigger)}" if given.is_narrow else ""
-    asks = hooks_run and config.flag("meter.enabled") and not found.choice
-    return Outlook(
-        hooks_run=hooks_run,
-        silenced=silenced.cause if silenced else "",
-        auto=found.choice,
-        automatic=_row(found.now) if found.now.tokens else None,
-        question=(BUDGET, config.number(BUDGET_KEY)) if asks else None,
-        no_fold=usual.no_fold if trigger.enabled else given.obstacle,
-        wants_mod=wants_mod,
-        overridden=f"{own.path} {own.problem}" if own.problem else overridden,
-        smallest_budget=usual.smallest_budget,
-        largest_budget=(not usual.window and trigger.tokens) or MOST_BUDGET_TOKENS,
-        default=_row(usual._replace(tokens=usual.window or usual.point.budget)),
-        pinned=bool(not usual.window and config.number("fold.budget")),
-        usual_tokens=found.now.tokens,
-    )
-
-
-def _row(decided: Decision) -> SweepRow:
+def _policy(decided: Decision) -> Policy:
     """A fold is replayed by the rule that was asked for, and a summary or a window at the size of a usual session."""
     if decided.no_fold or decided.point.why == "window":
         return AUTO_COMPACT if decided.no_fold else FOLD, decided.tokens

@@ -74,8 +74,7 @@ def without(work: CountedWork, unused: Sequence[Unused]) -> CountedWork:
     by_tokens = as_tokens(saved_chars(work.thread, unused), work.thread)
     if not by_tokens:
         return work
-    requests = [_shorter(request, by_tokens) for request in work.thread.requests]
-    return work._replace(thread=structs.replace(work.thread, requests=requests))
+    return work.with_requests([_shorter(request, by_tokens) for request in work.thread.requests])
 
 
 def _shorter(request: Request, by_tokens: int) -> Request:

@@ -1,64 +1,39 @@
 """Replays a user's history with changes made, and compares it with the way that they are set up now."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from zenify.core import prices
 from zenify.core.config import Config
-from zenify.core.prices import Prices
-from zenify.history.selection import UNPRICED, CountedWork, History
+from zenify.core.prices import DEFAULT_MODEL, Prices
+from zenify.history.selection import UNPRICED, History
 from zenify.host.settings.setup import Setup
-from zenify.reports import spend
-from zenify.reports.simulation import pricing, scenarios, sweep
-from zenify.reports.simulation.course import Courses
-from zenify.reports.simulation.sweep import BUDGET, TOKENS, USD, BeforeAfter, Load, Option
-from zenify.reports.tune import disuse, outlook
-
-Figures = tuple[BeforeAfter, BeforeAfter]  # carried tokens, and dollars
-
-
-class Scenario(NamedTuple):
-    """What is replayed. A proposal changes the requests themselves, the configuration, or the way of restarting."""
-
-    works: list[CountedWork]
-    config: Config
-    restarts: Option | None
-
-    def with_each(self, change: Callable[[CountedWork], CountedWork]) -> "Scenario":
-        return self._replace(works=[work if (new := change(work)) is work else new.packed() for work in self.works])
+from zenify.reports.simulation import pricing, sweep
+from zenify.reports.simulation.scenarios import BUDGET, TOKENS, USD, Figures, Scenario, Simulation
+from zenify.reports.tune import disuse
+from zenify.reports.tune.outlook import Outlook
 
 
 class Tuner:
-    """Advice is for the future, so it is at the prices of the model that the user runs now, or else of `as_model`.
+    """Advice is for the future, so it is at the prices of the model that the user runs now, or else of `as_model`."""
 
-    With `advice_only`, its sweep has only the kinds of restart that are open to the user.
-    """
-
-    def __init__(
-        self,
-        history: History,
-        config: Config,
-        folder: Path,
-        cells: list[spend.Cell] | None = None,
-        as_model: str = "",
-        advice_only: bool = False,
-    ) -> None:
+    def __init__(self, history: History, config: Config, folder: Path, as_model: str = "") -> None:
         self.history, self.config, self.setup, self.as_model = history, config, Setup(folder), as_model
-        self.latest, table = pricing.latest_conversation(history), Prices(config)
-        self.current_model = self.latest.requests[-1].model if self.latest else prices.DEFAULT_MODEL
-        model = as_model or (self.current_model if table.rates(self.current_model) else prices.DEFAULT_MODEL)
-        kept = () if as_model else pricing.helpers_on_other_models(history.works)
-        self.priced_as, self.works = prices.canonical(model), pricing.as_model(history.works, model, table, kept)
+        # The main thread that ran last, whatever the report covers. A script's run counts only if there is no other.
+        main = [thread for transcript in history.everything for thread in transcript.threads if not thread.subagent]
+        self.latest = max(main, key=lambda thread: (not thread.unattended, thread.requests[-1].time), default=None)
+        self.current_model, table = self.latest.requests[-1].model if self.latest else DEFAULT_MODEL, Prices(config)
+        model = as_model or (self.current_model if table.rates(self.current_model) else DEFAULT_MODEL)
+        self.priced_as = prices.canonical(model)
+        self.works = pricing.as_model(history.works, model, table, with_helpers=bool(as_model))
         self.sessions = len({work.session for work in self.works})
-        self.outlook = outlook.find(self.setup, config)
-        self.real = sweep.load_of(self.works, cells if self.works is history.works else None)
-        self.courses = Courses(self.works)
-        kinds = self.outlook.kinds if advice_only else sweep.KINDS
-        self.options = sweep.by_row(sweep.run(self.courses, self.real, config, self.outlook.sizes, kinds))
-        self.automatic = self.options[self.outlook.automatic] if self.outlook.automatic else None
-        self.in_force = max((self.options[row] for row in self.outlook.rows), key=sweep.saving, default=None)
+        self.simulation, self.outlook = Simulation(self.works), Outlook(self.setup, config)
+        # What already happens by itself. The meter's question is left out, since the history has its real answers.
+        self.present = Scenario(config, self.outlook.hooks_run, self.outlook.automatic)
+        self.options = sweep.run(self.simulation, config, self.outlook.sizes, self.outlook.kinds)
+        self.in_force = max(
+            (self.options[policy] for policy in self.outlook.in_force), key=Figures.saving, default=None
+        )
 
     @cached_property
     def measure(self) -> str:
@@ -67,8 +42,8 @@ class Tuner:
         counted = sum([len(work.rates) - work.rates.count(None) for work in works])
         partly = (work for work in works if UNPRICED in work.rates and not self.as_model)
         unpriced = [request.context for work in partly for request, rates in work.counted() if rates is UNPRICED]
-        mostly_priced = len(unpriced) < counted and sum(unpriced) * 2 <= self.real.carried_tokens
-        return USD if self.real.usd and mostly_priced else TOKENS
+        mostly_priced = len(unpriced) < counted and sum(unpriced) * 2 <= self.simulation.carried_tokens
+        return USD if self.simulation.usd and mostly_priced else TOKENS
 
     @property
     def price_list(self) -> str:
@@ -79,35 +54,12 @@ class Tuner:
             return f"The prices are those of {self.priced_as}, which you run now."
         return f"You run {self.current_model}, which has no price, so the prices are those of {self.priced_as}."
 
-    def saving(self, option: Option) -> float:
-        return sweep.saving(option, self.measure)
-
     @cached_property
     def findings(self) -> disuse.Findings:
         return disuse.find(self.history, self.setup)
 
-    @property
-    def present(self) -> Scenario:
-        """What already happens by itself. The meter's question is left out, since the history has its real answers."""
-        return Scenario(self.works, self.config, self.automatic)
-
-    @cached_property
-    def baseline(self) -> Load:
-        return self.outcome(self.present)
-
     def compare(self, scenario: Scenario) -> Figures:
         """A scenario against the present. Another budget for the question is compared with the present budget."""
-        if self.outlook.question and scenario.restarts and scenario.restarts.kind == BUDGET:
-            before = self.outcome(self.present._replace(restarts=self.options[self.outlook.question]))
-        else:
-            before = self.baseline
-        return before.to(self.outcome(scenario))
-
-    def outcome(self, scenario: Scenario) -> Load:
-        works, config, option = scenario
-        load = self.real if works is self.works else sweep.load_of(works)
-        if not (option or self.outlook.hooks_run):
-            return load
-        guard = scenarios.guard(config) if self.outlook.hooks_run else None
-        restarts = sweep.restarts_of(option.kind, option.size, config) if option else None
-        return load.changed(scenarios.with_cuts(Courses(works), guard, restarts))
+        asks = self.outlook.question and scenario.policy and scenario.policy[0] == BUDGET
+        before = self.present._replace(policy=self.outlook.question) if asks else self.present
+        return Figures(*self.simulation.figures(*self.simulation.play([before, scenario])))

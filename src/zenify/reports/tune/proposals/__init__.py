@@ -3,25 +3,20 @@
 import importlib
 from collections.abc import Sequence
 
+from zenify.reports.simulation.scenarios import Figures
 from zenify.reports.tune.proposal import Proposal, ProposalModule
-from zenify.reports.tune.tuner import Figures, Tuner
+from zenify.reports.tune.tuner import Tuner
 
 NAMES = ("auto", "prefix", "guard", "cache")  # changes that are replayed together are made in this order
 
 
-def _modules() -> list[ProposalModule]:
-    return [importlib.import_module(f"{__name__}.{name}") for name in NAMES]
-
-
-def find(tuner: Tuner) -> list[Proposal]:
-    """The changes that would have saved something, the largest saving first."""
-    proposed = (module.propose(tuner) for module in _modules())
-    saving = [proposal for proposal in proposed if proposal and proposal.saving(tuner.measure) > 0]
-    return sorted(saving, key=lambda proposal: -proposal.saving(tuner.measure))
-
-
-def obstacles(tuner: Tuner) -> list[str]:
-    return [sentence for module in _modules() for sentence in module.obstacles(tuner)]
+def find(tuner: Tuner) -> tuple[list[Proposal], list[str]]:
+    """The changes that would have saved something, the largest saving first, and the obstacles to others."""
+    modules: list[ProposalModule] = [importlib.import_module(f"{__name__}.{name}") for name in NAMES]
+    offers = [module.propose(tuner) for module in modules]
+    saving = [proposal for proposal, _ in offers if proposal and proposal.figures.saving(tuner.measure) > 0]
+    saving.sort(key=lambda proposal: -proposal.figures.saving(tuner.measure))
+    return saving, [sentence for offer in offers for sentence in offer.obstacles]
 
 
 def combined(tuner: Tuner, chosen: Sequence[Proposal]) -> Figures:

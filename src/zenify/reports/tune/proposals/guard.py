@@ -1,7 +1,7 @@
 """Proposes letting more images past the read-guard, where its denials cost more than they saved."""
 
 import math
-from dataclasses import dataclass
+from functools import partial
 
 from msgspec import structs
 
@@ -10,11 +10,11 @@ from zenify.core.config import Config
 from zenify.history.model import SizedResult
 from zenify.history.selection import CountedWork
 from zenify.install import wiring
-from zenify.reports.simulation import sweep
+from zenify.reports.simulation.scenarios import Scenario, varied
 from zenify.reports.tune import tuned
 from zenify.reports.tune.outlook import overriding
-from zenify.reports.tune.proposal import Proposal
-from zenify.reports.tune.tuner import Scenario, Tuner
+from zenify.reports.tune.proposal import Offer, Proposal
+from zenify.reports.tune.tuner import Tuner
 
 NAME = "guard"
 KEY = "guard.image_tokens"
@@ -22,55 +22,35 @@ STEP_TOKENS = 500  # limits are tried at multiples of this
 RETRY_REQUESTS = 3  # an image that arrives within this many of a denial is the denied one, or its smaller copy
 
 
-@dataclass
-class GuardProposal(Proposal):
-    image_tokens: int
-
-    def adjust(self, scenario: Scenario) -> Scenario:
-        return _with_limit(scenario, self.image_tokens)
-
-    def apply(self, dry_run: bool) -> list[str]:
-        return tuned.change_config(KEY, self.image_tokens, dry_run)
-
-
-def propose(tuner: Tuner) -> Proposal | None:
-    if overriding(tuner.config, KEY):
-        return None
-    denied = _denied_images(tuner)
-    tried = (_of_limit(limit, denied, tuner) for limit in limits(denied))
-    return max(tried, key=lambda proposal: proposal.saving(tuner.measure), default=None)
-
-
-def obstacles(tuner: Tuner) -> list[str]:
-    if (source := overriding(tuner.config, KEY)) and _denied_images(tuner):
-        return [f"{KEY} is left alone: {source} sets it, which overrides your own file."]
-    return []
+def propose(tuner: Tuner) -> Offer:
+    is_guarded = tuner.outlook.hooks_run and tuner.config.flag("guard.enabled")
+    denied = _denied_tokens(tuner.works, tuner.config) if is_guarded else []
+    if denied and (source := overriding(tuner.config, KEY)):
+        return Offer(None, [f"{KEY} is left alone: {source} sets it, which overrides your own file."])
+    limits = sorted({math.ceil(tokens / STEP_TOKENS) * STEP_TOKENS for tokens in denied})
+    tried = (_of_limit(limit, denied, tuner) for limit in limits)
+    return Offer(max(tried, key=lambda proposal: proposal.figures.saving(tuner.measure), default=None))
 
 
 def _of_limit(limit_tokens: int, denied: list[int], tuner: Tuner) -> Proposal:
+    def adjust(scenario: Scenario) -> Scenario:
+        config = varied(scenario.config, KEY, limit_tokens)
+        return scenario._replace(config=config).changed_by(partial(_passing, limit_tokens))
+
     passed = text.plural(sum(tokens <= limit_tokens for tokens in denied), "image")
-    return GuardProposal(
+    return Proposal(
         NAME,
-        *tuner.compare(_with_limit(tuner.present, limit_tokens)),
+        tuner.compare(adjust(tuner.present)),
         change=f"let images of up to {limit_tokens:,} tokens past the read-guard",
         inconvenience=f"{passed} would have entered the context at full size, with no denial",
         command=f"{wiring.program()} config set {KEY} {limit_tokens}",
-        applicable=True,
-        image_tokens=limit_tokens,
+        adjust=adjust,
+        apply=partial(tuned.change_config, KEY, limit_tokens),
+        facts={"image_tokens": limit_tokens},
     )
 
 
-def _with_limit(scenario: Scenario, limit_tokens: int) -> Scenario:
-    passed = scenario.with_each(lambda work: passing(work, limit_tokens))
-    return passed._replace(config=sweep.varied(scenario.config, KEY, limit_tokens))
-
-
-def _denied_images(tuner: Tuner) -> list[int]:
-    is_guarded = tuner.outlook.hooks_run and tuner.config.flag("guard.enabled")
-    return denied_tokens(tuner.works, tuner.config) if is_guarded else []
-
-
-def denied_tokens(works: list[CountedWork], config: Config) -> list[int]:
+def _denied_tokens(works: list[CountedWork], config: Config) -> list[int]:
     """The cost of each image that this configuration keeps out."""
     found = []
     for work in works:
@@ -88,11 +68,7 @@ def _is_counted(result: SizedResult, work: CountedWork) -> bool:
     return result.tool == "Read" and 0 < result.entered < len(work.rates) and bool(work.rates[result.entered])
 
 
-def limits(denied: list[int]) -> list[int]:
-    return sorted({math.ceil(tokens / STEP_TOKENS) * STEP_TOKENS for tokens in denied})
-
-
-def passing(work: CountedWork, limit_tokens: int) -> CountedWork:
+def _passing(limit_tokens: int, work: CountedWork) -> CountedWork:
     """A thread as it would have gone if images up to `limit_tokens` had not been denied.
 
     The request that answered each denial is spared, and the image is carried from there on. Writing it to the cache is
@@ -120,4 +96,4 @@ def passing(work: CountedWork, limit_tokens: int) -> CountedWork:
                 break
             counts = {"context": request.context + added, "cache_read": request.cache_read + added}
             requests[place] = structs.replace(request, **counts)
-    return work._replace(thread=structs.replace(thread, requests=requests), rates=rates)
+    return work.with_requests(requests)._replace(rates=rates)
