@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from zenify.history import loader
-from zenify.history.sources import HistorySource
+from zenify.history import loader, sources
 from zenify.host.transcript import rules, tail
 from zenify.host.transcript.events import MAIN, About, Prompt
 
@@ -15,12 +14,12 @@ _HOSTS_NAME = re.compile(r"agent-.*|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}") 
 _ATTACHED = re.compile(rf"^(\[({'|'.join(rules.MEDIA)})\]\n)+")  # how `rules` marks what came with the words
 
 
-def find(ids: Collection[str], places: Iterable[str | Path]) -> dict[str, str]:
+def find(ids: Collection[str], places: Iterable[Path]) -> dict[str, str]:
     """The prompts by session id. `places` holds history folders and files.
 
     The host names a file for its session. A file with a name of the user's own is opened to learn whose it is.
     """
-    folders = [folder for place in places for folder in HistorySource(Path(place)).folders()]
+    folders = [folder for place in places for folder in sources.folders_in(place)]
     found: dict[str, str] = {}
     for path in sorted(path for path, _ in loader.transcript_files(folders, warn=lambda _: None)):
         stem = os.path.basename(path).removesuffix(".jsonl")

@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zenify.core import files, folders, text
+from zenify.history import migration
 
-VERSION = 3
+VERSION = 4
 BUSY_SECONDS = 5  # another run holds the lock for one batch, a fraction of a second
 # The last of these errors means that the table is not ours.
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -56,6 +57,8 @@ class Index:
         except (sqlite3.Error, OSError) as error:
             self.writable = False
             warn(f"the index {path} cannot be used ({_cause(error)}); deleted transcripts are not counted")
+        old = {key: row for key, row in self.rows.items() if migration.is_old(row.packed)}
+        self.save({key: IndexRow(row.stamp, migration.upgraded(row.packed)) for key, row in old.items()})
 
     def save(self, rows: dict[bytes, IndexRow]) -> None:
         self.rows |= rows

@@ -3,16 +3,17 @@
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import msgspec
 
-from zenify.history import index
+from zenify.core.config import Config
+from zenify.core.prices import Prices
+from zenify.history import index, selection, sources
 from zenify.history.index import Index, IndexRow
-from zenify.history.model import ContextPart, Outline, Request, SizedResult, Thread, Transcript, WithPackedThreads
-from zenify.history.packed_list import PackedList
-from zenify.history.sources import HistorySource
+from zenify.history.model import Transcript
+from zenify.history.selection import History, Selection
 
 READER_VERSION = 3  # raise it when the reader learns something new, and files that still exist are read again
 BATCH_BYTES = 250_000_000  # transcripts read between saves, and so the most that a killed run reads again
@@ -22,97 +23,49 @@ Warn = Callable[[str], None]
 # A progress bar takes the total bytes to read, and yields a function that takes each file's bytes.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
-_unpack = msgspec.msgpack.Decoder(Transcript).decode
-_unpack_outline = msgspec.msgpack.Decoder(Outline).decode
-_unpack_lightly = msgspec.msgpack.Decoder(WithPackedThreads).decode
+_decode = msgspec.msgpack.Decoder(Transcript).decode
 
 
-class Packed(Sequence[Transcript]):
-    """Transcripts that are unpacked each time they are used: packed, they take a fifth of the memory."""
-
-    def __init__(self, rows: list[bytes]) -> None:
-        self.rows = rows
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, place: int) -> Transcript:  # type: ignore[override]
-        return _unpack(self.rows[place])
-
-    def outlines(self) -> Iterator[Outline]:
-        return map(_unpack_outline, self.rows)
-
-    def light(self) -> list[Transcript]:
-        """The transcripts, for a report that holds them all. Their requests, results and parts stay packed."""
-        return list(map(_light, self.rows))
-
-    def including(self, others: Sequence[Transcript]) -> "Packed":
-        return Packed([*self.rows, *map(msgspec.msgpack.encode, others)])
+def history(
+    config: Config,
+    folders: Sequence[str] = (),
+    files: Sequence[Path] = (),
+    warn: Warn = lambda _: None,
+    progress: Progress = lambda _: nullcontext(lambda _: None),
+) -> History:
+    """The user's whole history, with these other history `folders`, and the sessions in these `files`."""
+    roots = sources.chosen(config, folders)
+    outside = [transcript for path in files for transcript in _read_outside(path, roots, warn)]
+    return selection.select([*load_all(roots, warn, progress), *outside], Selection(), Prices(config), roots, files)
 
 
-def _light(row: bytes) -> Transcript:
-    transcript = _unpack_lightly(row)
-    for stored in transcript.threads:
-        thread: Thread = stored
-        thread.requests = PackedList(stored.requests, Request)
-        thread.results = PackedList(stored.results, SizedResult)
-        thread.parts = PackedList(stored.parts, ContextPart)
-    return transcript
+def load_all(roots: list[Path], warn: Warn, progress: Progress) -> list[Transcript]:
+    return [_decode(row.packed) for root in roots for row in _rows(root, warn, progress) if row.packed]
 
 
-def load(projects: Path, warn: Warn, progress: Progress) -> list[Transcript]:
-    return list(load_all([HistorySource(projects.absolute())], warn, progress))
-
-
-def load_all(sources: list[HistorySource], warn: Warn, progress: Progress) -> Packed:
-    return Packed([packed for source in sources for packed in _rows(source, warn, progress)])
-
-
-def read_outside(path: Path, sources: list[HistorySource], warn: Warn) -> list[Transcript]:
+def _read_outside(path: Path, roots: list[Path], warn: Warn) -> list[Transcript]:
     """A session's file and its subagents', unless the history folders hold them. They do not enter the index."""
     from zenify.history import reader
 
-    if any(path.resolve().is_relative_to(source.root.resolve()) for source in sources):
+    if any(path.resolve().is_relative_to(root.resolve()) for root in roots):
         return []
-    return [
-        reader.read(str(path)),
-        *(reader.read(file) for file, _ in transcript_files([path.with_suffix("") / "subagents"], warn)),
-    ]
+    subagents = [file for file, _ in transcript_files([path.with_suffix("") / "subagents"], warn)]
+    return list(map(reader.read, [str(path), *subagents]))
 
 
-def _rows(source: HistorySource, warn: Warn, progress: Progress) -> list[bytes]:
-    store = Index(index.location(source.root), warn)
-    rows = {key: row for key, row in store.rows.items() if row.packed}
-    prefix = os.path.join(source.root, "")
-    changed = {}
-    for path, status in transcript_files(source.folders(), warn):
+def _rows(root: Path, warn: Warn, progress: Progress) -> list[IndexRow]:
+    store, prefix, changed = Index(index.location(root), warn), os.path.join(root, ""), {}
+    for path, status in transcript_files(sources.folders_in(root), warn):
         key = os.fsencode(path.removeprefix(prefix))
-        if key not in rows or rows[key].stamp != _stamp(status):
+        if key not in store.rows or store.rows[key].stamp != _stamp(status):
             changed[path] = key, status
-    for batch in _read(changed, warn, progress) if changed else ():
-        batch |= {key: _keep_home(row, rows[key]) for key, row in batch.items() if key in rows}
-        store.save(batch)
-        rows.update(batch)
+    if changed:
+        _read(changed, store, warn, progress)
     store.report_losses()
-    return [rows[key].packed for key in sorted(rows)]
+    return [store.rows[key] for key in sorted(store.rows)]
 
 
-def _keep_home(row: IndexRow, earlier: IndexRow) -> IndexRow:
-    """Keep a row's repository when it is read again. Once a worktree is deleted, only the earlier row knows it."""
-    before = _unpack(earlier.packed)
-    if not before.home or (now := _unpack(row.packed)).home or now.project != before.project:
-        return row
-    now.home = before.home
-    return IndexRow(row.stamp, msgspec.msgpack.encode(now))
-
-
-def _stamp(status: os.stat_result) -> bytes:
-    return f"{READER_VERSION} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
-
-
-def _read(
-    changed: dict[str, tuple[bytes, os.stat_result]], warn: Warn, progress: Progress
-) -> Iterator[dict[bytes, IndexRow]]:
+def _read(changed: dict[str, tuple[bytes, os.stat_result]], store: Index, warn: Warn, progress: Progress) -> None:
     """Each row has the stamp from before it was read, so a file that grows meanwhile is read again next time."""
     from zenify.history import parallel, reader
 
@@ -123,14 +76,28 @@ def _read(
         for path, outcome in parallel.each(reader.read_packed, sizes, WORKER_BYTES):
             key, status = changed[path]
             if isinstance(outcome, bytes):
-                batch[key] = IndexRow(_stamp(status), outcome)
+                batch[key] = IndexRow(_stamp(status), _with_known_home(outcome, store.rows.get(key)))
             else:
                 warn(f"{path} was skipped: {outcome.strerror}")
             advance(status.st_size)
             if (unsaved_bytes := unsaved_bytes + status.st_size) > BATCH_BYTES:
-                yield batch
+                store.save(batch)
                 batch, unsaved_bytes = {}, 0
-    yield batch
+    store.save(batch)
+
+
+def _with_known_home(packed: bytes, earlier: IndexRow | None) -> bytes:
+    """Keep a row's repository when it is read again. Once a worktree is deleted, only the earlier row knows it."""
+    if not (earlier and earlier.packed):
+        return packed
+    before, now = _decode(earlier.packed), _decode(packed)
+    if now.project == before.project:
+        now.home = now.home or before.home
+    return msgspec.msgpack.encode(now)
+
+
+def _stamp(status: os.stat_result) -> bytes:
+    return f"{READER_VERSION} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
 
 
 def transcript_files(folders: list[Path], warn: Warn) -> Iterator[tuple[str, os.stat_result]]:

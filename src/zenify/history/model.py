@@ -1,13 +1,15 @@
 """What the reports know of a transcript: counts, names, paths and its title, but no other conversation.
 
-The index stores these as arrays, so a field keeps its place for ever, and a new one goes last with a default.
+The index stores threads and what they hold as arrays, so such a field keeps its place for ever, and a new one goes last
+with a default.
 """
 
-from collections.abc import Sequence
+import zlib
 from operator import attrgetter
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, msgpack
 
+HOUR_SECONDS = 3600
 FOLD, COMPACTION, HANDOFF, UNDO = "fold", "compaction", "handoff", "undo"  # the kinds of `Restart`
 NOTES = "notes"  # a purpose of `FoldLink`; the other is `restore`
 MAIN_AGENT, SUBAGENT = "main", "subagent"  # whom a thread `serves`
@@ -32,6 +34,10 @@ class Request(Struct, array_like=True, gc=False):
     said_chars: int = 0  # the size of the reply's text, without thinking and tool inputs
     skill_chars: int = 0  # the size of the skills that entered just before it
     estimated: bool = False  # a gateway reported no input, so `context` is an estimate and the input is unpaid for
+
+    @property
+    def fingerprint(self) -> int:
+        return zlib.crc32(self.id.encode())
 
 
 class SizedResult(Struct, array_like=True, gc=False):
@@ -63,7 +69,7 @@ class ContextPart(Struct, array_like=True, gc=False):
 
 
 class Restart(Struct, array_like=True, gc=False):
-    """A real fold, its undoing, a compaction, or the start of a session that was given the hand-off note."""
+    """A real fold, its undoing, a compaction, or the start of a session that was given an earlier one's record."""
 
     kind: str
     place: int  # the index of the first request after it; `len(requests)` if none has followed
@@ -71,10 +77,10 @@ class Restart(Struct, array_like=True, gc=False):
     seconds: float | None = None  # how long it took, where the host recorded that
     before: int | None = None  # the context before it; for a hand-off, that is in the earlier session
     after: int | None = None  # the context of the request at `place`
-    own_tokens: int = 0  # zenify's digest or note, estimated
+    own_tokens: int = 0  # zenify's record, estimated
     summary_tokens: int = 0  # the host's summary, estimated
     manual: bool = False  # the user typed /compact
-    previous: str = ""  # a hand-off's earlier session, or the start of its id, where the note names it
+    previous: str = ""  # a hand-off's earlier session, or the start of its id, where the record names it
 
 
 class FoldLink(Struct, array_like=True, gc=False):
@@ -90,15 +96,15 @@ class Thread(Struct, array_like=True, gc=False):
 
     subagent: bool  # true of every thread but the main conversation
     relayed: bool  # known only from progress entries in its parent's file
-    requests: Sequence[Request]
-    results: Sequence[SizedResult]  # in order of entry
+    requests: list[Request]
+    results: list[SizedResult]  # in order of entry
     unattended: bool = False
     compactions: int = 0
     summary_tokens: int | None = None  # the context that a last compaction left, if no request has followed
     chars_per_token: float = 0
     calibration_gaps: int = 0
     error: float | None = None
-    parts: Sequence[ContextPart] = []
+    parts: list[ContextPart] = []
     restarts: list[Restart] = []
     agent: str = ""  # a subagent's id
     delegations: list[tuple[int, str]] = []  # for each subagent started: the request's place, and its id if recorded
@@ -117,53 +123,40 @@ class Thread(Struct, array_like=True, gc=False):
         return any(map(attrgetter("write_1h"), self.requests))
 
 
-class Transcript(Struct, array_like=True, gc=False):
+_unpack = msgpack.Decoder(list[Thread]).decode
+
+
+class Transcript(Struct, gc=False):
+    """A row of the index. Its threads stay packed, in a fifth of the memory, until a report needs them."""
+
     session: str
     project: str  # the folder that it started in
     opened: float  # its first timestamp: a fork's is later than that of the session it copies
-    threads: list[Thread]
     damaged_lines: int
     title: str = ""
     branch: str = ""
     home: str = ""  # where `project` is in a linked worktree: the same folder of the main checkout
     uncounted_replies: int = 0  # the replies for which a gateway reported no tokens at all
+    # `pack` sets the rest, which is all that the catalogue needs to know of the threads.
+    packed: Raw = Raw()
+    first: float = 0  # the times of its first and last requests
+    last: float = 0
+    main_ended: float | None = None  # the time of the main agent's last request
+    hours: list[float] = []  # the start of each hour in which there was a request
+    agents: list[str] = []  # the subagents whose requests it records
+    delegated: list[str] = []  # the subagents that its calls name
+    fingerprints: list[int] = []  # of its requests' ids; one that is also elsewhere may be a copy
 
+    def pack(self, threads: list[Thread]) -> "Transcript":
+        times = [request.time for thread in threads for request in thread.requests]
+        main = [request.time for thread in threads if not thread.subagent for request in thread.requests]
+        self.packed = Raw(msgpack.encode(threads))
+        self.first, self.last, self.main_ended = min(times, default=0), max(times, default=0), max(main, default=None)
+        self.hours = [hour * HOUR_SECONDS for hour in {time // HOUR_SECONDS for time in times}]
+        self.agents = [thread.agent for thread in threads if thread.agent]
+        self.delegated = [agent for thread in threads for _, agent in thread.delegations]
+        self.fingerprints = [request.fingerprint for thread in threads for request in thread.requests]
+        return self
 
-class RequestOutline(Struct, array_like=True, gc=False):
-    id: str
-    time: float
-
-
-class ThreadOutline(Struct, array_like=True, gc=False):
-    subagent: bool
-    relayed: bool
-    requests: list[RequestOutline]
-    results: Raw
-    unattended: bool = False
-    compactions: int = 0
-    summary_tokens: int | None = None
-    chars_per_token: float = 0
-    calibration_gaps: int = 0
-    error: float | None = None
-    parts: Raw = Raw()
-    restarts: Raw = Raw()
-    agent: str = ""
-    delegations: list[tuple[int, str]] = []
-
-
-class Outline(Transcript):
-    """A stored `Transcript`, unpacked only as far as the catalogue needs."""
-
-    threads: list[ThreadOutline]  # type: ignore[assignment]
-
-
-class PackedThread(Thread):
-    requests: Raw  # type: ignore[assignment]
-    results: Raw  # type: ignore[assignment]
-    parts: Raw = Raw(b"\x90")  # type: ignore[assignment]  # an empty list
-
-
-class WithPackedThreads(Transcript):
-    """A stored `Transcript`, unpacked but for its threads' long lists."""
-
-    threads: list[PackedThread]  # type: ignore[assignment]
+    def unpack(self) -> list[Thread]:
+        return _unpack(self.packed)

@@ -5,19 +5,19 @@ import re
 from zenify.core import tokens
 
 MARK = "znf "
-DIGEST = "znf fold:"
+FOLD_RECORD = "znf fold:"
 UNDO = "znf undo:"
 RESTORED = "znf restored:"
-HANDOFF_NOTE = "znf session: background from before /clear"
+HANDOFF_RECORD = "znf session: background from before /clear"
 IMAGE_DENIAL = "znf read-guard: this image is "
-HEAD_CHARS = 600  # the host puts a little of its own before ours, and a note names its session early
+HEAD_CHARS = 600  # the host puts a little of its own before ours, and a record names its session early
 
 _SESSION = re.compile(r"\(session ([\w.-]+)\)")
 _PIXELS = re.compile(r"\((\d{1,6})x(\d{1,6}),")
 
 
-def earlier_session(note: str) -> str:
-    found = _SESSION.search(note, 0, HEAD_CHARS)
+def earlier_session(record: str) -> str:
+    found = _SESSION.search(record, 0, HEAD_CHARS)
     return found[1] if found else ""
 
 

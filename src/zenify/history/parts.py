@@ -1,6 +1,5 @@
 """All of a thread's context, by name."""
 
-from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -50,10 +49,8 @@ def stretches(thread: Thread) -> list[tuple[int, int]]:
     return list(pairwise([0, *restarts, len(thread.requests)]))
 
 
-def of(thread: Thread) -> Sequence[ContextPart]:
-    """A thread's parts. A row from version 1 of the index has none stored, so only its fixed part is known."""
-    if thread.parts:
-        return thread.parts
+def unitemised(thread: Thread) -> list[ContextPart]:
+    """The parts of a thread of which only the requests are known: the fixed part, and nothing else."""
     requests, ranges = thread.requests, stretches(thread)
     sizes = [min(request.context for request in (requests[0], *requests[start:end])) for start, end in ranges]
     return [ContextPart(FIXED, [start for start, _ in ranges], sizes)]

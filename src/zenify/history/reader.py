@@ -44,10 +44,9 @@ def read(path: str) -> Transcript:
         session=about.session or name,
         project=about.project,
         opened=about.opened,
-        threads=threads,
         damaged_lines=about.damaged_lines,
         title=about.title[:TITLE_CHARS],
         branch="" if about.branch == DETACHED else about.branch,
         home=projects.home(about.project),
         uncounted_replies=sum([builder.requests.uncounted_replies() for builder in builders.values()]),
-    )
+    ).pack(threads)

@@ -1,16 +1,18 @@
 """The work that a report covers: each request once, within the chosen days and project, with its prices."""
 
 import math
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import compress, starmap
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import structs
 
 from zenify.core.prices import LONG_PROMPT_TOKENS, WEB_SEARCH_USD, Prices, Rates
 from zenify.history import projects
-from zenify.history.catalogue import Catalogue, Listing
+from zenify.history.catalogue import Catalogue
 from zenify.history.model import Request, Thread, Transcript
 
 UNPRICED = Rates(0, 0, 0, 0, 0)
@@ -21,7 +23,7 @@ class Selection(NamedTuple):
     since: float = -math.inf  # seconds since the epoch
     until: float = math.inf
     project: str = ""
-    session: str = ""  # a whole id
+    sessions: Collection[str] = ()  # whole ids; none for all
 
 
 class CountedWork(NamedTuple):
@@ -31,9 +33,7 @@ class CountedWork(NamedTuple):
     project: str  # for a worktree, this is its repository
     thread: Thread
     rates: list[Rates | None]  # one for each of `thread.requests`
-    title: str = ""  # the session's
-    branch: str = ""
-    unrecorded_agents: int = 0  # subagents that its counted requests started, whose usage is in no transcript
+    unrecorded_agents: int  # subagents that its counted requests started, whose usage is in no transcript
 
     def counted(self) -> list[tuple[Request, Rates]]:
         return [(request, rates) for request, rates in zip(self.thread.requests, self.rates, strict=True) if rates]
@@ -48,53 +48,65 @@ class CountedWork(NamedTuple):
         return self._replace(thread=structs.replace(self.thread, requests=requests))
 
 
-class History(NamedTuple):
-    works: list[CountedWork]
-    transcripts: int  # before selection
-    damaged_lines: int
-    everything: Sequence[Transcript] = ()  # before selection
-    selection: Selection = Selection()
-    folders: Sequence[str] = ()  # where the transcripts are
+@dataclass
+class History:
+    catalogue: Catalogue  # of everything, whatever the selection
+    selection: Selection
+    prices: Prices
+    folders: Sequence[Path]  # where the transcripts are
+    files: Sequence[Path]  # those that the user named
 
+    def within(self, selection: Selection) -> "History":
+        return self if selection == self.selection else replace(self, selection=selection)
 
-def select(transcripts: list[Transcript], selection: Selection, prices: Prices) -> History:
-    catalogue = Catalogue(transcripts)
-    found = sorted(
-        works(catalogue, listings(catalogue, selection), selection, prices), key=lambda work: work.thread.subagent
-    )
-    return History(found, len(transcripts), catalogue.damaged_lines, transcripts, selection)
+    @cached_property
+    def works(self) -> list[CountedWork]:
+        """The selected threads, the main agents' first. Unlike `each_work`, this holds the whole history in memory."""
+        self.catalogue.hold()
+        return sorted(self.each_work(), key=lambda work: work.thread.subagent)
 
+    @property
+    def all_threads(self) -> list[Thread]:
+        """Those of every date and project."""
+        return [thread for threads in self.catalogue.hold() for thread in threads]
 
-def listings(catalogue: Catalogue, selection: Selection) -> list[Listing]:
-    """The transcripts that may hold selected requests."""
-    dated = [
-        listing for listing in catalogue.listings if listing.last >= selection.since and listing.first < selection.until
-    ]
-    return [listing for listing in dated if selection.session in ("", listing.session)]
-
-
-def works(catalogue: Catalogue, among: list[Listing], selection: Selection, prices: Prices) -> Iterator[CountedWork]:
-    """Yield the selected threads one at a time, so that a report that keeps none needs little memory."""
-    since, until = selection.since, selection.until
-    is_wanted = projects.matcher(selection.project)
-    for listing in among:
-        session = catalogue.sessions[listing.session]
-        for thread, copies in catalogue.threads(listing):
-            # A subagent belongs to its session's project, wherever it ran.
-            folder = (session.folder or listing.folder) if thread.subagent else listing.folder
-            project = catalogue.home(folder)
-            if not (is_wanted(project) or is_wanted(folder)):
+    def each_work(self) -> Iterator[CountedWork]:
+        """Yield the selected threads one at a time, so that a report that keeps none needs little memory."""
+        catalogue, (since, until, project, sessions) = self.catalogue, self.selection
+        is_wanted = projects.matcher(project)
+        for number, transcript in sorted(
+            enumerate(catalogue.transcripts), key=lambda pair: (pair[1].opened, pair[1].last)
+        ):
+            if (
+                transcript.last < since
+                or transcript.first >= until
+                or (sessions and transcript.session not in sessions)
+            ):
                 continue
-            priced: list[Rates | None] = [*rates_of(thread.requests, prices)]
-            if copies or listing.first < since or listing.last >= until:
-                pairs = zip(thread.requests, priced, strict=True)
-                priced = [
-                    own if since <= request.time < until and request.id not in copies else None
-                    for request, own in pairs
-                ]
-            if any(priced):
-                unrecorded = sum([bool(priced[place]) for place in catalogue.unrecorded(listing, thread)])
-                yield CountedWork(listing.session, project, thread, priced, session.title, session.branch, unrecorded)
+            for thread, copies in catalogue.threads(number):
+                session = catalogue.sessions[transcript.session]
+                # A subagent belongs to its session's project, wherever it ran.
+                folder = (session.folder or transcript.project) if thread.subagent else transcript.project
+                if not (is_wanted(home := catalogue.home(folder)) or is_wanted(folder)):
+                    continue
+                priced: list[Rates | None] = [*rates_of(thread.requests, self.prices)]
+                if copies or transcript.first < since or transcript.last >= until:
+                    for place, request in enumerate(thread.requests):
+                        if request.id in copies or not since <= request.time < until:
+                            priced[place] = None
+                if any(priced):
+                    unrecorded = sum([bool(priced[place]) for place in catalogue.unrecorded(session, thread)])
+                    yield CountedWork(transcript.session, home, thread, priced, unrecorded)
+
+
+def select(
+    transcripts: list[Transcript],
+    wanted: Selection,
+    prices: Prices,
+    folders: Sequence[Path] = (),
+    files: Sequence[Path] = (),
+) -> History:
+    return History(Catalogue(transcripts), wanted, prices, folders, files)
 
 
 def rates_of(requests: Sequence[Request], prices: Prices, model: str = "") -> list[Rates]:

@@ -21,7 +21,7 @@ LISTINGS = {  # by attachment: the thread's field, and what fills it
     "instructions": (attrgetter("instruction_files"), prefix.instruction_files),
 }
 
-Called = tuple[int, str, str, bool]  # the request's place, the tool, and `calls.describe`
+Called = tuple[int, str, str, bool]  # the request's place, the tool, its target, and whether that is a whole PDF
 
 
 class ThreadBuilder:
@@ -39,7 +39,7 @@ class ThreadBuilder:
         self.unattended: set[bool] = set()
         self.shape: events.Shape | None = None  # the first request's
         self.typed = ""  # the latest prompt
-        self.note_seconds: float | None = None  # how long our hook took to write the hand-off note
+        self.record_seconds: float | None = None  # how long our hook took to write a hand-off's record
 
     def on_reply(self, reply: events.Reply) -> None:
         place = self.place = self.requests.add(reply)
@@ -56,7 +56,7 @@ class ThreadBuilder:
         place = self.place
         if place is None or (call.call_id in self.calls and self._is_repeat(call.call_id, place)):
             return
-        tool, (chars, target, whole_pdf) = call.tool or UNKNOWN, calls.summarise(call)
+        tool, (chars, target, whole_pdf) = call.tool or UNKNOWN, calls.describe(call)
         self.calls[call.call_id] = (place, tool, target, whole_pdf)
         gap = self._add_output(place, parts.of_inputs(tool), chars)
         gap.only_task_list = gap.only_task_list is not False and tool in calls.TASK_LIST_TOOLS
@@ -114,10 +114,10 @@ class ThreadBuilder:
     def on_attachment(self, attachment: events.Attachment) -> None:
         kind, chars = attachment.kind, attachment.chars
         if kind == "hook_additional_context":
-            chars -= self._add_own_notes(attachment)
+            chars -= self._add_own_texts(attachment)
         elif kind == "hook_success" and not self.thread.requests:  # it comes before the text that the hook added
-            if own_text.HANDOFF_NOTE in attachment.data.text("stdout"):
-                self.note_seconds = attachment.data.count("durationMs") / 1000 or None
+            if own_text.HANDOFF_RECORD in attachment.data.text("stdout"):
+                self.record_seconds = attachment.data.count("durationMs") / 1000 or None
         elif kind == "invoked_skills":
             self._use_skills(prefix.restored_skills(attachment))
         elif kind in LISTINGS:
@@ -166,7 +166,7 @@ class ThreadBuilder:
     def _name_restart(self, words: str) -> None:
         """Our first text after a boundary says what it was. After that, an undo can bring back an old record."""
         restart = self.thread.restarts[-1]
-        if restart.kind == COMPACTION and words.startswith(own_text.DIGEST):
+        if restart.kind == COMPACTION and words.startswith(own_text.FOLD_RECORD):
             restart.kind = FOLD
         elif restart.kind == COMPACTION and words.startswith(own_text.UNDO):
             restart.kind = UNDO
@@ -197,7 +197,7 @@ class ThreadBuilder:
         gap.others[part] = gap.others.get(part, 0) + chars
         return gap
 
-    def _add_own_notes(self, attachment: events.Attachment) -> int:
+    def _add_own_texts(self, attachment: events.Attachment) -> int:
         """Several hooks' texts share an attachment. Return our share of its characters."""
         texts = prefix.hook_texts(attachment)
         own = [words for words in texts if words.startswith(own_text.MARK)]
@@ -205,13 +205,10 @@ class ThreadBuilder:
             return 0
         chars = attachment.chars * sum(map(len, own)) // sum(map(len, texts))
         self._add_other(parts.OWN, chars)
-        for note in own:
-            if note.startswith(own_text.HANDOFF_NOTE) and not (self.thread.requests or self.thread.restarts):
-                self.thread.restarts.append(
-                    Restart(
-                        HANDOFF, 0, self._time(attachment), self.note_seconds, previous=own_text.earlier_session(note)
-                    )
-                )
+        record = next((words for words in own if words.startswith(own_text.HANDOFF_RECORD)), "")
+        if record and not (self.thread.requests or self.thread.restarts):
+            time, previous = self._time(attachment), own_text.earlier_session(record)
+            self.thread.restarts.append(Restart(HANDOFF, 0, time, self.record_seconds, previous=previous))
         return chars
 
     def _use_skills(self, names: list[str]) -> None:
@@ -247,6 +244,8 @@ class ThreadBuilder:
         for restart in thread.restarts:
             self._measure(restart)
         advisors = [Thread(True, thread.relayed, [request], []) for request in advice]
+        for advisor in advisors:
+            advisor.parts = parts.unitemised(advisor)
         return [thread, *self.fold_requests.finish(), *advisors]
 
     def _mark_requests(self) -> None:

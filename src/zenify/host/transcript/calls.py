@@ -56,26 +56,18 @@ def family(tool: str) -> str:
     return FAMILIES.get(tool, OTHER_FAMILY)
 
 
-def summarise(call: Call) -> tuple[int, str, bool]:
-    """The size of a streamed call's input, followed by the two values of `describe`."""
-    arguments = call.raw_input
+def describe(call: Call) -> tuple[int, str, bool]:
+    """The size of a streamed call's input, its file or command if it has one, and whether it reads a whole PDF."""
+    tool, arguments = call.tool, call.raw_input
     assert isinstance(arguments, msgspec.Raw)
-    target, whole_pdf = describe(call.tool, arguments)
-    return len(arguments), target, whole_pdf
-
-
-def describe(tool: str, arguments: msgspec.Raw) -> tuple[str, bool]:
-    """The file's path or the command's name, if there is one, and whether the call reads a PDF without `pages`."""
-    if tool not in SHELL_TOOLS and tool not in FILE_TOOLS:
-        return "", False
     try:
-        given = _decode(arguments)
+        given = _decode(arguments) if tool in SHELL_TOOLS or tool in FILE_TOOLS else _Arguments()
     except (ValueError, RecursionError):
-        return "", False
+        given = _Arguments()
     if tool in SHELL_TOOLS:
-        return command_name(given.command or ""), False
+        return len(arguments), command_name(given.command or ""), False
     path = (given.file_path or given.notebook_path or "")[:MAX_PATH_CHARS]
-    return path, tool == "Read" and not given.pages and path[-4:].lower() == ".pdf"
+    return len(arguments), path, tool == "Read" and not given.pages and path[-4:].lower() == ".pdf"
 
 
 def command_name(command: str) -> str:

@@ -34,11 +34,6 @@ def events(file: BinaryIO, about: About) -> Iterator[Event]:
     return chain.from_iterable(map(rules.Speakers(about, size_attachment).events, _batches(file)))
 
 
-def read(file: BinaryIO) -> Iterator[TranscriptEntry | None]:
-    """Each entry, with None in place of a damaged line."""
-    return chain.from_iterable(_batches(file))
-
-
 def _batches(file: BinaryIO) -> Iterator[list[TranscriptEntry | None]]:
     if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise OSError(0, "It is UTF-16; save it as UTF-8")
