@@ -12,11 +12,11 @@ from tests.support.chat import Chat, bash, read
 from zenify.history import reader
 from zenify.host import paths
 from zenify.host.transcript import calls
-from zenify.reports.context import window
+from zenify.reports import context
 
 
 def at_end(chat):
-    found = window.at_end("", "", reader.read(str(chat.path)).threads[0], top=10)
+    found = context.at_end(reader.read(str(chat.path)).unpack()[0], top=10)
     assert sum(found.families.values()) + found.base == found.final_context
     return found
 
@@ -167,8 +167,8 @@ def test_the_timeline_marks_compactions(box):
 
 def test_every_corpus_session_adds_up():
     for path in machine.corpus().glob("projects/**/*.jsonl"):
-        for thread in reader.read(str(path)).threads:
-            found = window.at_end("", "", thread, top=1)
+        for thread in reader.read(str(path)).unpack():
+            found = context.at_end(thread, top=1)
             assert 0 < found.fixed <= found.base <= found.final_context, path
             assert 1.5 < found.chars_per_token < 4.5, path
 
@@ -176,7 +176,7 @@ def test_every_corpus_session_adds_up():
 def truth(request):
     """The tokens that the scripted model counted for each family's results in a request."""
     names = {block["id"]: block["name"] for block in realhost.blocks(request, "tool_use")}
-    families = dict.fromkeys(window.USUAL_FAMILIES, 0)
+    families = dict.fromkeys(context.USUAL_FAMILIES, 0)
     for result in realhost.blocks(request, "tool_result"):
         family = calls.family(names[result["tool_use_id"]])
         families[family] = families.get(family, 0) + realhost.tokens(result["content"])

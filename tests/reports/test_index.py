@@ -47,9 +47,9 @@ def total(box, **options):
 def load(warnings=None):
     """The tokens in the library, read in this process."""
     warn = pytest.fail if warnings is None else warnings.append
-    found = loader.load(paths.projects_folder(), warn, lambda _: nullcontext(lambda _: None))
+    found = loader.load_all([paths.projects_folder()], warn, lambda _: nullcontext(lambda _: None))
     return sum(
-        request.cache_read for transcript in found for thread in transcript.threads for request in thread.requests
+        request.cache_read for transcript in found for thread in transcript.unpack() for request in thread.requests
     )
 
 

@@ -14,18 +14,18 @@ from zenify.core import config, tokens
 from zenify.core.prices import Prices
 from zenify.history import reader, selection
 from zenify.host import paths
-from zenify.reports.context import window
+from zenify.reports.context import at_end
 from zenify.reports.cost import carry
 
 NOTE = "znf session: background from before /clear (session 1284c080)."
 
 
 def thread(chat):
-    return reader.read(str(chat.path)).threads[0]
+    return reader.read(str(chat.path)).unpack()[0]
 
 
 def parts(agent_thread):
-    found = window.at_end("", "", agent_thread, top=0)
+    found = at_end(agent_thread, top=0)
     assert (sum(found.parts.values()), min(found.parts.values()) >= 0) == (found.final_context, True)
     return found.parts
 
@@ -93,17 +93,17 @@ def test_the_parts_never_exceed_any_context(box, steps):
             (chat.prompt if kind == "p" else chat.compact)("p" * chars)
     transcript = reader.read(str(chat.path))
     chat.path.unlink()
-    parts(transcript.threads[0])
-    for request in transcript.threads[0].requests:
+    parts(transcript.unpack()[0])
+    for request in transcript.unpack()[0].requests:
         moment = selection.Selection(request.time, request.time + 0.5)
-        carried = carry.measure(selection.select([transcript], moment, Prices(config.Config())).works).parts
+        carried = carry.CarryTally(selection.select([transcript], moment, Prices(config.Config())).works).by_part()
         assert sum(part.carried_tokens for part in carried) == request.context
         assert all(part.carried_tokens > 0 for part in carried)
 
 
 def test_little_of_the_corpus_is_unexplained():
     transcripts = [reader.read(str(path)) for path in machine.corpus().glob("projects/*/*.jsonl")]
-    sessions = [parts(thread) for transcript in transcripts for thread in transcript.threads if not thread.subagent]
+    sessions = [parts(thread) for transcript in transcripts for thread in transcript.unpack() if not thread.subagent]
     shares = [session["unexplained"] / sum(session.values()) for session in sessions]
     assert (len(shares) > 40, statistics.median(shares) < 0.1) == (True, True)
 
@@ -148,7 +148,7 @@ def test_a_prompt_that_starts_with_a_path_is_no_skill(box):
 
 def only_thread():
     (path,) = paths.projects_folder().glob("*/*.jsonl")
-    return reader.read(str(path)).threads[0]
+    return reader.read(str(path)).unpack()[0]
 
 
 @pytest.mark.since(realhost.PINNED)

@@ -12,8 +12,8 @@ from zenify.core.prices import Prices
 from zenify.history import reader
 from zenify.history.selection import Selection, select
 from zenify.host.transcript import stream
-from zenify.reports import cost, spend
-from zenify.reports.context import window
+from zenify.reports import cost
+from zenify.reports.context import at_end
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def chat(box):
 
 def report(box, transcript):
     selected = select([transcript], Selection(), Prices(config.load(str(box.workspace))))
-    return cost.report(selected, spend.cells(selected.works), top=10)
+    return cost.measure(selected)
 
 
 SAVED_AS = {
@@ -46,7 +46,7 @@ def test_a_file_as_people_save_it(chat, form):
     clean = reader.read(str(chat.path))
     chat.path.write_bytes(SAVED_AS[form](chat.path.read_bytes()))
     assert reader.read(str(chat.path)) == clean
-    assert [request.context for request in clean.threads[0].requests] == [1_000, 2_005, 1_200]
+    assert [request.context for request in clean.unpack()[0].requests] == [1_000, 2_005, 1_200]
 
 
 def test_utf16_is_named(box, chat):
@@ -71,7 +71,7 @@ def test_the_longest_line(chat, monkeypatch, spare, requests):
     chat.path.write_bytes(b"\n".join(lines))
     monkeypatch.setattr(stream, "MAX_LINE_BYTES", len(lines[1]) + spare)
     found = reader.read(str(chat.path))
-    assert (len(found.threads[0].requests), found.damaged_lines) == (requests, 3 - requests)
+    assert (len(found.unpack()[0].requests), found.damaged_lines) == (requests, 3 - requests)
 
 
 def test_a_new_kind_of_block_does_not_hide_the_counts(box):
@@ -138,6 +138,6 @@ def test_any_value_in_any_field_still_adds_up(box, chat, changes):
     transcript = reader.read(str(box.write("changed.jsonl", "\n".join(map(json.dumps, records)))))
     whole = report(box, transcript)
     assert sum(tool.carried_tokens for tool in whole.tools) <= whole.context.carried_tokens
-    for thread in transcript.threads:
-        end = window.at_end("", "", thread, top=10)
+    for thread in transcript.unpack():
+        end = at_end(thread, top=10)
         assert 0 <= end.fixed <= end.base == end.final_context - sum(end.families.values())

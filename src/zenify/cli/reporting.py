@@ -18,15 +18,13 @@ import click
 
 from zenify.cli import output
 from zenify.core import text
-from zenify.host import paths, repository
+from zenify.host import repository
+from zenify.reports.page import Block, Grid, NextStep
 
 if TYPE_CHECKING:
     from zenify.core.config import Config
-    from zenify.history.selection import History, Selection
-    from zenify.history.sources import HistorySource
-    from zenify.reports.wording import Grid
+    from zenify.history.selection import History
 
-TOP = 10
 CURRENT_PROJECT = "\0"  # a marker that no real argument can contain
 PROGRESS_BYTES = 20_000_000  # less is read before a bar could be seen
 UNIT_SECONDS = {"h": 3600, "d": 86_400, "w": 604_800}
@@ -68,16 +66,15 @@ folder_option = click.option(
 details_option = click.option("--details", is_flag=True, help="Print every table, and the assumptions.")
 
 
-def load(config: Config, since: float, until: float, project: str, folders: Sequence[str] = ()) -> History:
-    from zenify.core.prices import Prices
-    from zenify.history import loader, selection
-
-    wanted, found = choose(since, until, project), find_sources(config, folders)
-    history = selection.select(loader.load_all(found, warn, progress).light(), wanted, Prices(config))
-    return history._replace(folders=[str(source.root) for source in found])
-
-
-def choose(since: float, until: float, project: str) -> Selection:
+def load(
+    config: Config,
+    since: float,
+    until: float = math.inf,
+    project: str = "",
+    folders: Sequence[str] = (),
+    files: Sequence[Path] = (),
+) -> History:
+    from zenify.history import loader, sources
     from zenify.history.selection import Selection
 
     if since >= until:
@@ -85,37 +82,23 @@ def choose(since: float, until: float, project: str) -> Selection:
     if project == CURRENT_PROJECT:
         found = repository.around(Path.cwd())
         project = str(found.main if found else Path.cwd())
-    return Selection(since, until, os.path.expanduser(project))
-
-
-def find_sources(config: Config, folders: Sequence[str]) -> list[HistorySource]:
-    """A folder in the configuration may be on a disk that is not there today, so only one in a flag is an error."""
-    from zenify.history import sources
-
     for folder in folders:
         if not sources.is_known(folder):
             raise click.BadParameter(f"{folder} is not a folder.", click.get_current_context(), param_hint="--folder")
     for folder in config.strings(sources.KEY):
-        if not sources.is_known(folder):
+        if not sources.is_known(folder):  # it may be on a disk that is not there today
             warn(f"{folder}, in {sources.KEY}, is not a folder, and is not counted")
-    return sources.chosen(config, folders)
-
-
-def mention_other_folders(found: list[HistorySource]) -> None:
-    """Warn of history in the usual other folders, unless the user has chosen folders and so knows how to."""
-    from zenify.history import sources
-
-    if len(found) == 1 and not os.environ.get("CLAUDE_CONFIG_DIR") and (others := sources.left_out(found)):
-        warn(f"history in {' and '.join(str(source.root) for source in others)} is not counted; add `--folder all`")
+    history = loader.history(config, folders, files, warn, progress)
+    return history.within(Selection(since, until, os.path.expanduser(project)))
 
 
 def nothing_found(history: History) -> str:
-    folder = ", ".join(history.folders) or paths.projects_folder()
-    if not history.transcripts:
+    folder, catalogue = ", ".join(map(str, history.folders)), history.catalogue
+    if not catalogue.transcripts:
         return f"no transcripts in {folder}; set CLAUDE_CONFIG_DIR if Claude Code keeps them elsewhere"
-    damaged = f" ({text.plural(history.damaged_lines, 'damaged line')} skipped)" if history.damaged_lines else ""
-    searched = text.plural(history.transcripts, "transcript")
-    session = f"of session {history.selection.session} " if history.selection.session else ""
+    damaged = f" ({text.plural(catalogue.damaged_lines, 'damaged line')} skipped)" if catalogue.damaged_lines else ""
+    searched = text.plural(len(catalogue.transcripts), "transcript")
+    session = "".join(f"of session {name} " for name in history.selection.sessions)
     return f"no requests {session}for these dates and projects in the {searched} of {folder}{damaged}"
 
 
@@ -131,20 +114,16 @@ def progress(total_bytes: int) -> Iterator[Callable[[int], None]]:
         yield bar.update
 
 
-def end(more: str, command: str, purpose: str = "") -> None:
-    """Close a report with the next command. That is never wrapped, so that it can be pasted."""
-    output.say("")
-    show(f"{more} Next{f', {purpose}' if purpose else ''}:".strip())
-    output.say(f"\n  {command}")
-
-
-def show(*parts: Grid | str) -> None:
-    """Print tables and paragraphs with a blank line between them. Empty ones are left out."""
+def show(*blocks: Block) -> None:
+    """Print tables and paragraphs with a blank line between them."""
     console = output.console()
-    for number, part in enumerate(part for part in parts if (part if isinstance(part, str) else part.rows)):
-        if number:
+    for number, block in enumerate(block for block in blocks if (block.rows if isinstance(block, Grid) else block)):
+        if number or isinstance(block, NextStep):
             console.print()
-        if isinstance(part, str):
-            console.print("\n".join(map(text.printable, part.split("\n"))), soft_wrap=not output.has_width())
+        if isinstance(block, Grid):
+            output.print_table(*block)
+        elif isinstance(block, NextStep):
+            show(f"{block.lead} Next{f', {block.purpose}' if block.purpose else ''}:".strip())
+            output.say(f"\n  {block.command}")
         else:
-            output.print_table(*part)
+            console.print("\n".join(map(text.printable, block.split("\n"))), soft_wrap=not output.has_width())

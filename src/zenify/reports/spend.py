@@ -1,10 +1,11 @@
 """Exact totals: tokens by kind and dollars, in any grouping."""
 
-from bisect import bisect
+from bisect import bisect, bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,8 +14,7 @@ from msgspec.structs import astuple
 
 from zenify.core import prices
 from zenify.core.prices import Rates
-from zenify.history.catalogue import HOUR_SECONDS, spans
-from zenify.history.model import MAIN_AGENT, Request
+from zenify.history.model import HOUR_SECONDS, MAIN_AGENT, Request
 from zenify.history.selection import PER_MILLION, UNPRICED, CountedWork
 
 KINDS = ("input", "cache_write", "cache_read", "output")
@@ -50,9 +50,7 @@ class Cell(NamedTuple):
     totals: Totals
     usd_by_kind: tuple[float, ...]  # one for each of KINDS
     uncached_usd: float
-    block: str = ""  # the local time at which its five-hour block began
-    title: str = ""  # the session's
-    branch: str = ""
+    block: str  # the local time at which its five-hour block began
     unrecorded_agents: int = 0  # a thread's count, which only its first cell holds
 
     @property
@@ -87,8 +85,11 @@ def cells(works: Iterable[CountedWork], block_starts: Sequence[float] = ()) -> l
     for work in works:
         alike: dict[tuple[tuple[str, str], str, Rates], list[Request]] = defaultdict(list)
         for rates, model, requests in _runs(work):
-            for start, span in spans([request.time for request in requests], QUARTER_HOUR_SECONDS):
-                alike[period(start), canonical(model), rates] += requests[span]
+            place = 0
+            while place < len(requests):
+                quarter = requests[place].time // QUARTER_HOUR_SECONDS * QUARTER_HOUR_SECONDS
+                start, place = place, bisect_left(requests, quarter + QUARTER_HOUR_SECONDS, place, key=_time)
+                alike[period(quarter), canonical(model), rates] += requests[start:place]
         own = [_cell(work, *key, requests) for key, requests in alike.items()]
         found += [own[0]._replace(unrecorded_agents=work.unrecorded_agents), *own[1:]] if own else ()
     return found
@@ -122,9 +123,7 @@ def _cell(work: CountedWork, period: tuple[str, str], model: str, rates: Rates, 
     uncached = (totals.tokens - output) * rates.input * PER_MILLION + usd[4] + fees
     by_kind = usd[0], usd[1] + usd[2], usd[3], usd[4]
     (day, block), subagent = period, work.thread.subagent and work.thread.serves != MAIN_AGENT
-    return Cell(
-        day, work.project, model, work.session, subagent, totals, by_kind, uncached, block, work.title, work.branch
-    )
+    return Cell(day, work.project, model, work.session, subagent, totals, by_kind, uncached, block)
 
 
 def total(found: Iterable[Cell]) -> Totals:
@@ -135,10 +134,11 @@ def unpriced_models(found: list[Cell]) -> list[str]:
     return sorted({cell.model for cell in found if cell.totals.unpriced_requests})
 
 
+def split(found: list[Cell], key: Callable[[Cell], str]) -> dict[str, list[Cell]]:
+    return {name: list(members) for name, members in groupby(sorted(found, key=key), key)}
+
+
 def grouped(found: list[Cell], key: Callable[[Cell], str]) -> dict[str, Totals]:
     """The totals of each group, the dearest first."""
-    groups = defaultdict(list)
-    for cell in found:
-        groups[key(cell)].append(cell)
-    totals = {name: total(members) for name, members in sorted(groups.items())}
+    totals = {name: total(members) for name, members in split(found, key).items()}
     return dict(sorted(totals.items(), key=lambda item: (item[1].usd, item[1].tokens), reverse=True))

@@ -1,12 +1,15 @@
+import os
+
 import click
 
 from zenify.cli import output, reporting
+from zenify.core import config
 from zenify.host import session_finder
 
 
 @click.command("context")
 @click.argument("sessions", nargs=-1, metavar="[SESSION|FILE]...")
-@click.option("--top", type=click.IntRange(min=1), default=reporting.TOP, metavar="N", help="Largest results to list.")
+@click.option("--top", type=click.IntRange(min=1), default=10, metavar="N", help="Largest results to list.")
 @output.json_option
 def command(sessions: tuple[str, ...], top: int, as_json: bool) -> None:
     """Show what occupies the window at the end of a session.
@@ -17,8 +20,16 @@ def command(sessions: tuple[str, ...], top: int, as_json: bool) -> None:
     Example:
       zenify context
     """
-    from zenify.cli import context_view
+    from zenify.history import loader
+    from zenify.reports import context
+    from zenify.reports.context import view
 
-    chosen = [session_finder.find(name).existing_transcript() for name in sessions or [""]]
-    found = context_view.with_sessions([context_view.read(path, top) for path in chosen])
-    (context_view.print_json if as_json else context_view.print_text)(found)
+    files = [session_finder.find(name).existing_transcript() for name in sessions or [""]]
+    windows = context.report(
+        loader.history(config.load(os.getcwd()), (), files, reporting.warn, reporting.progress), top
+    )
+    if as_json:
+        output.print_json(view.as_json(windows))
+    else:
+        console = output.console()
+        reporting.show(*view.page(windows, console.width, console.options.ascii_only))

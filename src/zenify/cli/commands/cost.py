@@ -1,6 +1,9 @@
+import csv
 import os
+import sys
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -33,16 +36,7 @@ GROUPS = ("day", "week", "month", "block", "project", "model", "session", "tool"
 @output.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the rows of --by (days, by default) as CSV.")
 def command(
-    since: float,
-    until: float,
-    project: str,
-    session: str | None,
-    folders: tuple[str, ...],
-    by: str | None,
-    top: int | None,
-    details: bool,
-    as_json: bool,
-    as_csv: bool,
+    session: str | None, by: str | None, top: int | None, details: bool, as_json: bool, as_csv: bool, **selected: Any
 ) -> None:
     """Total tokens and dollars, and show where they went.
 
@@ -52,42 +46,38 @@ def command(
     Example:
       zenify cost --since 30d --by project
     """
-    from zenify.cli import cost_view
-    from zenify.core.prices import Prices
-    from zenify.history import loader
-    from zenify.history.catalogue import Catalogue
-    from zenify.history.selection import History
+    from zenify.history import sources
     from zenify.reports import cost, wording
-    from zenify.reports.cost import comparison
+    from zenify.reports.cost import view
 
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.", click.get_current_context())
-    settings = config.load_valid(os.getcwd())
-    wanted, sources = reporting.choose(since, until, project), reporting.find_sources(settings, folders)
-    transcripts = loader.load_all(sources, reporting.warn, reporting.progress)
-    if session is not None and (os.path.isfile(session) or session.endswith(".jsonl")):
-        transcripts = transcripts.including(loader.read_outside(Path(session), sources, reporting.warn))
-    catalogue, prices, roots = Catalogue(transcripts), Prices(settings), [str(source.root) for source in sources]
+    files = [Path(session)] if session and (os.path.isfile(session) or session.endswith(".jsonl")) else []
+    history = reporting.load(config.load_valid(os.getcwd()), **selected, files=files)
     if session is not None:
-        wanted = wanted._replace(session=_session_id(session, catalogue.sessions))
-    report, cells = cost.measure(catalogue, wanted, prices, top or reporting.TOP)
-    cells = cost_view.with_names(cells, [*roots, *([session] if session else [])], by, top)
-    earlier = None
-    if not as_csv and (period := comparison.period_before(wanted)):
-        oldest = min([listing.first for listing in catalogue.listings], default=period.since)
-        earlier = comparison.compare(period, cost.measure(catalogue, period, prices, 0), (report, cells), oldest)
-    if not cells:
-        reporting.warn(reporting.nothing_found(History([], len(transcripts), report.damaged_lines, (), wanted, roots)))
-        for line in wording.missing(report):
+        history = history.within(
+            history.selection._replace(sessions=[_session_id(session, history.catalogue.sessions)])
+        )
+    rows_by = by or "day"
+    report = cost.report(history, rows_by if as_json or as_csv else by, top, compared=not as_csv)
+    if not report.cells:
+        for line in (reporting.nothing_found(history), *view.missing(report)):
             reporting.warn(line)
-    reporting.mention_other_folders(sources)
+    # A user who has chosen folders knows how to.
+    if (
+        len(history.folders) == 1
+        and not os.environ.get("CLAUDE_CONFIG_DIR")
+        and (others := sources.left_out(history.folders))
+    ):
+        reporting.warn(f"history in {' and '.join(map(str, others))} is not counted; add `--folder all`")
     if as_json:
-        cost_view.print_json(report, cells, by or "day", top, earlier, roots)
+        output.print_json(view.as_json(report, rows_by, top))
     elif as_csv:
-        cost_view.print_csv(report, cells, by or "day", top)
-    elif cells:
-        view = cost_view.print_text if details or (top and not by) else cost_view.print_brief
-        view(report, cells, by, top, earlier)
+        csv.writer(sys.stdout, lineterminator="\n").writerows(view.as_csv(report, rows_by, top))
+        for line in (*view.missing(report), *wording.damage(report.damaged_lines)):
+            reporting.warn(line)
+    elif report.cells:
+        reporting.show(*(view.details if details or (top and not by) else view.brief)(report, by, top))
 
 
 def _session_id(name: str, indexed: Collection[str]) -> str:

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,7 +24,7 @@ from zenify.core.errors import ZenifyError
 @reporting.until_option
 @reporting.project_option
 @reporting.folder_option
-def command(file: str, show: bool, since: float, until: float, project: str, folders: tuple[str, ...]) -> None:
+def command(file: str, show: bool, **selected: Any) -> None:
     """Write the reports as one self-contained HTML page.
 
     \b
@@ -35,7 +36,7 @@ def command(file: str, show: bool, since: float, until: float, project: str, fol
     from zenify.reports import dashboard
 
     settings = config.load_valid(os.getcwd())
-    history = reporting.load(settings, since, until, project, folders)
+    history = reporting.load(settings, **selected)
     if not history.works:
         raise ZenifyError(reporting.nothing_found(history))
     page = dashboard.page(history, settings)

@@ -1,4 +1,5 @@
 import os
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -22,9 +23,7 @@ LAST_RESTARTS, BRIEF_RESTARTS = 20, 5
 )
 @reporting.details_option
 @output.json_option
-def command(
-    since: float, until: float, project: str, folders: tuple[str, ...], last: int | None, details: bool, as_json: bool
-) -> None:
+def command(last: int | None, details: bool, as_json: bool, **selected: Any) -> None:
     """Show what zenify has really saved since the install.
 
     It lists each fold, hand-off and compaction, with what it saved or lost.
@@ -33,21 +32,20 @@ def command(
     Example:
       zenify gain --since 7d
     """
-    from zenify.cli import gain_view
     from zenify.reports import gain
-    from zenify.reports.gain import installation
+    from zenify.reports.gain import installation, view
 
     settings = config.load_valid(os.getcwd())
-    history = reporting.load(settings, since, until, project, folders)
-    installed = installation.find(history.everything, settings)
+    history = reporting.load(settings, **selected)
+    installed = installation.find(history.all_threads)
     from_install = click.get_current_context().get_parameter_source("since") is ParameterSource.DEFAULT
     if from_install:
-        history = installation.since(installed, history, settings)
-    report = gain.report(history, installed)
+        history = installed.since(history)
+    report = gain.report(history, installed, settings)
     if not (history.works or (from_install and installed.time)):
         reporting.warn(reporting.nothing_found(history))
     if as_json:
-        gain_view.print_json(report)
+        output.print_json(view.as_json(report))
     else:
         last = last or (LAST_RESTARTS if details else BRIEF_RESTARTS)
-        gain_view.print_text(report, history, settings, from_install, last, details)
+        reporting.show(*view.page(report, history, settings, from_install, last, details))

@@ -1,4 +1,5 @@
 import os
+from typing import Any
 
 import click
 
@@ -14,9 +15,7 @@ from zenify.core import config
 @click.option("--as", "model", metavar="MODEL", help="Price the history at this model's rates, such as opus-5-6.")
 @reporting.details_option
 @output.json_option
-def command(
-    since: float, until: float, project: str, folders: tuple[str, ...], model: str | None, details: bool, as_json: bool
-) -> None:
+def command(model: str | None, details: bool, as_json: bool, **selected: Any) -> None:
     """Estimate what zenify would have saved on your own history. It changes no setting.
 
     \b
@@ -24,19 +23,19 @@ def command(
       zenify replay --since 30d
       zenify replay --as opus-5-6
     """
-    from zenify.cli import replay_view
-    from zenify.reports import replay, spend
+    from zenify.reports import replay
+    from zenify.reports.replay import view
 
     settings = config.load_valid(os.getcwd())
     as_model = "" if model is None else _priced_model(model, settings)
-    history = reporting.load(settings, since, until, project, folders)
+    history = reporting.load(settings, **selected)
     if not history.works:
         reporting.warn(reporting.nothing_found(history))
-    report = replay.report(history, spend.cells(history.works), settings, as_model)
+    report = replay.report(history, settings, as_model)
     if as_json:
-        replay_view.print_json(report)
+        output.print_json(view.as_json(report))
     elif history.works:
-        replay_view.print_text(report, details)
+        reporting.show(*view.page(report, details))
 
 
 def _priced_model(name: str, settings: config.Config) -> str:

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import math
 import os
 import sys
 from contextlib import redirect_stdout
@@ -65,22 +64,27 @@ def command(
         raise click.UsageError("--undo takes back every change, so it does not go with --apply.")
     if undo:
         return _undo(dry_run, as_json)
-    from zenify.cli import tune_view
     from zenify.reports import tune
+    from zenify.reports.tune import view
+    from zenify.reports.tune.tuner import Tuner
 
-    report = _report(since)
+    settings = config.load_valid(os.getcwd())
+    history = reporting.load(settings, since)
+    if not history.works:
+        reporting.warn(reporting.nothing_found(history))
+    report = tune.report(Tuner(history, settings, Path.cwd()))
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (as_json or yes or dry_run)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         if not (names or as_json):
-            tune_view.show(report, details)
+            reporting.show(*view.page(report, details))
         if names or dry_run or (can_ask and report.changes):
             applied = _apply(_chosen(report, names), bool(names), yes, can_ask, dry_run)
         else:
             applied = []
         if not (names or as_json or applied or dry_run):
-            tune_view.end(report, details)
+            reporting.show(view.next_step(report, details))
     if as_json:
-        output.print_json({**tune.as_json(report), "applied": applied, "dry_run": dry_run})
+        output.print_json({**view.as_json(report), "applied": applied, "dry_run": dry_run})
     return None
 
 
@@ -93,17 +97,6 @@ def _names(wanted: tuple[str, ...], more: tuple[str, ...]) -> list[str]:
     if more and not wanted:
         raise click.UsageError(f"To make that change, run `zenify tune --apply {' '.join(names)}`.")
     return list(dict.fromkeys(names))
-
-
-def _report(since: float) -> Tune:
-    from zenify.reports import tune
-    from zenify.reports.tune.tuner import Tuner
-
-    settings = config.load_valid(os.getcwd())
-    history = reporting.load(settings, since, math.inf, "")
-    if not history.works:
-        reporting.warn(reporting.nothing_found(history))
-    return tune.report(Tuner(history, settings, Path.cwd()))
 
 
 def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
@@ -120,14 +113,14 @@ def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
 
 
 def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry_run: bool) -> list[str]:
-    from zenify.cli import tune_view
+    from zenify.reports.tune import view
 
     applied = []
     for number, proposal in enumerate(chosen):
         if number or not describe:
             output.say("")
         if describe or proposal.details:  # nobody is asked about a change without seeing what it touches
-            reporting.show(tune_view.describe(proposal))
+            reporting.show(view.describe(proposal))
         if not proposal.apply:
             output.say(f"No setting of tune's makes this change. Run it yourself:\n  {proposal.command}")
         elif dry_run:

@@ -1,24 +1,21 @@
-"""The cost report. Its field names are the keys of `zenify cost --json`."""
+"""The cost report. Its field names, up to `previous`, are keys of `zenify cost --json`."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 
 from msgspec import Struct
 
 from zenify.core import prices
-from zenify.core.prices import Prices
-from zenify.history import parallel as parallel
-from zenify.history import selection
-from zenify.history.catalogue import Catalogue
-from zenify.history.catalogue import Listing as Listing
-from zenify.history.selection import CountedWork, History, Selection
-from zenify.reports import spend
-from zenify.reports.cost import carry, habits
-from zenify.reports.cost.carry import Carry
-from zenify.reports.cost.habits import Habits
-from zenify.reports.spend import Totals
+from zenify.history.selection import CountedWork, History
+from zenify.host.transcript import calls
+from zenify.reports import sessions, spend
+from zenify.reports.cost import comparison
+from zenify.reports.cost.carry import Carry, CarryTally
+from zenify.reports.cost.comparison import Comparison
+from zenify.reports.cost.habits import Habits, HabitsTally
+from zenify.reports.sessions import SessionSummary
+from zenify.reports.spend import Cell, Totals
 
-PERIODS = ("day", "week", "month", "block")
+TOP_ROWS, TOP_SESSIONS = 10, 5  # unless the user asks for another number
 
 
 class Cost(Struct):
@@ -37,39 +34,40 @@ class Cost(Struct):
     files: list[Carry]
     commands: list[Carry]
     damaged_lines: int
-    parts: list[Carry] = []
-    unrecorded_agents: int = 0
-    uncounted_replies: int = 0
+    parts: list[Carry]
+    unrecorded_agents: int
+    uncounted_replies: int
+    folders: list[str]
+    previous: Comparison | None = None
+    cells: list[Cell] = []
+    dearest: list[SessionSummary] = []  # as many as its view lists, or its only session
 
 
-def measure(catalogue: Catalogue, wanted: Selection, table: Prices, top: int) -> tuple[Cost, list[spend.Cell]]:
-    """The report and its cells, from one pass that keeps no thread."""
-    carried, seen = carry.CarryTally(), habits.HabitsTally()
+def report(history: History, by: str | None, top: int | None, compared: bool) -> Cost:
+    found = measure(history, top or TOP_ROWS)
+    if by in (None, "session") or found.sessions == 1:
+        found.dearest = sessions.describe(history, found.cells, top if by else top or TOP_SESSIONS)
+    if compared and (period := comparison.period_before(history.selection)):
+        times = [transcript.first for transcript in history.catalogue.transcripts if transcript.fingerprints]
+        earlier = measure(history.within(period), 0)
+        found.previous = comparison.compare(period, earlier, found, min(times, default=period.since))
+    return found
 
-    def passing() -> Iterator[CountedWork]:
-        for work in selection.works(catalogue, selection.listings(catalogue, wanted), wanted, table):
+
+def measure(history: History, top: int = TOP_ROWS) -> Cost:
+    """The figures, from one pass that keeps no thread."""
+    transcripts, carried, seen = history.catalogue.transcripts, CarryTally(), HabitsTally()
+
+    def tallied() -> Iterator[CountedWork]:
+        for work in history.each_work():
             carried.add(work)
             seen.add(work)
             yield work
 
-    cells = spend.cells(passing(), spend.blocks(catalogue.hours))
-    found = _assemble(cells, carried.finish(), seen.finish(), top)
-    found.damaged_lines, found.uncounted_replies = catalogue.damaged_lines, catalogue.uncounted_replies
-    return found, cells
-
-
-def report(history: History, cells: list[spend.Cell], top: int) -> Cost:
-    found = _assemble(cells, carry.measure(history.works), habits.measure(history.works), top)
-    found.damaged_lines = history.damaged_lines
-    found.uncounted_replies = sum([transcript.uncounted_replies for transcript in history.everything])
-    return found
-
-
-def _assemble(cells: list[spend.Cell], carried: carry.Carried, seen: Habits, top: int) -> Cost:
-    days = sorted({cell.day for cell in cells})
+    cells = spend.cells(tallied(), spend.blocks({hour for transcript in transcripts for hour in transcript.hours}))
     return Cost(
-        first_day=days[0] if days else None,
-        last_day=days[-1] if days else None,
+        first_day=min([cell.day for cell in cells], default=None),
+        last_day=max([cell.day for cell in cells], default=None),
         sessions=len({cell.session for cell in cells}),
         totals=spend.total(cells),
         main=spend.total(cell for cell in cells if not cell.subagent),
@@ -78,17 +76,14 @@ def _assemble(cells: list[spend.Cell], carried: carry.Carried, seen: Habits, top
         uncached_usd=sum(cell.uncached_usd for cell in cells),
         unpriced_models=spend.unpriced_models(cells),
         prices_date=prices.DATE,
-        context=seen,
-        tools=carried.tools,
-        files=carried.files[:top],
-        commands=carried.commands[:top],
-        damaged_lines=0,
-        parts=list(carried.parts),
+        context=seen.finish(),
+        tools=carried.by_tool(),
+        files=carried.by_target(calls.FILE_TOOLS)[:top],
+        commands=carried.by_target(calls.SHELL_TOOLS)[:top],
+        damaged_lines=history.catalogue.damaged_lines,
+        parts=carried.by_part(),
         unrecorded_agents=sum(cell.unrecorded_agents for cell in cells),
+        uncounted_replies=sum([transcript.uncounted_replies for transcript in transcripts]),
+        folders=list(map(str, history.folders)),
+        cells=cells,
     )
-
-
-def breakdown(cells: list[spend.Cell], by: str, top: int | None) -> dict[str, Totals]:
-    """The `top` dearest periods, projects, models or sessions. Periods are in the calendar's order."""
-    dearest = list(spend.grouped(cells, attrgetter(by)).items())[:top]
-    return dict(sorted(dearest) if by in PERIODS else dearest)

@@ -1,16 +1,14 @@
 """Carry cost: a result's tokens times the requests that it stayed for, and its share of those requests' prompt cost."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable
 from itertools import accumulate, compress, repeat
 from operator import itemgetter, mul, sub
-from typing import NamedTuple
 
 from msgspec import Struct
 
 from zenify.history import parts
 from zenify.history.selection import CountedWork, prompt_usd
-from zenify.host.transcript import calls
 
 
 class Carry(Struct, gc=False):
@@ -27,20 +25,15 @@ class Carry(Struct, gc=False):
         self.usd += other.usd
 
 
-class Carried(NamedTuple):
-    """Each list has the most carried tokens first."""
-
-    tools: list[Carry]
-    files: list[Carry]
-    commands: list[Carry]
-    parts: Sequence[Carry] = ()  # all of the context, with tool results by family
-
-
 class CarryTally:
-    def __init__(self) -> None:
+    """Its lists have the most carried tokens first."""
+
+    def __init__(self, works: Iterable[CountedWork] = ()) -> None:
         self.results: dict[tuple[str, str], Carry] = defaultdict(Carry)
         self.parts: dict[str, Carry] = defaultdict(Carry)
         self.whole = Carry()
+        for work in works:
+            self.add(work)
 
     def add(self, work: CountedWork) -> None:
         requests, rates = work.thread.requests, work.rates
@@ -79,34 +72,27 @@ class CarryTally:
         for start, end in parts.stretches(work.thread):
             stays += map(sub, repeat(requests_before[end]), requests_before[start:end])
             prices += map(sub, repeat(usd_before[end]), usd_before[start:end])
-        for part in parts.of(work.thread):
+        for part in work.thread.parts:
             carry, tokens = self.parts[part.name], part.tokens
             at_places = itemgetter(*part.places, 0)  # the extra 0 makes it return a tuple even for one place
             carry.carried_tokens += sum(map(mul, tokens, at_places(stays)))
             carry.usd += sum(map(mul, at_places(prices), tokens))
             carry.tokens += sum(compress(tokens, at_places(counted)))
 
-    def finish(self) -> Carried:
-        found = self.results.items()
-        tools = _merged([(tool, carry) for (tool, _), carry in found])
-        named = [*self.parts.items(), *((parts.of_results(tool.name), tool) for tool in tools)]
+    def by_tool(self) -> list[Carry]:
+        return _merged([(tool, carry) for (tool, _), carry in self.results.items()])
+
+    def by_target(self, tools: Container[str]) -> list[Carry]:
+        return _merged([(target, carry) for (tool, target), carry in self.results.items() if target and tool in tools])
+
+    def by_part(self) -> list[Carry]:
+        """All of the context, with tool results by family."""
+        named = [*self.parts.items(), *((parts.of_results(tool.name), tool) for tool in self.by_tool())]
         rest = Carry(
             carried_tokens=self.whole.carried_tokens - sum([carry.carried_tokens for _, carry in named]),
             usd=max(self.whole.usd - sum([carry.usd for _, carry in named]), 0),
         )
-        return Carried(
-            tools,
-            _merged([(path, carry) for (tool, path), carry in found if path and tool in calls.FILE_TOOLS]),
-            _merged([(name, carry) for (tool, name), carry in found if name and tool in calls.SHELL_TOOLS]),
-            [part for part in _merged([*named, (parts.UNEXPLAINED, rest)]) if part.carried_tokens],
-        )
-
-
-def measure(works: list[CountedWork]) -> Carried:
-    tally = CarryTally()
-    for work in works:
-        tally.add(work)
-    return tally.finish()
+        return [part for part in _merged([*named, (parts.UNEXPLAINED, rest)]) if part.carried_tokens]
 
 
 def _merged(named: list[tuple[str, Carry]]) -> list[Carry]:

@@ -1,16 +1,21 @@
 """A period against the one of the same length before it. The field names are keys of `zenify cost --json`."""
 
+from __future__ import annotations
+
 import math
 import time
 from datetime import date, datetime
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from zenify.history.selection import Selection
 from zenify.reports import spend
-from zenify.reports.cost import Cost
-from zenify.reports.spend import Cell, Totals
+from zenify.reports.spend import Totals
+
+if TYPE_CHECKING:
+    from zenify.reports.cost import Cost
 
 PER_KIND = 3  # rows of projects, of models and so on
 LEAST_SHARE = 0.01  # growth under this share of the period's total explains nothing
@@ -39,20 +44,17 @@ def period_before(wanted: Selection) -> Selection | None:
     Days are local, so a change of clocks adds no hour.
     """
     end = min(wanted.until, time.time())
-    if wanted.session or not 0 < wanted.since < end:
+    if wanted.sessions or not 0 < wanted.since < end:
         return None
     start = datetime.fromtimestamp(wanted.since)
     earlier = max(start - (datetime.fromtimestamp(end) - start), datetime(1971, 1, 1))
     return wanted._replace(since=earlier.timestamp(), until=wanted.since)
 
 
-def compare(
-    period: Selection, earlier: tuple[Cost, list[Cell]], now: tuple[Cost, list[Cell]], oldest: float
-) -> Comparison:
+def compare(period: Selection, then: Cost, report: Cost, oldest: float) -> Comparison:
     """`oldest` is the time of the first request in the whole history."""
-    (then, _), (report, _) = earlier, now
     unit = "tokens" if then.unpriced_models or report.unpriced_models else "usd"
-    before, after = _amounts(*earlier, unit), _amounts(*now, unit)
+    before, after = _amounts(then, unit), _amounts(report, unit)
     least = getattr(report.totals, unit) * LEAST_SHARE
     grew = []
     for kind, amounts in after.items():
@@ -67,11 +69,11 @@ def compare(
     return Comparison(first, last, then.totals, then.context.median, unit, grew if then.totals.requests else [], partly)
 
 
-def _amounts(report: Cost, cells: list[Cell], unit: str) -> dict[str, dict[str, float]]:
+def _amounts(report: Cost, unit: str) -> dict[str, dict[str, float]]:
     groups = {
-        "project": spend.grouped(cells, attrgetter("project")),
-        "model": spend.grouped(cells, attrgetter("model")),
-        "agent": spend.grouped(cells, lambda cell: "subagents" if cell.subagent else "main"),
+        "project": spend.grouped(report.cells, attrgetter("project")),
+        "model": spend.grouped(report.cells, attrgetter("model")),
+        "agent": spend.grouped(report.cells, lambda cell: "subagents" if cell.subagent else "main"),
     }
     amounts = {kind: {name: getattr(totals, unit) for name, totals in named.items()} for kind, named in groups.items()}
     amounts["tokens"] = {

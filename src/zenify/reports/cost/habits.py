@@ -1,6 +1,7 @@
 """How large contexts get, how fast they grow, and which requests were avoidable."""
 
 import math
+from collections.abc import Iterable
 from itertools import compress
 
 from msgspec import Struct
@@ -36,11 +37,13 @@ class Habits(Struct):
 
 
 class HabitsTally:
-    def __init__(self) -> None:
+    def __init__(self, works: Iterable[CountedWork] = ()) -> None:
         self.habits = Habits()
         self.contexts: list[int] = []
         self.firsts: list[int] = []
         self.steps: list[int] = []
+        for work in works:
+            self.add(work)
 
     def add(self, work: CountedWork) -> None:
         habits, requests = self.habits, work.thread.requests
@@ -74,13 +77,6 @@ class HabitsTally:
         habits.growth_mean = round(sum(steps) / (len(steps) or 1))
         habits.task_list_share = habits.task_list_requests / (len(contexts) or 1)
         return habits
-
-
-def measure(works: list[CountedWork]) -> Habits:
-    tally = HabitsTally()
-    for work in works:
-        tally.add(work)
-    return tally.finish()
 
 
 def _add_rebuild(habits: Habits, before: Request, request: Request, rates: Rates) -> None:

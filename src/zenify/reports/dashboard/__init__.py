@@ -3,27 +3,27 @@
 from pathlib import Path
 
 from zenify.core.config import Config
-from zenify.history.selection import History
-from zenify.reports import cost, spend, tune
+from zenify.history.selection import History, Selection
+from zenify.reports import cost, tune
 from zenify.reports.dashboard import carried, markup, overview, recommendation, savings, session_cards
 from zenify.reports.dashboard.markup import tag
 from zenify.reports.dashboard.unit import Unit
-
-ROWS = 10
+from zenify.reports.tune.tuner import Tuner
 
 
 def page(history: History, config: Config) -> bytes:
-    cells = spend.cells(history.works)
-    spent, unit = cost.report(history, cells, ROWS), Unit.of(cells)
-    tuner = recommendation.tuner_of_everything(history, cells, config)
+    works, spent = history.works, cost.measure(history)
+    cells, unit = spent.cells, Unit.of(spent.cells)
+    # A setting outlasts the days and the project that a page may be narrowed to, so it is judged on all of them.
+    tuner = Tuner(history.within(Selection()), config, Path.cwd())
     tuned = tune.report(tuner)
-    is_cut = any(work.thread.requests[0].time < history.selection.since for work in history.works)
+    is_cut = any(work.thread.requests[0].time < history.selection.since for work in works)
     sections = [  # each with its link and its heading
-        ("When", "When it went", overview.over_time(history.works, cells, unit)),
+        ("When", "When it went", overview.over_time(works, cells, unit)),
         ("Projects", "Projects and models", overview.shares(cells, unit)),
         ("Sessions", "The heaviest sessions", session_cards.heaviest(history, cells, tuner, unit)),
         ("Context", "What filled the context", carried.by_part(spent, unit)),
-        ("Tools", "The heaviest tool results", carried.by_result(spent, unit, ROWS, is_cut)),
+        ("Tools", "The heaviest tool results", carried.by_result(spent, unit, is_cut)),
         ("Saved", "What zenify has saved", savings.so_far(history, config, unit)),
         ("Budgets", "What a budget would save", savings.replayed(tuner, tuned.recommendation.option)),
         ("Totals", "Totals", overview.totals(spent, unit)),
@@ -36,10 +36,10 @@ def page(history: History, config: Config) -> bytes:
         tag(
             "main",
             *overview.unpriced(cells, unit, config),
-            overview.tiles(cells, spent, unit),
+            overview.tiles(spent, unit),
             recommendation.panel(tuned),
             tag("nav", *(tag("a", link, href=f"#{link.lower()}") for link, _, _ in shown), aria_label="Sections"),
             *(tag("section", tag("h2", title), *children, id=link.lower()) for link, title, children in shown),
         ),
-        tag("footer", *(tag("p", line) for line in overview.sources(history, spent, unit))),
+        tag("footer", *(tag("p", line) for line in overview.sources(spent, unit))),
     )

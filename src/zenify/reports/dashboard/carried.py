@@ -4,12 +4,12 @@ from xml.etree.ElementTree import Element
 
 from zenify.core import text
 from zenify.history.parts import FIXED, UNEXPLAINED
-from zenify.reports import wording
-from zenify.reports.cost import Cost
+from zenify.reports.cost import TOP_ROWS, Cost
+from zenify.reports.cost import view as cost_view
 from zenify.reports.dashboard import charts
 from zenify.reports.dashboard.markup import disclosure, table, tag
 from zenify.reports.dashboard.unit import Unit
-from zenify.reports.wording import Grid
+from zenify.reports.page import Grid
 
 RANKED_PARTS = 12
 
@@ -24,7 +24,7 @@ def by_part(spent: Cost, unit: Unit) -> list[Element]:
         "The split is an estimate."
     )
     sizes = {part.name: part.carried_tokens for part in spent.parts}
-    grid = unit.grid(wording.parts(spent, RANKED_PARTS))
+    grid = unit.grid(cost_view.parts(spent, RANKED_PARTS))
     rest = sum(sizes.values()) - sum([sizes.get(row[0], 0) for row in grid.rows])
     bars = [
         (sizes[name], charts.colour(name)) if name in sizes else (rest, charts.colour(UNEXPLAINED))
@@ -36,7 +36,7 @@ def by_part(spent: Cost, unit: Unit) -> list[Element]:
         charts.ranking(_itemised(grid), bars),
     ]
     if len(sizes) > len(grid.rows):
-        shown.append(disclosure(f"All {len(sizes)} parts", table(unit.grid(_itemised(wording.parts(spent))))))
+        shown.append(disclosure(f"All {len(sizes)} parts", table(unit.grid(_itemised(cost_view.parts(spent))))))
     return shown
 
 
@@ -46,7 +46,7 @@ def _itemised(grid: Grid) -> Grid:
     return grid._replace(rows=rows)
 
 
-def by_result(spent: Cost, unit: Unit, rows: int, is_cut: bool) -> list[Element]:
+def by_result(spent: Cost, unit: Unit, is_cut: bool) -> list[Element]:
     """The tables of tools, commands and files, without any that is empty.
 
     `is_cut` says that some session began before the period.
@@ -58,7 +58,7 @@ def by_result(spent: Cost, unit: Unit, rows: int, is_cut: bool) -> list[Element]
         f"A share is of all {text.tokens(spent.context.carried_tokens)} carried tokens."
         f"{' Results from before the period count only as carried.' if is_cut else ''}"
     )
-    lists = {"tool": spent.tools[:rows], "command": spent.commands, "file": spent.files}
-    tables = {noun: table(unit.grid(wording.carry(noun, found, spent))) for noun, found in lists.items() if found}
+    lists = {"tool": spent.tools[:TOP_ROWS], "command": spent.commands, "file": spent.files}
+    tables = {noun: table(unit.grid(cost_view.carry(noun, found, spent))) for noun, found in lists.items() if found}
     files = [tables.pop("file")] if spent.files else []
     return [tag("p.quiet", note), tag("div.cards", *tables.values()), *files]

@@ -7,12 +7,11 @@ from xml.etree.ElementTree import Element
 
 from zenify.core import text
 from zenify.history import parts
-from zenify.reports import wording
-from zenify.reports.context import window
 from zenify.reports.dashboard import axes, periods
 from zenify.reports.dashboard.markup import table, tag
 from zenify.reports.dashboard.periods import Periods
 from zenify.reports.dashboard.unit import Unit, tokens_tick
+from zenify.reports.page import Grid, peaks
 
 MOST_POINTS = 400  # about one a pixel
 LEAST_REQUESTS = 8  # the axis is at least this long, or a few requests would be drawn as slabs
@@ -55,13 +54,13 @@ def columns(shown: Periods, unit: Unit) -> Element:
     return axes.frame(summary, up, shown.across, marks, tag("div.columns", *map(column, shown.slots)))
 
 
-def contexts(timeline: list[int], restarts: Sequence[int], budget_tokens: int, whose: str = "") -> Element:
+def contexts(timeline: list[int], restarts: Sequence[int], budget_tokens: int, whose: str) -> Element:
     """A chart of the context at each request.
 
     `restarts` holds the numbers, from 1, of the requests that followed a restart. Lines are named in a key, clear of
     the data.
     """
-    points, count = window.peaks(timeline, MOST_POINTS), max(len(timeline), LEAST_REQUESTS)
+    points, count = peaks(timeline, MOST_POINTS), max(len(timeline), LEAST_REQUESTS)
     up = axes.scale(f"{whose}context, in tokens", max(*points, budget_tokens), tokens_tick)
     width = 100 * len(timeline) / count / len(points)
     outline = "".join(f"V{100 - up.share(point) * 100:.1f}H{(n + 1) * width:.2f}" for n, point in enumerate(points))
@@ -105,7 +104,7 @@ def stack(caption: str, sizes: Mapping[str, int]) -> Element:
     return tag("figure", tag("figcaption", caption), bar, tag("div.keys", *keys))
 
 
-def ranking(grid: wording.Grid, lengths: Iterable[tuple[float, str]]) -> Element:
+def ranking(grid: Grid, lengths: Iterable[tuple[float, str]]) -> Element:
     """A table with a bar under each row's name: its length, and its colour."""
     bars = list(lengths)
     most = max((length for length, _ in bars), default=0) or 1

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from zenify.core import text
-from zenify.reports.wording import Grid
+from zenify.reports.page import Grid
 
 NARROW_COLUMNS = 3  # so many fit a phone side by side
 _BETWEEN_WORDS = re.compile(r"(\s+|(?<=\w)(?:[/\\]|__))")

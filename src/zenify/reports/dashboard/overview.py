@@ -9,26 +9,26 @@ import tomlkit
 from zenify.core import folders, text
 from zenify.core.config import Config
 from zenify.core.config_keys import PRICE_FIELDS
-from zenify.core.prices import Prices
+from zenify.core.prices import DEFAULT_MODEL, Prices
 from zenify.history import projects
 from zenify.history.selection import CountedWork, History
-from zenify.reports import coverage, spend, wording
+from zenify.reports import spend, wording
 from zenify.reports.cost import Cost
+from zenify.reports.cost import view as cost_view
 from zenify.reports.dashboard import charts, periods
 from zenify.reports.dashboard.markup import disclosure, pasteable, table, tag
 from zenify.reports.dashboard.unit import Unit, unpriced_tokens
+from zenify.reports.page import Grid
 from zenify.reports.spend import Cell, Totals
-from zenify.reports.wording import Grid
 
 RANKED_ROWS = 8
-EXAMPLE_MODEL = "claude-opus-5-6"  # whose rates fill a new price entry
 
 
 def covered(history: History, spent: Cost) -> list[Element]:
-    filters = ", ".join(coverage.filters(history.selection))
+    filters = ", ".join(wording.filters(history.selection))
     exception = "The recommendation and the budgets are judged on your whole history."
     limited = [tag("p.filter", f"Only requests {filters}. {exception}")] if filters else []
-    return [tag("p.quiet", " ".join([f"{wording.scope(spent)}.", *wording.missing(spent)])), *limited]
+    return [tag("p.quiet", " ".join([f"{cost_view.scope(spent)}.", *cost_view.missing(spent)])), *limited]
 
 
 def unpriced(cells: list[Cell], unit: Unit, config: Config) -> list[Element]:
@@ -36,9 +36,9 @@ def unpriced(cells: list[Cell], unit: Unit, config: Config) -> list[Element]:
         return []
     share = wording.share(unpriced_tokens(cells), spend.total(cells).tokens)
     effect = "The dollars leave that out." if unit.in_dollars else "The charts go by tokens instead."
-    rates = dict(zip(PRICE_FIELDS, Prices(config).rates(EXAMPLE_MODEL) or (), strict=True))
+    rates = dict(zip(PRICE_FIELDS, Prices(config).rates(DEFAULT_MODEL) or (), strict=True))
     how = (
-        f"Add this to {folders.config_file()}. The rates are those of {EXAMPLE_MODEL}, in dollars per million tokens: "
+        f"Add this to {folders.config_file()}. The rates are those of {DEFAULT_MODEL}, in dollars per million tokens: "
         "change them to yours."
     )
     entry = tag("p", how), pasteable(tomlkit.dumps({"prices": dict.fromkeys(models, rates)}).strip(), "Prices to paste")
@@ -47,9 +47,9 @@ def unpriced(cells: list[Cell], unit: Unit, config: Config) -> list[Element]:
     return [tag("aside.notice", headline, *remedy)]
 
 
-def tiles(cells: list[Cell], spent: Cost, unit: Unit) -> Element:
-    whole = spent.totals
-    heading = "Total, at least" if wording.missing(spent) else "Total"
+def tiles(spent: Cost, unit: Unit) -> Element:
+    whole, cells = spent.totals, spent.cells
+    heading = "Total, at least" if cost_view.missing(spent) else "Total"
     if unit.in_dollars:
         shown = [_tile(heading, unit.label(whole), f"{text.tokens(whole.tokens)} tokens", "at API list prices")]
     else:
@@ -106,10 +106,9 @@ def _amounts(noun: str, groups: dict[str, Totals], unit: Unit, whole: Totals) ->
 
 
 def totals(spent: Cost, unit: Unit) -> list[Element]:
-    return [tag("div.cards", table(unit.grid(wording.kinds(spent))), table(wording.habits(spent)))]
+    return [tag("div.cards", table(unit.grid(cost_view.kinds(spent))), table(cost_view.habits(spent)))]
 
 
-def sources(history: History, spent: Cost, unit: Unit) -> list[str]:
-    prices = wording.pricing(spent)[:1] if unit.in_dollars else []
-    read = [f"Read from {', '.join(history.folders)}."] if history.folders else []
-    return [*prices, *read, *wording.damage(spent.damaged_lines)]
+def sources(spent: Cost, unit: Unit) -> list[str]:
+    prices = [cost_view.price_list(spent)] if unit.in_dollars else []
+    return [*prices, f"Read from {', '.join(spent.folders)}.", *wording.damage(spent.damaged_lines)]

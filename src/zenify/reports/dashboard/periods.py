@@ -1,11 +1,10 @@
 """Totals laid along a calendar, in periods that suit its length."""
 
-from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from operator import attrgetter
 from typing import NamedTuple
 
-from zenify.history.catalogue import HOUR_SECONDS
+from zenify.history.model import HOUR_SECONDS
 from zenify.history.selection import CountedWork
 from zenify.reports import spend
 from zenify.reports.spend import Cell, Totals
@@ -31,29 +30,19 @@ def of_history(works: list[CountedWork], cells: list[Cell]) -> Periods:
     if len(days) == 1:
         return _hours(works, min(days))
     first, last = date.fromisoformat(min(days)), date.fromisoformat(max(days))
-    if (last - first).days < MOST_BARS:
-        return of_days(days)
-    years = _years(first, last)
+    years, dates = _years(first, last), _dates(first, last)
+    if len(dates) <= MOST_BARS:
+        return Periods("day", f"day, {years}", [Slot(str(day), _mark(day), days.get(str(day))) for day in dates])
     mondays = _dates(first - timedelta(days=first.weekday()), last, step=7)
     if len(mondays) <= MOST_BARS:
         weeks = spend.grouped(cells, attrgetter("week"))
         slots = [Slot(f"week of {day}", _mark(day), weeks.get(str(day))) for day in mondays]
         return Periods("week", f"week, by its Monday, {years}", slots)
-    months = spend.grouped(cells, attrgetter("month"))
-    names = list(dict.fromkeys(str(day)[: len("2026-01")] for day in _dates(first, last)))
-    return _fitted("month", "month", names, months, lambda name: name)
-
-
-def of_days(days: dict[str, Totals]) -> Periods:
-    first, last = date.fromisoformat(min(days)), date.fromisoformat(max(days))
-    names = list(map(str, _dates(first, last)))
-    return _fitted("day", f"day, {_years(first, last)}", names, days, lambda name: _mark(date.fromisoformat(name)))
-
-
-def _fitted(noun: str, across: str, names: list[str], totals: dict[str, Totals], mark: Callable[[str], str]) -> Periods:
+    months, across = spend.grouped(cells, attrgetter("month")), "month"
+    names = list(dict.fromkeys(str(day)[: len("2026-01")] for day in dates))
     if len(names) > MOST_BARS:
-        names, across = sorted(totals), f"{across}; idle ones are left out"
-    return Periods(noun, across, [Slot(name, mark(name), totals.get(name)) for name in names])
+        names, across = sorted(months), "month; idle ones are left out"
+    return Periods("month", across, [Slot(name, name, months.get(name)) for name in names])
 
 
 def _hours(works: list[CountedWork], day: str) -> Periods:

@@ -1,17 +1,11 @@
 """The one thing to do, as `zenify tune` gives it: with its dollars, its catch, and the prices it was judged at."""
 
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from zenify.core.config import Config
-from zenify.core.prices import Prices
-from zenify.history import selection
-from zenify.history.selection import History, Selection
-from zenify.reports import spend, wording
+from zenify.reports import wording
 from zenify.reports.dashboard.markup import pasteable, sentence, tag
 from zenify.reports.simulation import scenarios
 from zenify.reports.tune import Tune
-from zenify.reports.tune.tuner import Tuner
 
 AUTO = "Auto restarts a session's context by itself at a budget, so that later requests stop paying for old text."
 MEANINGS = {
@@ -21,13 +15,6 @@ MEANINGS = {
     scenarios.AUTO_COMPACT: AUTO,
     scenarios.BUDGET: "Past its budget, zenify asks you whether to /clear, and hands a record to the fresh session.",
 }
-
-
-def tuner_of_everything(history: History, cells: list[spend.Cell], config: Config) -> Tuner:
-    """A setting outlasts the days and the project that a page may be narrowed to, so it is judged on all of them."""
-    if history.selection == Selection():
-        return Tuner(history, config, Path.cwd())
-    return Tuner(selection.select(list(history.everything), Selection(), Prices(config)), config, Path.cwd())
 
 
 def panel(tuned: Tune) -> Element:

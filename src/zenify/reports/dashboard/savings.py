@@ -9,13 +9,13 @@ from zenify.reports import gain
 from zenify.reports.dashboard.markup import disclosure, sentence, table, tag
 from zenify.reports.dashboard.unit import Unit
 from zenify.reports.gain import installation
-from zenify.reports.gain import wording as gain_wording
-from zenify.reports.replay import wording as replay_wording
+from zenify.reports.gain import view as gain_view
+from zenify.reports.page import Grid
+from zenify.reports.replay import view as replay_view
 from zenify.reports.simulation import scenarios, sweep
 from zenify.reports.simulation import wording as sweep_wording
 from zenify.reports.simulation.sweep import Option
 from zenify.reports.tune.tuner import Tuner
-from zenify.reports.wording import Grid
 
 POLICIES = {scenarios.FOLD: "fold", scenarios.AUTO_COMPACT: "host's summary", scenarios.BUDGET: "question"}
 MEANING = (
@@ -27,23 +27,23 @@ MEANING = (
 
 def so_far(history: History, config: Config, unit: Unit) -> list[Element]:
     """What zenify has saved. This is empty until it has restarted a context."""
-    installed = installation.find(history.everything, config)
+    installed = installation.find(history.all_threads)
     if not installed.time:
         return []
-    report = gain.report(installation.since(installed, history, config), installed)
+    report = gain.report(installed.since(history), installed, config)
     if not report.net.count:
         return []
-    start = "In this period" if history.selection.since > installed.time else gain_wording.start(report)
+    start = "In this period" if history.selection.since > installed.time else gain_view.start(report)
     return [
-        tag("p", f"{start}: {gain_wording.happened(report)}. ", tag("b", gain_wording.verdict(report))),
-        table(unit.grid(gain_wording.totals(report))),
+        tag("p", f"{start}: {gain_view.happened(report)}. ", tag("b", gain_view.verdict(report))),
+        table(unit.grid(gain_view.totals(report))),
         sentence("* assumes the same steps. `zenify gain` lists each restart, and what is measured.", "p.quiet"),
     ]
 
 
 def replayed(tuner: Tuner, advised: Option | None) -> list[Element]:
     """The sweep that the recommendation was chosen from, so at the same prices and on the same history."""
-    assumptions = tag("ul.quiet", *(sentence(line, "li") for line in replay_wording.ASSUMPTIONS))
+    assumptions = tag("ul.quiet", *(sentence(line, "li") for line in replay_view.ASSUMPTIONS))
     by_policy = sweep.run(tuner.simulation, tuner.config, tuner.outlook.sizes)
     options = list(by_policy.values())
     sizes = sorted({option.size for option in options if option.kind in POLICIES} - {0})
@@ -55,10 +55,10 @@ def replayed(tuner: Tuner, advised: Option | None) -> list[Element]:
         shown = [
             tag("p.quiet", f"{MEANING} {tuner.price_list}"),
             _by_size(rows, {"yours": tuner.in_force, "advised": advised}),
-            sentence(replay_wording.FOLD_NOTE, "p.quiet"),
+            sentence(sweep_wording.FOLD_NOTE, "p.quiet"),
         ]
-    if any(option.usd.saved_share for option in options if option.kind not in replay_wording.POLICIES):
-        shown.append(disclosure("The host's other settings", table(replay_wording.host_settings(options))))
+    if any(option.usd.saved_share for option in options if option.kind not in replay_view.POLICIES):
+        shown.append(disclosure("The host's other settings", table(replay_view.host_settings(options))))
     return [*shown, disclosure("Assumptions", assumptions)]
 
 

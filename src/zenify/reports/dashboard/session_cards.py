@@ -6,32 +6,30 @@ from datetime import datetime
 from operator import attrgetter
 from xml.etree.ElementTree import Element
 
-from zenify.auto.budget import Pace, restart_point
 from zenify.core import text
-from zenify.core.prices import Prices
+from zenify.history.model import Request
 from zenify.history.parts import FIXED, UNEXPLAINED
 from zenify.history.selection import CountedWork, History
 from zenify.reports import sessions, spend, wording
-from zenify.reports.context.window import ID_CHARS
 from zenify.reports.cost import carry
 from zenify.reports.dashboard import charts
 from zenify.reports.dashboard.markup import disclosure, table, tag
 from zenify.reports.dashboard.unit import Unit
+from zenify.reports.page import ID_CHARS, Grid
 from zenify.reports.sessions import SessionSummary
-from zenify.reports.simulation import scenarios
+from zenify.reports.simulation import folding, scenarios
 from zenify.reports.spend import Cell
 from zenify.reports.tune.tuner import Tuner
-from zenify.reports.wording import Grid
 
 CARDS = 6
 LISTED = 50
 NAMED_PARTS = 3
-TITLE_CHARS = 120
 
 
 def heaviest(history: History, cells: list[Cell], tuner: Tuner, unit: Unit) -> list[Element]:
     ids = list(unit.ranked(cells, attrgetter("session")))
-    named = sessions.among(cells, history.folders, set(ids[: CARDS + LISTED]))
+    wanted = set(ids[: CARDS + LISTED])
+    named = sessions.describe(history, [cell for cell in cells if cell.session in wanted])
     ranked = sorted(named, key=lambda session: -unit.amount(session.totals))
     threads = defaultdict(list)
     for work in history.works:
@@ -41,16 +39,7 @@ def heaviest(history: History, cells: list[Cell], tuner: Tuner, unit: Unit) -> l
     cards = (_card(session, threads[session.id], whole, tuner, unit, dated) for session in ranked[:CARDS])
     shown = [tag("div.cards", *cards)]
     if rest := ranked[CARDS : CARDS + LISTED]:
-        rows = [
-            (
-                _title(session),
-                wording.place(session),
-                wording.days(session.first_day, session.last_day),
-                session.id[:ID_CHARS],
-                unit.label(session.totals),
-            )
-            for session in rest
-        ]
+        rows = [(_title(session), *_about(session), unit.label(session.totals)) for session in rest]
         listed = table(Grid(("session", "project", "days", ">id", ">with subagents"), list(rows)))
         of_all = f", of {len(ids):,} in all" if len(ids) > len(ranked) else ""
         shown.append(disclosure(text.plural(len(rest), "more session") + of_all, listed))
@@ -58,38 +47,35 @@ def heaviest(history: History, cells: list[Cell], tuner: Tuner, unit: Unit) -> l
 
 
 def _title(session: SessionSummary) -> str:
-    return text.shorten(session.title, TITLE_CHARS) or "Untitled session"
+    return text.shorten(session.title, sessions.NAME_CHARS) or "Untitled session"
+
+
+def _about(session: SessionSummary) -> tuple[str, str, str]:
+    return wording.place(session), wording.days(session.first_day, session.last_day), session.id[:ID_CHARS]
 
 
 def _card(
     session: SessionSummary, works: list[CountedWork], whole: float, tuner: Tuner, unit: Unit, dated: bool
 ) -> Element:
     """`dated` says that the page covers a period, outside of which the session may have done more."""
-    about = filter(
-        None, (wording.place(session), wording.days(session.first_day, session.last_day), session.id[:ID_CHARS])
-    )
     agents = [work for work in works if not work.thread.serves] or works  # the others are requests for folds
-    drawn = max(agents, key=lambda work: sum([request.context for request, _ in work.counted()]))
+    drawn = max(agents, key=CountedWork.carried_tokens)
     agent = "the heaviest subagent" if drawn.thread.subagent else "the main agent" if len(agents) > 1 else ""
     budget_tokens = _todays_budget(drawn, tuner)
     requests = [request for request, _ in drawn.counted()]
     restarts = [number for number, request in enumerate(requests, 1) if request.after_compaction]
     who = f"In this period, {agent or 'it'}" if dated else agent.capitalize() or "It"
-    facts = [
-        *(
-            [f"{wording.share(unit.amount(session.totals), whole)} of the total."]
-            if unit.amount(session.totals)
-            else []
-        ),
-        *_subagents(session, works, unit),
-        *([_budget(drawn, who, budget_tokens)] if budget_tokens else []),
-    ]
+    amount = unit.amount(session.totals)
+    facts = [f"{wording.share(amount, whole)} of the total."] if amount else []
+    facts += _subagents(session, works, unit)
+    if budget_tokens:
+        facts.append(_budget(requests, who, budget_tokens))
     if session.unrecorded_agents:
         facts.append(f"No usage is recorded for {text.plural(session.unrecorded_agents, 'subagent call')}.")
     return tag(
         "article",
         tag("div.heading", tag("h3", _title(session)), tag("b", unit.label(session.totals))),
-        tag("p.quiet.about", *(tag("span", fact) for fact in about)),
+        tag("p.quiet.about", *(tag("span", fact) for fact in _about(session) if fact)),
         tag("p", " ".join(facts)),
         charts.contexts([request.context for request in requests], restarts, budget_tokens, agent and f"{agent}'s "),
         _filling(works, "in this period" if dated else "over its whole life"),
@@ -102,13 +88,10 @@ def _todays_budget(work: CountedWork, tuner: Tuner) -> int:
         return tuner.config.number(scenarios.BUDGET_KEY)
     if option.kind not in scenarios.FOLDS:
         return option.size
-    requests, rates = work.thread.requests, Prices(tuner.config).ratios(work.thread.requests[-1].model)
-    for_an_hour = any(request.write_1h for request in requests)
-    return restart_point(tuner.config, Pace(rates, requests[0].context, for_an_hour), option.size).budget
+    return folding.budget_of(work.thread.requests, option.size, tuner.config)
 
 
-def _budget(work: CountedWork, who: str, budget_tokens: int) -> str:
-    requests = [request for request, _ in work.counted()]
+def _budget(requests: list[Request], who: str, budget_tokens: int) -> str:
     over = [number for number, request in enumerate(requests, 1) if request.context > budget_tokens]
     if not over:
         return f"{who} stayed under the budget."
@@ -129,14 +112,12 @@ def _subagents(session: SessionSummary, works: list[CountedWork], unit: Unit) ->
 
 
 def _filling(works: list[CountedWork], life: str) -> Element:
-    sizes = {part.name: part.carried_tokens for part in carry.measure(works).parts}
+    sizes = {part.name: part.carried_tokens for part in carry.CarryTally(works).by_part()}
     whole = sum(sizes.values())
     figure = charts.stack(f"What filled it {life} ({text.tokens(whole)} carried)", sizes)
-    largest = [name for name in sizes if name != UNEXPLAINED and sizes[name] > whole * charts.LEAST_KEYED_SHARE][
-        :NAMED_PARTS
-    ]
+    largest = [name for name in sizes if name != UNEXPLAINED and sizes[name] > whole * charts.LEAST_KEYED_SHARE]
     if len(largest) > 1:
-        named = ", ".join(f"{_spoken(name)} {sizes[name] / whole:.0%}" for name in largest)
+        named = ", ".join(f"{_spoken(name)} {sizes[name] / whole:.0%}" for name in largest[:NAMED_PARTS])
         figure.append(tag("p.keys", tag("span", f"Largest: {named}")))
     return figure
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from zenify.core import text
 from zenify.reports import spend, wording
+from zenify.reports.page import Grid
 from zenify.reports.spend import Cell, Totals
-from zenify.reports.wording import Grid
 
 
 class Unit(NamedTuple):

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct, field, structs
+from msgspec import Struct, structs
 
+from zenify.core.config import Config
 from zenify.history import parts
 from zenify.history.model import COMPACTION, FOLD, HANDOFF, ContextPart
 from zenify.history.selection import UNPRICED, CountedWork, History
@@ -32,7 +33,7 @@ class Gain(Struct):
     installed_by: str  # the source of that time: "record", "transcripts", or empty
     net: Saving  # the sum of `by_kind`, `own_text` and `other_notes`
     by_kind: dict[str, Saving]  # only the restarts that are credited to zenify
-    own_text: Saving  # zenify's lines and notes that those restarts do not account for
+    own_text: Saving  # zenify's lines and records that those restarts do not account for
     not_credited: Saving  # the host's own compactions
     carried_tokens: int  # what the period really came to
     usd: float
@@ -41,12 +42,12 @@ class Gain(Struct):
     sessions: list[SessionSummary]  # those with a restart
     unpriced_models: list[str]
     damaged_lines: int
-    other_notes: Saving = field(default_factory=Saving)  # requests for notes that no fold used
+    other_notes: Saving  # requests for notes that no fold used
 
 
-def report(history: History, installation: Installation) -> Gain:
+def report(history: History, installation: Installation, config: Config) -> Gain:
     cells, unclaimed = spend.cells(history.works), fold_requests.Unclaimed(history.works)
-    found = restarts.find(history, installation, unclaimed)
+    found = restarts.find(history, installation, unclaimed, config)
     listed = list(map(outcomes.measure, found))
     credited = [outcome for outcome in listed if outcome.credited]
     by_kind = {kind: _sum([outcome for outcome in credited if outcome.kind == kind]) for kind in KINDS}
@@ -69,19 +70,17 @@ def report(history: History, installation: Installation) -> Gain:
         usd=spend.total(cells).usd,
         largest_context=max((request.context for work in conversations for request, _ in work.counted()), default=0),
         restarts=listed,
-        sessions=sessions.among(cells, history.folders, named),
+        sessions=sessions.describe(history, [cell for cell in cells if cell.session in named]),
         unpriced_models=spend.unpriced_models(cells),
-        damaged_lines=history.damaged_lines,
+        damaged_lines=history.catalogue.damaged_lines,
         other_notes=other_notes,
     )
 
 
 def _sum(listed: Sequence[RestartOutcome]) -> Saving:
     known = [outcome for outcome in listed if outcome.saved_tokens is not None]
-    tokens, usd = (
-        sum([outcome.saved_tokens or 0 for outcome in known]),
-        sum([outcome.saved_usd or 0 for outcome in known]),
-    )
+    tokens = sum([outcome.saved_tokens or 0 for outcome in known])
+    usd = sum([outcome.saved_usd or 0 for outcome in known])
     return Saving(len(listed), tokens, usd, sum([outcome.saved_usd is None for outcome in known]))
 
 

@@ -1,10 +1,11 @@
 """What the requests that folds make have cost: those of each fold, and the notes that no fold used."""
 
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 
 from zenify.core.prices import Rates
 from zenify.history.model import NOTES, FoldLink, Request, Thread
-from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
+from zenify.history.selection import PER_MILLION, CountedWork, request_usd
 from zenify.host import limits
 
 PricedRequest = tuple[Request, Rates]
@@ -26,16 +27,14 @@ class Unclaimed:
 
 
 def usd(requests: Iterable[PricedRequest]) -> float:
-    return sum(
-        [prompt_usd(request, rates) + request.output * rates.output * PER_MILLION for request, rates in requests]
-    )
+    return sum(starmap(request_usd, requests))
 
 
 def spared_rewrites(work: CountedWork) -> Iterator[float]:
     """The dollars spared at each return to a cache that would have expired, had a request for notes not renewed it."""
     requests = work.thread.requests
     places = {link.place for link in work.thread.fold_links if link.purpose == NOTES and 0 < link.place < len(requests)}
-    for_an_hour = bool(places) and any(request.write_1h for request in requests)
+    for_an_hour = bool(places) and work.thread.caches_for_an_hour()
     for place in sorted(places):
         before, request, rates = requests[place - 1], requests[place], work.rates[place]
         expired = request.time - before.time > (limits.LONG_CACHE_SECONDS if for_an_hour else limits.CACHE_SECONDS)

@@ -14,9 +14,11 @@ from zenify.reports.gain.restarts import RealRestart, was_asked
 from zenify.reports.simulation.replica import SHORT_REPLY_TOKENS
 from zenify.reports.simulation.restarts import LEDGER_TOKENS
 
-MEASURED = ("before", "after", "seconds", "requests", "own_requests", "own_requests_usd")
-ESTIMATED = ("read_back_tokens", "own_tokens")  # real text, in tokens by its length
-ASSUMED = ("saved_tokens", "saved_usd")  # they assume that the work took the same steps
+MARKS = {
+    "measured": ("before", "after", "seconds", "requests", "own_requests", "own_requests_usd"),
+    "estimated": ("read_back_tokens", "own_tokens"),  # real text, in tokens by its length
+    "assumed": ("saved_tokens", "saved_usd"),  # they assume that the work took the same steps
+}
 
 
 class RestartOutcome(Struct):
@@ -34,9 +36,9 @@ class RestartOutcome(Struct):
     own_tokens: int
     saved_tokens: int | None  # carried tokens, negative for a loss; None if `before` is unknown
     saved_usd: float | None  # None also for a model with no price
-    own_requests: int = 0  # a fold's, for notes and for the host's restoring
-    own_requests_usd: float = 0
-    undone: bool = False
+    own_requests: int  # a fold's, for notes and for the host's restoring
+    own_requests_usd: float
+    undone: bool
 
 
 def local(time: float) -> str:
@@ -74,7 +76,7 @@ def measure(found: RealRestart) -> RestartOutcome:
 class _Account:
     """Adds up what one restart saved.
 
-    The digest, the note and the summary are in the real contexts, so they need no charge of their own.
+    The record and the summary are in the real contexts, so they need no charge of their own.
     """
 
     def __init__(self, found: RealRestart) -> None:
@@ -82,7 +84,7 @@ class _Account:
         self.requests = found.work.thread.requests
         self.rates = found.work.rates[min(found.restart.place, len(self.requests) - 1)] or UNPRICED
         self.caches = any(request.cache_read or request.write_5m or request.write_1h for request in self.requests)
-        self.for_an_hour = any(request.write_1h for request in self.requests)
+        self.for_an_hour = found.work.thread.caches_for_an_hour()
 
     def pay_for_restart(self, before: int) -> None:
         """Charge for the requests that made the restart: a fold's, a summary's, or the two of the meter's question.

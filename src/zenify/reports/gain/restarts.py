@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from zenify.core.config import Config
 from zenify.history import parts
+from zenify.history.catalogue import Catalogue
 from zenify.history.model import COMPACTION, FOLD, HANDOFF, UNDO, Request, Restart, Thread, Transcript
 from zenify.history.selection import CountedWork, History
 from zenify.reports.gain.fold_requests import PricedRequest, Unclaimed
@@ -24,21 +26,21 @@ class RealRestart(NamedTuple):
     last: Request | None  # the last request of that conversation
     credited: bool  # it would not have happened without zenify
     limit: float  # the context at which the host would have compacted by itself
-    undone: bool = False  # `/znf undo` ended it
+    undone: bool  # `/znf undo` ended it
     own_requests: Sequence[PricedRequest] = ()  # a fold's requests for notes, and for the host's restoring
 
 
-def find(history: History, installation: Installation, unclaimed: Unclaimed | None = None) -> list[RealRestart]:
+def find(history: History, installation: Installation, unclaimed: Unclaimed, config: Config) -> list[RealRestart]:
     """The restarts in a history, the oldest first.
 
     A fork copies its parent's restarts. Each is listed once, for the longest thread that holds it.
     """
-    limits, unique = _host_limits(history.everything), {}
+    limits, unique = _host_limits(history.all_threads), {}
     for work in sorted(history.works, key=lambda work: len(work.rates)):
-        for real in _of_work(work, history.everything, installation, limits):
+        for real in _of_work(work, history, installation, limits, config):
             unique[real.restart.time, real.restart.place, real.last.id if real.last else work.session] = real
     found = sorted(unique.values(), key=lambda real: real.restart.time)
-    return [_with_requests(real, unclaimed) if unclaimed and real.restart.kind == FOLD else real for real in found]
+    return [_with_requests(real, unclaimed) if real.restart.kind == FOLD else real for real in found]
 
 
 def _with_requests(fold: RealRestart, unclaimed: Unclaimed) -> RealRestart:
@@ -48,7 +50,7 @@ def _with_requests(fold: RealRestart, unclaimed: Unclaimed) -> RealRestart:
 
 
 def _of_work(
-    work: CountedWork, transcripts: Sequence[Transcript], installation: Installation, limits: dict[str, float]
+    work: CountedWork, history: History, installation: Installation, limits: dict[str, float], config: Config
 ) -> Iterator[RealRestart]:
     thread = work.thread
     for restart, following in zip(thread.restarts, [*thread.restarts[1:], None], strict=False):
@@ -56,22 +58,22 @@ def _of_work(
         if restart.kind == UNDO or not work.rates[place]:
             continue
         if restart.kind == HANDOFF:
-            earlier = _handed_over(work, restart, transcripts)
+            earlier = _handed_over(work, restart, history.catalogue)
             last = _last_before(earlier, restart.time) if earlier else None
             before = last.context + last.output if last else None
         else:
             earlier, last = thread, thread.requests[restart.place - 1] if restart.place else None
             before = restart.before
-        credited = restart.kind != COMPACTION or installation.brought_forward(restart, thread)
+        credited = restart.kind != COMPACTION or installation.brought_forward(restart, thread, config)
         limit = limits.get(thread.requests[place].model, math.inf) if credited else math.inf
         end, undone = (following.place, following.kind == UNDO) if following else (len(thread.requests), False)
         yield RealRestart(work, restart, end, before, earlier, last, credited, limit, undone)
 
 
-def _handed_over(work: CountedWork, restart: Restart, transcripts: Sequence[Transcript]) -> Thread | None:
+def _handed_over(work: CountedWork, restart: Restart, catalogue: Catalogue) -> Thread | None:
     """The thread that a hand-off came from.
 
-    The first release's notes name no session, so for those it is the project's latest thread in which the meter had
+    The first release's records name no session, so for those it is the project's latest thread in which the meter had
     asked.
     """
 
@@ -82,8 +84,8 @@ def _handed_over(work: CountedWork, restart: Restart, transcripts: Sequence[Tran
 
     lasts = [
         (last.time, thread)
-        for transcript in transcripts
-        for thread in transcript.threads
+        for transcript, threads in zip(catalogue.transcripts, catalogue.hold(), strict=True)
+        for thread in threads
         if not thread.subagent and fits(transcript, thread) and (last := _last_before(thread, restart.time))
     ]
     return max(lasts, key=lambda pair: pair[0])[1] if lasts else None
@@ -100,14 +102,14 @@ def _last_before(thread: Thread, time: float) -> Request | None:
     return next((request for request in reversed(thread.requests) if request.time <= time), None)
 
 
-def _host_limits(transcripts: Iterable[Transcript]) -> dict[str, float]:
+def _host_limits(threads: Iterable[Thread]) -> dict[str, float]:
     """The context at which the host compacts by itself, for each model where the history shows that.
 
     Transcripts do not record the window, but a compaction near a model's largest context marks its end.
     """
     peaks: Counter[str] = Counter()
     compacted: dict[str, list[int]] = defaultdict(list)
-    for thread in (thread for transcript in transcripts for thread in transcript.threads):
+    for thread in threads:
         for request in thread.requests:
             if request.context > peaks[request.model]:
                 peaks[request.model] = request.context

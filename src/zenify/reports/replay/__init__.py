@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from zenify.core.config import Config
-from zenify.history.selection import History
+from zenify.history.selection import UNPRICED, History
 from zenify.reports import spend, tune
 from zenify.reports.simulation import restarts, sweep
 from zenify.reports.simulation.scenarios import BUDGET, BUDGET_KEY, Figures, Simulation
@@ -31,13 +31,14 @@ class Replay(Figures):
     priced_as: str | None  # the model of `--as`; None for the prices that were paid
 
 
-def report(history: History, cells: list[spend.Cell], config: Config, as_model: str = "") -> Replay:
+def report(history: History, config: Config, as_model: str = "") -> Replay:
     """The sweep is at the prices that were paid, and the recommendation at today's, unless `as_model` prices both."""
     tuner, budget = Tuner(history, config, Path.cwd(), as_model), config.number(BUDGET_KEY)
     simulation = tuner.simulation if as_model or tuner.works is history.works else Simulation(history.works)
     options = sweep.run(simulation, config, tuner.outlook.sizes)
     configured = options[BUDGET, budget]
     unasked = (work for work in history.works if not restarts.may_be_asked(work.thread, config))
+    partly_priced = (work for work in history.works if UNPRICED in work.rates)
     return Replay(
         budget=budget,
         carried_tokens=configured.carried_tokens,
@@ -48,10 +49,10 @@ def report(history: History, cells: list[spend.Cell], config: Config, as_model: 
         extra_requests=configured.extra_requests,
         sessions=tuner.sessions,
         unattended_sessions=sum(not work.thread.subagent for work in unasked),
-        unpriced_models=[] if as_model else spend.unpriced_models(cells),
+        unpriced_models=[] if as_model else spend.unpriced_models(spend.cells(partly_priced)),
         sweep=list(options.values()),
         recommendation=tune.recommendation(tuner, *proposals.find(tuner)),
-        damaged_lines=history.damaged_lines,
+        damaged_lines=history.catalogue.damaged_lines,
         in_force=options[tuner.in_force.kind, tuner.in_force.size] if tuner.in_force else None,
         priced_as=tuner.priced_as if as_model else None,
     )

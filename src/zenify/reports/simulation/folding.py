@@ -8,7 +8,7 @@ from zenify.core import policy, prices, tokens
 from zenify.core.config import Config
 from zenify.core.prices import Prices, Rates
 from zenify.history import model, parts
-from zenify.history.model import Thread
+from zenify.history.model import Request, Thread
 from zenify.history.selection import UNPRICED
 from zenify.reports.simulation import restarts
 from zenify.reports.simulation.course import Course, Step
@@ -33,6 +33,12 @@ def folding(size_tokens: int, config: Config) -> Restarts:
             _FoldingThread(course.thread, replica, config).play(steps, rule)
 
     return play
+
+
+def budget_of(requests: list[Request], size_tokens: int, config: Config) -> int:
+    """Where an agent that has made these requests is folded."""
+    rates, for_an_hour = Prices(config).ratios(requests[-1].model), any(request.write_1h for request in requests)
+    return restart_point(config, Pace(rates, requests[0].context, for_an_hour), size_tokens).budget
 
 
 class _FoldingThread:

@@ -1,9 +1,8 @@
 """The tune report and the one recommendation. The report's field names are the keys of `zenify tune --json`."""
 
 from pathlib import Path
-from typing import Any
 
-from msgspec import Struct, structs, to_builtins
+from msgspec import Struct, structs
 
 from zenify.core import text
 from zenify.core.config import Config
@@ -17,15 +16,6 @@ from zenify.reports.tune.proposal import Proposal, Recommendation
 from zenify.reports.tune.tuner import Tuner
 
 IN_TOKENS = "Most of this use has no price, so savings are given in tokens."
-# Scripts may expect these keys in every change's JSON, though each belongs to one kind. A new kind adds none here.
-KEYS_OF_EVERY_CHANGE: dict[str, object] = {
-    "option": None,
-    "keeps_summary": False,
-    "image_tokens": 0,
-    "unused": [],
-    "first_request": None,
-    "first_request_chars_saved": 0,
-}
 
 
 class Tune(Struct):
@@ -54,20 +44,6 @@ def report(tuner: Tuner) -> Tune:
         priced_as=tuner.priced_as,
         price_list=tuner.price_list,
     )
-
-
-def as_json(tune: Tune) -> Any:
-    def change(proposal: Proposal) -> dict[str, object]:
-        words = {"change": proposal.change, "inconvenience": proposal.inconvenience, "command": proposal.command}
-        common = {
-            "name": proposal.name,
-            **structs.asdict(proposal.figures),
-            **words,
-            "applicable": bool(proposal.apply),
-        }
-        return common | KEYS_OF_EVERY_CHANGE | proposal.facts
-
-    return to_builtins(structs.asdict(tune) | {"changes": list(map(change, tune.changes))})
 
 
 def recommend(history: History, config: Config, folder: Path) -> Recommendation:
@@ -111,7 +87,3 @@ def _effect(figures: Figures, measure: str) -> str:
     if measure == USD:
         return f"an estimated {wording.change(figures.usd)} cost"
     return f"an estimated {wording.change(figures.carried_tokens).replace('less', 'fewer')} carried tokens"
-
-
-def headed(recommended: str) -> str:
-    return f"Recommendation: {recommended[:1].lower()}{recommended[1:]}"

@@ -73,8 +73,7 @@ def _used(history: History) -> set[str]:
     Every project and date counts, whatever the report covers, since the settings apply to them all.
     """
     names: set[str] = set()
-    threads = [thread for transcript in history.everything for thread in transcript.threads]
-    for thread in threads or [work.thread for work in history.works]:
+    for thread in history.all_threads:
         names.update([result.tool for result in thread.results], thread.used_skills)
     return set(map(prefix.server_of, names))
 

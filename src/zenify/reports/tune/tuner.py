@@ -20,7 +20,7 @@ class Tuner:
     def __init__(self, history: History, config: Config, folder: Path, as_model: str = "") -> None:
         self.history, self.config, self.setup, self.as_model = history, config, Setup(folder), as_model
         # The main thread that ran last, whatever the report covers. A script's run counts only if there is no other.
-        main = [thread for transcript in history.everything for thread in transcript.threads if not thread.subagent]
+        main = [thread for thread in history.all_threads if not thread.subagent]
         self.latest = max(main, key=lambda thread: (not thread.unattended, thread.requests[-1].time), default=None)
         self.current_model, table = self.latest.requests[-1].model if self.latest else DEFAULT_MODEL, Prices(config)
         model = as_model or (self.current_model if table.rates(self.current_model) else DEFAULT_MODEL)

@@ -1,17 +1,18 @@
-"""The replay as sentences and rows of text, the same in the terminal and on the dashboard."""
+"""The replay as sentences and tables, and as JSON."""
+
+from msgspec import to_builtins
 
 from zenify.auto.budget import CACHED_PREFIX_SHARE, NOTES_TOKENS
 from zenify.core import policy, text
 from zenify.host import limits
 from zenify.reports import wording
+from zenify.reports.page import Block, Grid, NextStep
 from zenify.reports.replay import Replay
 from zenify.reports.simulation import restarts
 from zenify.reports.simulation.scenarios import AUTO_COMPACT, BUDGET, FOLD, FOLD_BY_COST, BeforeAfter
 from zenify.reports.simulation.sweep import Option
-from zenify.reports.simulation.wording import FOLD_NOTE as FOLD_NOTE
-from zenify.reports.simulation.wording import change, happened, name
-from zenify.reports.tune import headed
-from zenify.reports.wording import Grid
+from zenify.reports.simulation.wording import FOLD_NOTE, change, happened, name
+from zenify.reports.tune.view import headed
 
 POLICIES = {FOLD_BY_COST: "fold", FOLD: "fold", AUTO_COMPACT: "host's summary", BUDGET: "question"}
 CAVEAT = (
@@ -25,7 +26,7 @@ ASSUMPTIONS = [
     f"Every restart writes its new context to the cache, apart from the {CACHED_PREFIX_SHARE:.0%} of the first "
     "request that is still there. It spends a request on reading back in: "
     f"the earlier-read files that it goes on to edit, and at least {policy.WARM_UP_TOKENS:,} tokens. "
-    "A clear also writes the hand-off and the ledger.",
+    "A clear also writes the record and the ledger.",
     "A denial costs a retry. A text then arrives as the slice that was offered; an image or a PDF arrives whole.",
     f"Auto-compact fires at the same size, even in mid-turn or in a subagent. It pays for a summary of "
     f"{limits.SUMMARY_TOKENS:,} tokens, the last round and invoked skills. What a summary forgets is not priced.",
@@ -39,18 +40,42 @@ ASSUMPTIONS = [
 ]
 
 
+def as_json(report: Replay) -> dict[str, object]:
+    return {**to_builtins(report), "assumptions": [*ASSUMPTIONS, FOLD_NOTE]}
+
+
+def page(report: Replay, details: bool) -> list[Block]:
+    if details:
+        sweep = _policies(report, report.sweep), FOLD_NOTE, host_settings(report.sweep)
+        body: list[Block] = [
+            *sweep,
+            _scope(report),
+            _outcome(report),
+            _caveats(report),
+            "\n- ".join(["Assumptions", *ASSUMPTIONS]),
+        ]
+    else:
+        body = [_best_of_each(report), _caveats(report)]
+    more = "" if details else "`--details` has every size, and the assumptions."
+    if report.recommendation.command:
+        step = NextStep(f"{more} `zenify tune` ranks your other changes.", report.recommendation.command)
+    else:
+        step = NextStep(more, "zenify tune", "to weigh your other changes")
+    return [_covered(report), *body, headed(report.recommendation.text), step]
+
+
 def _budget(size: int) -> str:
     return text.tokens(size) if size else "off"
 
 
-def covered(report: Replay) -> str:
+def _covered(report: Replay) -> str:
     carried = f"{text.tokens(report.carried_tokens.before)} carried tokens (the context summed over all requests)"
     prices = f"the prices of {report.priced_as}" if report.priced_as else "the API prices of the models that ran"
     cost = f", and {wording.usd(report.usd.before)} at {prices}" if report.usd.before else ""
     return f"{text.plural(report.sessions, 'session')}: {carried}{cost}."
 
 
-def scope(report: Replay) -> str:
+def _scope(report: Replay) -> str:
     counts = {"question": report.questions, "clear": report.clears, "denial": report.denials}
     happened = ", ".join(text.plural(count, noun) for noun, count in counts.items())
     return (
@@ -59,7 +84,7 @@ def scope(report: Replay) -> str:
     )
 
 
-def outcome(report: Replay) -> Grid:
+def _outcome(report: Replay) -> Grid:
     def row(name: str, figures: BeforeAfter, before: str, after: str) -> tuple[str, ...]:
         return name, before, after, change(figures) + (", a loss" if figures.saved_share < 0 else "")
 
@@ -70,18 +95,14 @@ def outcome(report: Replay) -> Grid:
     return Grid(("", ">before", ">after", ">net"), rows)
 
 
-def notes(report: Replay) -> list[str]:
+def _caveats(report: Replay) -> str:
     unasked = f"Not asked, since meter.ask_unattended is off: {text.plural(report.unattended_sessions, 'session')}"
     unattended = [f"{unasked} run with -p or the SDK."] if report.unattended_sessions else []
-    return [CAVEAT, *unattended, *wording.unpriced(report.unpriced_models), *wording.damage(report.damaged_lines)]
+    left_out = *wording.unpriced(report.unpriced_models), *wording.damage(report.damaged_lines)
+    return "\n".join([CAVEAT, *unattended, *left_out])
 
 
-def sweep(report: Replay) -> Grid:
-    """Each policy at each size."""
-    return _policies(report, report.sweep)
-
-
-def best_of_each(report: Replay) -> Grid:
+def _best_of_each(report: Replay) -> Grid:
     """Each policy at the size that saves most, and the row that is in force."""
 
     def best(kind: str) -> Option:
@@ -102,10 +123,6 @@ def _policies(report: Replay, options: list[Option], heading: str = "policy") ->
     return Grid(("policy (* yours)" if report.in_force else heading, ">carried", ">cost", "restarts"), rows)
 
 
-def caps(report: Replay) -> Grid:
-    return host_settings(report.sweep)
-
-
 def host_settings(options: list[Option]) -> Grid:
     rows = [
         (name(option), change(option.carried_tokens), change(option.usd), f"{option.cuts:,}")
@@ -113,7 +130,3 @@ def host_settings(options: list[Option]) -> Grid:
         if option.kind not in POLICIES
     ]
     return Grid(("the host's other settings", ">carried", ">cost", ">results cut"), list(rows))
-
-
-def recommendation(report: Replay) -> str:
-    return headed(report.recommendation.text)

@@ -1,17 +1,28 @@
-"""The gain report as sentences and rows of text, the same in the terminal and on the dashboard."""
+"""The gain report as sentences and tables, and as JSON."""
 
+import math
+from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
+
+from msgspec import to_builtins
 
 from zenify.core import text
+from zenify.core.config import Config
 from zenify.history.model import COMPACTION, FOLD, HANDOFF
+from zenify.history.selection import History
+from zenify.host.settings.setup import Setup
 from zenify.reports import wording
-from zenify.reports.context.window import ID_CHARS
 from zenify.reports.gain import KINDS, Gain, Saving
 from zenify.reports.gain.installation import RECORD
-from zenify.reports.gain.outcomes import RestartOutcome
-from zenify.reports.wording import Grid
+from zenify.reports.gain.outcomes import MARKS, RestartOutcome
+from zenify.reports.page import ID_CHARS, Block, Grid, NextStep
+from zenify.reports.simulation.scenarios import BUDGET
+from zenify.reports.tune.outlook import Outlook
 
 HALF_A_CENT = 0.005
+TUNE = "zenify tune", "to see what zenify would save"
+TUNE_AGAIN = "zenify tune", "to see what else would save"
 NOUNS = {FOLD: "fold", HANDOFF: "hand-off", COMPACTION: "compaction"}
 SAME_STEPS = "* assumes that the work took the same steps as it would have without the restart."
 LEGEND = (
@@ -23,7 +34,7 @@ ASSUMPTIONS = [
     "your history shows that Claude Code would have compacted by itself; otherwise the window is taken to hold it.",
     "Reading back in is Read of a file that was read or changed before, and zenify's recall, where and digest. "
     "A request that did nothing else is charged whole. Reading through other shell commands is not seen.",
-    "A restart pays for writing the new context to the cache, with zenify's digest or note. A fold also pays for "
+    "A restart pays for writing the new context to the cache, with zenify's record. A fold also pays for "
     "its recorded requests, a compaction for the request that wrote its summary, and a hand-off for the meter's "
     "question: two requests, and a ledger.",
     "A fold that was undone saves until then, and pays for writing the old conversation to the cache again.",
@@ -31,6 +42,56 @@ ASSUMPTIONS = [
     "A compaction is credited to zenify only if `zenify auto`, at its budget of that time, brought it forward.",
     "Not priced: what a restart forgot, a question that was answered no, and the read-guard's denials.",
 ]
+
+
+def as_json(gain: Gain) -> dict[str, object]:
+    return {**to_builtins(gain), **MARKS, "assumptions": ASSUMPTIONS}
+
+
+def page(gain: Gain, history: History, config: Config, from_install: bool, last: int, details: bool) -> Iterator[Block]:
+    filters = wording.filters(history.selection._replace(since=-math.inf) if from_install else history.selection)
+    if not (filters or (from_install and gain.installed)):
+        filters = ["in all of your history"]
+    opening = ", ".join([start(gain), *filters] if from_install else filters)
+    answer = f"{happened(gain)}. {verdict(gain)}" if history.works else "no request."
+    sums, listed = totals(gain), gain.restarts[-last:]
+    yield from (f"{opening[0].upper()}{opening[1:]}: {answer}", sums)
+    if details:
+        shown = {restart.session for restart in listed}
+        yield from (_restarts(listed), LEGEND if listed else "")
+        yield wording.sessions(session for session in gain.sessions if session.id in shown)
+        yield from ("\n".join(_caveats(gain)), "\n- ".join(["Assumptions", *ASSUMPTIONS]) if listed else "")
+    else:
+        yield from (_restarts_in_brief(listed), " ".join([*([SAME_STEPS] if sums.rows else []), *_caveats(gain)]))
+    outlook, *step = ("", *TUNE_AGAIN) if gain.net.count else _outlook(gain, config)
+    more = [f"`--last {len(gain.restarts)}` lists every restart."] if len(listed) < len(gain.restarts) else []
+    more += ["`--details` has the method."] if listed and not details else []
+    yield from (outlook, NextStep(" ".join(more), *step))
+
+
+def _outlook(gain: Gain, config: Config) -> tuple[str, str, str]:
+    """Why there is nothing to credit yet, the command that would change that, and its purpose."""
+    setup = Outlook(Setup(Path.cwd()), config)
+    if setup.silenced:
+        return f"zenify's hooks do not run: {setup.silenced}.", "zenify doctor", "for the remedy"
+    if setup.auto and setup.overridden:
+        return f"Auto is on, but {setup.overridden}.", "zenify auto", "for the remedy"
+    row = setup.automatic if setup.auto else setup.question
+    if not row:
+        return f"zenify {'restarts no context' if setup.hooks_run else 'is not installed'} here.", *TUNE
+    kind, budget = row
+    if kind == BUDGET and not budget:
+        return "The meter has no token budget, and auto is off.", *TUNE
+    largest = f" The largest context was {text.tokens(gain.largest_context)}." if gain.largest_context else ""
+    if kind != BUDGET:
+        size = (
+            text.tokens(budget)
+            if budget
+            else f"its own budget by cost, about {text.tokens(setup.survey.now.tokens)} here"
+        )
+        return f"Auto restarts a context at {size}.{largest}", *TUNE_AGAIN
+    asks = f"The meter asks at {text.tokens(budget)}, and a /clear after its question is a hand-off.{largest}"
+    return asks, "zenify auto on", "to have a context restart by itself"
 
 
 def _minute(time: str) -> str:
@@ -110,7 +171,7 @@ def totals(gain: Gain) -> Grid:
     return Grid(("", ">tokens saved*", ">cost saved*"), rows)
 
 
-def restarts(listed: list[RestartOutcome]) -> Grid:
+def _restarts(listed: list[RestartOutcome]) -> Grid:
     def size(tokens: int | None) -> str:
         return "-" if tokens is None else text.tokens(tokens)
 
@@ -129,16 +190,16 @@ def restarts(listed: list[RestartOutcome]) -> Grid:
     return Grid(("when", "session", "restart", *seen, *derived), list(map(row, listed)))
 
 
-def restarts_in_brief(listed: list[RestartOutcome]) -> Grid:
+def _restarts_in_brief(listed: list[RestartOutcome]) -> Grid:
     """The columns that fit a narrow screen."""
     rows = [
         (when, session, noun, f"{before} → {after}", usd if usd != "unpriced" else f"{tokens} tokens")
-        for when, session, noun, before, after, *_, tokens, usd in restarts(listed).rows
+        for when, session, noun, before, after, *_, tokens, usd in _restarts(listed).rows
     ]
     return Grid(("latest", "session", "restart", ">context", ">saved*"), list(rows))
 
 
-def notes(gain: Gain) -> list[str]:
+def _caveats(gain: Gain) -> list[str]:
     lines = []
     if count := sum([restart.before is None for restart in gain.restarts]):
         lines.append(

@@ -1,23 +1,16 @@
-"""Sessions' windows as text and JSON."""
+"""Sessions' windows as text and as JSON."""
 
 import math
-import os
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
 
-import msgspec
+from msgspec import to_builtins
 
-from zenify.cli import output, reporting
-from zenify.core import config, text
-from zenify.core.errors import ZenifyError
-from zenify.history import reader
+from zenify.core import text
 from zenify.history.parts import UNEXPLAINED
-from zenify.reports import sessions, wording
-from zenify.reports.context.window import ID_CHARS, Window, at_end, peaks
-from zenify.reports.sessions import SessionSummary
-from zenify.reports.wording import Grid
+from zenify.reports import wording
+from zenify.reports.context import Window
+from zenify.reports.page import ID_CHARS, Block, Grid, peaks
 
 LEAST_SHARE = 0.005  # of the context, for a part to get a row within its group
 CHART_ROWS = 5
@@ -26,52 +19,32 @@ AXIS_COLUMNS = 7
 BARS, PLAIN_BARS = " ▁▂▃▄▅▆▇█", " ...::::#"
 
 
-class MeasuredSession(NamedTuple):
-    path: Path
-    window: Window
-    damaged_lines: int
-    session: SessionSummary | None = None
+def as_json(windows: list[Window]) -> dict[str, object]:
+    return {"sessions": [(fields.pop("session") or {}) | fields for fields in to_builtins(windows)]}
 
 
-def read(path: Path, top: int) -> MeasuredSession:
-    """Measure the main agent's window, or the subagent's if the file is a subagent's own."""
-    try:
-        transcript = reader.read(str(path))
-    except OSError as error:
-        raise ZenifyError(f"{path}: {error.strerror}") from error
-    if not transcript.threads:
-        notes = ["Is it a Claude Code transcript?", *wording.damage(transcript.damaged_lines)]
-        raise ZenifyError(f"{path} holds no request to the model. {' '.join(notes)}")
-    found = at_end(transcript.session, transcript.project, transcript.threads[0], top)
-    return MeasuredSession(path.absolute(), found, transcript.damaged_lines)
-
-
-def with_sessions(found: list[MeasuredSession]) -> list[MeasuredSession]:
-    """Add each session's title, dates and dollars. Those need its subagents' files and the rest of the history."""
-    ids, paths = {measured.window.id for measured in found}, [measured.path for measured in found]
-    known = sessions.look_up(ids, config.load(os.getcwd()), paths, reporting.warn, reporting.progress)
-    return [measured._replace(session=known.get(measured.window.id)) for measured in found]
-
-
-def print_json(found: list[MeasuredSession]) -> None:
-    def listed(measured: MeasuredSession) -> dict[str, object]:
-        facts = {**msgspec.to_builtins(measured.session or {}), **msgspec.to_builtins(measured.window)}
-        return {**facts, "path": str(measured.path), "damaged_lines": measured.damaged_lines}
-
-    output.print_json({"sessions": list(map(listed, found))})
-
-
-def print_text(found: list[MeasuredSession]) -> None:
-    parts: list[Grid | str] = [_side_by_side([measured.window for measured in found])]
-    for _, window, damaged_lines, session in found:
-        facts = [wording.session(session) if session else window.id, f"{window.model} in {window.project}"]
-        facts += [wording.accuracy(window), *wording.damage(damaged_lines)]
+def page(windows: list[Window], columns: int, ascii_only: bool) -> Iterator[Block]:
+    yield _side_by_side(windows)
+    for window in windows:
+        facts = [
+            wording.session(window.session) if window.session else window.id,
+            f"{window.model} in {window.project}",
+        ]
+        facts += [_accuracy(window), *wording.damage(window.damaged_lines)]
         if window.final_context_estimated:
             facts.append("No request has measured the final context, so it is an estimate.")
         rows = [(result.tool, result.target, f"{result.tokens:,}", str(result.request)) for result in window.largest]
-        largest = Grid(("largest results", "", ">tokens", ">since request"), list(rows))
-        parts += ["\n".join(map(text.printable, facts)), _chart(window), largest]
-    reporting.show(*parts)
+        yield "\n".join(map(text.printable, facts))
+        yield _chart(window, columns, PLAIN_BARS if ascii_only else BARS)
+        yield Grid(("largest results", "", ">tokens", ">since request"), list(rows))
+
+
+def _accuracy(window: Window) -> str:
+    ratio = f"{window.chars_per_token:.2f} characters a token"
+    if not window.calibration_gaps:
+        return f"{ratio}: the model's usual ratio, as no gap between requests could calibrate it"
+    error = "no error bar" if window.error is None else f"median error {window.error:.1%}"
+    return f"{ratio}, measured on {text.plural(window.calibration_gaps, 'gap')}; {error}"
 
 
 def _side_by_side(windows: list[Window]) -> Grid:
@@ -114,11 +87,9 @@ def _outline(windows: list[Window]) -> Iterator[tuple[str, list[str]]]:
             yield "  the rest", rest
 
 
-def _chart(window: Window) -> str:
+def _chart(window: Window, columns: int, bars: str) -> str:
     """Context by request, with `^` under each compaction."""
-    console = output.console()
-    bars = PLAIN_BARS if console.options.ascii_only else BARS
-    points = peaks(window.timeline, max(min(CHART_COLUMNS, console.width - AXIS_COLUMNS), 1))
+    points = peaks(window.timeline, max(min(CHART_COLUMNS, columns - AXIS_COLUMNS), 1))
     steps, highest = len(bars) - 1, max(points) or 1
     heights = [math.ceil(point / highest * CHART_ROWS * steps) for point in points]
     labels = {CHART_ROWS - 1: text.tokens(highest), 0: "0"}
