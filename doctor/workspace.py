@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zenify.auto.survey import Survey
-from zenify.core import config, stored_sessions
+from zenify.core import config, error_log, stored_sessions
 from zenify.core.tallies import Session
 from zenify.host import instructions, paths, repository
 from zenify.host.instructions import load_set
 from zenify.host.settings.setup import Setup
+from zenify.host.transcript import recent, tail
 
 if TYPE_CHECKING:  # most checks need no history
     from zenify.doctor.usage import Usage
@@ -43,6 +44,11 @@ class Workspace:
     @cached_property
     def survey(self) -> Survey:
         return Survey(self.setup, self.config)
+
+    @cached_property
+    def sent_tools(self) -> dict[str, int]:
+        """The characters of each tool that the latest session had in view. Those behind ToolSearch cost only a name."""
+        return next(map(tail.tools_offered, recent.latest_anywhere(1)), {})
 
     @cached_property
     def usage(self) -> "Usage":
@@ -95,8 +101,14 @@ class Workspace:
     @cached_property
     def recent_sessions(self) -> list[Session]:
         """The recent sessions that started in the workspace or below it."""
-        recent = (session for session in self.stored_sessions if self.is_recent(session.updated))
-        return [session for session in recent if Path(session.workspace).is_relative_to(self.root)]
+        active = (session for session in self.stored_sessions if self.is_recent(session.updated))
+        return [session for session in active if Path(session.workspace).is_relative_to(self.root)]
+
+    @cached_property
+    def recent_errors(self) -> list[tuple[str, int]]:
+        """What the hooks and the mod have logged, and when, the latest first."""
+        logged = (entry for entry in reversed(error_log.entries()) if self.is_recent(entry.count("time")))
+        return [(f"{entry.text('source')}: {entry.text('error')}", entry.count("time")) for entry in logged]
 
     def is_recent(self, moment: float) -> bool:
         return time.time() - self.config.number("doctor.recent_days") * DAY_SECONDS <= moment

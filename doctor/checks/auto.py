@@ -1,28 +1,62 @@
 """Whether auto's budget is the one in force, and its mod answers."""
 
+from collections.abc import Iterator
+
 from zenify.auto import problems, wording
+from zenify.core import error_log, text
 from zenify.core.errors import ZenifyError
+from zenify.core.fields import Fields
 from zenify.core.findings import CheckResult, Finding
 from zenify.doctor import answers
 from zenify.doctor.workspace import Workspace
-from zenify.install import mod
+from zenify.hooks.fold import PROBLEMS
+from zenify.host.instructions import extensions
+from zenify.install import mod, plugin, wiring
+
+TOOL_SEARCH = "ToolSearch"
 
 
 def check(workspace: Workspace) -> CheckResult:
     found = workspace.survey
     findings = [Finding(*problem) for problem in problems.of(found)]
-    if found.choice and found.choice.fold and mod.is_installed():
-        findings += _mod_findings()
-    names = ", ".join([wording.NAMES[name] for name in found.capabilities])
+    findings += [*(_mod_findings(workspace) if mod.is_installed() else ()), *_blocked(workspace)]
+    working = found.capabilities
+    if "light_start" in working and workspace.sent_tools and TOOL_SEARCH not in workspace.sent_tools:
+        working.remove("light_start")
+        remedy = "It is off behind a gateway; ENABLE_TOOL_SEARCH=true turns it on, if yours supports it."
+        findings.append(Finding("info", "your latest session had no tool search, so no lighter start", None, remedy))
+    names = ", ".join([wording.NAMES[name] for name in working])
     return CheckResult(wording.summary(found) + (f"; with {names}" if names else ""), findings)
 
 
-def _mod_findings() -> list[Finding]:
-    remedy = f"Run `{answers.own_program()} auto on`."
+def is_blocked_fold(error: str) -> bool:
+    return PROBLEMS["blocked"][0] in error
+
+
+def _blocked(workspace: Workspace) -> Iterator[Finding]:
+    """The mod is not told whose hook it was, so each file that has one is named."""
+    if count := sum(is_blocked_fold(error) for error, _ in workspace.recent_errors):
+        remedy = f"Turn that hook off, or let it pass. Then delete {error_log.path()}"
+        message = f"a PreCompact hook has lately blocked {text.plural(count, 'fold')}, so contexts outgrow the budget"
+        yield Finding("warn", message, None, remedy, count, 0, "folds")
+        for file in extensions.hook_files(workspace.setup):
+            groups = file.values.child("hooks").children("PreCompact")
+            if not all(_is_ours(entry) for group in groups for entry in group.children("hooks")):
+                yield Finding("info", "has such a hook", file.path, remedy)
+
+
+def _is_ours(entry: Fields) -> bool:
+    return bool(wiring.recognise(entry)) or entry.text("command") == plugin.hook_command("session")
+
+
+def _mod_findings(workspace: Workspace) -> list[Finding]:
+    folds = bool(workspace.survey.choice and workspace.survey.choice.fold)
+    remedy = f"Run `{answers.own_program()} {'auto on' if folds else 'install'}`."
     try:
         mod.ping()
     except ZenifyError as error:
-        return [Finding("fail", f"is broken, so Claude Code's summary is used: {error}", mod.folder(), remedy)]
+        loss = "Claude Code's summary is used" if folds else "there is no /znf"
+        return [Finding("fail" if folds else "warn", f"is broken, so {loss}: {error}", mod.folder(), remedy)]
     if not mod.is_current():
         return [
             Finding("warn", "was edited, or written by another version or installation of zenify", mod.folder(), remedy)

@@ -37,7 +37,7 @@ def check(workspace: Workspace) -> CheckResult:
     loaded, limit = workspace.loaded, workspace.config.number("doctor.total_bytes")
     repos = workspace.repos if workspace.is_multi_repo else dict.fromkeys([workspace.root, *workspace.repos])
     findings = [
-        *over(loaded.bytes, limit, "bytes", "loads into every session", workspace.folder, _remedy(loaded.files)),
+        *over(loaded.bytes, limit, "bytes", "starts every session with", workspace.folder, _remedy(loaded.files)),
         *_workspace_file(workspace),
         *(finding for repo in repos for finding in _repo(repo, workspace)),
     ]
@@ -106,7 +106,10 @@ def _repo_file(path: Path, document: instructions.InstructionDocument, workspace
         numbers = [at for at, line in enumerate(document.source.split("\n"), 1) if _TREE_BRANCH.search(line)]
         starts = [str(at) for above, at in pairwise([-TREE_GAP_LINES, *numbers]) if at - above > TREE_GAP_LINES]
         cost = workspace.cost(path, tokens.of_text(sum(map(len, branches))))
-        message = f"draws a directory tree at line {' and '.join(starts)}: {text.plural(len(branches), 'line')}, {cost}"
+        trees = (
+            f"directory trees at lines {', '.join(starts)}" if starts[1:] else f"a directory tree at line {starts[0]}"
+        )
+        message = f"draws {trees}: {text.plural(len(branches), 'line')}, {cost}"
         remedy = "Delete it: it goes stale, and the agent can list the folders itself."
         yield Finding("warn", message, path, remedy, len(branches), 0, "lines")
 

@@ -26,7 +26,11 @@ def check(workspace: Workspace) -> CheckResult:
         )
     findings += [*_crowded_out(listed), *_compacts_first(workspace)]
     count = text.plural(len(listed), "skill and agent description")
-    return CheckResult(f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens", findings)
+    summary = f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens"
+    if sent := workspace.sent_tools:
+        weight = text.tokens(tokens.of_text(sum(sent.values())))
+        summary += f"; your latest session was sent {text.plural(len(sent), 'tool')} in full, ~{weight} tokens"
+    return CheckResult(summary, findings)
 
 
 def _crowded_out(listed: list[extensions.Description]) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ from zenify.core.errors import ZenifyError
 from zenify.core.findings import CheckResult, Finding
 from zenify.doctor import answers
 from zenify.doctor.answers import WiredCommand
+from zenify.doctor.checks import auto
 from zenify.doctor.workspace import DAY_SECONDS, Workspace
 from zenify.host import instructions, shell
 from zenify.host.instructions import obstacles
@@ -153,10 +154,9 @@ def _history(workspace: Workspace) -> tuple[str, list[Finding]]:
 
 
 def _errors(workspace: Workspace) -> Iterator[Finding]:
-    logged = [entry for entry in reversed(error_log.entries()) if workspace.is_recent(entry.count("time"))]
-    said = [f"{entry.text('source')}: {entry.text('error')}" for entry in logged]
-    for error, count in list(Counter(said).items())[:SHOWN_ERRORS]:
-        when = _ago(logged[said.index(error)].count("time"))
+    logged = [(error, moment) for error, moment in workspace.recent_errors if not auto.is_blocked_fold(error)]
+    for error, count in list(Counter(error for error, _ in logged).items())[:SHOWN_ERRORS]:
+        when = _ago(max(moment for other, moment in logged if other == error))
         message = f"has {text.plural(count, 'hook error')}, the latest {when}: {error}"
         remedy = "The tool ran regardless. Once the cause is fixed, delete this log."
         yield Finding("warn", message, Path(error_log.path()), remedy, count, 0, "errors")

@@ -19,7 +19,7 @@ def test_a_file_over_three_limits_gets_its_advice_once(box):
     assert lines[start : start + 8] == [
         "warn  context-budget  ~17k tokens a request, ~$3.37 per 1,000 requests on claude-opus-5-6"
         " (no priced history here yet)",
-        "this folder loads into every session 37,059 bytes, over the limit of 32,768",
+        "this folder starts every session with 37,059 bytes, over the limit of 32,768",
         "CLAUDE.md is 37,059 bytes, over the limit of 8,192, and is 375 lines, over the limit of 200",
         'CLAUDE.md lines 1-251 "Testing": 25,011 bytes, ~$2.27 per 1,000 requests',
         'CLAUDE.md lines 255-375 "Style": 12,008 bytes, ~$1.09 per 1,000 requests',
@@ -28,6 +28,13 @@ def test_a_file_over_three_limits_gets_its_advice_once(box):
         "Delete it: it goes stale, and the agent can list the folders itself.",
     ]
     assert "ok    workspace-root, memory-index, shadow, overhead, sessions, tune" in lines
+
+
+def test_a_second_title_does_not_hide_the_sections_under_the_first(box):
+    parts = "".join(f"## {name}\n" + ("x" * 99 + "\n") * 90 for name in "ABC")
+    box.write("CLAUDE.md", f"# Shop\n{parts}# Reminders\nBe brief.\n")
+    sections = [one["message"].partition(":")[0] for one in check(box, "context-budget")["findings"][2:]]
+    assert sections == ['lines 2-92 "A"', 'lines 93-183 "B"', 'lines 184-274 "C"']
 
 
 def test_a_check_that_is_named_or_could_not_run_has_its_own_line(box):

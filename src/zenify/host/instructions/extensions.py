@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zenify.core.fields import Fields
 from zenify.host import instructions, paths
 from zenify.host.instructions import front_matter, loading, skill_listing
-from zenify.host.settings.setup import Setup, read_layer
+from zenify.host.settings.setup import Layer, Setup, read_layer
 
 MAX_SUMMARY_CHARS = 100  # the host lists this much of the first line when a description is missing
 SKILLS, COMMANDS, AGENTS = "skills/*/SKILL.md", "commands/**/*.md", "agents/**/*.md"
@@ -86,6 +86,16 @@ def plugins(setup: Setup) -> Iterator[tuple[str, Path]]:
         name = read_layer("user", manifest).values.text("name")
         if name and enabled.get(f"{name}@skills-dir", True):
             yield name + ":", manifest.parent.parent
+
+
+def hook_files(setup: Setup) -> list[Layer]:
+    """The settings, and the files of enabled plugins that can hold hooks."""
+    found = []
+    for _, folder in plugins(setup):
+        manifest = read_layer("user", folder / ".claude-plugin/plugin.json")
+        named = ["hooks/hooks.json", manifest.values.text("hooks"), *map(str, manifest.values.items("hooks"))]
+        found += [manifest, *(read_layer("user", path) for path in {folder / name for name in named if name})]
+    return [*setup.layers, *found]
 
 
 def _skills(folder: Path, prefix: str, setup: Setup) -> Iterator[tuple[str, Description]]:

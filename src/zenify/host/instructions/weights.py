@@ -1,6 +1,5 @@
 """Where the bytes of the load set are: the rules that could wait for their paths, and the sections of the rest."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -9,6 +8,8 @@ from typing import NamedTuple
 from zenify.host.instructions import BLANKS, InstructionDocument, front_matter, markdown
 from zenify.host.instructions.load_set import Loaded
 from zenify.host.settings.setup import MANAGED
+
+LONGEST_SHARE = 0.45  # of a file's lines; a longer section is too coarse to move as one
 
 
 class InstructionPart(NamedTuple):
@@ -37,14 +38,15 @@ def heaviest_sections(files: list[Loaded]) -> list[InstructionPart]:
 
 
 def sections(path: Path, document: InstructionDocument) -> Iterator[InstructionPart]:
-    """A file is split at its highest level of heading that repeats, since a lone heading is a title."""
+    """A file is split at its highest level of heading that leaves no section too long, or else at every heading."""
     body = front_matter.split(document.source)[1].removeprefix("\ufeff")
     above = document.source.count("\n") - body.count("\n")
     lines = body.rstrip(BLANKS).encode().splitlines(keepends=True)  # as in Markdown, only LF, CRLF and CR end a line
     found = markdown.headings(body)
-    counts = Counter(level for _, level, _ in found)
-    deepest = min((level for level in counts if counts[level] > 1), default=max(counts, default=0))
-    starts = [(0, ""), *((at, title) for at, level, title in found if level <= deepest), (len(lines), "")]
+    for deepest in sorted({0, *(level for _, level, _ in found)}):
+        starts = [(0, ""), *((at, title) for at, level, title in found if level <= deepest), (len(lines), "")]
+        if all(end - at <= len(lines) * LONGEST_SHARE for (at, _), (end, _) in pairwise(starts)):
+            break
     for (at, title), (end, _) in pairwise(starts):
         written = b"".join(lines[at:end]).decode()
         if loaded := markdown.digest(written)[0] if "<!--" in written else written:

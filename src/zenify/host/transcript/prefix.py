@@ -10,9 +10,12 @@ from zenify.host.transcript.events import Attachment, Call, Shape, opened
 def shape(event: Shape) -> tuple[int, dict[str, int]]:
     """The size of the system prompt, and the size of each tool whose whole schema is sent."""
     data = opened(event.data)
-    loaded = [tool for tool in data.children("tools") if not tool.flag("defer_loading")]
     system = sum([len(block.text("text")) for block in data.children("system")])
-    return system, {tool.text("name"): len(fastjson.dumps(tool.raw)) for tool in loaded}
+    return system, sent_tools(data.children("tools"))
+
+
+def sent_tools(offered: list[Fields]) -> dict[str, int]:
+    return {tool.text("name"): len(fastjson.dumps(tool.raw)) for tool in offered if not tool.flag("defer_loading")}
 
 
 def deferred_tools(attachment: Attachment) -> dict[str, int]:

@@ -18,7 +18,7 @@ from itertools import chain, islice
 from zenify.core import files
 from zenify.core.fields import Fields
 from zenify.host import transcript
-from zenify.host.transcript import plain, rules
+from zenify.host.transcript import plain, prefix, rules
 from zenify.host.transcript.events import MAIN, About, Prompt
 
 TYPE_CHECKING = False
@@ -126,14 +126,14 @@ def first_prompt(path: str) -> str:
     return "".join([prompt.text for prompt in Reading(_opening(path, 0)).prompts])
 
 
-def tools_offered(path: str) -> list[str]:
-    """The names of the tools that the file's agent last had in view. It is empty if the host does not record them."""
+def tools_offered(path: str) -> dict[str, int]:
+    """The characters of each tool that the file's agent last had in view. It is empty if the host records none."""
     ends = (transcript.lines_backward(path), transcript.lines_forward(path))
     for line in chain(*(islice(lines, SHAPE_LINES) for lines in ends)):
         is_shape = rules.SHAPE.encode() in line[:HEAD_BYTES]
         if is_shape and (offered := Fields.parse(line).child("shape").children("tools")):  # a title's request has none
-            return [tool.text("name") for tool in offered if not tool.flag("defer_loading")]
-    return []
+            return prefix.sent_tools(offered)
+    return {}
 
 
 def _every_line(path: str) -> Iterator[bytes]:
