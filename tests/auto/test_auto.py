@@ -57,13 +57,32 @@ def test_install_only_mentions_it_and_uninstall_ends_it(box):
     assert (box.settings.parent.exists(), box.json("auto")["on"]) == (False, False)
 
 
+@pytest.mark.parametrize("command", ["auto on", "auto on --summary", "install", "install --auto"])
+def test_whatever_leaves_auto_on_says_that_a_warm_cache_costs_money(box, command):
+    cents = "spends a few cents while you are away"
+    assert cents not in box.zenify("install").stdout
+    box.zenify("auto", "on")
+    assert cents in box.zenify(*command.split()).stdout
+    box.write(box.config, "[fold]\nkeep_warm = false\n")
+    assert cents not in box.zenify(*command.split()).stdout
+
+
+def test_no_saving_is_claimed_where_the_mod_does_not_load(box):
+    on(box)
+    assert box.json("auto")["capabilities"] == []
+    box.zenify("install")
+    assert box.json("auto")["capabilities"] == ["light_start", "keep_warm"]
+    assert box.json("auto", env={"CLAUDE_CODE_SAFE_MODE": "1"})["capabilities"] == []
+
+
 def test_looking_and_dry_runs_change_nothing(box):
     box.write(box.settings, ORIGINAL)
     assert "`zenify auto on` restarts each session by itself" in box.zenify("auto").stdout
     assert '"autoCompactWindow" : 153000' in on(box, "--dry-run").stdout
     change = box.json("auto", "on", "--dry-run")["change"]
     assert [change[key] for key in ("window_before", "window_after", "mod")] == [300_000, 300_000, "write"]
-    assert "Would write the mod" in box.zenify("install", "--auto", "--dry-run").stdout
+    for options in (["--auto"], []):
+        assert box.zenify("install", *options, "--dry-run").stdout.count("Would write the mod") == 1
     assert [path for path in box.home.rglob("*") if path.is_file()] == [box.settings]
 
 
@@ -223,6 +242,7 @@ def test_a_read_only_file_is_edited_by_hand_and_then_accepted(box):
 def test_a_mod_that_cannot_be_removed_does_not_stop_the_uninstall(box):
     box.zenify("install")
     on(box)
-    (box.settings.parent / "skills/zenify-fold/hooks/register.js").mkdir(parents=True)
-    assert "Could not turn auto off" in box.zenify("uninstall").stdout
+    (relay := box.settings.parent / "skills/zenify-fold/hooks/register.js").unlink()
+    relay.mkdir()
+    assert "Could not remove the mod" in box.zenify("uninstall").stdout
     assert (box.settings.exists(), restarts_at(box)) == (False, 0)

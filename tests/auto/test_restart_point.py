@@ -20,14 +20,14 @@ def point(model="claude-opus-5-6", prefix=30_000, values=None, chosen=0, ceiling
 @pytest.mark.parametrize(
     ("given", "budget"),
     [
-        ({}, 124_000),
-        ({"model": "claude-opus-4-8"}, 105_000),
-        ({"model": "claude-fable-5-2"}, 151_000),
-        ({"model": "an-unpriced-model"}, 124_000),
-        ({"prefix": 90_000}, 194_000),
-        ({"for_an_hour": False}, 112_000),
-        ({"restored_tokens": 10_000}, 142_000),
-        ({"values": {"fold.notes": False}}, 121_000),
+        ({}, 123_000),
+        ({"model": "claude-opus-4-8"}, 104_000),
+        ({"model": "claude-fable-5-2"}, 150_000),
+        ({"model": "an-unpriced-model"}, 123_000),
+        ({"prefix": 90_000}, 193_000),
+        ({"for_an_hour": False}, 110_000),
+        ({"restored_tokens": 10_000}, 141_000),
+        ({"values": {"fold.notes": False}}, 120_000),
     ],
 )
 def test_the_budget_by_cost_follows_the_prices_the_prefix_and_the_caches_life(given, budget):
@@ -36,13 +36,30 @@ def test_the_budget_by_cost_follows_the_prices_the_prefix_and_the_caches_life(gi
 
 @pytest.mark.parametrize(
     ("chosen", "budget", "why"),
-    [(FLOOR + 10_000, FLOOR + 10_000, "chosen"), (FLOOR + 9_999, 124_000, "raised"), (400_000, 400_000, "chosen")],
+    [(FLOOR + 10_000, FLOOR + 10_000, "chosen"), (FLOOR + 9_999, 123_000, "raised"), (400_000, 400_000, "chosen")],
 )
 def test_a_chosen_budget_stands_if_it_leaves_room(chosen, budget, why):
     assert (point(chosen=chosen).budget, point(chosen=chosen).why) == (budget, why)
 
 
-@pytest.mark.parametrize(("ceiling", "budget"), [(90_000, 90_000), (124_001, 124_000)])
+def test_an_agent_that_grows_or_catches_up_faster_gets_room_and_a_slower_one_loses_none():
+    assert point(growth_tokens=1, catch_up_tokens=1) == point()
+    assert point(catch_up_tokens=45_000).floor == FLOOR + 25_000
+    assert point(chosen=FLOOR + 7 * 44_000, growth_tokens=44_000).why == "chosen"
+    assert point(chosen=FLOOR + 7 * 44_000 - 1, growth_tokens=44_000).why == "raised"
+
+
+def test_a_route_that_loses_the_cached_prefix_folds_later():
+    assert point(keeps_prefix=False).budget > point().budget
+
+
+def test_a_fold_comes_early_at_a_break_and_only_a_budget_by_cost_waits_for_one():
+    assert (point().break_from, point().mid_turn) == (104_550, 153_750)
+    assert (point(chosen=100_000).break_from, point(chosen=100_000).mid_turn) == (85_000, 100_000)
+    assert point(chosen=70_000).break_from == FLOOR + 10_000
+
+
+@pytest.mark.parametrize(("ceiling", "budget"), [(90_000, 90_000), (123_001, 123_000)])
 def test_a_smaller_window_comes_first(ceiling, budget):
     assert point(ceiling=ceiling).budget == budget
 

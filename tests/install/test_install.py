@@ -33,16 +33,28 @@ def statusline(box, path=None):
     return box.run("sh", "-c", command, stdin={"model": {"display_name": "Opus"}}).stdout
 
 
-def test_install_wires_everything_shows_samples_and_leaves_no_session(box):
+def test_install_wires_everything_names_one_next_step_and_leaves_no_session(box):
     shown = box.zenify("install").stdout
     assert load(box.settings) == wiring.settings(plain=False)
-    assert "znf read-guard: this read is" in shown
-    assert "ctx 23%" in shown
-    assert "needs Claude Code 2.1.213 or later" in shown
+    assert shown.splitlines() == [
+        f"Wired zenify into {box.settings}",
+        "On: the read-guard, the meter, the statusline and the hand-off across /clear. Every hook answered.",
+        f"Auto is off. Next: `{wiring.command_line('auto', 'on')}` keeps every session small without asking.",
+    ]
     assert box.json("observe", "report")["sessions"] == []
     assert list(box.tmp.iterdir()) == []
     box.zenify("uninstall")
     assert not box.settings.parent.exists()
+
+
+def test_uninstall_names_all_that_it_leaves_behind(box):
+    box.zenify("install", "--auto")
+    box.write(box.config, "[fold]\nnotes = false\n")
+    left = box.zenify("uninstall").stdout.partition("Left behind:\n")[2].splitlines()
+    named = [line.strip().partition(": ")[0] for line in left]
+    assert named == [str(box.state), str(box.config), sys.prefix]
+    assert ["safe to delete" in line for line in left] == [True, False, False]
+    assert [file for file in box.home.rglob("*") if file.is_file() and not str(file).startswith(tuple(named))] == []
 
 
 def test_the_example_is_the_plain_form():

@@ -24,18 +24,40 @@ def test_install_auto_writes_a_mod_that_answers_and_uninstall_removes_it(box, re
         "name": "auto",
         "status": "ok",
         "summary": "on: each context is folded where that costs least; "
-        "with the fold, the recall tool, /znf, notes, folding after a break",
+        "with the fold, the recall tool, /znf, notes, folding after a break, a lighter start, a warm cache",
         "findings": [],
     }
     box.zenify("uninstall")
     assert not box.settings.parent.exists()
 
 
-def test_summary_removes_the_mod_and_install_keeps_that_choice(box, relay):
-    assert "Removed the mod" in box.zenify("auto", "on", "--summary").stdout
-    box.zenify("install", "--auto")
-    assert not mod.folder().exists()
+def test_the_mod_stays_beside_the_hooks_whatever_auto_does(box):
+    box.zenify("install")
+    for command in ("auto", "auto on", "auto off", "auto on --summary", "install --auto"):
+        box.zenify(*command.split())
+        assert mod.is_current(), command
+    assert box.json("auto")["mode"] == "summary", "install keeps that choice"
+
+
+def test_without_the_hooks_the_mod_comes_and_goes_with_the_fold(box):
     assert "Wrote the mod" in box.zenify("auto", "on").stdout
+    assert "Removed the mod" in box.zenify("auto", "on", "--summary").stdout
+    assert not mod.folder().exists()
+
+
+@pytest.mark.parametrize("scope", ["project", "local"])
+def test_an_install_for_one_project_writes_nothing_into_the_users_folder(box, scope):
+    box.zenify("install", "--scope", scope)
+    assert not box.settings.parent.exists()
+
+
+def test_a_broken_mod_is_only_a_warning_while_auto_is_off(box):
+    box.zenify("install")
+    relay = mod.folder() / mod.RELAY
+    box.write(relay, relay.read_text().replace(PYTHON, "/gone/python"))
+    (finding,) = check(box, "auto")["findings"]
+    assert finding["level"] == "warn"
+    assert finding["remedy"].endswith("install`."), "`auto on` would also turn auto on"
 
 
 @pytest.mark.parametrize(
@@ -45,7 +67,7 @@ def test_summary_removes_the_mod_and_install_keeps_that_choice(box, relay):
 def test_the_doctor_finds_a_broken_or_old_mod_and_install_refreshes_it(box, relay, old, new, level):
     box.write(relay, relay.read_text().replace(old, new))
     assert check(box, "auto")["status"] == level
-    assert "Wrote the mod" in box.zenify("install").stdout
+    assert "Renewed the mod" in box.zenify("install").stdout
     assert check(box, "auto")["status"] == "ok"
 
 
@@ -54,9 +76,9 @@ def test_a_deleted_mod_is_reported(box, relay):
     assert "is missing, so Claude Code's summary is used" in box.zenify("auto").stdout
 
 
-def test_off_leaves_what_else_is_in_the_folder(box, relay):
+def test_uninstall_leaves_what_else_is_in_the_folder(box, relay):
     notes = box.write(mod.folder() / "notes.md", "mine")
-    box.zenify("auto", "off")
+    box.zenify("uninstall")
     assert list(mod.folder().iterdir()) == [notes]
 
 

@@ -47,7 +47,7 @@ def _of_the_budget(found: Survey, again: str) -> Iterator[Problem]:
         yield Problem("warn", message, None, f"{again} here to set one.")
     elif not found.window and found.now.point.why == "raised":
         yield Problem("info", f"{cramped}, so they raise it", None, f"{again[:-1]} --budget auto` to fit each one.")
-    elif found.window and found.capabilities:
+    elif found.window and found.mod_acts:
         message = f"still has the {compaction.WINDOW_KEY} from when auto could not fold, which caps every budget"
         yield Problem("warn", message, found.setup.layers[0].path, f"{again} to take it back.")
     elif 0 < found.window < found.now.smallest_budget:
@@ -64,7 +64,7 @@ def _overriding(found: Survey, again: str) -> Iterator[Problem]:
     elif found.window and not found.given.is_narrow:
         message = f"no longer has the {compaction.WINDOW_KEY} for a budget of {text.tokens(found.window)}"
         yield Problem("warn", message, own.path, f"{again} to set it again, or `{command(None)}`.")
-    elif found.window or found.capabilities:
+    elif found.window or found.mod_acts:
         managed = any(layer.scope == MANAGED and layer.path == trigger.path for layer in found.setup.layers)
         remedy = blockers.ASK if managed else "Remove that key." if trigger.path else "Unset it."
         message = f"{'' if trigger.path else 'your environment '}{override(trigger)}"

@@ -13,6 +13,9 @@ from zenify.host.settings.setup import Setup
 from zenify.host.transcript import recent
 from zenify.install import mod
 
+SAVINGS = {"light_start": "fold.light_start", "keep_warm": "fold.keep_warm"}
+SWITCHES = {"notes": "fold.notes", "idle": "fold.cold_cache", **SAVINGS}  # the key that turns each capability off
+
 
 def chosen(held: Fields | None = None) -> Choice | None:
     held = held or stored.load()
@@ -66,10 +69,12 @@ class Survey:
         return self.window or restart.decide(unhindered, self.config).point.budget
 
     @property
+    def mod_acts(self) -> bool:
+        return bool(self.choice and self.choice.fold and not self.given.obstacle)
+
+    @property
     def capabilities(self) -> list[str]:
-        """Those of the mod, as far as they are in force."""
-        keys = {"notes": "fold.notes", "idle": "fold.cold_cache", "light_start": "fold.light_start"}
-        keys["keep_warm"] = "fold.keep_warm"
-        acts = self.choice and self.choice.fold and not self.given.obstacle
-        found = mod.capabilities(self.host.version) if acts else []
-        return [name for name in found if name not in keys or self.config.flag(keys[name])]
+        """Those of the mod that auto has in force. Its savings need only that it loads, and not that it may fold."""
+        loads = self.choice and mod.is_present(self.setup) and all(one.level == "info" for one in self.obstacles)
+        found = (name for name in mod.capabilities(self.host.version) if self.mod_acts or (loads and name in SAVINGS))
+        return [name for name in found if name not in SWITCHES or self.config.flag(SWITCHES[name])]

@@ -100,7 +100,7 @@ def turn_on(choice: Choice, owner: str = OWNER) -> plan.FileChange:
     plan_on(choice)  # to refuse before anything is written
     change, fold = _choose(choice, owner), choice.fold
     try:
-        _match_mod(fold)
+        mod.match(fold)
     except (OSError, ZenifyError) as error:
         if fold:
             _choose(choice._replace(fold=False), owner)
@@ -110,10 +110,6 @@ def turn_on(choice: Choice, owner: str = OWNER) -> plan.FileChange:
             "put that right and run this again, or run `zenify auto off`"
         ) from error
     return change
-
-
-def _match_mod(fold: bool) -> None:
-    mod.write() if mod.is_wanted(fold) else mod.remove()
 
 
 def _choose(choice: Choice, owner: str) -> plan.FileChange:
@@ -174,7 +170,7 @@ def go_back(undo: plan.FileChange, keeps_mod: bool = False) -> plan.FileChange:
     with apply.tidying(settings_file()):
         try:
             if not keeps_mod:
-                _match_mod(bool(choice and choice.fold))
+                mod.match(bool(choice and choice.fold))
         finally:
             change = _switch(undo._replace(new=new))
     return change

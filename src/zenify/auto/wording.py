@@ -99,7 +99,7 @@ def in_force(found: Survey) -> list[str]:
         lines.append("zenify's record follows each summary.")
     elif not found.choice and trigger.key:
         lines.append(f"{trigger.path or 'Your environment'} decides that, with {trigger.key}.")
-    if found.choice and found.config.flag("fold.keep_warm") and "keep_warm" in mod.capabilities(found.host.version):
+    if "keep_warm" in found.capabilities:
         lines.append(
             "A five-minute cache is kept warm, which spends a few cents while you are away; "
             "`fold.keep_warm = false` stops that."

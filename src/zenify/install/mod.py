@@ -112,6 +112,11 @@ def _is_someone_elses() -> bool:
     return Fields.parse(_held(MANIFEST) or b"{}").text("name") not in ("", NAME)
 
 
+def match(fold: bool) -> None:
+    """Bring the copy in the skills folder up to date, or remove it if it is not needed."""
+    write() if is_wanted(fold) else remove()
+
+
 def write() -> None:
     if _is_someone_elses():
         raise ZenifyError(f"{folder()} holds another plugin")

@@ -54,9 +54,12 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
     silenced, lines = _silenced(workspace), []
     if not dry_run and not silenced:
         lines.append(_try_out(change, scope))
-    _write_mod(scope, dry_run)
+    if not with_auto:
+        _match_mod(scope, bool(earlier and earlier.fold), dry_run)
     if with_auto or (earlier and stored.load().count("window") != Survey().supposing(choice)[1].window):
-        lines += [line for line in wording.turn_on(choice, dry_run) if line != wording.LIVE]
+        lines += [line for line in wording.turn_on(choice, dry_run) if line not in (wording.LIVE, wording.UNCHANGED)]
+    elif earlier and not dry_run:
+        lines += wording.in_force(Survey())
     if silenced:
         lines.append(silenced)
     elif not dry_run:
@@ -64,15 +67,18 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
     output.say("\n".join(lines))
 
 
-def _write_mod(scope: str, dry_run: bool) -> None:
+def _match_mod(scope: str, folds: bool, dry_run: bool) -> None:
     """It brings `/znf`, and adds nothing to a request while auto is off. The plugin has its own."""
-    if scope != "user" and not mod.is_installed():
+    if scope != "user" and not folds and not mod.is_installed():
         return
     try:
-        if dry_run and wording.mod_change(wanted=True) == "write":
-            output.say(f"Would write the mod that folds, {mod.folder()}")
+        if dry_run and (change := wording.mod_change(wanted=True)):
+            output.say(f"Would {change} the mod that folds, {mod.folder()}")
         elif not dry_run:
-            mod.write() if mod.is_wanted(fold=True) else mod.remove()
+            is_stale = mod.is_installed() and wording.mod_change(wanted=True) == "write"
+            mod.match(fold=True)
+            if is_stale:
+                output.say("Renewed the mod. A session that is open gets it when it restarts.")
     except (OSError, ZenifyError) as error:
         output.say(f"Could not write the mod, so there is no /znf: {error}")
 

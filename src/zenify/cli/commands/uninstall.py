@@ -70,16 +70,16 @@ def _remove_mod(scope: str) -> None:
 
 
 def _say_what_is_left() -> None:
-    own = Path(sys.prefix) if sys.prefix != sys.base_prefix and not plugin_home.checkout() else None
-    link = Path.home() / ".local/bin/zenify"
+    """The environment may hold other programs too, so it is not called safe to delete."""
     left = {
-        folders.state(): "counts, the reports' index and backups of your settings",
+        folders.state(): "counts, the reports' index and backups of your settings; safe to delete",
         folders.config_file(): "your configuration",
-        own: "the program; remove it as you installed it",
-        link: "the command",
     }
-    lines = [f"  {path}: {what}" for path, what in left.items() if path and os.path.exists(path)]
-    output.say("\n".join(["Left behind, and safe to delete:", *lines] if lines else []))
+    if not plugin_home.checkout():
+        left[sys.prefix] = "the Python environment that holds the program; remove that as you installed it"
+        left[str(Path.home() / ".local/bin/zenify")] = "the command"
+    if lines := [f"  {path}: {what}" for path, what in left.items() if os.path.exists(path)]:
+        output.say("\n".join(["Left behind:", *lines]))
 
 
 def _end_auto() -> None:
