@@ -106,10 +106,8 @@ def _repo_file(path: Path, document: instructions.InstructionDocument, workspace
         numbers = [at for at, line in enumerate(document.source.split("\n"), 1) if _TREE_BRANCH.search(line)]
         starts = [str(at) for above, at in pairwise([-TREE_GAP_LINES, *numbers]) if at - above > TREE_GAP_LINES]
         cost = workspace.cost(path, tokens.of_text(sum(map(len, branches))))
-        trees = (
-            f"directory trees at lines {', '.join(starts)}" if starts[1:] else f"a directory tree at line {starts[0]}"
-        )
-        message = f"draws {trees}: {text.plural(len(branches), 'line')}, {cost}"
+        trees = "directory trees at lines" if starts[1:] else "a directory tree at line"
+        message = f"draws {trees} {', '.join(starts)}: {text.plural(len(branches), 'line')}, {cost}"
         remedy = "Delete it: it goes stale, and the agent can list the folders itself."
         yield Finding("warn", message, path, remedy, len(branches), 0, "lines")
 

@@ -47,7 +47,7 @@ def offer(chat, *tools):
 
 def test_a_tool_behind_tool_search_is_not_counted(box, chat):
     workflow = {"name": "Workflow", "description": "w" * 22_000}
-    offer(chat, {"name": "ToolSearch", "description": "t" * 2_160}, workflow | {"defer_loading": True})
+    offer(chat, {"name": "ToolSearch", "description": "t" * 2_170}, workflow | {"defer_loading": True})
     assert check(box, "overhead")["summary"].endswith("was sent 1 tool in full, ~1k tokens")
     assert "a lighter start" in check(box, "auto")["summary"]
 

@@ -343,7 +343,7 @@ def test_the_sections_that_hold_the_bytes_are_named_with_their_lines_in_the_file
     build(box, {"CLAUDE.md": "@guide.md", "guide.md": guide, RULES + "r.md": "r"})
     findings = check(box, "context-budget")["findings"]
     assert [finding["message"] for finding in findings if finding["path"].endswith("guide.md")] == [
-        'lines 12-14 "Big": 40,017 bytes, ~$3.64 per 1,000 requests',
+        'lines 13-14 "Inner": 40,010 bytes, ~$3.64 per 1,000 requests',
         'lines 7-11 "Small": 4,024 bytes, ~$0.37 per 1,000 requests',
     ]
 

@@ -56,15 +56,19 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
         lines.append(_try_out(change, scope))
     if not with_auto:
         _match_mod(scope, bool(earlier and earlier.fold), dry_run)
-    if with_auto or (earlier and stored.load().count("window") != Survey().supposing(choice)[1].window):
-        lines += [line for line in wording.turn_on(choice, dry_run) if line not in (wording.LIVE, wording.UNCHANGED)]
-    elif earlier and not dry_run:
-        lines += wording.in_force(Survey())
+    lines += _auto_lines(choice, with_auto, dry_run) if with_auto or earlier else []
     if silenced:
         lines.append(silenced)
     elif not dry_run:
         lines.append(_next_step(is_on=with_auto or bool(earlier)))
     output.say("\n".join(lines))
+
+
+def _auto_lines(choice: Choice, is_asked: bool, dry_run: bool) -> list[str]:
+    """An earlier choice is made again only if the window that it needs has changed."""
+    if is_asked or stored.load().count("window") != Survey().supposing(choice)[1].window:
+        return [line for line in wording.turn_on(choice, dry_run) if line not in (wording.LIVE, wording.UNCHANGED)]
+    return [] if dry_run else wording.in_force(Survey())
 
 
 def _match_mod(scope: str, folds: bool, dry_run: bool) -> None:
