@@ -37,6 +37,7 @@ class ModQuestion(NamedTuple):
     in_turn: bool
     # For one kind of question.
     why: str  # of a fold: `budget`, `break`, `cold`, `switch`, `asked`, `undo` or the host's trigger; or a problem
+    trigger: str  # the host's: `auto` before a request, and `manual` or `plugin` between turns
     focus: str  # the user's words for the writer of the notes
     notes: str
     notes_at: int  # in milliseconds since the epoch, as is `until`

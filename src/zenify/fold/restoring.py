@@ -25,7 +25,8 @@ MOST_PICTURE_ROWS = 3
 OPENS_WITH_THINKING_UNTIL = (4, 5)
 
 
-def around(record: str, work: Work, rows: list[Row], kept: list[Row]) -> Fold:
+def around(record: str, work: Work, rows: list[Row], kept: list[Row], host_keeps: bool = False) -> Fold:
+    """Between turns the host lets the record take its summary's place only if the rows after it are those it kept."""
     calls = [event for event in work.own_events() if type(event) is Call]
     names = dict.fromkeys([call.tool for call in calls])
     uses = [live.ToolUse(f"toolu_earlier{number}", tool, Fields(None)) for number, tool in enumerate(names)]
@@ -39,19 +40,18 @@ def around(record: str, work: Work, rows: list[Row], kept: list[Row]) -> Fold:
         live.message("user", "" if uses else STAND_IN, outcomes=results),
         *(row.as_it_was() for row in rows if row not in kept and any(got.call_id in loads for got in row.outcomes)),
         live.message("assistant", STAND_IN),
-        *(row.as_it_was() for row in kept if row.role == "user" or row is kept[-1]),
+        *(row.as_it_was() for row in kept if host_keeps or row.role == "user" or row is kept[-1]),
     ]
     keep, restated = [row.as_it_was() for row in kept], "\n\n".join(_restated(work))
     return {"record": record, "restated": restated, "instructions": INSTRUCTIONS, "restore": restore, "keep": keep}
 
 
-def to_keep(work: Work, rows: list[Row], model: str, in_turn: bool) -> list[Row]:
+def with_earlier(last: list[Row], work: Work, rows: list[Row], model: str, in_turn: bool) -> list[Row]:
     """The calls that loaded tools, the running request's images, and the last round."""
-    last = _last_round(work, rows, model)
     earlier = [row for row in rows if row not in last]
     results = {row.outcomes[0].call_id: row for row in earlier if len(row.outcomes) == 1}
-    loaders = [use for row in earlier for use in row.uses if use.tool == tools.LOADER_TOOL and use.call_id in results]
-    loading = [row for use in loaders for row in (Row("assistant", "", [use], [], ""), results[use.call_id])]
+    loaders = [row for row in earlier if [use.tool for use in row.uses] == [tools.LOADER_TOOL]]
+    loading = [row for call in loaders if (got := results.get(call.uses[0].call_id)) for row in (call, got)]
     return [*([] if _needs_thinking(model) else loading), *(_pictures(work, earlier) if in_turn else []), *last]
 
 
@@ -60,7 +60,7 @@ def _needs_thinking(model: str) -> bool:
     return () < tokens.version_of(model) <= OPENS_WITH_THINKING_UNTIL
 
 
-def _last_round(work: Work, rows: list[Row], model: str) -> list[Row]:
+def last_round(work: Work, rows: list[Row], model: str) -> list[Row]:
     """The agent's last response and what followed it.
 
     A row with no text and no call holds thinking, which newer models bind to the old conversation, or an advisor's

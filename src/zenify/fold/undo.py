@@ -52,11 +52,12 @@ def answer(agent: LiveAgent) -> Fold:
     work = read(agent, rows)
     if (happened := conversation(work)) is None:
         return {"skip": "there is no fold to undo"}
-    kept = restoring.to_keep(work, rows, agent.model, in_turn=False)
+    kept = restoring.with_earlier(restoring.last_round(work, rows, agent.model), work, rows, agent.model, in_turn=False)
     following = replacing.events_of(kept, work)
     fold = restoring.around(OPENING, work, rows, kept)
     rebuilt = _rebuilt([event for event in happened if event not in following])
-    return fold | {"keep": rebuilt + fold["keep"], "mark": {"undoing": True}}
+    opening = live.message("user", f"{OPENING}\n\n{fold['restated']}".strip())
+    return fold | {"keep": [opening, *rebuilt, *fold["keep"]], "mark": {"undoing": True}}
 
 
 def _rebuilt(happened: list[Event]) -> list[MessageRow]:

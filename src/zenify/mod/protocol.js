@@ -10,7 +10,7 @@ export const PROTOCOL = 3;
  *   is_denied?: boolean, is_warm_stopped?: boolean, renewals?: number,
  *   agent_id?: string, model?: string, hour?: boolean, tokens?: number, is_estimated?: boolean, first?: number,
  *   start?: number, growth?: number, catch_up?: number, in_turn?: boolean,
- *   why?: string, focus?: string, notes?: string, notes_at?: number, messages?: Row[],
+ *   why?: string, trigger?: string, focus?: string, notes?: string, notes_at?: number, messages?: Row[],
  *   words?: string, page?: number, until?: number,
  * }} Question
  *

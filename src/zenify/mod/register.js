@@ -17,7 +17,7 @@ const SPAWN_MS = 250; // by when a command that was let through has started
 const CHARS_PER_TOKEN = 2.2;
 const MEDIA_TOKENS = 1500;
 const COMMIT = /\bgit\b[^\n;&|]*\scommit\b/;
-const CLOSING = /(?:\n\nIf you need specific details[^\n]*)?\n+Continue the conversation from where(?![^]*\nContinue the conv)/;
+const CLOSINGS = ["\n\nIf you need specific details from before compaction", "\nContinue the conversation from where"];
 const RESTATED = ["environment", "model", "language", "output_style_instructions", "nested_memory"];
 
 /**
@@ -288,10 +288,10 @@ async function decide($, id, e, next) {
     await Promise.race([pendingOf(id).notes?.done, $.clock.sleep(Math.max(patience, 1)).catch(() => {})]);
   }
   if (!next.signal?.aborted) await send($, id, { type: "waited" });
-  const { why, notes, wish } = agentIn(state, id);
+  const [{ why, notes, wish }, { trigger, messages }] = [agentIn(state, id), e];
   if (next.signal?.aborted || (notes.phase === "asking" && why !== "undo")) return { skip: "the notes are on their way" };
   /** @type {Fold} */
-  const fold = await ask($, id, { ask: "fold", why, focus: wish?.focus, notes: notes.text, notes_at: notes.at, messages: e.messages });
+  const fold = await ask($, id, { ask: "fold", why, trigger, focus: wish?.focus, notes: notes.text, notes_at: notes.at, messages });
   return why === "undo" && !fold.record ? { skip: "the undo failed, and `zenify doctor` shows why", ...fold } : fold;
 }
 
@@ -320,8 +320,10 @@ async function replace($, e, next, fold, began, summarise) {
     return done;
   }
   if (isCounted(done.usage)) await appendRow($, id, { purpose: "restore", usage: done.usage });
+  const kept = rows(fold.keep, [...e.messages, ...done.messages]);
+  if (agentIn(state, id).why === "undo") return { ...done, messages: kept };
   own.landing = { opening: done.messages[0].text.slice(0, 40), began };
-  return { ...done, messages: [done.messages[0], ...rows(fold.keep, [...e.messages, ...done.messages])] };
+  return { ...done, messages: [done.messages[0], ...kept] };
 }
 
 /** @type {AsyncHook} The record takes the summary's place, before Claude Code's own closing words. Then it is announced. */
@@ -330,8 +332,8 @@ async function land($, e, next) {
   const summary = e.message.content.map((/** @type {{text?: string}} */ block) => block.text ?? "").join("");
   if (!fold || !landing || !summary.startsWith(landing.opening)) return next(e);
   pendingOf(e.agentId ?? MAIN).landing = undefined;
-  const closing = summary.search(CLOSING);
-  const text = `${fold.record}${closing < 0 ? "" : summary.slice(closing)}\n\n${fold.restated}`.trim();
+  const closing = CLOSINGS.map((words) => summary.lastIndexOf(words)).find((place) => place >= 0); // a reply may quote them
+  const text = `${fold.record}${closing === undefined ? "" : summary.slice(closing)}\n\n${fold.restated}`.trim();
   const stored = await next({ ...e, message: { ...e.message, content: [{ type: "text", text }] } });
   if (fold.line) $.ui.log(fold.line.replace("{seconds}", ((Date.now() - landing.began) / 1000).toFixed(1)));
   return stored;

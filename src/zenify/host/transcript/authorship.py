@@ -30,7 +30,6 @@ SUMMARY_CLOSING = re.compile(
 SUMMARY_HEADING = "\nSummary:\n"
 PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
 
-_OURS = re.compile(f"^(?:{FOLD_OPENING}|{UNDO_OPENING})", re.MULTILINE)
 _ANY_OPENING = tuple(OPENINGS)
 
 
@@ -89,8 +88,8 @@ def refusal(result: str) -> str:
 
 def folds_record(summary: str) -> str:
     """A fold puts its record in the place of the host's summary. This is empty for a real summary."""
-    found = _OURS.search(summary)
-    return summary[found.start() :] if found and SUMMARY_HEADING not in summary[: found.start()] else ""
+    lead, opening, rest = f"\n{summary}".partition(f"\n{FOLD_OPENING}")
+    return opening[1:] + rest if SUMMARY_HEADING not in lead else ""
 
 
 def without_hosts_closing(record: str) -> str:
