@@ -19,7 +19,7 @@ from zenify.host import settings
 
 PROGRAMS = Path(sys.executable).parent
 RELEASED = "dd79206"
-INSTALLERS, FORMS, PYTHONS = ("pip", "pipx", "uv"), ("wheel", "sdist", "git"), ("3.11", "3.12", "3.13")
+INSTALLERS, FORMS, PYTHONS = ("pip", "pipx", "uv"), ("wheel", "sdist", "git"), ("3.11", "3.12", "3.13", "3.14")
 
 
 def pytest_generate_tests(metafunc):
@@ -106,7 +106,7 @@ def test_the_readmes_command_into_an_awkward_path_and_again_after_a_move(box, ho
     shutil.rmtree(box.home / ".local/share/zenify")
     assert f"{ZENIFY} install" in box.zenify("doctor", "wiring", code=1).stdout
     shown = succeed(box, *install, cwd=checkout, env=offline() | {"XDG_DATA_HOME": str(data)})
-    assert "znf read-guard:" in shown
+    assert "Every hook answered" in shown
     shutil.rmtree(checkout)
     do_the_main_job(box, host, box.home / ".local/bin/zenify")
     assert "Goal: go" in script.words(host.run(["ok"], "--continue", prompt="/znf-where", allow="").requests[0])

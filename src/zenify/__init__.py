@@ -1,3 +1,3 @@
 """Context budgeting for Claude Code."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
