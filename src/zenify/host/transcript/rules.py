@@ -258,7 +258,7 @@ class Conversation:
             request = FoldRequest(
                 self._stamp(entry), data.text("purpose"), counting.of_mods_row(data), data.text("notes")
             )
-            return [] if self._is_repeat(entry) else [request]
+            return [] if self._is_repeat(entry) or entry.copy_of in self.seen else [request]
         if entry.subtype != "compact_boundary" or self._is_repeat(entry):
             return []
         about = opened(entry.compact_metadata)
