@@ -5,7 +5,7 @@ from __future__ import annotations
 from zenify.core import policy
 from zenify.core.config import Config
 from zenify.core.store import Store
-from zenify.core.tallies import Question, Session
+from zenify.core.tallies import Session
 from zenify.host import results, tools, transcript
 from zenify.host.events import HookEvent, HookReply
 
@@ -79,7 +79,5 @@ def _ask(event: HookEvent, store: Store, session: Session, config: Config) -> Ho
     from zenify.hooks import meter_lines
 
     reply = event.tell(*meter_lines.question(event, session, config))
-    question = Question()
-    question.transcript_bytes, question.prompt_id = session.scanned_bytes, event.text("prompt_id")
-    store.save_question(question)
+    store.mark_asked()
     return reply

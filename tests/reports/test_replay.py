@@ -233,7 +233,7 @@ def test_the_host_compacts_at_the_size_that_we_say(box, host, context, compactio
 
 @pytest.mark.since(realhost.PINNED)  # an older host ignores `bashOutputMaxChars`
 def test_the_host_takes_the_caps_as_we_write_them(box, host):
-    host.write_settings(limits.cap_bash(10_000) | limits.cap_read(10_000))
+    host.write_settings({"bashOutputMaxChars": 10_000, "env": {"CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS": "10000"}})
     run = host.run([script.bash("seq 3000") + script.read(box.write("a.txt", "a line of text\n" * 2_000))])
     output, page = sorted(len(realhost.text_of(result)) for result in run.results)
     assert (output < 10_000, 10_000 < page < 30_000) == (True, True)

@@ -9,7 +9,7 @@ import time
 
 from zenify.core import fastjson, files, folders, snapshots
 from zenify.core.fields import Fields
-from zenify.core.tallies import VERSION, Agent, Question, Session, Stored
+from zenify.core.tallies import VERSION, Agent, Session, Stored
 
 SESSION_FILE = "session.jsonl"
 QUESTION_FILE = "question.jsonl"
@@ -96,13 +96,8 @@ class Store:
             files.make_private_folder(self.folder)
             files.append(self._path(SUGGESTED_FILE), b"")
 
-    def question(self) -> Question:
-        question = Question()
-        self._read(QUESTION_FILE, question)
-        return question
-
-    def save_question(self, question: Question) -> None:
-        self._write(QUESTION_FILE, question)
+    def mark_asked(self) -> None:
+        files.append(self._path(QUESTION_FILE), b"")
 
     def changed(self) -> list[str]:
         """The files that any agent edited or wrote, newest first."""

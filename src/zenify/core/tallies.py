@@ -133,11 +133,3 @@ class Session(Tally):
     def ledger(self) -> str:
         """The last Markdown file written after the question that still exists."""
         return next((path for path in self.written if isinstance(path, str) and os.path.isfile(path)), "")
-
-
-class Question(Stored):
-    """When the meter asked its question, which it does once in a session."""
-
-    def __init__(self) -> None:
-        self.transcript_bytes = 0
-        self.prompt_id = ""

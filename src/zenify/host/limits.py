@@ -1,7 +1,6 @@
 """The host's own ways of keeping context small, which `zenify replay` weighs against ours."""
 
 from zenify.core.policy import COMPACT_MARGIN_TOKENS as COMPACT_MARGIN_TOKENS
-from zenify.host.tools import READ_CAP_VARIABLE
 
 SUMMARY_TOKENS = 5_000  # the median of real compactions' summaries
 CACHE_SECONDS = 300  # the shorter of the two cache lifetimes
@@ -16,11 +15,3 @@ RESTORED_SKILLS_CHARS = 100_000  # the same limit on all of them together
 
 def compact_at(context_tokens: int) -> dict[str, object]:
     return {"autoCompactWindow": context_tokens + COMPACT_MARGIN_TOKENS}
-
-
-def cap_bash(characters: int) -> dict[str, object]:
-    return {"bashOutputMaxChars": characters}
-
-
-def cap_read(tokens: int) -> dict[str, object]:
-    return {"env": {READ_CAP_VARIABLE: str(tokens)}}

@@ -291,11 +291,11 @@ class Shape(Event):
 
 
 class Compaction(Event):
-    __slots__ = ("after_tokens", "before_tokens", "keeps_last_round", "seconds", "trigger")
+    __slots__ = ("before_tokens", "keeps_last_round", "seconds", "trigger")
 
     def __init__(self, stamp: Stamp, about: Fields) -> None:
         self.stamp, self.trigger, self.seconds = stamp, about.text("trigger"), about.count("durationMs") / 1000
-        self.before_tokens, self.after_tokens = about.count("preTokens"), about.count("postTokens")
+        self.before_tokens = about.count("preTokens")
         self.keeps_last_round = bool(about.child("preservedSegment").raw)
 
 
