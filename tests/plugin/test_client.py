@@ -141,6 +141,12 @@ def test_in_the_sandbox_trim_names_the_step_that_lets_it_run(box, host, installe
     trimming.trim_in(box, host)
 
 
+@pytest.mark.since("2.1.339")
+def test_reports_in_the_session_fetch_their_packages_and_reach_no_request(box, host, installed, wheels):
+    with host.terminal() as terminal:
+        folding.show_reports(terminal)
+
+
 def test_the_client_runs_a_hook_in_powershell(box, host, installed):
     hooks = installed / "plugin/hooks.json"
     hooks.write_text(hooks.read_text().replace('"type":', '"shell": "powershell", "type":'))

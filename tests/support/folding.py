@@ -57,3 +57,24 @@ def command(terminal, words, shown):
     terminal.wait(lambda: not terminal.typed().startswith("/"))
     terminal.enter(words)
     terminal.wait(lambda: terminal.text().count(shown) > before)
+
+
+REPORTS = {  # each with words that only its answer has
+    "why": "Today: $",
+    "cost --by model": "cache write",
+    "context": "largest results",
+    "gain": "no saving to count",
+    "doctor": "context-budget",
+}
+
+
+def show_reports(terminal):
+    """Every report reaches the screen, and none makes a request or enters a later one."""
+    terminal.send(REQUEST, [bash("true"), "ok"])
+    asked = terminal.host.current
+    for words, shown in REPORTS.items():
+        command(terminal, f"/znf {words}", shown)
+        print(terminal.screen())
+    assert len(asked.requests) == 2
+    seen = terminal.send("go on", ["ok"]).seen
+    assert [shown for shown in [*REPORTS.values(), "/znf"] if shown in seen] == []

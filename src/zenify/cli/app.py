@@ -12,7 +12,7 @@ from zenify.cli import bare, boundary, commands
 GROUPS = {  # by what a person wants; a test fails until a new command is here
     "Set up": ("install", "doctor", "config", "uninstall"),
     "Stay small": ("auto", "tune", "peek", "recall", "digest", "where"),
-    "See where it went": ("cost", "context", "replay", "gain", "dashboard"),
+    "See where it went": ("why", "cost", "context", "replay", "gain", "dashboard"),
     "For the hooks": ("hook", "observe"),
 }
 

@@ -1,5 +1,6 @@
 """`/znf`, which the mod answers on screen, with no request to the model. A command is a line in COMMANDS."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -12,16 +13,19 @@ from zenify.auto import stored, switch, wording
 from zenify.auto.restart import Choice
 from zenify.core import text
 from zenify.core.errors import ZenifyError
+from zenify.core.fields import Fields
 from zenify.core.tallies import HOLD
 from zenify.fold import undo
 from zenify.fold.agent import LiveAgent
 from zenify.fold.protocol import Said
+from zenify.host import plan_limits
 from zenify.host.transcript import authorship, tail
 from zenify.host.transcript.events import HostText
 from zenify.install import mod, wiring
 from zenify.record import chain
 
 READ_SECONDS = 2
+MARGIN_COLUMNS = 2  # the host indents a command's answer further than the statusline
 
 
 class SlashCommand(NamedTuple):
@@ -90,8 +94,25 @@ def _report(name: str, agent: LiveAgent, argument: str) -> Said:
     """The command itself, which under the plugin first fetches its packages."""
     words = [name, *shlex.split(argument)]
     words += [agent.found.transcript or agent.found.id] if words == ["context"] else []
-    done = subprocess.run([*wiring.own_words(), *words], input=b"", capture_output=True, cwd=agent.workspace)
-    return _verbatim((done.stdout or done.stderr).decode(errors="replace").rstrip())
+    env = {**os.environ, "COLUMNS": str(max(agent.asked.columns - MARGIN_COLUMNS, 0))}
+    done = subprocess.run([*wiring.own_words(), *words], input=b"", capture_output=True, cwd=agent.workspace, env=env)
+    shown, warned = (printed.decode(errors="replace").rstrip() for printed in (done.stdout, done.stderr))
+    shown = re.sub(rf"(?m)^  (?:zenify|{re.escape(wiring.program())}) (.*)$", _as_typed_here, shown)
+    return _verbatim("\n".join([shown, *re.findall("(?m)^zenify: .*", warned)]) if shown else warned)
+
+
+def _as_typed_here(step: re.Match[str]) -> str:
+    """A report's next step is for a shell."""
+    if auto := re.fullmatch(r"auto on(?: --budget( \w+))?", step[1]):
+        return f"  /znf on{auto[1] or ''}"
+    return f"  /znf {step[1]}" if step[1] in COMMANDS else f"  ! {wiring.program()} {step[1]}"
+
+
+def _why(agent: LiveAgent, _: str) -> Said:
+    """The session has the latest shares, which a statusline that is not zenify's would never keep."""
+    with suppress(OSError):
+        plan_limits.keep(plan_limits.from_mod(list(map(Fields, agent.asked.limits))))
+    return _report("why", agent, "")
 
 
 def _show(agent: LiveAgent, _: str) -> Said:
@@ -153,6 +174,7 @@ def _switched(agent: LiveAgent, lines: list[str]) -> Said:
 
 
 COMMANDS = {
+    "why": SlashCommand(_why, "What took your plan's limits, or today's dollars, and what would help most"),
     "cost": SlashCommand(partial(_report, "cost"), "Where the tokens went; takes the options of `zenify cost`", " "),
     "context": SlashCommand(partial(_report, "context"), "What fills this session's context", " "),
     "gain": SlashCommand(partial(_report, "gain"), "What each restart saved or lost", " "),

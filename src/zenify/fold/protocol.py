@@ -45,6 +45,8 @@ class ModQuestion(NamedTuple):
     words: str
     page: int
     until: int
+    limits: list[object]  # the plan's, with a command
+    columns: int  # of the terminal, likewise
 
 
 def parse(sent: Fields) -> ModQuestion:

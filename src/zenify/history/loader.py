@@ -15,7 +15,7 @@ from zenify.history.index import Index, IndexRow
 from zenify.history.model import Transcript
 from zenify.history.selection import History, Selection
 
-READER_VERSION = 3  # raise it when the reader learns something new, and files that still exist are read again
+READER_VERSION = 4  # raise it when the reader learns something new, and files that still exist are read again
 BATCH_BYTES = 250_000_000  # transcripts read between saves, and so the most that a killed run reads again
 WORKER_BYTES = 16_000_000  # a smaller share is read in the time that a worker takes to start
 

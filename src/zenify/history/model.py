@@ -137,6 +137,7 @@ class Transcript(Struct, gc=False):
     branch: str = ""
     home: str = ""  # where `project` is in a linked worktree: the same folder of the main checkout
     uncounted_replies: int = 0  # the replies for which a gateway reported no tokens at all
+    refusals: list[tuple[str, int, float]] = []  # at a plan's limit: its kind, its reset, and the time
     # `pack` sets the rest, which is all that the catalogue needs to know of the threads.
     packed: Raw = Raw()
     first: float = 0  # the times of its first and last requests

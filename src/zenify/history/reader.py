@@ -49,4 +49,5 @@ def read(path: str) -> Transcript:
         branch="" if about.branch == DETACHED else about.branch,
         home=projects.home(about.project),
         uncounted_replies=sum([builder.requests.uncounted_replies() for builder in builders.values()]),
+        refusals=about.refusals,
     ).pack(threads)

@@ -11,7 +11,7 @@ export const PROTOCOL = 3;
  *   agent_id?: string, model?: string, hour?: boolean, tokens?: number, is_estimated?: boolean, first?: number,
  *   start?: number, growth?: number, catch_up?: number, in_turn?: boolean,
  *   why?: string, trigger?: string, focus?: string, notes?: string, notes_at?: number, messages?: Row[],
- *   words?: string, page?: number, until?: number,
+ *   words?: string, page?: number, until?: number, limits?: object[], columns?: number,
  * }} Question
  *
  * @typedef {{

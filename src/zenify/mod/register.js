@@ -493,8 +493,9 @@ export function register(on) {
   on("command.run", { command: "znf" }, async ($, e, next) => {
     await session.starting;
     if (mainPlan().yields) return next(e);
+    const limits = (await $.session.usage().catch(() => {}))?.rateLimits;
     /** @type {import("./protocol.js").Said} */
-    const said = await ask($, MAIN, { ask: "command", words: e.args }, COMMAND_TIMEOUT_MS);
+    const said = await ask($, MAIN, { ask: "command", words: e.args, limits, columns: drawn.columns }, COMMAND_TIMEOUT_MS);
     if ("choice" in said) about.choice = said.choice;
     if (said.replan) await replan($, MAIN);
     if (said.why) await send($, MAIN, { type: "wished", why: said.why, focus: said.focus });

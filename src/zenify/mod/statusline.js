@@ -3,9 +3,9 @@
 const REDRAW_MS = 2000;
 const TIMEOUT_MS = 10_000;
 
-/** @type {{program?: string[], host?: object}} Set while the plan says that the mod draws. */
+/** @type {{program?: string[], host?: object, columns?: number}} `program` is set while the plan says that the mod draws. */
 export const drawn = {};
-/** @type {{text?: string, columns?: number, at: number, next?: {cancel: () => void}, due?: number}} */
+/** @type {{text?: string, at: number, next?: {cancel: () => void}, due?: number}} */
 const line = { at: 0 };
 
 /** @type {($: any, delay?: number) => void} */
@@ -18,7 +18,7 @@ function redraw($, delay = 1) {
     Object.assign(line, { due: undefined, at: Date.now() });
     const usage = await $.session.usage();
     const status = { session_id: await $.session.id(), cwd: await $.session.root(), host: drawn.host, usage };
-    const init = { stdin: JSON.stringify(status), env: { COLUMNS: String(line.columns ?? "") }, timeoutMs: TIMEOUT_MS };
+    const init = { stdin: JSON.stringify(status), env: { COLUMNS: String(drawn.columns ?? "") }, timeoutMs: TIMEOUT_MS };
     const done = await $.process.run([...(drawn.program ?? []), "observe", "statusline"], init).catch(() => ({}));
     line.text = done.stdout?.trimEnd();
     $.ui.invalidate("ui.render");
@@ -34,7 +34,7 @@ export function registerStatusline(on) {
   });
 
   on("ui.render", { component: "StatusLine" }, ($, e, next) => {
-    line.columns = e.props.columns - 4;
+    drawn.columns = e.props.columns - 4;
     if (drawn.host !== rendered.host) redraw($); // each plan brings new facts of the host's
     rendered.host = drawn.host;
     return next(drawn.program && line.text && !e.props.text ? { ...e, props: { ...e.props, text: line.text } } : e);

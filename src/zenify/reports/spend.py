@@ -14,12 +14,11 @@ from msgspec.structs import astuple
 
 from zenify.core import prices
 from zenify.core.prices import Rates
-from zenify.history.model import HOUR_SECONDS, MAIN_AGENT, Request
+from zenify.history.model import MAIN_AGENT, Request
 from zenify.history.selection import PER_MILLION, UNPRICED, CountedWork
 
 KINDS = ("input", "cache_write", "cache_read", "output")
 QUARTER_HOUR_SECONDS = 900  # every time zone's midnight falls on one
-BLOCK_HOURS = 5  # the plan's usage window
 
 _time = attrgetter("time")
 
@@ -64,21 +63,15 @@ class Cell(NamedTuple):
         return self.day[: len("2026-01")]
 
 
-def blocks(hours: Iterable[float]) -> list[float]:
-    """When each five-hour window began: at the full hour before the first request that was in no earlier one."""
-    starts: list[float] = []
-    for hour in sorted(hours):
-        if not starts or hour >= starts[-1] + BLOCK_HOURS * HOUR_SECONDS:
-            starts.append(hour)
-    return starts
+def block_name(began: float) -> str:
+    return f"{datetime.fromtimestamp(began):%Y-%m-%d %H:%M}"
 
 
 def cells(works: Iterable[CountedWork], block_starts: Sequence[float] = ()) -> list[Cell]:
     @cache
     def period(moment: float) -> tuple[str, str]:
         place = bisect(block_starts, moment)
-        block = f"{datetime.fromtimestamp(block_starts[place - 1]):%Y-%m-%d %H:%M}" if place else ""
-        return date.fromtimestamp(moment).isoformat(), block
+        return date.fromtimestamp(moment).isoformat(), block_name(block_starts[place - 1]) if place else ""
 
     canonical = cache(prices.canonical)
     found: list[Cell] = []
@@ -87,9 +80,12 @@ def cells(works: Iterable[CountedWork], block_starts: Sequence[float] = ()) -> l
         for rates, model, requests in _runs(work):
             place = 0
             while place < len(requests):
-                quarter = requests[place].time // QUARTER_HOUR_SECONDS * QUARTER_HOUR_SECONDS
-                start, place = place, bisect_left(requests, quarter + QUARTER_HOUR_SECONDS, place, key=_time)
-                alike[period(quarter), canonical(model), rates] += requests[start:place]
+                moment = requests[place].time
+                quarter, block = moment // QUARTER_HOUR_SECONDS * QUARTER_HOUR_SECONDS, bisect(block_starts, moment)
+                began = max([quarter, *block_starts[block - 1 : block]])  # a real window begins at any minute
+                ends = min([quarter + QUARTER_HOUR_SECONDS, *block_starts[block : block + 1]])
+                start, place = place, bisect_left(requests, ends, place, key=_time)
+                alike[period(began), canonical(model), rates] += requests[start:place]
         own = [_cell(work, *key, requests) for key, requests in alike.items()]
         found += [own[0]._replace(unrecorded_agents=work.unrecorded_agents), *own[1:]] if own else ()
     return found

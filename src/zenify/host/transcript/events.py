@@ -50,6 +50,7 @@ class About:
         self.named = False  # the user chose the title
         self.opened = 0.0
         self.damaged_lines = 0
+        self.refusals: list[tuple[str, int, float]] = []  # at a plan's limit: its kind, its reset, and the time
 
 
 class Event:

@@ -93,7 +93,7 @@ class PlainEntry(_Part):
     message, data = _child("message", PlainMessage), _child("data", PlainProgress)
     origin, compact_metadata, shape = _undecoded("origin"), _undecoded("compactMetadata"), _undecoded("shape")
     attachment, tool_use_result = _undecoded("attachment"), _undecoded("toolUseResult")
-    copy_of, plugin_row = _text("copyOf"), _undecoded("pluginRow")
+    copy_of, plugin_row, quota_limits = _text("copyOf"), _undecoded("pluginRow"), _undecoded("quotaLimits")
     rendered = property(lambda entry: Fields({"items": entry.raw.get("rendered")}))
 
     def __init__(self, raw: dict[str, Any]) -> None:

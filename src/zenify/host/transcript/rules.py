@@ -68,7 +68,7 @@ class Speakers:
 
     def __init__(self, about: About, sizer: Sizer) -> None:
         self.about, self.sizer = about, sizer
-        self.main = Conversation(MAIN, sizer)
+        self.main = Conversation(MAIN, sizer, about)
         self.others: dict[Speaker, Conversation] = {}
 
     def events(self, entries: Iterable[TranscriptEntry | None]) -> list[Event]:
@@ -100,7 +100,9 @@ class Speakers:
         return found
 
     def _subagent(self, speaker: Speaker) -> Conversation:
-        return self.others.get(speaker) or self.others.setdefault(speaker, Conversation(speaker, self.sizer))
+        return self.others.get(speaker) or self.others.setdefault(
+            speaker, Conversation(speaker, self.sizer, self.about)
+        )
 
 
 def without_rewound(happened: Iterable[Event]) -> list[Event]:
@@ -121,8 +123,8 @@ class Conversation:
     It keeps state, because forks and relays repeat entries, and a rewind leaves the withdrawn ones in the file.
     """
 
-    def __init__(self, speaker: Speaker, sizer: Sizer) -> None:
-        self.speaker, self.sizer = speaker, sizer
+    def __init__(self, speaker: Speaker, sizer: Sizer, about: About) -> None:
+        self.speaker, self.sizer, self.about = speaker, sizer, about
         self.seen: set[str] = set()
         self.tools: dict[str, str] = {}  # by call id
         # The prompts that have not been rewound, in order, by the id of each one's parent entry.
@@ -134,6 +136,9 @@ class Conversation:
     def reply(self, entry: TranscriptEntry) -> list[Event]:
         message = entry.message
         if message is None or isinstance(message, str) or message.model == SYNTHETIC_MODEL:
+            if (limit := opened(entry.quota_limits)).text("status") == "rejected":
+                refusal = limit.text("rateLimitType"), limit.count("resetsAt"), seconds(entry.timestamp)
+                self.about.refusals.append(refusal)
             return []
         stamp, usage, content = self._stamp(entry), message.usage, message.content
         if self.unanswered or self.refolded:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from zenify.core import prices
 from zenify.history.selection import CountedWork, History
 from zenify.host.transcript import calls
-from zenify.reports import sessions, spend
+from zenify.reports import sessions, spend, windows
 from zenify.reports.cost import comparison
 from zenify.reports.cost.carry import Carry, CarryTally
 from zenify.reports.cost.comparison import Comparison
@@ -40,6 +40,7 @@ class Cost(Struct):
     folders: list[str]
     previous: Comparison | None = None
     cells: list[Cell] = []
+    blocks: dict[str, windows.BlockUse] = {}  # by a cell's `block`
     dearest: list[SessionSummary] = []  # as many as its view lists, or its only session
 
 
@@ -64,7 +65,9 @@ def measure(history: History, top: int = TOP_ROWS) -> Cost:
             seen.add(work)
             yield work
 
-    cells = spend.cells(tallied(), spend.blocks({hour for transcript in transcripts for hour in transcript.hours}))
+    known = windows.known(transcripts)
+    starts = windows.block_starts(transcripts, known)
+    cells = spend.cells(tallied(), starts)
     return Cost(
         first_day=min([cell.day for cell in cells], default=None),
         last_day=max([cell.day for cell in cells], default=None),
@@ -86,4 +89,5 @@ def measure(history: History, top: int = TOP_ROWS) -> Cost:
         uncounted_replies=sum([transcript.uncounted_replies for transcript in transcripts]),
         folders=list(map(str, history.folders)),
         cells=cells,
+        blocks=windows.by_block(starts, known),
     )

@@ -16,6 +16,7 @@ from zenify.reports.cost.comparison import Comparison, Growth
 from zenify.reports.page import ID_CHARS, Block, Grid, NextStep
 from zenify.reports.sessions import SessionSummary
 from zenify.reports.spend import KINDS, Totals
+from zenify.reports.windows import BlockUse
 from zenify.reports.wording import price, share, usd
 
 PERIODS = ("day", "week", "month", "block")
@@ -23,7 +24,9 @@ BRIEF_PARTS, BRIEF_ROWS = 4, 3
 TITLE_CHARS, PROJECT_CHARS = 34, 16  # so that a session takes one line of 80 columns
 KIND_NAMES = {"cache_read": "cache reads", "cache_write": "cache writes", "output": "output", "input": "input"}
 SESSION_FIELDS = tuple(name for name in SessionSummary.__struct_fields__ if name not in ("id", "totals"))
+MORE_FIELDS = {"session": SESSION_FIELDS, "block": BlockUse.__struct_fields__}
 FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet would run such a cell
+BLOCK_NOTE = "A block with a share is the plan's own window, as last seen. The others are guessed from your requests."
 NEXT = "zenify tune", "to see what would lower it"
 
 
@@ -60,14 +63,14 @@ def details(cost: Cost, by: str | None, top: int | None) -> Iterator[Block]:
 
 
 def as_json(cost: Cost, by: str, top: int | None) -> Any:
-    fields = {name: value for name, value in structs.asdict(cost).items() if name not in ("cells", "dearest")}
+    fields = {name: value for name, value in structs.asdict(cost).items() if name not in ("cells", "blocks", "dearest")}
     return to_builtins({**fields, "by": by, "rows": _rows(cost, by, top)})
 
 
 def as_csv(cost: Cost, by: str, top: int | None) -> list[list[object]]:
     columns = Carry.__struct_fields__[1:] if by in ("tool", "part") else Totals.__struct_fields__
     rows = [list(map(_cell, row.values())) for row in _rows(cost, by, top)]
-    return [[by, *columns, *(SESSION_FIELDS if by == "session" else ())], *rows]
+    return [[by, *columns, *MORE_FIELDS.get(by, ())], *rows]
 
 
 def _rows(cost: Cost, by: str, top: int | None) -> list[dict[str, object]]:
@@ -79,7 +82,10 @@ def _rows(cost: Cost, by: str, top: int | None) -> list[dict[str, object]]:
             {"name": session.id, **fields(session.totals), **{name: getattr(session, name) for name in SESSION_FIELDS}}
             for session in cost.dearest
         ]
-    return [{"name": name, **fields(totals)} for name, totals in _groups(cost, by, top)]
+    return [
+        {"name": name, **fields(totals), **(fields(cost.blocks[name]) if by == "block" else {})}
+        for name, totals in _groups(cost, by, top)
+    ]
 
 
 def _cell(value: object) -> object:
@@ -99,11 +105,23 @@ def _breakdown(cost: Cost, by: str, top: int | None) -> list[Block]:
         return [carry("tool", cost.tools[:top], cost) if by == "tool" else parts(cost, top), _carry_note(cost)]
     if by == "session":
         return [wording.sessions(cost.dearest)]
+    groups = _groups(cost, by, top)
+    if by == "block" and any(cost.blocks[name] != BlockUse() for name, _ in groups):
+        marked = [
+            (name, f"{group.requests:,}", text.tokens(group.tokens), price(group), _plan_used(cost.blocks[name]))
+            for name, group in groups
+        ]
+        return [Grid((by, ">requests", ">tokens", ">cost", "plan used"), list(marked)), BLOCK_NOTE]
     rows = [
         (name, f"{group.requests:,}", *(text.tokens(getattr(group, kind)) for kind in KINDS), price(group))
-        for name, group in _groups(cost, by, top)
+        for name, group in groups
     ]
     return [Grid((by, ">requests", *(f">{kind.replace('_', ' ')}" for kind in KINDS), ">cost"), rows)]
+
+
+def _plan_used(block: BlockUse) -> str:
+    used = [] if block.used_percent is None else [f"{block.used_percent:.0f}%"]
+    return ", ".join([*used, f"hit the {block.limit_reached}"] if block.limit_reached else used)
 
 
 def _only_session(cost: Cost) -> list[str]:

@@ -7,8 +7,8 @@ from zenify.history.selection import History, Selection
 from zenify.reports import cost, tune
 from zenify.reports.dashboard import carried, markup, overview, recommendation, savings, session_cards
 from zenify.reports.dashboard.markup import tag
-from zenify.reports.dashboard.unit import Unit
 from zenify.reports.tune.tuner import Tuner
+from zenify.reports.unit import Unit
 
 
 def page(history: History, config: Config) -> bytes:

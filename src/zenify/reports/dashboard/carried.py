@@ -8,8 +8,8 @@ from zenify.reports.cost import TOP_ROWS, Cost
 from zenify.reports.cost import view as cost_view
 from zenify.reports.dashboard import charts
 from zenify.reports.dashboard.markup import disclosure, table, tag
-from zenify.reports.dashboard.unit import Unit
 from zenify.reports.page import Grid
+from zenify.reports.unit import Unit
 
 RANKED_PARTS = 12
 

@@ -10,8 +10,8 @@ from zenify.history import parts
 from zenify.reports.dashboard import axes, periods
 from zenify.reports.dashboard.markup import table, tag
 from zenify.reports.dashboard.periods import Periods
-from zenify.reports.dashboard.unit import Unit, tokens_tick
 from zenify.reports.page import Grid, peaks
+from zenify.reports.unit import Unit, tokens_tick
 
 MOST_POINTS = 400  # about one a pixel
 LEAST_REQUESTS = 8  # the axis is at least this long, or a few requests would be drawn as slabs

@@ -17,9 +17,9 @@ from zenify.reports.cost import Cost
 from zenify.reports.cost import view as cost_view
 from zenify.reports.dashboard import charts, periods
 from zenify.reports.dashboard.markup import disclosure, pasteable, table, tag
-from zenify.reports.dashboard.unit import Unit, unpriced_tokens
 from zenify.reports.page import Grid
 from zenify.reports.spend import Cell, Totals
+from zenify.reports.unit import Unit, unpriced_tokens
 
 RANKED_ROWS = 8
 

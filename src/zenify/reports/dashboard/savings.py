@@ -7,7 +7,6 @@ from zenify.core.config import Config
 from zenify.history.selection import History
 from zenify.reports import gain
 from zenify.reports.dashboard.markup import disclosure, sentence, table, tag
-from zenify.reports.dashboard.unit import Unit
 from zenify.reports.gain import installation
 from zenify.reports.gain import view as gain_view
 from zenify.reports.page import Grid
@@ -16,6 +15,7 @@ from zenify.reports.simulation import scenarios, sweep
 from zenify.reports.simulation import wording as sweep_wording
 from zenify.reports.simulation.sweep import Option
 from zenify.reports.tune.tuner import Tuner
+from zenify.reports.unit import Unit
 
 POLICIES = {scenarios.FOLD: "fold", scenarios.AUTO_COMPACT: "host's summary", scenarios.BUDGET: "question"}
 MEANING = (

@@ -14,12 +14,12 @@ from zenify.reports import sessions, spend, wording
 from zenify.reports.cost import carry
 from zenify.reports.dashboard import charts
 from zenify.reports.dashboard.markup import disclosure, table, tag
-from zenify.reports.dashboard.unit import Unit
 from zenify.reports.page import ID_CHARS, Grid
 from zenify.reports.sessions import SessionSummary
 from zenify.reports.simulation import folding, scenarios
 from zenify.reports.spend import Cell
 from zenify.reports.tune.tuner import Tuner
+from zenify.reports.unit import Unit
 
 CARDS = 6
 LISTED = 50

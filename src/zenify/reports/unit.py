@@ -1,4 +1,4 @@
-"""What the page ranks and draws by: dollars, or tokens where most of the use has no price."""
+"""What a report ranks and draws by: dollars, or tokens where most of the use has no price."""
 
 from collections.abc import Callable
 from typing import NamedTuple
