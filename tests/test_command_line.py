@@ -45,7 +45,7 @@ def test_misuse_is_one_line_and_exit_2(box, arguments):
     assert line.endswith("--help`.")
 
 
-@pytest.mark.parametrize(("words", "expected"), [("zenify wh", "where"), ("zenify install --scope l", "local")])
+@pytest.mark.parametrize(("words", "expected"), [("zenify whe", "where"), ("zenify install --scope l", "local")])
 def test_shell_completion(box, words, expected):
     assert "complete" in box.zenify(env={"_ZENIFY_COMPLETE": "zsh_source"}).stdout
     env = {"_ZENIFY_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}

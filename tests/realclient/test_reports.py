@@ -47,7 +47,6 @@ def test_why_has_the_plans_shares_even_under_a_statusline_of_the_users_own(box, 
     with host.terminal() as terminal:
         terminal.send("Port the parser", ["ok"])
         folding.command(terminal, "/znf why", "Other devices")
-        print(terminal.screen())
         assert "5-hour limit: 62% at" in terminal.text()
         assert "Weekly limit: 31% at" in terminal.text()
 

@@ -69,12 +69,11 @@ REPORTS = {  # each with words that only its answer has
 
 
 def show_reports(terminal):
-    """Every report reaches the screen, and none makes a request or enters a later one."""
+    """Every report reaches the screen, and none makes a request or enters a later one. The host keeps the typed line."""
     terminal.send(REQUEST, [bash("true"), "ok"])
     asked = terminal.host.current
     for words, shown in REPORTS.items():
         command(terminal, f"/znf {words}", shown)
-        print(terminal.screen())
     assert len(asked.requests) == 2
     seen = terminal.send("go on", ["ok"]).seen
-    assert [shown for shown in [*REPORTS.values(), "/znf"] if shown in seen] == []
+    assert not any(shown in seen for shown in REPORTS.values()), seen

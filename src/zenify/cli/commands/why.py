@@ -13,7 +13,7 @@ from zenify.core import config
 def command(folders: tuple[str, ...], as_json: bool) -> None:
     """Say what took your plan's limits, or today's dollars, and what would help most.
 
-    In a session, `/znf why` shows this and adds nothing to the context.
+    In a session, `/znf why` shows this on screen only.
 
     \b
     Example:
