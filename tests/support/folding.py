@@ -69,7 +69,7 @@ REPORTS = {  # each with words that only its answer has
 
 
 def show_reports(terminal):
-    """Every report reaches the screen, and none makes a request or enters a later one. The host keeps the typed line."""
+    """Every report is shown, and none makes a request or enters a later one. The host keeps the typed line."""
     terminal.send(REQUEST, [bash("true"), "ok"])
     asked = terminal.host.current
     for words, shown in REPORTS.items():
