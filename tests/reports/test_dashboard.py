@@ -53,7 +53,7 @@ def made(box, *arguments, **options):
 
 def words(markup, name="body"):
     """The text of each element of that name."""
-    markup = re.sub(r'<wbr>|<span class="word">(.*?)</span>', r"\1", markup)
+    markup = re.sub(r'<wbr>|<span class="(?:word|long)">(.*?)</span>', r"\1", markup)
     found = re.findall(rf"<{name}\b[^>]*>(.*?)</{name}>", markup, re.DOTALL)
     return [html.unescape(re.sub(r"(<[^>]*>)+", " ", inner)).strip() for inner in found]
 
@@ -71,6 +71,7 @@ def tab(chromium):
 
 @pytest.fixture
 def page(box):
+    box.zenify("install")
     chat = Chat(box, project=f"/work/{ODD.replace('/', '')}").prompt()
     chat.add({"type": "ai-title", "aiTitle": ODD, "gitBranch": ODD})
     chat.reply(20_000, read(ODD, 3_000), read(LONG, 900), (f"mcp__{ODD}__x", {}, "x" * 900), bash(chars=900))
@@ -92,13 +93,36 @@ def test_other_peoples_text_stays_text(tab, page):
     assert tab.ask("all('nav a').every(link => document.querySelector(link.hash))")
 
 
+def many_sessions(box):
+    for number in range(9):
+        chat = Chat(box, f"{number}" * 8, "/work/billing-service", gitBranch="feature/retry-failed-invoices-later")
+        chat.prompt(f"Make the end-to-end tests of src/billing pass {number} " + "and then some more words " * 4)
+        chat.reply(90_000 - number, ("Agent", {}, "done")).wait(days=2).reply(9_000)
+
+
+def a_gain_and_losses(box):
+    steps(fold(full(box, name="gain").add({"type": "ai-title", "aiTitle": "Long"})), 100)
+    steps(fold(full(box, name="short").add({"type": "ai-title", "aiTitle": "Short"}).wait(hours=1).reply(120_000)), 1)
+    grown = fold(full(box, name="grown").add({"type": "ai-title", "aiTitle": "Pasted"}))
+    grown.prompt("log " * 70_000).reply(20_000, write=130_000)
+
+
 @pytest.mark.parametrize(
-    "history", [awkward.mostly_subagents, awkward.mostly_unpriced, awkward.one_short_day, awkward.three_years, None]
+    "history",
+    [
+        many_sessions,
+        a_gain_and_losses,
+        awkward.mostly_subagents,
+        awkward.mostly_unpriced,
+        awkward.one_short_day,
+        awkward.three_years,
+        None,
+    ],
 )
 def test_nothing_overprints_or_leaves_the_window(box, tab, request, history):
     history(box) if history else request.getfixturevalue("page")
     page = box.write("page.html", made(box))
-    for width in (320, 360, 720, 1_280):
+    for width in (320, 360, 720, 844, 1_280):
         tab.open(box.write(f"{width}.html", page.read_text()), width)
         assert tab.ask(ILLEGIBLE.replace("WIDTH", str(width))) == [], width
         assert tab.ask(BROKEN) == [], width
@@ -136,11 +160,37 @@ def test_what_is_to_be_pasted_is_reached_by_keyboard_and_by_touch(box, tab):
     tab.press("Tab")
     assert tab.ask(focused) == [entry, "1"]
     tab.press("Tab")
-    assert tab.ask(focused) == [command, "1"]
+    assert tab.ask(focused) == [command, "0"], "the block shows instead, since it can wrap"
+    assert tab.ask("new Set(all('pre').map(block => getComputedStyle(block).backgroundColor)).size") == 2
     assert tab.ask("getSelection().toString()") == command
     tab.open(box.write("phone.html", page), 320)
     tab.touch(".advice pre")
     waiting.until(lambda: tab.ask("getSelection().toString()") == command)
+
+
+def test_the_other_sessions_are_found_by_title_and_say_what_their_dollars_lack(box, tab):
+    many_sessions(box)
+    page = made(box)
+    assert "session project days id cost" in words(page, "tr")
+    assert next(row for row in words(page, "tr") if "88888888" in row).endswith("$0.02 + unrecorded")
+    tab.open(box.write("page.html", page), 720)
+    tab.ask("all('details').forEach(details => details.open = true)")
+    assert tab.ask("find('the end-to-end tests of src/billing pass 8')")
+
+
+def test_restarts_that_lost_are_in_view_with_their_reasons(box):
+    a_gain_and_losses(box)
+    in_view, _, folded = made(box).partition('id="saved"')[2].partition("<details")
+    assert words(in_view, "h3") == ["2 of 3 restarts cost more than was saved"]
+    grown, short = words(in_view, "tr")[-2:]
+    assert re.fullmatch(r"Pasted The context grew, since .* 12\dk of prompts\. .* 120k → 150k lost \$0\.\d\d", grown)
+    assert re.fullmatch(r"Short 1 request followed, too few to repay it\. .* 120k → 30k lost \$0\.\d\d", short)
+    assert sorted(row.split()[0] for row in words(folded, "tr")[1:4]) == ["Long", "Pasted", "Short"]
+
+
+def test_with_no_budget_none_is_said_to_be_passed(box):
+    awkward.session(box, "aaaa1111", requests=30)
+    assert "budget" not in words(made(box), "article")[0]
 
 
 def test_in_print_it_is_light_and_all_is_unfolded(box, tab):
@@ -163,6 +213,7 @@ def test_the_dearest_day_project_and_model_are_named_with_their_amounts(box):
 
 
 def test_a_card_tells_a_sessions_whole_life(box):
+    box.zenify("install")
     chat = awkward.session(box, "aaaa1111", "Port the parser", 30, gitBranch="parser")
     chat.compact().reply(20_000, bash(chars=900)).reply(20_500)
     (card,) = words(made(box), "article")
@@ -173,12 +224,14 @@ def test_a_card_tells_a_sessions_whole_life(box):
 
 
 def test_a_card_of_a_period_claims_nothing_of_the_rest(box):
+    box.zenify("install")
     Chat(box).prompt().reply(20_000).wait(days=2).reply(300_000)
     assert "In this period, it stayed under the budget." in words(made(box, "--until", "2026-03-02"), "article")[0]
     assert "period" not in words(made(box), "article")[0]
 
 
 def test_a_folds_own_requests_are_no_subagent(box):
+    box.zenify("install")
     steps(fold(full(box).fold_request("notes", 900_000, output=700)), 3)
     (card,) = words(made(box), "article")
     assert "subagent" not in card
@@ -204,6 +257,7 @@ def test_a_name_has_one_figure(box):
 
 
 def test_a_session_that_is_dear_through_its_subagents_comes_first(box):
+    box.zenify("install")
     awkward.mostly_subagents(box)
     card = words(made(box), "article")[0]
     assert card.startswith(f"Audit every module ${box.json('cost', '--session', 'boss')['totals']['usd']:.2f}")

@@ -8,6 +8,7 @@ from zenify.core import text
 from zenify.reports.page import Grid
 
 NARROW_COLUMNS = 3  # so many fit a phone side by side
+WHOLE_CHARS = 20  # a longer word may have to break
 _BETWEEN_WORDS = re.compile(r"(\s+|(?<=\w)(?:[/\\]|__))")
 
 
@@ -50,7 +51,8 @@ def disclosure(summary: str, *children: Element) -> Element:
 def pasteable(lines: str, label: str) -> Element:
     """A block of text that one touch selects. Its line ends are kept, where `tag` would show them as escapes.
 
-    With no script, a keyboard can select text only in a field, so one covers the block for as long as it has the focus.
+    With no script, a keyboard can select text only in a field, so one covers the block while it has the focus.
+    A field of one line cannot wrap, so it stays unseen and the block looks selected in its place.
     """
     block = tag("pre", aria_hidden="true")
     block.text = "\n".join(map(text.printable, lines.split("\n")))
@@ -78,7 +80,10 @@ def _wrap_at_words(element: Element) -> None:
     element[:], element.text = [], None
     for part in children:
         for piece in _BETWEEN_WORDS.split(part) if isinstance(part, str) else [part]:
-            _append(element, tag("span.word", piece) if isinstance(piece, str) and "-" in piece else piece)
+            if isinstance(piece, str) and piece.strip() and ("-" in piece or len(piece) > WHOLE_CHARS):
+                element.append(tag("span.long" if len(piece) > WHOLE_CHARS else "span.word", piece))
+            else:
+                _append(element, piece)
             if piece in ("/", "\\", "__"):
                 element.append(Element("wbr"))
 

@@ -6,6 +6,7 @@ from zenify.core import text
 from zenify.core.config import Config
 from zenify.history.selection import History
 from zenify.reports import gain
+from zenify.reports.dashboard import restarts
 from zenify.reports.dashboard.markup import disclosure, sentence, table, tag
 from zenify.reports.gain import installation
 from zenify.reports.gain import view as gain_view
@@ -37,7 +38,8 @@ def so_far(history: History, config: Config, unit: Unit) -> list[Element]:
     return [
         tag("p", f"{start}: {gain_view.happened(report)}. ", tag("b", gain_view.verdict(report))),
         table(unit.grid(gain_view.totals(report))),
-        sentence("* assumes the same steps. `zenify gain` lists each restart, and what is measured.", "p.quiet"),
+        *restarts.listed(report, history.works),
+        sentence(f"{gain_view.SAME_STEPS} `zenify gain --details` has the method.", "p.quiet"),
     ]
 
 

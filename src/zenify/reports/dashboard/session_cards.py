@@ -39,15 +39,20 @@ def heaviest(history: History, cells: list[Cell], tuner: Tuner, unit: Unit) -> l
     cards = (_card(session, threads[session.id], whole, tuner, unit, dated) for session in ranked[:CARDS])
     shown = [tag("div.cards", *cards)]
     if rest := ranked[CARDS : CARDS + LISTED]:
-        rows = [(_title(session), *_about(session), unit.label(session.totals)) for session in rest]
-        listed = table(Grid(("session", "project", "days", ">id", ">with subagents"), list(rows)))
+        rows = [(title(session), *_about(session), _label(session, unit)) for session in rest]
+        headings = "session", "project", "days", ">id", ">cost" if unit.in_dollars else ">tokens"
+        listed = table(Grid(headings, list(rows)))
         of_all = f", of {len(ids):,} in all" if len(ids) > len(ranked) else ""
         shown.append(disclosure(text.plural(len(rest), "more session") + of_all, listed))
     return shown
 
 
-def _title(session: SessionSummary) -> str:
+def title(session: SessionSummary) -> str:
     return text.shorten(session.title, sessions.NAME_CHARS) or "Untitled session"
+
+
+def _label(session: SessionSummary, unit: Unit) -> str:
+    return unit.label(session.totals) + (" + unrecorded" if session.unrecorded_agents else "")
 
 
 def _about(session: SessionSummary) -> tuple[str, str, str]:
@@ -74,7 +79,7 @@ def _card(
         facts.append(f"No usage is recorded for {text.plural(session.unrecorded_agents, 'subagent call')}.")
     return tag(
         "article",
-        tag("div.heading", tag("h3", _title(session)), tag("b", unit.label(session.totals))),
+        tag("div.heading", tag("h3", title(session)), tag("b", _label(session, unit))),
         tag("p.quiet.about", *(tag("span", fact) for fact in _about(session) if fact)),
         tag("p", " ".join(facts)),
         charts.contexts([request.context for request in requests], restarts, budget_tokens, agent and f"{agent}'s "),
@@ -83,9 +88,9 @@ def _card(
 
 
 def _todays_budget(work: CountedWork, tuner: Tuner) -> int:
-    """Where this agent would restart as the user is set up now. A fold's budget depends on the agent."""
+    """Where this agent would restart as the user is set up now, or 0. A fold's budget depends on the agent."""
     if not (option := tuner.in_force):
-        return tuner.config.number(scenarios.BUDGET_KEY)
+        return 0
     if option.kind not in scenarios.FOLDS:
         return option.size
     return folding.budget_of(work.thread.requests, option.size, tuner.config)
@@ -117,12 +122,12 @@ def _filling(works: list[CountedWork], life: str) -> Element:
     figure = charts.stack(f"What filled it {life} ({text.tokens(whole)} carried)", sizes)
     largest = [name for name in sizes if name != UNEXPLAINED and sizes[name] > whole * charts.LEAST_KEYED_SHARE]
     if len(largest) > 1:
-        named = ", ".join(f"{_spoken(name)} {sizes[name] / whole:.0%}" for name in largest[:NAMED_PARTS])
+        named = ", ".join(f"{spoken(name)} {sizes[name] / whole:.0%}" for name in largest[:NAMED_PARTS])
         figure.append(tag("p.keys", tag("span", f"Largest: {named}")))
     return figure
 
 
-def _spoken(part: str) -> str:
+def spoken(part: str) -> str:
     """A part's name for use in a sentence: `Read results` for `results: Read`."""
     group, _, member = (charts.OTHER_FIXED if part == FIXED else part).partition(": ")
     return f"{member} {group}" if group in ("results", "inputs") else member or group

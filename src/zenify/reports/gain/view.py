@@ -62,7 +62,7 @@ def page(gain: Gain, history: History, config: Config, from_install: bool, last:
         yield wording.sessions(session for session in gain.sessions if session.id in shown)
         yield from ("\n".join(_caveats(gain)), "\n- ".join(["Assumptions", *ASSUMPTIONS]) if listed else "")
     else:
-        yield from (_restarts_in_brief(listed), " ".join([*([SAME_STEPS] if sums.rows else []), *_caveats(gain)]))
+        yield from (restarts_in_brief(listed), " ".join([*([SAME_STEPS] if sums.rows else []), *_caveats(gain)]))
     outlook, *step = ("", *TUNE_AGAIN) if gain.net.count else _outlook(gain, config)
     more = [f"`--last {len(gain.restarts)}` lists every restart."] if len(listed) < len(gain.restarts) else []
     more += ["`--details` has the method."] if listed and not details else []
@@ -190,7 +190,7 @@ def _restarts(listed: list[RestartOutcome]) -> Grid:
     return Grid(("when", "session", "restart", *seen, *derived), list(map(row, listed)))
 
 
-def _restarts_in_brief(listed: list[RestartOutcome]) -> Grid:
+def restarts_in_brief(listed: list[RestartOutcome]) -> Grid:
     """The columns that fit a narrow screen."""
     rows = [
         (when, session, noun, f"{before} → {after}", usd if usd != "unpriced" else f"{tokens} tokens")
