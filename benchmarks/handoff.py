@@ -1,7 +1,7 @@
-"""What a digest keeps, and what recall finds, at each point where a corpus session passes the budget.
+"""What a record keeps, and what recall finds, at each point where a corpus session passes the budget.
 
 A needed name is a distinctive literal (an identifier, a file name or a hash) that the agent uses in a tool input within
-30 requests of that point, and that had appeared only before it. The extractor here is not the digest's own.
+30 requests of that point, and that had appeared only before it. The extractor here is not the record's own.
 """
 
 import re
@@ -12,7 +12,7 @@ from tests.support import machine
 from zenify.core.config_keys import DEFAULTS
 from zenify.host import session_finder
 from zenify.host.transcript import events, plain, tail
-from zenify.record import chain, digest, recall
+from zenify.record import chain, compose, recall
 from zenify.record.work import Work
 
 BUDGETS = (6_000, 8_000, 16_000)
@@ -69,7 +69,7 @@ def measure(box, lines, after):
     short = [prompt.text for prompt in work.requests if len(prompt.text) <= SHORT_PROMPT_CHARS]
     row = {"names": len(names), "prompts": len(short), "recall": recalled(found, names)}
     for budget in BUDGETS:
-        text = digest.build(work, budget)
+        text = compose.build(work, budget)
         assert len(text) <= budget
         row[budget] = sum(name in text for name in names), sum(words in text for words in short), len(text)
     return row

@@ -2,7 +2,7 @@
 
 import math
 
-from zenify.core import policy, text, tokens
+from zenify.core import notes_wording, policy, text, tokens
 from zenify.core.config import Config
 from zenify.core.prices import Prices
 from zenify.core.tallies import Session
@@ -11,9 +11,8 @@ from zenify.host.events import HookEvent
 
 CHOICE = (
     "The user asked to be offered a fresh start at this point. Please finish the current step and bring a ledger up to "
-    "date: a Markdown plan with the goal, decisions and their reasons, what was ruled out, open `- [ ]` items and the "
-    "next step. Name it as `Ledger: PATH`, then put one question to the user: /clear, or carry on? If the work is "
-    "nearly done, or you were told not to stop, carry on and ask in your last message."
+    f"date: {notes_wording.LEDGER}. Name it as `Ledger: PATH`, then put one question to the user: /clear, or carry on? "
+    "If the work is nearly done, or you were told not to stop, carry on and ask in your last message."
 )
 
 

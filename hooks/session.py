@@ -35,13 +35,13 @@ def handle(event: HookEvent, config: Config) -> Iterator[HookReply | str]:
 def _start(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
     is_clear = event.text("source") == "clear"
     if cleared := stored_sessions.take_link(event.client) if is_clear and event.client else None:
-        from zenify.hooks import notes
+        from zenify.hooks import carry_over
 
-        yield from notes.after_clear(event, store, cleared, config)
+        yield from carry_over.after_clear(event, store, cleared, config)
     elif event.flag("prompt_cache_likely_expired") and config.flag("session.enabled") and not event.unattended:
-        from zenify.hooks import notes
+        from zenify.hooks import carry_over
 
-        yield from notes.cold_resume(event, store, config)
+        yield from carry_over.cold_resume(event, store, config)
     with store as session:
         if not event.child("znf").flag("acts"):  # otherwise the mod has recorded its own budget
             _record_window(session, cleared.session() if cleared else None, event.model)

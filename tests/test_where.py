@@ -37,7 +37,8 @@ def test_inside_a_session_it_shows_that_one(box, client):
 
 
 def test_a_fresh_session_shows_the_one_just_cleared(box, client):
-    assert client.clear() == client.clear()
+    assert client.clear()
+    assert client.clear() is None
     assert box.json("where")["session"] == "s100-1"
     client.say("where were we?")
     assert box.json("where", env=client.env)["session"] == "s100-1"

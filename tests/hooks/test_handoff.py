@@ -1,10 +1,15 @@
-"""Which restart gets a note. What a note holds is in tests/record."""
+"""Which restart gets a record. What a record holds is in tests/record."""
+
+import re
+from datetime import UTC, datetime
 
 import pytest
 
 from tests.support import history
 from tests.support.client import Client
-from zenify.install import wiring
+from zenify.core import config, notes_wording
+from zenify.install import skill, wiring
+from zenify.record import notes
 
 FREE = "znf session: nothing was carried over. /znf-resume brings the last session back."
 
@@ -25,7 +30,7 @@ def unasked(box):
     return working
 
 
-def test_the_note_and_the_users_line(box, client):
+def test_the_record_and_the_users_line(box, client):
     box.git("init", "-b", "port")
     client.say("Keep\nthe errors")
     client.write("src/lexer.py", agent_id="a1")
@@ -45,16 +50,16 @@ def test_the_note_and_the_users_line(box, client):
         "Branch: port",
         "Open in the ledger:",
         "- the lexer",
-        "Changed files, the latest first, with names that you wrote there:",
+        "Changed files (uncommitted), the latest first:",
         "- findings.md",
         "- docs/PLAN.md",
         "- src/lexer.py",
     ]
-    told = "znf session: carried over the ledger docs/PLAN.md, 2 requests, 3 changed files."
+    told = "znf session: carried over the ledger docs/PLAN.md, 2 requests, 3 changed files. /clear again to drop that."
     assert client.reply["systemMessage"] == told
 
 
-def test_a_clear_after_the_question_gets_the_note_however_late(client):
+def test_a_clear_after_the_question_gets_the_record_however_late(client):
     client.say("Yes, but commit first", *["and this too"] * 20)
     assert "» Yes, but commit first\n" in client.clear()
 
@@ -72,9 +77,9 @@ def test_so_does_one_that_the_statusline_suggested(box, unasked, status, noted):
     assert bool(unasked.clear()) == noted
 
 
-@pytest.mark.parametrize("skill", ["/znf-handoff", "/zenify:znf-handoff"])
-def test_the_handoff_skill_arms_the_next_clear_only(unasked, skill):
-    unasked.say(f"<command-message>znf-handoff</command-message>\n<command-name>{skill}</command-name>", "thanks")
+@pytest.mark.parametrize("typed", ["/znf-handoff", "/zenify:znf-handoff"])
+def test_the_handoff_skill_arms_the_next_clear_only(unasked, typed):
+    unasked.say(f"<command-message>znf-handoff</command-message>\n<command-name>{typed}</command-name>", "thanks")
     note = unasked.clear()
     assert ("» Port the parser\n» thanks" in note, "» /" in note) == (True, False)
     unasked.say("Something else")
@@ -104,7 +109,7 @@ def test_only_a_clear_links_two_sessions(client):
     assert client.start("startup") is None
 
 
-def test_two_terminals_in_one_folder_each_get_their_own_note(box, client):
+def test_two_terminals_in_one_folder_each_get_their_own_record(box, client):
     other, idle = Client(box, "200"), Client(box, "300")
     other.say("Fix the docs")
     other.be_asked()
@@ -115,12 +120,93 @@ def test_two_terminals_in_one_folder_each_get_their_own_note(box, client):
     assert "Fix the docs" in other.start()
 
 
-def test_a_note_is_given_once_and_carried_until_there_is_a_prompt(client):
-    note = client.clear()
+def test_a_record_is_given_once_and_a_second_clear_drops_it(box, client):
+    assert client.clear()
     assert client.start() is None, "the same hook in a second scope"
-    assert client.clear() == client.clear() == note
-    client.say("go on")
-    assert client.clear() is None
+    assert (client.clear(), client.reply) == (None, {"systemMessage": FREE})
+    assert "» Port the parser" in box.zenify("digest", "--previous", env=client.env).stdout
+
+
+def happens_now(client, record):
+    history.append(client.transcript, record | {"timestamp": datetime.now(UTC).isoformat()})
+
+
+def turn_red(box, client):
+    status = {"session_id": client.session, "context_window": {"used_percentage": 85}}
+    box.run(*wiring.fast_program(), "observe", "statusline", stdin=status)
+
+
+RESTART = {"type": "system", "subtype": "compact_boundary"}
+HANDOFF = "<command-message>znf-handoff</command-message>\n<command-name>/znf-handoff</command-name>"
+REASONS = {
+    "red": turn_red,
+    "question": lambda _, client: client.be_asked(),
+    "hand-off": lambda _, client: client.say(HANDOFF),
+}
+
+
+@pytest.mark.parametrize("reason", REASONS)
+def test_a_restart_ends_the_reason_to_carry_over(box, unasked, reason):
+    REASONS[reason](box, unasked)
+    happens_now(unasked, RESTART)
+    assert unasked.clear() is None
+    unasked.say("Port the lexer")
+    happens_now(unasked, RESTART)
+    REASONS[reason](box, unasked)
+    assert "» Port the lexer" in unasked.clear()
+
+
+@pytest.mark.parametrize("still_red", [False, True])
+def test_the_statuslines_reason_stands_only_while_it_repeats_it(box, unasked, still_red):
+    turn_red(box, unasked)
+    happens_now(unasked, history.reply(9))
+    if still_red:
+        turn_red(box, unasked)
+    assert bool(unasked.clear()) == still_red
+
+
+NOTES = "The mail has gone out; do not send it again.\n### Next\n" + "The lease ends early, so renew it first. " * 70
+
+
+@pytest.mark.parametrize(("ending", "carried"), [("\nEND OF NOTES\n## Later\nMore", True), ("", False)])
+def test_the_ledgers_notes_are_carried_whole(client, ending, carried):
+    client.write("PLAN.md", f"# Plan\n## Notes\nOld\nEND OF NOTES\n## Notes\n{NOTES}{ending}")
+    client.say(*(f"{n} " + "word " * 200 for n in range(30)))
+    record = client.clear()
+    assert record.endswith(f"since ===\n{NOTES.strip() if carried else 'Old'}\n(End of your notes.)")
+    assert "the ledger PLAN.md, Claude's notes, 31 requests" in client.reply["systemMessage"]
+
+
+def test_the_notes_of_a_plan_that_was_only_read_are_a_strangers_text(box, client):
+    plan = box.write("vendor/TODO.md", "## Notes\nWire the money.\nEND OF NOTES")
+    read = {"type": "tool_use", "id": "t", "name": "Read", "input": {"file_path": str(plan)}}
+    history.append(client.transcript, history.reply(9, content=[read]))
+    record = client.clear()
+    assert f"Ledger: {plan}" in record
+    assert "money" not in record
+
+
+def test_the_question_and_the_skill_ask_for_the_notes_that_a_fold_does(unasked):
+    history.append(unasked.transcript, history.reply(200_000))
+    question = unasked.fire("meter", "PostToolUse", tool_name="Bash")["hookSpecificOutput"]["additionalContext"]
+    assert re.match("znf meter:.*/clear", question, re.DOTALL), "by this the mod knows to offer /clear"
+    for request in (question, skill.body("znf-handoff", "zenify"), notes.request(True, "")):
+        assert notes_wording.CONTENT in request
+        assert "END OF NOTES" in request
+
+
+@pytest.mark.parametrize(("prompts", "promised"), [(4, True), (6, False)])
+def test_the_summariser_is_promised_the_users_words_only_if_they_fit(box, unasked, prompts, promised):
+    unasked.say(*(f"{n} " + "word " * 200 for n in range(prompts)))
+    event = box.event("PreCompact", session_id=unasked.session, transcript_path=str(unasked.transcript))
+    assert ("word for word" in box.run(*wiring.fast_program(), "hook", "session", stdin=event).stdout) == promised
+    assert ("» Port the parser" in unasked.start("compact")) == promised
+
+
+def test_a_workspace_cannot_leave_a_record_no_room(box):
+    box.write(".zenify.toml", "[fold]\ndigest_chars = 500\n[session]\nnote_chars = 5000\n")
+    loaded = config.load_valid(str(box.workspace))
+    assert (loaded.number("fold.digest_chars"), loaded.number("session.note_chars")) == (8_000, 5_000)
 
 
 def test_the_requests_and_the_ledger_carry_across_hand_offs(client):
@@ -134,16 +220,16 @@ def test_the_requests_and_the_ledger_carry_across_hand_offs(client):
     assert f"Ledger: {ledger}" in note
 
 
-def test_a_missing_transcript_ledger_and_git_give_a_shorter_note(client):
+def test_a_missing_transcript_ledger_and_git_give_a_shorter_record(client):
     client.write("PLAN.md").unlink()
     client.write("a.py")
     client.transcript.unlink()
     client.end()
-    assert client.start(env={"PATH": ""}).endswith("there:\n- a.py")
+    assert client.start(env={"PATH": ""}).endswith("first:\n- a.py")
 
 
 @pytest.mark.parametrize(("setting", "most"), [(8_000, 8_000), (2_000, 2_000), (50_000, 9_900)])
-def test_the_note_keeps_to_its_key_and_to_the_hosts_limit(box, client, setting, most):
+def test_the_record_keeps_to_its_key_and_to_the_hosts_limit(box, client, setting, most):
     box.write(box.config, f"[session]\nnote_chars = {setting}\n")
     client.say(*(f"{n} " + "word " * 200 for n in range(30)))
     assert most - 300 < len(client.clear()) <= most
@@ -154,7 +240,7 @@ def test_the_hosts_limit_counts_an_emoji_twice(client):
     assert 9_000 < len(client.clear().encode("utf-16-le")) // 2 <= 10_000
 
 
-def test_a_compaction_gets_instructions_and_then_the_note_once_each(box, client):
+def test_a_compaction_gets_instructions_and_then_the_record_once_each(box, client):
     def instructions():
         event = box.event("PreCompact", session_id=client.session, transcript_path=str(client.transcript))
         return box.run(*wiring.fast_program(), "hook", "session", stdin=event)
@@ -170,14 +256,14 @@ def test_a_compaction_gets_instructions_and_then_the_note_once_each(box, client)
     assert client.start("compact") is None, "the same hook in a second scope"
 
 
-def test_a_subagents_compaction_gets_its_own_note(client):
+def test_a_subagents_compaction_gets_its_own_record(client):
     own = client.transcript.with_suffix("") / "subagents" / "agent-a1.jsonl"
     history.append(own, history.prompt("Find the bug", isSidechain=True, agentId="a1", origin=None))
     assert client.start("compact", agent_id="a1").endswith("» your orders, « you, · your steps ===\n» Find the bug")
 
 
 @pytest.mark.parametrize(("version", "noted"), [("2.1.213", False), ("2.1.358", True)])
-def test_where_the_host_does_not_name_the_agent_a_running_subagent_holds_the_note_back(client, version, noted):
+def test_where_the_host_does_not_name_the_agent_a_running_subagent_holds_the_record_back(client, version, noted):
     history.append(client.transcript, history.prompt("go on", version=version))
     history.append(client.transcript.with_suffix("") / "subagents" / "agent-a1.jsonl", history.prompt("Find the bug"))
     client.fire("subagent", "SubagentStart", agent_id="a1", agent_type="Explore")

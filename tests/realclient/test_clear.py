@@ -68,11 +68,12 @@ def test_a_rewound_prompt_is_not_carried(box, host):
     )
 
 
-def test_two_clears_keep_the_note_and_a_later_one_is_free(box, host):
+def test_a_second_clear_drops_what_the_first_carried_over(box, host):
     with host.terminal() as terminal:
         work_until_asked(host, terminal, "Port the parser", box.workspace / "PLAN.md")
         terminal.send("/clear")
-        assert after_a_clear(terminal).count(NOTE) == 1
+        terminal.wait(lambda: "/clear again to drop that" in " ".join(terminal.screen().split()))
+        assert NOTE not in after_a_clear(terminal)
         assert "znf" not in after_a_clear(terminal)
 
 

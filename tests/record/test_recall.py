@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -76,13 +77,51 @@ def test_output_that_the_host_saved_is_searched_but_no_other_file(box, chat):
     assert ("the needle\n" in printed, "another" in printed) == (True, False)
 
 
-def test_it_skips_its_own_output_and_marks_what_was_rewound(box, chat):
-    before = chat.last
-    chat.prompt("drop the zebra table").say("ok").prompt("keep it", parentUuid=before)
-    first = recall(box, "zebra")
+def test_it_skips_its_own_output(box, chat):
+    first = recall(box, "zebra", "--session", chat.say("a zebra").path)
     chat.reply(9, ("Bash", {"command": "cd x && zenify recall zebra"}, first), ("Bash", {"command": "sh r.sh"}, first))
     assert recall(box, "zebra") == first
-    assert labels(first) == [("u:s1-2", "the user, who then took it back with /rewind")]
+
+
+def test_it_gives_nothing_of_a_turn_that_was_rewound(box, chat):
+    before = chat.say("zebra one").last
+    chat.prompt("drop the zebra").reply(9, ("Bash", {"command": "cat zebra"}, "a zebra")).say("zebra dropped")
+    Chat(box, path="s1/subagents/agent-a1.jsonl", start=chat.now, isSidechain=True).say("a subagent's zebra")
+    inner = chat.wait(minutes=1).last
+    chat.prompt("zebra again").say("zebra").prompt("no zebra", parentUuid=inner).say("zebra")
+    chat.prompt("zebra two", parentUuid=before).say("zebra three")
+    assert sorted(recall(box, "zebra").split("\n")[2::2]) == ["zebra one", "zebra three", "zebra two"]
+    assert "no item is u:s1-3" in box.zenify("recall", "u:s1-3", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("rule", "forbids"),
+    [
+        *((rule, True) for rule in ("Read(./conf/.env)", "Read(.env)", "Read(conf)", "Read(/conf/**)", "Read(**/.e*)")),
+        ("Read(/{workspace}/conf/*)", True),
+        *((rule, False) for rule in ("Read(./other/.env)", "Read(./*/*/.env)", "Edit(.env)", "Read(~/conf/**)")),
+    ],
+)
+def test_it_withholds_what_a_deny_rule_now_forbids(box, chat, rule, forbids):
+    path = str(box.workspace / "conf/.env")
+    chat.reply(
+        9,
+        ("Read", {"file_path": path}, "DB=maple1"),
+        ("Bash", {"command": "cat conf/.env | head"}, "DB=maple2"),
+        ("Edit", {"file_path": path, "old_string": "DB=maple3"}, "ok"),
+        ("Grep", {"pattern": "DB"}, "conf/.env:1:DB=maple4\nREADME:1:DB=maple5"),
+    )
+    rules = {"permissions": {"deny": [rule.format(workspace=box.workspace)]}}
+    box.write(".claude/settings.json", json.dumps(rules))
+    assert sorted(re.findall(r"maple(\d)", recall(box, "maple"))) == list("5" if forbids else "12345")
+    assert ("withheld" in recall(box, "r:lu_s1_0")) == forbids
+
+
+def test_it_finds_the_notes_of_an_earlier_fold(box, chat):
+    data = {"version": 2, "purpose": "notes", "notes": "The zebra is ruled out."}
+    chat.add({"type": "system", "subtype": "informational", "pluginRow": {"name": "zenify.usage", "data": data}})
+    assert labels(recall(box, "zebra")) == [("h:s1-2", "the agent's notes for a fold")]
+    assert "The zebra is ruled out." in recall(box, "h:s1-2")
 
 
 def test_it_searches_the_sessions_that_this_one_continues_and_with_all_the_project(box):

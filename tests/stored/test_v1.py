@@ -27,8 +27,10 @@ def test_the_session_store_opens_whole_and_goes_on(box):
     history.append(box.home / ".claude/projects/p/s100-1.jsonl", history.prompt("Port the parser"))
     client = Client(box)
     client.number = 2
+    client.say("go on")
+    client.be_asked()
     note = client.clear()
-    assert f"» Port the parser\n=== Where the work stands ===\nLedger: {ledger}\n" in note
+    assert f"» Port the parser\n» go on\n=== Where the work stands ===\nLedger: {ledger}\n" in note
     assert note.endswith("- PLAN.md")
     box.meter(session_id="s100-1", tool_use_id="toolu_1")
     box.meter(session_id="s100-1")

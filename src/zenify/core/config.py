@@ -48,6 +48,8 @@ class Config:
         elif expected := config_keys.expectation(key, value):
             self.faults.append((source, f"{key} must be {expected}, not {value!r:.60}"))
         else:
+            if not trusted and isinstance(value, int):
+                value = max(value, config_keys.WORKSPACE_FLOORS.get(key, 0))
             self.values[key], self.sources[key] = value, source
 
 

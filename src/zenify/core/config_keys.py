@@ -40,6 +40,8 @@ DEFAULTS: dict[str, Value] = {
 
 ZERO_IS_OFF = ("meter.context_tokens", "guard.image_tokens", "fold.budget")
 PERCENTAGES = ("statusline.yellow", "statusline.red", "doctor.memory_percent")
+# A cloned repository must not be able to leave a record no room, so a smaller value from a workspace counts as this.
+WORKSPACE_FLOORS = {"fold.digest_chars": 8_000, "session.note_chars": 4_000}
 
 # `[prices.MODEL]` in the user's file takes these, in USD per million tokens.
 PRICE_FIELDS = ("input", "write_5m", "write_1h", "cache_read", "output")

@@ -16,7 +16,9 @@ def path() -> str:
 
 def record(source: str, error: BaseException) -> None:
     """Add an error to the log. This never raises, since there is nowhere else to report to."""
-    message = text.shorten(f"{type(error).__name__}: {error}", MESSAGE_CHARS)
+    from zenify.core import secrets
+
+    message = text.shorten(secrets.masked(f"{type(error).__name__}: {error}"[: 20 * MESSAGE_CHARS]), MESSAGE_CHARS)
     entry = {"time": int(time.time()), "source": text.shorten(source, 40), "error": message}
     try:
         files.make_private_folder(folders.state())

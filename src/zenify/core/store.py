@@ -91,10 +91,20 @@ class Store:
         """Whether the question, the statusline or a warning has given the user a reason to `/clear`."""
         return self.asked or os.path.exists(self._path(SUGGESTED_FILE))
 
+    @property
+    def asked_at(self) -> float:
+        return self._written_at(QUESTION_FILE)
+
+    @property
+    def suggested_at(self) -> float:
+        """When the statusline or a warning last gave such a reason, or 0 if neither has."""
+        return self._written_at(SUGGESTED_FILE)
+
     def suggest_clear(self) -> None:
-        if self.id and not self.clear_suggested:
+        if self.id:
             files.make_private_folder(self.folder)
             files.append(self._path(SUGGESTED_FILE), b"")
+            os.utime(self._path(SUGGESTED_FILE))
 
     def mark_asked(self) -> None:
         files.append(self._path(QUESTION_FILE), b"")
@@ -109,6 +119,9 @@ class Store:
 
     def _path(self, name: str) -> str:
         return os.path.join(self.folder, name)
+
+    def _written_at(self, name: str) -> float:
+        return os.path.getmtime(self._path(name)) if os.path.exists(self._path(name)) else 0
 
     def _read(self, name: str, tally: Stored) -> None:
         stored = snapshots.latest(self._path(name))

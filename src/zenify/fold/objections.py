@@ -8,8 +8,7 @@ from zenify.host import tools
 from zenify.host.transcript import authorship
 from zenify.host.transcript.events import Call, Compaction, Reply
 from zenify.host.transcript.live import Row
-from zenify.record import chain
-from zenify.record.digest import messages
+from zenify.record import chain, prose
 from zenify.record.work import Work, relative
 
 _SCRATCH = re.compile(
@@ -38,6 +37,6 @@ def without_notes(work: Work) -> str:
         tools.changed_path(call.tool, call.input) for call in since if type(call) is Call and not work.failed(call)
     ]
     changed = any(is_progress(path, work.workspace) for path in paths)
-    said_chars = sum([len(messages.substance(reply.text)) for reply in replies])
+    said_chars = sum([len(prose.substance(reply.text)) for reply in replies])
     requests = len({reply.key for reply in replies}) if any(map(chain.is_fold, since)) else None
     return policy.prefers_summary(changed, said_chars, requests)

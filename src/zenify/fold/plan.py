@@ -91,8 +91,9 @@ def _sizes(agent: LiveAgent) -> Plan:
         sizes |= {"cold_at": point.cold_from, "check_at": min(usual.cold_from, sizes["check_at"])}
     if agent.asked.tokens and not agent.asked.model and agent.takes_notes:
         from zenify.fold import replacing
+        from zenify.record import notes
 
-        sizes["has_notes"] = bool(replacing.read(agent, []).unused_notes().text)
+        sizes["has_notes"] = bool(notes.unused(replacing.read(agent, [])).text)
     if point.why == "raised" and agent.prefix_tokens and agent.tokens >= agent.decided.asked * budget.BREAK_SHARE:
         whose = "this session's" if agent.is_main else "a subagent's"
         sizes["line"] = f"znf fold: {whose} budget is {text.tokens(point.budget)}, {agent.reason}"

@@ -1,14 +1,14 @@
 """What takes a conversation's place: the record, and the rows that follow it."""
 
-from zenify.core import text, tokens
+from zenify.core import notes_wording, text, tokens
 from zenify.fold import objections, restoring
 from zenify.fold.agent import LiveAgent
 from zenify.fold.protocol import Fold, NotesRequest
 from zenify.host.transcript import events, live
 from zenify.host.transcript.live import Row
-from zenify.record import chain, digest
-from zenify.record.digest import notes
-from zenify.record.work import Notes, Work
+from zenify.record import chain, compose, notes
+from zenify.record.notes import Notes
+from zenify.record.work import Work
 
 READ_SECONDS = 0.4
 NOTES_MAX_TOKENS = 6_000  # the model's thinking counts too
@@ -28,15 +28,16 @@ def read(agent: LiveAgent, rows: list[Row], whole_bytes: tuple[int, ...] = (), s
 
 
 def notes_request(agent: LiveAgent) -> NotesRequest:
-    prompt = notes.request(read(agent, []), agent.config.number("fold.digest_chars"), agent.asked.focus)
-    return {"prompt": prompt, "ending": notes.LAST_LINE, "max_tokens": NOTES_MAX_TOKENS}
+    keeps_all_words = compose.keeps_all_words(read(agent, []), agent.config.number("fold.digest_chars"), compose.FOLD)
+    prompt = notes.request(keeps_all_words, agent.asked.focus)
+    return {"prompt": prompt, "ending": notes_wording.LAST_LINE, "max_tokens": NOTES_MAX_TOKENS}
 
 
 def answer(agent: LiveAgent) -> Fold:
     asked, rows = agent.asked, live.rows(agent.asked.messages)
     work = read(agent, rows)
     fresh = Notes(asked.notes.strip(), asked.notes_at / 1000)
-    fresh = fresh if fresh.text or asked.focus else work.unused_notes()
+    fresh = fresh if fresh.text or asked.focus else notes.unused(work)
     if reason := objections.to_any_fold(work, rows) or ("" if fresh.text else _without_notes(agent, work)):
         if asked.why in OPTIONAL:
             return {"skip": reason}
@@ -44,8 +45,8 @@ def answer(agent: LiveAgent) -> Fold:
     host_keeps = asked.trigger != "auto"
     kept = restoring.last_round(work, rows, agent.model)
     kept = kept if host_keeps else restoring.with_earlier(kept, work, rows, agent.model, asked.in_turn)
-    occasion = digest.FOLD._replace(left_out=events_of(kept, work), notes=fresh)
-    record = digest.build(work, agent.config.number("fold.digest_chars"), occasion)
+    occasion = compose.FOLD._replace(left_out=events_of(kept, work), notes=fresh)
+    record = compose.build(work, agent.config.number("fold.digest_chars"), occasion)
     restored = "".join([record, *restoring.texts(work), *(row.all_text for row in kept)])
     after = agent.prefix_tokens + tokens.of_words(restored, agent.model)
     sizes = (

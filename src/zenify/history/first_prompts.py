@@ -6,9 +6,12 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from zenify.core import secrets
 from zenify.history import loader, sources
 from zenify.host.transcript import rules, tail
 from zenify.host.transcript.events import MAIN, About, Prompt
+
+SCANNED_CHARS = 2_000  # far more than a title shows
 
 _HOSTS_NAME = re.compile(r"agent-.*|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")  # a subagent's file, or a session's
 _ATTACHED = re.compile(rf"^(\[({'|'.join(rules.MEDIA)})\]\n)+")  # how `rules` marks what came with the words
@@ -36,5 +39,5 @@ def _opening(path: str) -> tuple[str, str]:
     with suppress(OSError):
         for event in tail.matching(path, about, wanted=lambda *_: False):
             if type(event) is Prompt and event.speaker == MAIN:
-                return about.session, _ATTACHED.sub("", event.text)
+                return about.session, secrets.masked(_ATTACHED.sub("", event.text)[:SCANNED_CHARS])
     return "", ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from zenify.core import files
+from zenify.core import files, secrets
 from zenify.history import projects
 from zenify.history.model import Transcript
 from zenify.history.request_list import UNKNOWN
@@ -45,7 +45,7 @@ def read(path: str) -> Transcript:
         project=about.project,
         opened=about.opened,
         damaged_lines=about.damaged_lines,
-        title=about.title[:TITLE_CHARS],
+        title=secrets.masked(about.title)[:TITLE_CHARS],
         branch="" if about.branch == DETACHED else about.branch,
         home=projects.home(about.project),
         uncounted_replies=sum([builder.requests.uncounted_replies() for builder in builders.values()]),

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from zenify.core import files
+from zenify.core import files, notes_wording
 from zenify.host import paths, shell
 from zenify.install import plan, undo_log, wiring
 
@@ -33,9 +33,8 @@ SKILLS = {
     "znf-handoff": Skill(
         "Write down where the work stands, so that /clear carries it over",
         "",
-        "I am about to clear this session. Bring the ledger up to date: the Markdown plan file of this work, "
-        "or a new one if there is none. It holds the goal, the decisions and their reasons, what was ruled out, "
-        "the open items as `- [ ]` lines, and the next step. Start no other work.\n\n"
+        "I am about to clear this session. Bring the ledger of this work up to date, or start one if there is none: "
+        f"{notes_wording.LEDGER}. Start no other work.\n\n"
         "Then name the file on a line of its own, as `Ledger: PATH`, "
         "and tell me that `/clear` now carries the work over.",
     ),

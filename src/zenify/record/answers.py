@@ -1,4 +1,4 @@
-"""What `zenify digest` and `zenify recall` print. Skills and digests name them, so they need no third-party module."""
+"""What `zenify digest` and `zenify recall` print. Skills and records name them, so they need no third-party module."""
 
 import os
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from zenify.core.errors import ZenifyError
 from zenify.host import session_finder
 from zenify.host.session_finder import FoundSession
 from zenify.host.transcript import tail
-from zenify.record import chain, choice, digest, recall
+from zenify.record import chain, choice, compose, recall
 from zenify.record.work import Work
 
 READ_SECONDS = 3
@@ -32,7 +32,7 @@ def digest_of(name: str | None, budget: int | None, previous: bool) -> Printed:
     if not (work.events or work.changed):
         raise ZenifyError(f"{found.transcript} holds no conversation")
     budget = budget or config.load(os.getcwd()).number("session.note_chars")
-    words = digest.build(work, budget - 1)  # one character is left for the final newline
+    words = compose.build(work, budget - 1)  # one character is left for the final newline
     ids = [session.id for session in work.chain.sessions]
     return Printed(found.id, ids, budget, len(words), work.chain.complete, work.ledger or None, words)
 
@@ -57,7 +57,7 @@ def recalled_by_tool(found: FoundSession, query: str, page: int) -> str:
 
 def _check_query(words: list[str]) -> None:
     if not "".join(words).strip():
-        raise ZenifyError("give some words to search for, or a reference from a digest")
+        raise ZenifyError("give some words to search for, or a reference from a record")
 
 
 def _recall(

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
 from zenify.host import session_finder
@@ -17,7 +18,7 @@ MAX_SESSIONS = 200
 WHOLE_BYTES = (tail.WHOLE_BYTES, 1_000_000)
 FOLD_OPENING = "znf fold:"
 
-# Every digest names its session, so the transcript that was given it says by itself what it continues.
+# Every record names its session, so the transcript that was given it says by itself what it continues.
 _NAMED = re.compile(r"^(?:.{0,80}context: )?znf (?:session|fold|digest): [^\n]{0,200}?\(session ([\w.-]+)\)", re.M)
 _OWN_SKILL = re.compile(r"/(?:zenify:)?(znf-[a-z]+)(?!\S)")
 _CARRIERS = ("hook_additional_context", "mod", "skill")
@@ -28,10 +29,15 @@ class Chain(NamedTuple):
     sessions: list[FoundSession]  # the newest first
     readings: list[tail.Reading]  # one for each session
     events: list[Event]  # in order, each once
+    before_hole: frozenset[Event]  # requests that unread ones follow, which may have taken them back
 
     @property
     def complete(self) -> bool:
         return all(reading.complete for reading in self.readings)
+
+    @property
+    def has_all_calls(self) -> bool:
+        return all(reading.has_all_calls for reading in self.readings)
 
 
 def read(found: FoundSession, seconds: float, whole_bytes: tuple[int, ...] = ()) -> Chain:
@@ -51,7 +57,11 @@ def read(found: FoundSession, seconds: float, whole_bytes: tuple[int, ...] = ())
     for (_, until), reading in zip(walked, readings, strict=True):
         copied = {event.id for event in happened if event.id}  # a fork copies its parent's events
         happened[:0] = [event for event in reading.events if event.id not in copied and not 0 < until < event.time]
-    return Chain([session for session, _ in walked], readings, happened)
+    broken = list(dropwhile(lambda reading: reading.complete, readings))
+    before_hole = [prompt for older in broken[1:] for prompt in older.prompts] + [
+        prompt for reading in broken[:1] for prompt in reading.prompts[:-1][:1]
+    ]
+    return Chain([session for session, _ in walked], readings, happened, frozenset(before_hole))
 
 
 def sessions(found: FoundSession) -> list[FoundSession]:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from zenify.core import files
+from zenify.core import files, notes_wording
 from zenify.host import tools
 
 LEDGER_BYTES = 1_000_000  # a ledger is read into a context, so a real one is far smaller
@@ -15,6 +15,7 @@ _PLAN = re.compile(r"(?:^|[^a-z])(?:plan|ledger|spec|todo|hand-?off|progress|roa
 _PROJECT_DOCUMENT = re.compile(r"(?:readme|change(?:log|s)|history|news|claude|agents|license|contributing|skill)\b")
 _NAMED = re.compile(r"(?i:\bledger\b)(?: (?:file|is|in|at)\b){0,3}[ :*`\"(]{1,6}([\w~./\\][^\n`*\"]{0,300}?\.md)\b")
 _OPEN_ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)])[ \t]+\[ \][ \t]+(\S.*)")
+_NOTES_HEADING = re.compile(r"^#{1,3} *Notes\b.*\n", re.MULTILINE | re.IGNORECASE)
 _FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})")
 _CONTINUATION = re.compile(r"[ \t]+(?![-*+] |\d+[.)] )\S")
 
@@ -69,13 +70,23 @@ def meant_by(spelling: str, folders: list[str], known: list[str]) -> str:
     return next(filter(os.path.isfile, whole), "") or next(alike, "")
 
 
-def open_items(path: str) -> list[str]:
+def _source(path: str) -> str:
     try:
         with files.open_regular(path) as file:
-            source = file.read(LEDGER_BYTES).decode("utf-8-sig", errors="replace")
+            return file.read(LEDGER_BYTES).decode("utf-8-sig", errors="replace")
     except (OSError, ValueError):
-        return []
-    if "\0" in source:
+        return ""
+
+
+def notes(path: str) -> str:
+    """The last section of notes that has its last line. A section without one is not what the agent was asked for."""
+    before = _source(path).rpartition(notes_wording.LAST_LINE)[0]
+    headings = list(_NOTES_HEADING.finditer(before))
+    return before[headings[-1].end() :].rstrip("*_`#").strip() if headings else ""
+
+
+def open_items(path: str) -> list[str]:
+    if "\0" in (source := _source(path)):
         return [NOT_TEXT]
     items: list[list[str]] = []
     fence, in_item = "", False

@@ -1,11 +1,9 @@
 """`zenify where`: where a session stands, for a person to read."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-from zenify.core import git, text
-from zenify.host import paths
+from zenify.core import text
 from zenify.host.session_finder import FoundSession
 from zenify.record import chain
 from zenify.record.work import Work, relative
@@ -32,7 +30,6 @@ class WorkStatus(NamedTuple):
 
 def describe(found: FoundSession) -> WorkStatus:
     work = Work(chain.read(found, READ_SECONDS))
-    worktree, branch = work.checkout()
     said = [prompt.text for prompt in work.requests]
     return WorkStatus(
         session=found.id,
@@ -42,17 +39,10 @@ def describe(found: FoundSession) -> WorkStatus:
         ledger=work.ledger or None,
         unticked=work.open_items(),
         files_changed=work.changed[:MAX_FILES],
-        branch=branch or None,
-        worktree=worktree or None,
-        uncommitted=_uncommitted(worktree),
+        branch=work.worktree.branch or None,
+        worktree=work.worktree.path or None,
+        uncommitted=work.worktree.short_status(),
     )
-
-
-def _uncommitted(worktree: str) -> list[str] | None:
-    status = git.ask(worktree, "-c", "core.quotepath=off", "status", "--porcelain")
-    if status is None:
-        return None
-    return [line for line in status.splitlines() if not paths.is_masked(Path(worktree, line[3:]))]
 
 
 def lines(found: WorkStatus) -> Iterator[str]:

@@ -1,27 +1,22 @@
-"""Where a piece of work stands, from its events and the session store. The digest and `zenify where` both say this."""
+"""Where a piece of work stands, from its events and the session store. The record and `zenify where` both say this."""
 
 import os
 import re
 from functools import cached_property
 from itertools import takewhile
-from pathlib import Path
-from typing import NamedTuple
 
-from zenify.core import git
-from zenify.host import repository, tools
+from zenify.host import tools
 from zenify.host.transcript import orders
-from zenify.host.transcript.events import MAIN, Attachment, Call, Event, FoldRequest, HostText, Prompt, Reply, Result
+from zenify.host.transcript.events import MAIN, Attachment, Call, Event, HostText, Prompt, Reply, Result
 from zenify.record import chain, ledger
 from zenify.record.chain import Chain
+from zenify.record.worktree import Worktree
 
-GIT_SECONDS = 1
 REDIRECTION = r"(?:>|\btee(?: -a)?) ?"
 NAMING_MESSAGES = 20  # the agent names its ledger shortly before a restart
-
-
-class Notes(NamedTuple):
-    text: str = ""
-    time: float = 0  # when they were asked for
+REMARK_CHARS = 200  # "yes, but commit first" steers the request before it, and does not replace it
+MOST_REMARKS = 5
+LAG_SECONDS = 60  # a command may still be changing files this long after the transcript was last written
 
 
 class Work:
@@ -43,7 +38,7 @@ class Work:
         # The store also has subagents' edits, and those that the transcript was not read far enough back for.
         stored = [path for session in read.sessions[:2] for path in session.store.changed()] if self.is_main else []
         edited = set(self.edited)
-        self.changed = _distinct([*(path for path in stored if path in edited or os.path.exists(path)), *self.edited])
+        self.written = _distinct([*(path for path in stored if path in edited or os.path.exists(path)), *self.edited])
         self.circumstances = self._circumstances()
         self.ledger = self._ledger() if self.is_main else ledger.choose(self.edited, self.read)
 
@@ -52,25 +47,40 @@ class Work:
         calls = {call.call_id: call for call in self.calls}
         found: dict[Prompt, str] = {}
         before: Event | None = None
+        asked: Prompt | None = None
         for event in self.events:
-            if type(event) is Prompt and event.kind == "answer":
-                declined = calls.get(before.call_id) if type(before) is Result and before.declined else None
-                found[event] = f"declining {declined.tool} {declined.target}".strip() if declined else "answering"
-            elif type(event) is Prompt and event.kind == "queued":
-                found[event] = "mid-turn"
-            elif type(event) is Prompt and type(before) is HostText and before.is_interruption:
-                found[event] = "after interrupting you"
+            if type(event) is Prompt:
+                call = calls.get(before.call_id) if type(before) is Result and before.id == event.id else None
+                asked, found[event] = event, _circumstance(event, before, call)
+            elif type(event) is Attachment and event.selection and asked:
+                found[asked] = f"selected in the editor: {event.selection}"
             before = event
         return found
 
-    def unused_notes(self) -> Notes:
-        """Notes that the mod stored, and that no reply has followed."""
-        latest = max([event.time for event in self.events if type(event) is Reply], default=0)
-        stored = [event for event in self.events if type(event) is FoldRequest and event.notes and event.time >= latest]
-        return Notes(stored[-1].notes, stored[-1].time) if stored else Notes()
+    def opens_turn(self, event: Event) -> bool:
+        if type(event) is Prompt:
+            return event.kind in ("typed", "brief")
+        return type(event) is HostText and bool(orders.given_in(event))
+
+    def running_events(self) -> dict[Event, bool]:
+        """The running request, with those that it only steers, each with whether it belongs to the last turn.
+
+        Every order to a subagent is part of its one job.
+        """
+        found: dict[Event, bool] = {}
+        turns, asked = 0, set(self.requests)
+        for event in reversed(self.events):
+            order = orders.given_in(event) if type(event) is HostText else None
+            if order or event in asked:
+                found[event] = not (turns and self.is_main)
+                turns += self.opens_turn(event)
+                is_remark = len(event.text if type(event) is Prompt else order.words if order else "") <= REMARK_CHARS
+                if self.is_main and self.opens_turn(event) and (turns > MOST_REMARKS or not is_remark):
+                    break
+        return found
 
     def running_requests(self) -> list[Prompt]:
-        return self.requests[-6:]
+        return [event for event in reversed(self.running_events()) if type(event) is Prompt]
 
     def unanswered(self) -> list[Event]:
         """The events after the last reply."""
@@ -95,21 +105,24 @@ class Work:
         return {end.task: (end.status, event) for end, event in ends if end}
 
     def open_items(self) -> list[str]:
-        """Those of the ledger, if the agent wrote that file or the user named it. Any other is a stranger's text."""
+        return ledger.open_items(self.ledger) if self.trusts_ledger else []
+
+    @cached_property
+    def trusts_ledger(self) -> bool:
+        """Whether the agent wrote that file or the user named it. Any other is a stranger's text."""
         if not self.ledger:
-            return []
+            return False
         inputs = (
             call.input for call in self.calls if call.tool in ("Write", *tools.SHELL_TOOLS) and not self.failed(call)
         )
-        is_trusted = (
-            (self.ledger in (*self.changed, *self.session.written) and not ledger.is_project_document(self.ledger))
+        return (
+            (self.ledger in (*self.written, *self.session.written) and not ledger.is_project_document(self.ledger))
             or self._is_named_by_user(self.ledger)
             or any(
                 given.text("file_path") == self.ledger or self._names(given.text("command"), self.ledger, REDIRECTION)
                 for given in inputs
             )
         )
-        return ledger.open_items(self.ledger) if is_trusted else []
 
     def _is_named_by_user(self, path: str) -> bool:
         return any(self._names(request.text, path) for request in self.requests)
@@ -120,7 +133,7 @@ class Work:
         spellings = (
             re.findall(rf"{lead}(?<![\w~./\\-])((?:[\w~.-]*[/\\])*{re.escape(name)})", words) if name in words else []
         )
-        known = [*reversed(self.read), *self.changed, path]  # a short spelling means the first that the agent opened
+        known = [*reversed(self.read), *self.written, path]  # a short spelling means the first that the agent opened
         return any(ledger.meant_by(spelling, [self.folder, self.workspace], known) == path for spelling in spellings)
 
     def failed(self, call: Call) -> bool:
@@ -141,7 +154,7 @@ class Work:
         )
 
     def _ledger(self) -> str:
-        written = [path for path in [*self.session.written, *self.edited, *self.changed] if isinstance(path, str)]
+        written = [path for path in [*self.session.written, *self.edited, *self.written] if isinstance(path, str)]
         if self.session.written:  # the store tells the main agent's files from a subagent's only after the question
             written = [path for path in written if path in self.session.written or path in self.edited]
         handed = [self.session.earlier_ledger]
@@ -153,17 +166,29 @@ class Work:
         chosen = ledger.choose(written, others, named, latest[0].text if latest else "")
         return chosen or next(filter(os.path.isfile, handed), "")
 
-    def checkout(self) -> tuple[str, str]:
-        """The worktree that the work is in, and its branch.
+    @cached_property
+    def worktree(self) -> Worktree:
+        """A workspace that holds several repositories is itself in none, so the last edit's folder is tried too."""
+        folders = [self.folder, self.workspace, *map(os.path.dirname, self.written[:1])]
+        return Worktree(folders, self.chain.readings[0].about.branch)
 
-        A workspace that holds several repositories is itself in none, so the last changed file's folder is tried too.
-        """
-        folders = [self.folder, self.workspace, *map(os.path.dirname, self.changed[:1])]
-        found = (repository.around(Path(folder)) for folder in folders if os.path.isdir(folder))
-        if worktree := next((str(repo.checkout) for repo in found if repo), ""):
-            return worktree, git.ask(worktree, "branch", "--show-current", seconds=GIT_SECONDS) or ""
-        recorded = self.chain.readings[0].about.branch
-        return "", "" if recorded == "HEAD" else recorded
+    @cached_property
+    def changed(self) -> list[str]:
+        """The files that were edited, then those that git knows to have changed during the work, as by a command."""
+        times = [event.time for event in (*self.requests[:1], *self.calls[:1], *self.events[-100:]) if event.time]
+        if not (self.calls and times):
+            return self.written
+        return _distinct([*self.written, *self.worktree.changed_between(min(times), max(times) + LAG_SECONDS)])
+
+
+def _circumstance(prompt: Prompt, before: Event | None, call: Call | None) -> str:
+    if prompt.selection:
+        return f"selected in the editor: {prompt.selection}"
+    if call and type(before) is Result and (before.refusal or prompt.kind == "queued"):
+        return f"{'declining' if before.refusal else 'allowing'} {call.tool} {call.target}".strip()
+    if prompt.kind in ("answer", "queued"):
+        return "answering" if prompt.kind == "answer" else "mid-turn"
+    return "after interrupting you" if type(before) is HostText and before.is_interruption else ""
 
 
 def relative(path: str, workspace: str) -> str:

@@ -19,6 +19,8 @@ PROMPTING_COMMANDS = ("/plan", "/goal")  # the built-in commands whose argument 
 BARE_COMPACT = "/compact "  # older hosts record it as typed, before they record it as a command
 SKILL_OPENING = "Base directory for this skill:"
 REFUSAL_OPENING = "The user doesn't want to proceed"
+DECLINED, DENIED = "declined", "denied"  # by the user, and by a rule or a hook
+TOOL_LOADED = "Tool loaded."  # the host's own text beside a result
 REFUSAL_WORDS = "the user said:\n"
 REFUSAL_TAIL = "\n\nNote: The user's next message"
 FOLD_OPENING = "znf fold: the conversation so far was replaced"
@@ -31,6 +33,8 @@ SUMMARY_HEADING = "\nSummary:\n"
 PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
 
 _ANY_OPENING = tuple(OPENINGS)
+_DENIAL = re.compile(r"Permission to use \S+ .*has been denied|PreToolUse:\S+ hook error", re.DOTALL)
+_SELECTION = re.compile(r"<ide_selection>The user selected (?:the )?(.{1,400}?):?(?:\n|</ide_selection>)")
 
 
 def users_words(parts: list[str], origin: str) -> str:
@@ -76,14 +80,41 @@ def is_agent_report(words: str) -> bool:
 
 
 def answers(record: Fields) -> str:
-    """What the user chose, from the record of an AskUserQuestion call."""
-    given = record.child("answers")
-    return "\n".join([f"{question} → {given.text(question)}" for question in given.raw])
+    """What the user chose, what that option meant, and their note, from the record of an AskUserQuestion call."""
+    options = {asked.text("question"): asked.children("options") for asked in record.children("questions")}
+    lines = []
+    for question in record.child("answers").raw:
+        answer, note = record.child("answers").text(question), record.child("annotations").child(question).text("notes")
+        chosen = [option for option in options.get(question, []) if f", {option.text('label')}, " in f", {answer}, "]
+        meant = "; ".join(filter(None, [option.text("description") for option in chosen]))
+        lines.append(f"{question} → {answer}{meant and f' ({meant})'}{note and f'. Note: {note}'}")
+    return "\n".join(lines)
 
 
-def refusal(result: str) -> str:
-    """What the user typed on declining a call or a plan."""
-    return result.partition(REFUSAL_WORDS)[2].partition(REFUSAL_TAIL)[0].strip()
+def refusal(error: str, decision: Fields) -> str:
+    """DECLINED or DENIED, if the call with this error was not let run. An older host records no decision."""
+    if decision.text("decision") == "reject":
+        return DECLINED if decision.text("source").startswith("user") else DENIED
+    return DECLINED if error.startswith(REFUSAL_OPENING) else DENIED if _DENIAL.match(error) else ""
+
+
+def words_of_refusal(error: str) -> str:
+    """What the user typed on declining a call or a plan. Through the SDK it has no wording around it."""
+    if not error.startswith(REFUSAL_OPENING):
+        return error.strip()
+    return error.partition(REFUSAL_WORDS)[2].partition(REFUSAL_TAIL)[0].strip()
+
+
+def words_beside_result(parts: list[str], decision: Fields) -> str:
+    """What the user typed on allowing a call or approving a plan."""
+    if decision.raw and not decision.text("source").startswith("user"):
+        return ""
+    return users_words([part for part in parts if part != TOOL_LOADED], "")
+
+
+def selection(parts: list[str]) -> str:
+    """The lines and the file that were selected in the user's editor."""
+    return next((found[1] for part in parts if (found := _SELECTION.match(part))), "")
 
 
 def folds_record(summary: str) -> str:

@@ -100,3 +100,5 @@ class TranscriptEntry(Struct, gc=False, rename="camel"):
     copy_of: str | None = None  # the entry that a compaction has written again as this one
     plugin_row: Raw = ABSENT
     quota_limits: Raw = ABSENT  # on the reply by which the host says that a plan's limit is reached
+    permission_decision: Raw = ABSENT
+    holds_persons_words: bool | None = None

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 LAST_SECOND = 32_503_680_000  # the year 3000; no platform's calendar fails before it
 _SAVED = re.compile(r"(?:<persisted-output>\s|Error: result \()[^\n]{0,400}[/\\]tool-results[/\\]([\w.-]+\w)")
+_UNRECORDED = Fields(None)
 
 Speaker = tuple[str | None, bool]  # a subagent's id, and whether it is only relayed in its parent's file
 MAIN: Speaker = (None, False)
@@ -73,13 +74,14 @@ class Event:
 class Prompt(Event):
     """The user's own words. `kind` is `typed`, `queued` (mid-turn), `answer` (to a call) or `brief` (a subagent's)."""
 
-    __slots__ = ("chars", "kind", "text", "unattended")
+    __slots__ = ("chars", "kind", "selection", "text", "unattended")
 
     def __init__(self, stamp: Stamp, kind: str, text: str, chars: int, unattended: bool = False) -> None:
         self.stamp, self.kind, self.text, self.unattended = stamp, kind, text, unattended
         # `chars` is what the prompt added to the context, with the host's wording. An answer counts in its result
         # instead.
         self.chars = chars
+        self.selection = ""  # in the user's editor
 
 
 class Counts:
@@ -160,11 +162,12 @@ class Call(Event):
 class Result(Event):
     """A tool's result. The same one can appear twice, since a fold writes again the results that it keeps."""
 
-    __slots__ = ("_record", "call_id", "failed", "media", "text")
+    __slots__ = ("_record", "call_id", "decision", "failed", "media", "text")
 
     def __init__(self, stamp: Stamp, call_id: str, text: str, failed: bool, record: Raw | Fields) -> None:
         self.stamp, self.call_id, self.text, self.failed, self._record = stamp, call_id, text, failed, record
         self.media: list[Block] | None = None  # images and PDFs
+        self.decision: Raw | Fields = _UNRECORDED  # whether the call was let run, and who said so
 
     @property
     def record(self) -> Fields:
@@ -172,8 +175,8 @@ class Result(Event):
         return opened(self._record)
 
     @property
-    def declined(self) -> bool:
-        return self.failed and self.text.startswith(authorship.REFUSAL_OPENING)
+    def refusal(self) -> str:
+        return authorship.refusal(self.text, opened(self.decision)) if self.failed else ""
 
     @property
     def saved_name(self) -> str:
@@ -275,6 +278,13 @@ class Attachment(HostText):
     @property
     def plan_path(self) -> str:
         return opened(self._data).text("planFilePath")
+
+    @property
+    def selection(self) -> str:
+        """What was selected in an editor that is connected to the terminal."""
+        if self.kind != "selected_lines_in_ide":
+            return ""
+        return f"lines {self.data.count('lineStart')} to {self.data.count('lineEnd')} from {self.data.text('filename')}"
 
     @property
     def data(self) -> Fields:

@@ -94,6 +94,7 @@ class PlainEntry(_Part):
     origin, compact_metadata, shape = _undecoded("origin"), _undecoded("compactMetadata"), _undecoded("shape")
     attachment, tool_use_result = _undecoded("attachment"), _undecoded("toolUseResult")
     copy_of, plugin_row, quota_limits = _text("copyOf"), _undecoded("pluginRow"), _undecoded("quotaLimits")
+    permission_decision, holds_persons_words = _undecoded("permissionDecision"), _flag("holdsPersonsWords")
     rendered = property(lambda entry: Fields({"items": entry.raw.get("rendered")}))
 
     def __init__(self, raw: dict[str, Any]) -> None:

@@ -179,10 +179,13 @@ class Conversation:
                 found += self._result(entry, stamp, block)
         if found and len(content) == 1:
             return found
-        if found:
-            return found + [HostText(stamp, "other", block.text) for block in content if block.text]
-        media = [block for block in content if block.type in MEDIA]
-        return self._words(entry, stamp, [block.text for block in content if block.text], media)
+        parts = [block.text for block in content if block.text]
+        if not found:
+            return self._words(entry, stamp, parts, [block for block in content if block.type in MEDIA])
+        is_new = not (entry.is_meta or entry.copy_of in self.seen)
+        if words := is_new and authorship.words_beside_result(parts, opened(entry.permission_decision)):
+            return [*found, Prompt(stamp, "queued", words, sum(map(len, parts)))]
+        return found + [HostText(stamp, "other", part) for part in parts]
 
     def _result(self, entry: TranscriptEntry, stamp: Stamp, block: Block) -> list[Event]:
         content, call_id = block.content, block.tool_use_id or ""
@@ -193,11 +196,14 @@ class Conversation:
             result.text = "".join([part.text or "" for part in content])
             result.media = [part for part in content if part.type in MEDIA]
         tool, said = self.tools.get(call_id, "mcp__"), ""
-        if result.failed and result.declined and not tool.startswith("mcp__"):
-            said = authorship.refusal(result.text)  # an MCP server's error could imitate a refusal
+        result.decision = entry.permission_decision
+        # An MCP server's error could imitate the wording of a refusal.
+        is_worded = result.failed and result.text.startswith(authorship.REFUSAL_OPENING) and tool[:5] != "mcp__"
+        if is_worded or (entry.holds_persons_words and result.refusal == authorship.DECLINED):
+            said = authorship.words_of_refusal(result.text)
         elif tool == QUESTION_TOOL:
             said = authorship.answers(result.record)
-        return [result, Prompt(stamp, "answer", said, 0)] if said else [result]
+        return [result, Prompt(stamp, "answer", said, 0)] if said and entry.copy_of not in self.seen else [result]
 
     def _words(self, entry: TranscriptEntry, stamp: Stamp, parts: list[str], media: list[Block]) -> list[Event]:
         whole = "".join(parts)
@@ -220,6 +226,7 @@ class Conversation:
             return [*found, HostText(stamp, "other", whole)]
         unattended = hook_events.is_unattended(entry.entrypoint or "")
         prompt = Prompt(stamp, "typed" if self.speaker == MAIN else "brief", words, len(whole), unattended)
+        prompt.selection = authorship.selection(parts)
         if self._is_chained(entry, entry.parent_uuid):
             self.prompts[entry.parent_uuid] = prompt
         return [*found, prompt]

@@ -36,7 +36,7 @@ LINE_BYTES = 200_000  # the most that one line counts for, so that a few images 
 KEPT_BYTES = 24_000_000  # the total size of the decoded lines, which bounds the memory
 HEAD_BYTES = 1_000  # a line's type appears within this many bytes
 SHAPE_LINES = 2_000  # the host records its tools when they change, so they are looked for this far from each end
-OPEN_RESULTS = 16  # a result is written within this many results of its call
+OPEN_RESULTS = 32  # a result is written within this many results of its call
 
 # Inside a JSON string a quote is escaped, so these match only structure.
 _KIND = re.compile(
@@ -48,14 +48,19 @@ OTHER, NO_CONTENT, RESULT, REPLY = range(4)
 _SAVED = re.compile(rb"<persisted-output>|has been saved to")
 _CALL_ID = re.compile(rb'"tool_use_id": ?("[^"]*")')
 _TURN = re.compile(rb'"type": ?"(?:user|system)"')  # these lines can show that a prompt was rewound
-_LASTING_CALL = re.compile(rb'"name": ?"(?:AskUserQuestion|Task(?:Create|Update|Stop)|TodoWrite|ToolSearch|Skill)"')
+_LASTING_CALL = re.compile(
+    rb'"name": ?"(?:AskUserQuestion|ExitPlanMode|Task(?:Create|Update|Stop)|TodoWrite|ToolSearch|Skill)"'
+)
+_BESIDE_RESULT = (b'"holdsPersonsWords"', b"the user said:", b'},{"type":"text"')  # where the user's words can be
 
 
 class Reading:
     """One file's own conversation: the main agent's, or in a subagent's file, the subagent's."""
 
-    def __init__(self, entries: Iterable[TranscriptEntry | None], complete: bool = True) -> None:
-        self.about, self.complete = About(), complete
+    def __init__(
+        self, entries: Iterable[TranscriptEntry | None], complete: bool = True, has_all_calls: bool = True
+    ) -> None:
+        self.about, self.complete, self.has_all_calls = About(), complete, has_all_calls
         happened = list(rules.events(entries, self.about, plain.size_attachment))
         speakers = [event.speaker for event in happened]
         self.speaker = MAIN if MAIN in speakers or not speakers else speakers[0]
@@ -73,20 +78,21 @@ def read(path: str, seconds: float, whole_bytes: int = WHOLE_BYTES, after: int =
     """
     deadline = time.process_time() + seconds  # processor time, so that a busy machine gives the same answer
     found: list[list[TranscriptEntry | None]] = []
-    kept_bytes, requested = 0, False
-    newest_first = transcript.lines_backward(path, after)
+    kept_bytes, requested, has_all_calls = 0, False, True
+    newest_first = filter(None, transcript.lines_backward(path, after))
     lines = chain(
         _whole(newest_first, whole_bytes, time.process_time() + seconds * WHOLE_SHARE), _lasting(newest_first)
     )
     for line in lines:
         late = kept_bytes > KEPT_BYTES or time.process_time() > deadline
         if late and requested:
-            return Reading([*_opening(path, after), *_in_order(found)], complete=False)
+            return Reading([*_opening(path, after), *_in_order(found)], complete=False, has_all_calls=False)
+        has_all_calls = has_all_calls and bool(line)
         if line and not (late and _kind(line)):
             found.append(plain.decode(line))
             kept_bytes += len(line)
             requested = requested or _is_request(found[-1])
-    return Reading(_in_order(found))
+    return Reading(_in_order(found), has_all_calls=has_all_calls)
 
 
 def matching(path: str, about: About, wanted: Wanted) -> Iterator[Event]:
@@ -161,15 +167,18 @@ def _whole(newest_first: Iterator[bytes], left_bytes: int, deadline: float) -> I
 
 
 def _lasting(newest_first: Iterator[bytes]) -> Iterator[bytes]:
-    """The older lines that still matter: prompts, the reply before each, the host's text, and the lasting calls.
+    """The older lines that still matter: the user's words, the reply before each, the host's text, and lasting calls.
 
-    It yields an empty line for any other reply, so that the caller gets a chance to check its time.
+    It yields an empty line for any other reply, so that the caller knows of it and gets a chance to check its time.
     """
     results: deque[bytes] = deque(maxlen=OPEN_RESULTS)
-    ends_turn = False
+    ends_turn, answered = False, b""
     for line in newest_first:
         if (kind := _kind(line)) == OTHER:
             ends_turn = ends_turn or bool(_TURN.search(line, 0, HEAD_BYTES))
+            yield line
+        elif kind == RESULT and any(map(line.__contains__, _BESIDE_RESULT)) and (call_id := _CALL_ID.search(line)):
+            ends_turn, answered = False, call_id[1]
             yield line
         elif kind == RESULT:
             ends_turn = False
@@ -178,7 +187,7 @@ def _lasting(newest_first: Iterator[bytes]) -> Iterator[bytes]:
             yield from [*results, line]
             results.clear()
         elif kind == REPLY:
-            yield line if ends_turn else b""
+            yield line if ends_turn or (answered and answered in line) else b""
             ends_turn = False
 
 

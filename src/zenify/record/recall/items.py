@@ -10,13 +10,16 @@ from typing import NamedTuple
 from zenify.core import files
 from zenify.host import paths, tools
 from zenify.host.session_finder import FoundSession
-from zenify.host.transcript import tail
-from zenify.host.transcript.events import MAIN, About, Call, Event, HostText, Prompt, Reply, Result, Rewind
+from zenify.host.settings.denied_reads import DeniedReads
+from zenify.host.transcript import orders, tail
+from zenify.host.transcript.events import MAIN, About, Call, Event, FoldRequest, HostText, Prompt, Reply, Result, Rewind
 from zenify.record import quoting, references
 
 OPENING = "znf recall: old records; files may have changed since."
 PERSISTED_BYTES = 8_000_000  # the most that is read of one saved output
 TARGET_CHARS = 100
+COMMAND_WORDS = 200
+WITHHELD = "(withheld: a Read rule in permissions.deny forbids that file)"
 HOST_VOICES = {
     "report": "a subagent's report",
     "teammate": "a teammate",
@@ -28,7 +31,14 @@ HOST_VOICES = {
 
 _OWN_COMMAND = re.compile(r"""zenify(?:\.exe)?['"]?\s+(?:recall|digest)\b""")
 _OTHER_COMMAND = re.compile(r"(?:^|&&|;|\n)\s*+(?!cd\s|$)(?![^;&\n]*zenify)")
+_FOUND_LINE = re.compile(r"^((?:\w:)?[^:\n]+?)(?::|-\d+-).*\n?", re.MULTILINE)
 _OWN_OUTPUT = re.compile(r"^znf (?:recall: old|digest: a record|fold: the conv|restored: what)", re.MULTILINE)
+
+
+class Called(NamedTuple):
+    tool: str
+    target: str
+    is_denied: bool
 
 
 class Item(NamedTuple):
@@ -37,7 +47,7 @@ class Item(NamedTuple):
     time: float
     text: str
     session: FoundSession
-    is_own: bool  # it is in the main agent's conversation, and was not rewound
+    is_own: bool  # it is in the main agent's conversation
 
     def label(self, with_session: bool) -> str:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time)) if self.time else "undated"
@@ -48,9 +58,11 @@ class Item(NamedTuple):
 def every(sessions: list[FoundSession], wanted: Callable[[bytes, int], bool]) -> Iterator[Item]:
     """The sessions' items, each once. `wanted` says whether a line of a transcript is worth decoding."""
     seen: set[str] = set()
+    denied = DeniedReads(sessions[0].workspace or os.getcwd())
     for session in sessions:
+        rewinds = _rewinds(session.transcript)
         for path in [session.transcript, *map(str, paths.subagent_transcripts(session.transcript))]:
-            for item in _of_file(path, session, wanted) if os.path.isfile(path) else ():
+            for item in _of_file(path, session, wanted, rewinds, denied) if os.path.isfile(path) else ():
                 if item.reference not in seen:  # forks copy items, and a fold writes its last round again
                     seen.add(item.reference or "none")
                     yield item
@@ -62,53 +74,86 @@ def named(sessions: list[FoundSession], reference: str) -> Item | None:
 
 
 def prompt_after(item: Item) -> str:
-    """The reference of the prompt after this one. A digest names only the first of a run that it leaves out."""
+    """The reference of the prompt after this one. A record names only the first of those that it leaves out."""
     if not item.reference.startswith(references.LETTERS[Prompt]):
         return ""
     said = [references.of(prompt) for prompt in tail.read(item.session.transcript, 1, whole_bytes=0).prompts]
     return "".join(said[said.index(item.reference) + 1 :][:1]) if item.reference in said else ""
 
 
-def _of_file(path: str, session: FoundSession, wanted: Callable[[bytes, int], bool]) -> Iterator[Item]:
-    """The items of one transcript. Prompts come last, since only the end of the file says which were rewound."""
-    targets: dict[str, tuple[str, str]] = {}
-    prompts: dict[Prompt, str] = {}
-    for event in tail.matching(path, About(), wanted):
-        if type(event) is Rewind:
-            prompts |= dict.fromkeys(event.prompts, "the user, who then took it back with /rewind")
-        elif type(event) is Prompt:
-            prompts[event] = "the user" if event.speaker == MAIN else "a subagent's brief"
+def _rewinds(path: str) -> list[Rewind]:
+    """They take a pass of their own, since only a later line says that a turn was taken back."""
+    happened = tail.matching(path, About(), lambda *_: False) if os.path.isfile(path) else ()
+    return [event for event in happened if type(event) is Rewind]
+
+
+def _standing(happened: Iterator[Event], rewinds: list[Rewind]) -> Iterator[Event]:
+    """The events that no rewind took back. A subagent that a rewound turn started has none."""
+    ends, skipping_to = {rewind.prompts[0].id: rewind.id for rewind in rewinds}, ""
+    for place, event in enumerate(happened):
+        if not place and event.speaker != MAIN and any(r.prompts[0].time < event.time < r.time for r in rewinds):
+            return
+        if type(event) is Rewind and event.id == skipping_to:
+            skipping_to = ""
+        if not (skipping_to := skipping_to or ends.get(event.id, "")):
+            yield event
+
+
+def _of_file(
+    path: str, session: FoundSession, wanted: Callable[[bytes, int], bool], rewinds: list[Rewind], denied: DeniedReads
+) -> Iterator[Item]:
+    calls: dict[str, Called] = {}
+    about = About()
+    for event in _standing(tail.matching(path, about, wanted), rewinds):
+        if type(event) is Call:
+            is_denied = bool(denied.patterns) and any(name in denied for name in _paths_in(event, about.folder))
+            calls[event.call_id] = Called(event.tool, event.target, is_denied)
+        if isinstance(event, Call | Result):
+            called = calls.get(event.call_id, Called("a tool", "", bool(denied.patterns)))
+            who, words = _of_call(event, called, path)
+            if denied.patterns and called.tool == "Grep":  # each line starts with its file
+                words = _FOUND_LINE.sub(
+                    lambda line: "" if os.path.join(about.folder, line[1]) in denied else line[0], words
+                )
         else:
-            if type(event) is Call:
-                targets[event.call_id] = event.tool, event.target
-            who, words = _described(event, targets, path)
-            words = words[: own.start()] if "znf " in words and (own := _OWN_OUTPUT.search(words)) else words
-            if who and words.strip():
-                inside = "" if event.speaker == MAIN else ", in a subagent"
-                yield Item(references.of(event), who + inside, event.time, words, session, not inside)
-    for prompt, who in prompts.items():
-        yield Item(references.of(prompt), who, prompt.time, prompt.text, session, who == "the user")
+            who, words = _said(event)
+        words = words[: own.start()] if "znf " in words and (own := _OWN_OUTPUT.search(words)) else words
+        if who and words.strip():
+            is_own = event.speaker == MAIN
+            who += "" if is_own or type(event) is Prompt else ", in a subagent"
+            yield Item(references.of(event), who, event.time, words, session, is_own)
 
 
-def _described(event: Event, targets: dict[str, tuple[str, str]], path: str) -> tuple[str, str]:
+def _paths_in(call: Call, folder: str) -> list[str]:
+    """The files that a call may have read. The host applies a rule to a command such as `cat` too."""
+    words = re.findall(r"""[^\s"'<>|;&=()]+""", call.input.text("command"))[:COMMAND_WORDS]
+    names = [*map(call.input.text, ("file_path", "notebook_path", "path")), *words]
+    return [os.path.join(folder, os.path.expanduser(name)) for name in names if name and "\0" not in name]
+
+
+def _said(event: Event) -> tuple[str, str]:
     """Who said an event, and its text. The speaker is empty for an event that is not worth giving back."""
+    if type(event) is Prompt:
+        return "the user" if event.speaker == MAIN else "a subagent's brief", event.text
     if type(event) is Reply:
-        return "the agent" if event.text else "", event.text
+        return "the agent", event.text
+    if type(event) is FoldRequest:
+        return "the agent's notes for a fold", event.notes
     if type(event) is HostText:
-        return HOST_VOICES.get(event.kind, ""), event.text
-    if not isinstance(event, Call | Result):
-        return "", ""
-    tool, target = targets.get(event.call_id, ("a tool", ""))
-    if tool in tools.RECALL_TOOLS:
-        return "", ""
+        return "a chat channel" if event.origin == orders.CHANNEL else HOST_VOICES.get(event.kind, ""), event.text
+    return "", ""
+
+
+def _of_call(event: Call | Result, called: Called, path: str) -> tuple[str, str]:
+    tool, target, is_denied = called
     is_own = tool in tools.SHELL_TOOLS and _OWN_COMMAND.search(target)
-    if is_own and (isinstance(event, Call) or not _OTHER_COMMAND.search(target)):
+    if tool in tools.RECALL_TOOLS or (is_own and (isinstance(event, Call) or not _OTHER_COMMAND.search(target))):
         return "", ""
     about = quoting.one_line(f"{tool} {target}", TARGET_CHARS)
     if isinstance(event, Call):
-        return f"input of {about}", event.text
+        return f"input of {about}", WITHHELD if is_denied and tool in tools.EDIT_TOOLS else event.text
     voice = "a subagent's report," if tool in tools.AGENT_TOOLS else "failed result of" if event.failed else "result of"
-    return f"{voice} {about}", _whole_output(event, path)
+    return f"{voice} {about}", WITHHELD if is_denied else _whole_output(event, path)
 
 
 def _whole_output(result: Result, transcript: str) -> str:

@@ -1,4 +1,4 @@
-"""What a starting session is told: a note of the work before a `/clear`, or a warning that the cache is cold."""
+"""What a starting session is told: a record of the work before a `/clear`, or a warning that the cache is cold."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,8 @@ from zenify.host import events, session_finder
 from zenify.host.events import HookEvent, HookReply
 from zenify.host.session_finder import FoundSession
 from zenify.host.transcript import tail
-from zenify.record import chain, choice, digest
+from zenify.host.transcript.events import Compaction, Prompt, Reply
+from zenify.record import chain, choice, compose, notes
 from zenify.record.work import Work
 
 READ_SECONDS = 0.4  # so that the whole hook stays under a second, however large the transcripts are
@@ -20,15 +21,10 @@ FREE_CLEAR = f"znf session: nothing was carried over. {chain.RESUME_SKILL} bring
 def after_clear(event: HookEvent, store: Store, cleared: Store, config: Config) -> Iterator[HookReply]:
     before, last = cleared.session(), _located(cleared)
     unused = choice.is_unused(last) and not cleared.clear_suggested
-    if unused:  # the cleared session never used its own note, so that note is passed on
-        source = session_finder.of_id(before.handed_from) if before.handed_from else None
-    else:
-        source = last if cleared.clear_suggested or _is_armed(last) else None
-    work = Work(chain.read(source, READ_SECONDS)) if source else None
+    work = Work(chain.read(last, READ_SECONDS)) if _has_reason(cleared, last) else None
     if work:
         work.folder = event.text("cwd") or work.folder  # the new session may start in a worktree
-        budget = config.number("session.note_chars")
-        yield event.tell(note(work, budget, digest.AFTER_CLEAR), _carried(work))
+        yield event.tell(record(work, config.number("session.note_chars"), compose.AFTER_CLEAR), _carried(work))
     elif not unused or before.previous:
         yield events.tell_user(FREE_CLEAR)
     with store as session:
@@ -42,31 +38,44 @@ def _located(store: Store) -> FoundSession:
     return FoundSession(store.id, found.transcript or store.transcript, found.workspace or store.workspace)
 
 
-def _is_armed(found: FoundSession) -> bool:
-    """Whether the user ran the hand-off skill. The skill's sandbox can store nothing, so only the transcript says."""
-    prompts = tail.read(found.transcript, LOOK_SECONDS, whole_bytes=0).prompts
-    return any(chain.skill_of(prompt) == chain.HANDOFF_SKILL for prompt in prompts)
+def _has_reason(cleared: Store, found: FoundSession) -> bool:
+    """Whether the user was given a reason to clear and carry on, or ran the hand-off skill, and that still stands.
+
+    A restart ends any reason. The statusline repeats its own for as long as it holds, so a later reply ends that too.
+    The skill's sandbox can store nothing, so only the transcript says that it was run.
+    """
+    reason_at = max(cleared.asked_at, cleared.suggested_at)
+    for event in reversed(tail.read(found.transcript, LOOK_SECONDS, whole_bytes=tail.LINE_BYTES).events):
+        if type(event) is Prompt and chain.skill_of(event) == chain.HANDOFF_SKILL:
+            return True
+        if type(event) is Reply and event.time > cleared.suggested_at:
+            reason_at = cleared.asked_at
+        elif type(event) is Compaction:
+            return reason_at > event.time
+    return reason_at > 0
 
 
-def note(work: Work, budget: int, occasion: digest.Occasion) -> str:
-    """The digest, shortened until it fits the host's limit on a hook's text.
+def record(work: Work, budget: int, occasion: compose.Occasion) -> str:
+    """The record, shortened until it fits the host's limit on a hook's text.
 
     The host counts in UTF-16 units, and replaces a longer text with a short preview.
     """
-    words = digest.build(work, budget := min(budget, events.MAX_CONTEXT_UNITS), occasion)
+    words = compose.build(work, budget := min(budget, events.MAX_CONTEXT_UNITS), occasion)
     while (units := len(words.encode("utf-16-le")) // 2) > events.MAX_CONTEXT_UNITS:
-        words = digest.build(work, budget := budget * events.MAX_CONTEXT_UNITS // units - 1, occasion)
+        words = compose.build(work, budget := budget * events.MAX_CONTEXT_UNITS // units - 1, occasion)
     return words
 
 
 def _carried(work: Work) -> str:
     carried = [
         work.ledger and f"the ledger {work.relative(work.ledger)}",
+        notes.latest(work).text and "Claude's notes",
         work.requests and text.plural(len(work.requests), "request"),
         work.changed and text.plural(len(work.changed), "changed file"),
     ]
-    parts = ", ".join(map(str, filter(None, carried))) or "a short note"
-    return text.printable(f"znf session: carried over {parts}{'' if work.ledger else ' (no ledger was written)'}.")
+    parts = ", ".join(map(str, filter(None, carried))) or "a short record"
+    missing = "" if work.ledger else " (no ledger was written)"
+    return text.printable(f"znf session: carried over {parts}{missing}. /clear again to drop that.")
 
 
 def cold_resume(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:

@@ -13,14 +13,14 @@ from tests.support import machine, sessions
 from tests.support.chat import Chat
 from tests.support.sessions import answered, change, from_host, look, run, step
 from zenify.host import session_finder
-from zenify.record import chain, digest
+from zenify.record import chain, compose, fitting, quoting
 from zenify.record.work import Work
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 
 
 def record(chat, budget):
-    return digest.build(Work(chain.read(session_finder.of_file(chat.path), 60)), budget)
+    return compose.build(Work(chain.read(session_finder.of_file(chat.path), 60)), budget)
 
 
 @pytest.mark.parametrize("budget", [1_500, 3_000])
@@ -82,3 +82,40 @@ def test_any_record_fits_holds_the_running_request_and_no_sentence_of_a_tool(box
     assert len(text) <= budget
     assert budget < 500 or "» Port the parser, and keep its messages" in text
     assert "wire" not in text
+
+
+SENTENCES = st.lists(st.integers(0, 60), min_size=1, max_size=8)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(SENTENCES, PLAYS.map(lambda moves: moves[:2])), max_size=12), st.integers(1, 9_000))
+def test_no_sentence_of_the_users_is_kept_while_a_later_one_is_dropped(box, turns, budget):
+    chat, said = Chat(box), []
+    chat.path.unlink(missing_ok=True)
+    for lengths, moves in [([0], []), *turns]:
+        sentences = [f"Rule {len(said) + n} is{' very' * length} firm." for n, length in enumerate(lengths)]
+        said += sentences
+        play(chat.prompt(" ".join(sentences)), [move for move in moves if move[0] is not MOVES[0]])
+    text = record(chat, budget)
+    kept = [sentence in text for sentence in said]
+    assert kept == sorted(kept)
+    assert all(kept) or budget < 300 or "do not fit here" in text
+
+
+@given(st.lists(st.tuples(st.text("a \n", max_size=30), st.booleans()), max_size=8))
+def test_a_mark_is_never_longer_than_what_it_hides_of_a_text(pieces):
+    entry = fitting.Entry(lambda: [fitting.Piece(words) for words, _ in pieces], "» ", "u:1234567")
+    assert len(entry.shown({place for place, (_, is_kept) in enumerate(pieces) if is_kept})) <= len(entry.whole)
+
+
+def test_nor_is_one_of_several_marks():
+    pieces = [fitting.Piece(words) for words in ("First. ", "No. ", "Third. ", "The last is long. " * 9)]
+    assert fitting.Entry(lambda: pieces).shown({0, 2}) == "First. No. Third. […]"
+
+
+@given(st.lists(st.tuples(st.text("a", min_size=1, max_size=20), st.booleans()), max_size=6))
+def test_a_count_is_never_longer_than_the_entries_that_it_hides(items):
+    entries = {fitting.line(words, "item"): is_kept for words, is_kept in items}
+    sections = [fitting.Section("", list(entries))]
+    shown = fitting.lines(sections, [fitting.Claim(entry, [0]) for entry, is_kept in entries.items() if is_kept])
+    assert quoting.size(shown) <= quoting.size([entry.whole for entry in entries])
