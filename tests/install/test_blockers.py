@@ -6,7 +6,6 @@ import pytest
 
 from tests.support import history, managed, realhost
 from tests.support.workspaces import build, check, problems
-from zenify.cli import app
 from zenify.doctor.checks import wiring as wiring_check
 from zenify.doctor.workspace import Workspace
 from zenify.install import wiring
@@ -83,12 +82,12 @@ def test_the_old_host_is_known_from_its_transcript(box):
         ({"strictPluginOnlyCustomization": ["agents"]}, False),
     ],
 )
-def test_managed_policy(box, host, monkeypatch, capsys, policy, stops):
+def test_managed_policy(box, host, monkeypatch, policy, stops):
     file = box.write(managed.folder(box, host, monkeypatch) / "managed-settings.json", json.dumps(policy))
-    assert app.run(["install"]) == int(stops)
+    said, (key,) = box.zenify("install", code=int(stops)), policy
     assert hooks_ran(box, host) != stops
-    said, (key,) = capsys.readouterr(), policy
-    assert (f"{file} sets {key}" in said.err, "Every hook answered" in said.out) == (stops, not stops)
+    assert (f"{file} sets {key}" in said.stderr) == stops
+    assert ("Every hook answered" in said.stdout) != stops
     failures = [found.path for found in wiring_check.check(Workspace(box.workspace)).findings if found.level == "fail"]
     assert failures == ([file] if stops else [])
 

@@ -125,6 +125,8 @@ def test_it_is_said_to_fold_exactly_where_the_host_lets_the_mod(box, host, relay
     sent = script.words(run.requests[-1])
     status = box.json("auto")
     assert (folding.FOLD in sent) == (status["in_force"]["mode"] == "fold") == (not cause)
+    in_full = [tool["name"] for tool in run.requests[0]["tools"] if not tool.get("defer_loading")]
+    assert ("light_start" in status["capabilities"]) == ("Workflow" not in in_full)
     assert "EARLY-42" not in sent, "with the mod or without, the context restarts at the budget"
     assert cause in status["problems"][0]["message"] if cause else status["problems"] == []
 

@@ -46,11 +46,11 @@ def first_time() -> float | None:
     return min(times, default=None)
 
 
-def answer(name: str, folder: Path) -> str:
-    """What the plugin's hook says to its sample, run as the host runs it. A ZenifyError says why it did not."""
+def answer(name: str, folder: Path) -> None:
+    """Run the plugin's hook on its sample, as the host runs it. A ZenifyError says why it did not answer."""
     line = hook_command(name)
     if shell.is_powershell():
         line = line.replace("${", "${env:")  # as the host does
     with tempfile.TemporaryDirectory(prefix="zenify-") as scratch:
         variables = {"CLAUDE_PLUGIN_ROOT": os.fspath(folder), "CLAUDE_PLUGIN_DATA": scratch}
-        return smoke_test.answer(name, shell.argv(line), variables=variables | {"CLAUDE_CONFIG_DIR": scratch})
+        smoke_test.answer(name, shell.argv(line), variables=variables | {"CLAUDE_CONFIG_DIR": scratch})

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from zenify.core import programs
 from zenify.core.errors import ZenifyError
-from zenify.core.fields import Fields
 from zenify.core.hook_table import HOOKS, SAMPLE_LOG, Hook
 from zenify.host import shell
 from zenify.install.wiring import STATUSLINE
@@ -18,20 +17,11 @@ TIMEOUT_SECONDS = 20
 SESSION = "zenify-trial"
 NO_SHELL = "Claude Code needs Git Bash or PowerShell to run the hooks, and neither answers here"
 
-_STATUSLINE = Hook(
-    "Show the context",
-    events={},
-    sample={
-        "model": {"display_name": "Opus 5.6"},
-        "context_window": {"used_percentage": 23, "current_usage": {"input_tokens": 92_000}},
-        "cost": {"total_cost_usd": 1.84},
-    },
-    answer="ctx ",
-)
+_STATUSLINE = Hook("Show the context", {}, {"context_window": {"used_percentage": 23}}, answer="ctx ")
 
 
-def answer(name: str, argv: list[str], first_on_path: str = "", variables: dict[str, str] | None = None) -> str:
-    """What the hook or statusline `name` says when `argv` runs it. A ZenifyError says why it did not answer."""
+def answer(name: str, argv: list[str], first_on_path: str = "", variables: dict[str, str] | None = None) -> None:
+    """Have `argv` run the hook or statusline `name`. A ZenifyError says why it did not answer."""
     hook = _STATUSLINE if name == STATUSLINE else HOOKS[name]
     if not (program := programs.find(argv[0])):
         raise ZenifyError(f"{name} cannot start: {argv[0]} is gone or cannot be run")
@@ -55,16 +45,13 @@ def answer(name: str, argv: list[str], first_on_path: str = "", variables: dict[
         except subprocess.TimeoutExpired as error:
             raise ZenifyError(f"{name} gave no answer in {TIMEOUT_SECONDS} seconds") from error
         stored = Path(scratch, "zenify", "sessions", SESSION).exists()
-    reply = Fields.parse(done.stdout).child("hookSpecificOutput")
-    said = reply.text("permissionDecisionReason") or reply.text("additionalContext")
-    said = said or done.stdout.decode(errors="replace").strip()
+    said = done.stdout.decode(errors="replace").strip()
     if done.returncode or hook.answer not in said or not (said or stored):
         complaint = done.stderr.decode(errors="replace").strip().splitlines()
         raise ZenifyError(f"{name} did not answer" + (f": {complaint[-1]}" if complaint else ""))
-    return said
 
 
-def answer_in_shell(name: str, line: str, argv: list[str], first_on_path: str = "") -> str:
+def answer_in_shell(name: str, line: str, argv: list[str], first_on_path: str = "") -> None:
     """Run `line` as the host would. `argv` is the same program, which shows an error that the line would hide."""
     if not has_shell():
         return answer(name, argv)
