@@ -59,7 +59,7 @@ def read(found: FoundSession, seconds: float, whole_bytes: tuple[int, ...] = ())
         happened[:0] = [event for event in reading.events if event.id not in copied and not 0 < until < event.time]
     broken = list(dropwhile(lambda reading: reading.complete, readings))
     before_hole = [prompt for older in broken[1:] for prompt in older.prompts] + [
-        prompt for reading in broken[:1] for prompt in reading.prompts[:-1][:1]
+        prompt for reading in broken[:1] for prompt in reading.prompts[:-1][:1] if prompt.kind != "brief"
     ]
     return Chain([session for session, _ in walked], readings, happened, frozenset(before_hole))
 

@@ -26,6 +26,7 @@ class Entry:
 
     noun = ""  # counts it among those left out; without one it goes unmentioned
     opens_group = False
+    dearness = 1.0  # what each of its characters counts for against a queue's share
 
     def __init__(self, make: Callable[[], list[Piece]], lead: str = "", reference: str = "") -> None:
         self.make, self.lead, self.reference = make, lead, reference
@@ -102,7 +103,7 @@ def shared(queues: list[Queue], room: float = math.inf) -> Iterator[Claim]:
     while waiting:
         taken, number, share, queue = heapq.heappop(waiting)
         if claim := next(queue, None):
-            heapq.heappush(waiting, (taken + claim.size / share, number, share, queue))
+            heapq.heappush(waiting, (taken + claim.size * claim.entry.dearness / share, number, share, queue))
             yield claim
 
 

@@ -16,7 +16,9 @@ ANNOUNCEMENT_CHARS = 130  # a longer one tends to give a reason as well
 _SENTENCE_END = re.compile(
     r"(?<=[^\d\s][.!?])(?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\b[A-Z]\.)[*)\"'”]*\s+|(?<=[。！？；])\s*"
 )
-_NUMBERED = re.compile(r"[\W_]{0,8}(?:(?:[A-Z][a-z]+ #?|[A-Z#])?\d{1,3}|(?:Option )?[A-H])(?:[.):]| [|—–-])\**\s")
+_NUMBERED = re.compile(
+    r"[\W_]{0,8}(?:(?:[A-Z][a-z]+ #?|[A-Z#])?\d{1,3}|(?:Option )?[A-H](?! \|))(?:[.):]| [|—–-])\**\s"
+)
 _TITLE_END = re.compile(r"(?<=.{20})(?: (?=[—–] )|(?<=:) |(?<=\*\*) )")
 _LOG_LINE = re.compile(
     r"""\s*(?: at\ \S.*(?::\d+|\(.*\))\s*$ | \S+\ @\ \S+:\d+ | \.\.\.\ \d+\ more      # JavaScript's and Java's frames
@@ -71,7 +73,7 @@ def _is_data(line: str) -> bool:
 def of_message(words: str, is_remark: bool = False) -> list[Piece]:
     """The opening is its start, each numbered title and, unless a call follows it, its end.
 
-    The outline adds the first sentence of each line. Code is an aside, and so is a remark's "let me look".
+    The outline adds the first sentence of each line outside tables. Code and a remark's "let me look" are asides.
     """
     pieces, opened = [], 0
     for is_aside, run in groupby(_depths(quoting.inert(words), is_remark), key=lambda placed: placed[1] == ASIDE):
@@ -85,7 +87,7 @@ def of_message(words: str, is_remark: bool = False) -> list[Piece]:
                 held, depth = "", ASIDE
         is_filler = is_remark and not pieces and not _stands_alone(held)  # such as "Good."
         pieces += [Piece(held, ASIDE if is_filler else depth)] if held else []
-    ending = 0 if is_remark else min(len(words.rpartition("\n")[2]), ENDING_CHARS)
+    ending = 0 if is_remark else min(len(words.rpartition("\n")[2]), ENDING_CHARS) if "\n" in words else 1
     for place in reversed(range(len(pieces))):
         if ending > 0:
             pieces[place], ending = Piece(pieces[place].text), ending - len(pieces[place].text)
@@ -105,7 +107,7 @@ def _depths(words: str, is_remark: bool) -> Iterator[tuple[str, int]]:
             elif in_code or is_fence or (is_remark and _announces(sentence, words)):
                 yield sentence, ASIDE
             else:
-                yield sentence, BODY if place else OUTLINE
+                yield sentence, BODY if place or line.startswith("|") else OUTLINE
         in_code ^= is_fence
 
 

@@ -65,10 +65,12 @@ class CallStep(Entry):
 
 
 class CommandStep(CallStep):
+    noun = "command"
+
     def __init__(self, call: Call, work: Work) -> None:
         super().__init__(call, work)
         self.command = shell.ShellCommand(call.input.text("command"))
-        self.noun = "" if self.command.only_looks else "command"
+        self.noun = "" if self.command.only_looks else self.noun
 
     @property
     def kind(self) -> Hashable:

@@ -9,7 +9,7 @@ from zenify.host.transcript import authorship, orders
 from zenify.host.transcript.events import Call, Event, HostText, Prompt, Reply
 from zenify.record import fitting, outcomes, prose, quoting, references, shell, steps
 from zenify.record.fitting import ASIDE, BODY, OPENING, OUTLINE, Entry, Piece, Queue, Section
-from zenify.record.steps import CallStep, EditStep
+from zenify.record.steps import CallStep, CommandStep, EditStep
 from zenify.record.work import Work
 
 HEADING = quoting.HEADING.format("The story, oldest first: » {}, « you, · your steps")
@@ -19,6 +19,7 @@ WAKING = ("notification", "report", "teammate")  # they start a turn, though the
 CIRCUMSTANCE_CHARS = 110
 NOD_CHARS = 100  # "yes" or "B, but not yet" means nothing without the question
 LONG_REMARK_CHARS = 220  # a longer one tends to hold a finding or a decision
+OLDEST_SURCHARGE = 3  # so that a queue with little in it does not reach far further back than the others
 LATEST = 3  # the remarks and steps that show what the agent was in the middle of
 
 
@@ -54,6 +55,8 @@ class Story:
                 self.events[entry] = event
             if type(event) is Call or work.opens_turn(event) or (type(event) is HostText and event.kind in WAKING):
                 self._is_closing = type(event) is not Call
+        for age, entry in enumerate(self.events):
+            entry.dearness += OLDEST_SURCHARGE * age / len(self.events)
         ending = "" if left_out or not work.said + work.calls else ENDED if work.has_ended_turn else RUNNING
         heading = HEADING.format("the user" if work.is_main else "your orders")
         self.notice = Notice("".join([oldest.reference for oldest in self.words[-1:]]))
@@ -122,6 +125,7 @@ class Story:
         return [
             (0.3, self.closings[:1], BODY),
             (0.15, filter(last_turn.__contains__, self.remarks[:LATEST]), ASIDE),
+            (0.25, [step for step in self.steps if step.noun == CommandStep.noun][:1], OPENING),
             (0.1, self.steps[:LATEST], OPENING),
             (0.15, (entry for entry in unseen if not entry.opens_group) if self.notes_time else [], OPENING),
             (0.15, self.answers, OPENING),
@@ -132,14 +136,15 @@ class Story:
         acting = [step for step in self.steps if step.noun]
         lasting = [step for step in self.steps if step.is_lasting]
         pairs = pairwise(entry for entry, event in self.events.items() if type(event) in (Prompt, Reply))
+        sizes = {entry: len(said.text) for entry, said in self.events.items() if type(said) is Reply}
         asking = (said for answer, said in pairs if answer.opens_group and _answers(answer, said))
         return [
-            (16, self.closings, OPENING),
+            (24, self.closings, OPENING),
             (8, asking, OPENING),
-            (14, self.closings, OUTLINE),
+            (12, self.closings, OUTLINE),
             (6, self.closings, BODY),
             (16, self.remarks, BODY),
-            (12, (remark for remark in self.remarks if len(remark.whole) > LONG_REMARK_CHARS), BODY),
+            (12, (remark for remark in self.remarks if sizes[remark] > LONG_REMARK_CHARS), BODY),
             (9, lasting, OPENING),
             (6, lasting, BODY),
             (9, _latest_of_each(acting, lambda step: step.kind), OPENING),
