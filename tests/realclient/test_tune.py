@@ -8,9 +8,7 @@ from PIL import Image
 
 from tests.support import machine, managed, realhost, script, tuning
 from tests.tune.test_prices import with_breaks
-from zenify.auto.budget import (
-    OVERRUN_SHARE,
-)
+from zenify.auto.budget import MID_TURN_SHARE, OVERRUN_SHARE
 from zenify.cli import app
 
 recorded = pytest.mark.since(realhost.PINNED)  # an older host records no tool sizes
@@ -99,6 +97,18 @@ def test_after_only_bash_the_first_request_is_15_percent_smaller(box, host, inte
     assert tools(after) >= EVERYDAY | {"ToolSearch"} | tools(before) & {"AskUserQuestion"}
     box.zenify("tune", "--undo")
     assert tokens(first_request(host, interactive)) == pytest.approx(tokens(before), rel=0.005)
+
+
+@recorded
+def test_the_lighter_start_is_as_replay_and_context_count_it(box, host):
+    before = first_request(host, interactive=True)
+    (row,) = [option for option in box.json("replay")["sweep"] if option["kind"] == "fold_by_cost"]
+    shown = box.json("context")["sessions"][0]["parts"]["fixed: tools"]
+    share = 1 - row["carried_tokens"]["after"] / (row["carried_tokens"]["before"] * (2 + row["renewals"]) / 2)
+    box.zenify("install", "--auto")
+    saved = tokens(before) - tokens(first_request(host, interactive=True))
+    assert share == pytest.approx(saved / tokens(before), rel=0.05)
+    assert shown - box.json("context")["sessions"][0]["parts"]["fixed: tools"] == pytest.approx(saved, rel=0.05)
 
 
 @recorded
@@ -192,6 +202,7 @@ def test_auto_saves_what_was_claimed_though_a_script_never_catches_up(box, host)
     print(f"{saved} of {sum(without)} carried tokens saved; said {claimed}; peak {max(with_auto)}; {claim['option']}")
     budget = claim["option"]["mean_budget"]
     assert (claim["by_cost"], "autoCompactWindow" in box.settings.read_text()) == (True, False)
-    assert budget * 0.95 < max(with_auto) < budget * OVERRUN_SHARE < max(without)
+    latest = budget * MID_TURN_SHARE * OVERRUN_SHARE  # a script is faster than its notes, so the fold waits for them
+    assert budget * MID_TURN_SHARE < max(with_auto) < 1.05 * latest < max(without)
     assert saved >= 0.9 * claimed > 0
     assert box.json("tune")["recommendation"]["text"].startswith("Keep auto by cost")

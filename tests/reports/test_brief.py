@@ -7,6 +7,7 @@ import pytest
 from tests.reports.test_gain import fold, steps, summarise, told
 from tests.support import tuning
 from tests.support.chat import START, Chat, bash
+from tests.tune.test_prices import with_breaks
 
 
 @pytest.fixture
@@ -16,6 +17,8 @@ def heavy_user(box):
         tuning.long_turn(chat, start=tuning.PREFIX).add({"type": "ai-title", "aiTitle": "A long title " * 9})
     tuning.denied_image(Chat(box, "image"), 50_000).reply(50_000, bash()).reply(50_000)
     Chat(box, "script", entrypoint="sdk-cli").prompt().reply(9_000, ("Agent", {}, ""), model="new-model")
+    for number in range(4):
+        with_breaks(box, name=f"breaks{number}")
     chat = Chat(box, "today", "/work/a-project-with-a-long-name", START + timedelta(days=2)).prompt().reply(20_000)
     for _ in range(8):
         steps(fold(told(chat, "znf meter: a line").reply(120_000).fold_request("notes", 120_000)), 3)

@@ -142,6 +142,8 @@ def test_context_habits(box):
         "folds": 0,
         "estimated_requests": 0,
         "fold_requests": 0,
+        "renewals": 0,
+        "renewal_usd": 0,
     }
 
 

@@ -295,7 +295,9 @@ def test_the_recommendation_has_tunes_dollars_and_catch_at_todays_prices(box):
     (advice,), change = words(page, "aside"), tuned["changes"][0]
     before, after = change["usd"]["before"], change["usd"]["after"]
     assert advice.startswith(f"Recommendation {tuned['recommendation']['text']}")
-    assert re.search(rf"would cost \${before:.2f}\. This would save +\${before - after:.2f} ", advice)
+    assert re.search(
+        rf"would cost \${before:.2f} with Claude Code alone\. This would save +\${before - after:.2f}\b", advice
+    )
     assert f"The catch: {change['inconvenience']}." in advice
     assert "Auto restarts a session's context by itself" in advice
     assert words(page)[0].count("The prices are those of claude-fable-5-2, which you run now.") == 2

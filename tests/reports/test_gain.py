@@ -103,6 +103,29 @@ def test_notes_that_kept_the_cache_warm_through_a_break_spared_a_rewrite(box, ca
     assert gain(box)["net"]["usd"] == pytest.approx(spared * (WRITE - READ) - 120_000 * READ)
 
 
+def test_renewals_are_counted_with_the_rewriting_that_they_spared(box):
+    chat = full(box)
+    for _ in range(2):
+        chat.wait(minutes=4).fold_request("warm", 120_000)
+    chat.wait(minutes=4).prompt().reply(120_000).wait(minutes=4).fold_request("warm", 120_000)
+    steps(fold(chat), 1)
+    report, usd = gain(box), 100_000 * (WRITE - READ) - 360_000 * READ
+    assert report["renewals"] == {"count": 3, "tokens": -360_000, "usd": pytest.approx(usd), "unpriced": 0}
+    assert report["net"]["usd"] == pytest.approx(report["by_kind"]["fold"]["usd"] + usd)
+    assert (only(box)["own_requests"], report["other_notes"]["count"]) == (0, 0)
+    assert "3 renewals of the cache" in box.zenify("gain").stdout
+    cost = box.json("cost")
+    assert [cost["context"][key] for key in ("renewals", "fold_requests")] == [3, 0]
+    assert {part["name"]: part["carried_tokens"] for part in cost["parts"]}["renewals of the cache"] == 360_000
+    assert "3 renewals of the cache cost $0.07" in box.zenify("cost").stdout
+
+
+@pytest.mark.parametrize(("tool", "tokens"), [("mcp__zenify__recall", 1_000), ("mcp__other__recall", 0)])
+def test_the_recall_tool_is_reading_back_in(box, tool, tokens):
+    fold(full(box)).reply(30_000, (tool, {"query": "parser"}, "x" * 2_200)).reply(31_000)
+    assert only(box)["read_back_tokens"] == pytest.approx(tokens, abs=20)
+
+
 def test_a_fold_that_was_undone_saves_until_then_and_pays_for_the_way_back(box):
     chat = boundary(steps(fold(full(box)), 3), 30_000, "manual")
     for words in ("znf undo: the conversation is back", "znf fold: an earlier record, which comes back too"):
@@ -164,6 +187,11 @@ def test_it_ends_where_the_host_would_have_compacted_by_itself(box):
     assert only(box)["saved_tokens"] == 4 * 90_000
     summarise(Chat(box, "old", start=START - timedelta(days=9)).reply(166_000), 167_000)
     assert gain(box)["net"]["tokens"] == 2 * 90_000
+
+
+def test_with_no_compaction_to_go_by_it_ends_at_the_models_default(box):
+    steps(fold(full(box)), 1).reply(277_000).reply(277_001)
+    assert only(box)["saved_tokens"] == 2 * 90_000
 
 
 def test_the_hosts_own_compaction_is_listed_and_not_credited(box):

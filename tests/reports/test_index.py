@@ -297,6 +297,13 @@ def test_the_third_index_opens_and_answers(box):
     assert gain["other_notes"]["count"] == 1
 
 
+def test_the_fourth_index_opens_and_answers(box):
+    restore("index-v4")
+    report, folded = box.json("cost"), box.json("replay")["sweep"]
+    assert (report["main"]["requests"], report["context"]["renewals"]) == (4, 1)
+    assert next(row["restarts"] for row in folded if row["kind"] == "fold_by_cost") == 1, "at its commit"
+
+
 @pytest.fixture
 def on_two_cores(box, monkeypatch):
     monkeypatch.setattr(loader, "WORKER_BYTES", 1)

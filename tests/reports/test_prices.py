@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tests.support import realhost, script
+from tests.support.chat import Chat
 from zenify.core import config, prices, tokens
 from zenify.core.prices import Prices
 
@@ -59,6 +60,31 @@ def test_a_price_for_one_region_or_provider_leaves_the_others(box):
     assert input_rates(box, *spellings) == [5.5, 5.5, 5, 6, 5]
     box.write(box.config, regional + "[prices.claude-opus-4-5]\ninput = 1")
     assert input_rates(box, *spellings) == [5.5, 5.5, 1, 6, 1]
+
+
+BEDROCK, VERTEX = {"CLAUDE_CODE_USE_BEDROCK": "1"}, {"CLAUDE_CODE_USE_VERTEX": "1"}
+
+
+@pytest.mark.parametrize(
+    ("model", "response", "env", "usd"),
+    [
+        ("eu.anthropic.claude-opus-5-6-v1", "msg_1", {}, 0.22),
+        ("global.anthropic.claude-opus-5-6-v1", "msg_bdrk_1", BEDROCK, 0.2),
+        ("us.anthropic.claude-sonnet-4-20250514-v1:0", "msg_bdrk_1", BEDROCK, 0.3),  # from before the surcharge
+        ("claude-opus-5-6", "msg_bdrk_1", BEDROCK, 0.22),
+        ("claude-opus-5-6", "msg_bdrk_1", BEDROCK | {"ANTHROPIC_BEDROCK_REGION_PREFIX": "global"}, 0.2),
+        ("claude-opus-5-6", "msg_bdrk_1", BEDROCK | {"ANTHROPIC_MODEL": "global.anthropic.claude-opus-5-6-v1"}, 0.2),
+        ("claude-opus-5-6", "msg_vrtx_1", VERTEX | {"CLOUD_ML_REGION": "europe-west1"}, 0.22),
+        ("claude-opus-5-6", "msg_vrtx_1", VERTEX | {"CLOUD_ML_REGION": "global"}, 0.2),
+        ("claude-opus-5-6", "msg_1", VERTEX, 0.2),
+    ],
+)
+def test_a_regional_endpoint_costs_a_tenth_more_and_the_report_says_so(box, model, response, env, usd):
+    Chat(box).reply(1_000_000, model=model, id=response)
+    assert box.json("cost", env=env)["totals"]["usd"] == pytest.approx(usd)
+    assert ("not in Claude Code's own figure" in box.zenify("cost", env=env).stdout) == (usd == 0.22)
+    box.write(box.config, "[prices.claude-opus-5-6]\ncache_read = 0.3")
+    assert box.json("cost", env=env)["totals"]["usd"] == pytest.approx(0.3)
 
 
 TIERED = {

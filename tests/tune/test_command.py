@@ -81,7 +81,7 @@ def test_undo_goes_back_to_the_users_own_budget(box, files):
 def test_undo_goes_back_past_every_budget_that_tune_chose(box, own_budget):
     if own_budget:
         box.zenify("auto", "on", "--budget", own_budget)
-    for growth, by_cost in ((7_000, False), (1_400, True)):  # each history replaces the last
+    for growth, by_cost in ((16_000, False), (1_400, True)):  # each history replaces the last
         chat = Chat(box).prompt()
         for number in range(130):
             chat.reply(20_000 + growth * number, bash())

@@ -81,6 +81,13 @@ def test_without_tool_sizes_it_says_so_and_spares_the_workflow_skill(box):
     assert "recorded the sizes of its tools in none of these sessions" in notes(box)
 
 
+def test_with_auto_on_it_offers_only_what_the_lighter_start_has_left(box):
+    sessions(box)
+    box.zenify("install", "--auto")
+    assert unused(box) == {"dataviz", "deploy", "mcp__notes"}
+    assert unused(box, env={"ZENIFY_FOLD_LIGHT_START": "0"}) == IDLE
+
+
 def test_a_plugins_skills_are_advice(box):
     sessions(box, skills={"kit:lint": 900, "kit:fmt": 900})
     report = box.json("tune")

@@ -60,7 +60,7 @@ def test_an_unpriced_model_gets_the_budget_that_the_default_models_prices_give(b
     assert (found["option"]["size"], "You run new-model, which has no price" in found["text"]) == (priced, True)
 
 
-def with_breaks(box, minutes=20, **fields):
+def with_breaks(box, minutes=50, **fields):
     """A session of 50k that writes all of it again after each of five breaks."""
     chat = Chat(box, **fields).prompt().reply(0, write=50_000)
     for _ in range(5):
@@ -89,6 +89,35 @@ def test_the_hour_cache_is_offered_applied_and_undone(box):
 def test_it_is_not_offered_where_it_would_not_have_paid(box, session):
     with_breaks(box, **session)
     assert change(box.json("tune"), "cache") is None
+
+
+@pytest.mark.parametrize("auto", ["on", "off"])
+def test_the_cheaper_of_it_and_a_warm_cache_is_advised(box, auto):
+    box.zenify("install", *(["--auto"] if auto == "on" else []))
+    path = with_breaks(box, minutes=8).path
+    report = box.json("tune")
+    assert change(report, "cache") is None
+    if auto == "off":
+        assert "12 renewals" in change(report, "auto")["inconvenience"]
+        assert (
+            "$0.42 with the five-minute cache kept warm, and $0.45 with an hour's" in report["recommendation"]["text"]
+        )
+    assert bool(change(box.json("tune", env={"ZENIFY_FOLD_KEEP_WARM": "0"}), "cache"))
+    path.unlink()
+    with_breaks(box, minutes=30)
+    assert "kept warm, and $0.45 with an hour's" in box.zenify("tune", "--details").stdout
+
+
+def test_where_it_may_not_fold_auto_is_still_advised_for_its_warm_cache(box):
+    with_breaks(box, minutes=8)
+    box.write(box.home / ".claude.json", '{"oauthAccount": {"organizationType": "claude_team"}}')
+    found = change(box.json("tune"), "auto")
+    assert (found["option"]["kind"], found["inconvenience"].partition(",")[0]) == (
+        "auto_compact",
+        "12 renewals of the cache",
+    )
+    tuning.follow(box, found["command"])
+    assert change(box.json("tune"), "auto") is None
 
 
 def test_it_is_not_offered_to_someone_who_has_it_now(box):

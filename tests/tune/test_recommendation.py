@@ -53,11 +53,11 @@ def test_an_installed_user_turns_it_on_and_one_who_has_moves_it(box):
 
 def test_a_fixed_size_is_offered_only_where_it_is_clearly_better(box):
     chat = Chat(box).prompt()
-    for number in range(120):  # it grows five times as fast as the rule expects
-        chat.reply(20_000 + 7_000 * number, edit("/a.py"))
+    for number in range(200):  # it comes to grow fast, by text that the mod does not measure
+        chat.reply(20_000 + 4_000 * number + 12_000 * max(number - 70, 0), edit("/a.py"))
         if number == 70:
             assert arguments(recommended(box)) == "install --auto", "a few folds say too little"
-    found, sweep = recommended(box), box.json("replay")["sweep"]
+    found, sweep = recommended(box), box.json("replay", "--as", "opus-5-6")["sweep"]
     (by_cost,) = [row["usd"] for row in sweep if row["kind"] == "fold_by_cost"]
     assert arguments(found) == f"install --auto --budget {found['option']['size']}"
     assert found["saved_share"] > 1 - by_cost["after"] / by_cost["before"] + 0.02
@@ -183,4 +183,4 @@ def test_the_combined_figure_is_replayed(box):
         for figures in (change(report, "auto"), change(report, "prefix"), report["combined"])
     )
     assert [proposal["name"] for proposal in report["changes"]] == ["auto", "prefix"]
-    assert auto < both < auto + prefix
+    assert max(auto, prefix) < both != auto + prefix

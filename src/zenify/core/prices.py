@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from zenify.core import tokens
 from zenify.core.config import Config
 from zenify.core.config_keys import PRICE_FIELDS
 
@@ -12,6 +13,7 @@ DATE = "2026-12-25"
 DEFAULT_MODEL = "claude-opus-5-6"  # the host's
 LONG_PROMPT_TOKENS = 100_000
 US_ONLY_FACTOR = 1.1  # the surcharge on tokens when inference is kept in the United States
+REGIONAL_FACTOR, REGIONAL_SINCE = 1.1, (4, 5)  # the same on a regional endpoint of Bedrock or Vertex, from that version
 WEB_SEARCH_USD = 0.01
 
 _VERSION = r"\d{1,2}(?:[-.]\d{1,2})?"
@@ -20,6 +22,7 @@ _CLAUDE = re.compile(
     r"(?![a-z\d]|[-.]\d{1,2}\b)(?P<variant>.*)"
 )
 _RELEASE = re.compile(r"(-\d{8}|(?<=@)\d{8}|-latest)?(-v\d+(:\d+)?)?(\[1m\])?$")  # the same model at the same price
+_PROFILE = re.compile(r"([a-z-]+)\.anthropic\.$")  # Bedrock's region, or `global`
 FAMILY_FIRST_SINCE = 4  # claude-3-7-sonnet, then claude-sonnet-4
 
 
@@ -46,7 +49,9 @@ class _Spelling(NamedTuple):
 
 
 class Prices:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, regional_ids: tuple[str, ...] = ()) -> None:
+        """A response whose id starts with one of `regional_ids` came from a regional endpoint."""
+        self._regional_ids = regional_ids
         lines = Path(__file__).with_name("prices.tsv").read_text(encoding="utf-8").splitlines()
         rows = csv.DictReader((line for line in lines if not line.startswith("#")), delimiter="\t")
         self._rows = {row.pop("model"): {key: float(value) for key, value in row.items()} for row in rows}
@@ -55,7 +60,17 @@ class Prices:
         own = [(_spelling(model), rates) for model, rates in config.prices.items()]
         self._own = sorted(own, key=lambda entry: len(entry[0].route + entry[0].variant))  # the most exact applies last
 
-    def rates(self, model: str, prompt_tokens: int = 0, fast: bool = False, us_only: bool = False) -> Rates | None:
+    def is_regional(self, model: str, response_id: str = "") -> bool:
+        """Whether a request paid the regional surcharge. A price of the user's own is taken to include any."""
+        spelling = _spelling(model)
+        profile = _PROFILE.search(spelling.route)
+        by_route = profile[1] != "global" if profile else response_id.startswith(self._regional_ids)
+        is_own = any(key.covers(spelling) for key, _ in self._own)
+        return by_route and not is_own and tokens.version_of(spelling.model) >= REGIONAL_SINCE
+
+    def rates(
+        self, model: str, prompt_tokens: int = 0, fast: bool = False, us_only: bool = False, regional: bool = False
+    ) -> Rates | None:
         """A model's rates, or None if any of them is missing: a price is never guessed."""
         spelling = _spelling(model)
         row = {"fast": 1.0, "long": 1.0, **self._rows.get(spelling.model, {})}
@@ -65,7 +80,8 @@ class Prices:
         if any(field not in row for field in PRICE_FIELDS):
             return None
         factor = (row["fast"] if fast else 1) * (row["long"] if prompt_tokens > LONG_PROMPT_TOKENS else 1)
-        return Rates(*(row[field] * factor * (US_ONLY_FACTOR if us_only else 1) for field in PRICE_FIELDS))
+        factor *= US_ONLY_FACTOR if us_only else REGIONAL_FACTOR if regional else 1
+        return Rates(*(row[field] * factor for field in PRICE_FIELDS))
 
     def ratios(self, model: str) -> Rates:
         """For a decision that needs only how the rates compare. An unpriced model is taken at the default model's."""

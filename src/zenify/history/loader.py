@@ -14,6 +14,8 @@ from zenify.history import index, selection, sources
 from zenify.history.index import Index, IndexRow
 from zenify.history.model import Transcript
 from zenify.history.selection import History, Selection
+from zenify.host import routes
+from zenify.host.settings.setup import Setup
 
 READER_VERSION = 4  # raise it when the reader learns something new, and files that still exist are read again
 BATCH_BYTES = 250_000_000  # transcripts read between saves, and so the most that a killed run reads again
@@ -36,7 +38,8 @@ def history(
     """The user's whole history, with these other history `folders`, and the sessions in these `files`."""
     roots = sources.chosen(config, folders)
     outside = [transcript for path in files for transcript in _read_outside(path, roots, warn)]
-    return selection.select([*load_all(roots, warn, progress), *outside], Selection(), Prices(config), roots, files)
+    prices = Prices(config, routes.regional_ids(Setup(Path.cwd())))
+    return selection.select([*load_all(roots, warn, progress), *outside], Selection(), prices, roots, files)
 
 
 def load_all(roots: list[Path], warn: Warn, progress: Progress) -> list[Transcript]:

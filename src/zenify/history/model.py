@@ -11,7 +11,7 @@ from msgspec import Raw, Struct, msgpack
 
 HOUR_SECONDS = 3600
 FOLD, COMPACTION, HANDOFF, UNDO = "fold", "compaction", "handoff", "undo"  # the kinds of `Restart`
-NOTES = "notes"  # a purpose of `FoldLink`; the other is `restore`
+NOTES, WARM, RESTORE = "notes", "warm", "restore"  # the purposes of `FoldLink`
 MAIN_AGENT, SUBAGENT = "main", "subagent"  # whom a thread `serves`
 
 
@@ -55,6 +55,7 @@ class SizedResult(Struct, array_like=True, gc=False):
     tokens: int = 0  # text and media together
     denied_image_tokens: int = 0  # where it is the guard's denial of an image: what the image would have taken
     failed: bool = False
+    commits: bool = False  # its command makes a git commit
 
 
 class ContextPart(Struct, array_like=True, gc=False):
@@ -84,7 +85,7 @@ class Restart(Struct, array_like=True, gc=False):
 
 
 class FoldLink(Struct, array_like=True, gc=False):
-    """Where in a conversation zenify made a request for a fold. The request itself is in a thread that `serves` it."""
+    """Where in a conversation zenify made a request. The request itself is in a thread that `serves` it."""
 
     id: str
     purpose: str
@@ -92,7 +93,7 @@ class FoldLink(Struct, array_like=True, gc=False):
 
 
 class Thread(Struct, array_like=True, gc=False):
-    """One agent's conversation, or the requests that were made for its folds."""
+    """One agent's conversation, or the requests that zenify made for it."""
 
     subagent: bool  # true of every thread but the main conversation
     relayed: bool  # known only from progress entries in its parent's file
@@ -118,6 +119,7 @@ class Thread(Struct, array_like=True, gc=False):
     instruction_files: dict[str, int] = {}
     fold_links: list[FoldLink] = []
     serves: str = ""  # empty for a conversation
+    renews: bool = False  # its requests only kept the cache warm
 
     def caches_for_an_hour(self) -> bool:
         return any(map(attrgetter("write_1h"), self.requests))

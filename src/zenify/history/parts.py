@@ -11,7 +11,7 @@ SYSTEM_PROMPT, TOOLS = "fixed: system prompt", "fixed: tools"
 THINKING, REPLIES, PROMPTS, PASTED = "thinking", "replies", "prompts", "pasted images"
 SKILLS, HOOKS, OWN = "skills", "other hooks", "zenify"
 SUMMARY, KEPT_ROUND, RESTORED = "summary", "round kept by a restart", "restored by a fold"
-FOLD_REQUESTS = "requests for folds"
+FOLD_REQUESTS, RENEWALS = "requests for folds", "renewals of the cache"
 UNEXPLAINED = "unexplained"
 
 HOST_TEXTS = {  # by `HostText.kind`

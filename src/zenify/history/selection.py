@@ -1,6 +1,7 @@
 """The work that a report covers: each request once, within the chosen days and project, with its prices."""
 
 import math
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -14,6 +15,7 @@ from zenify.core.prices import LONG_PROMPT_TOKENS, WEB_SEARCH_USD, Prices, Rates
 from zenify.history import projects
 from zenify.history.catalogue import Catalogue
 from zenify.history.model import Request, Thread, Transcript
+from zenify.host.routes import CLOUD_IDS
 
 UNPRICED = Rates(0, 0, 0, 0, 0)
 PER_MILLION = 1e-6
@@ -34,6 +36,7 @@ class CountedWork(NamedTuple):
     thread: Thread
     rates: list[Rates | None]  # one for each of `thread.requests`
     unrecorded_agents: int  # subagents that its counted requests started, whose usage is in no transcript
+    ceiling: int = sys.maxsize  # in a replay, the context at which the host compacts it by itself
 
     def counted(self) -> list[tuple[Request, Rates]]:
         return [(request, rates) for request, rates in zip(self.thread.requests, self.rates, strict=True) if rates]
@@ -111,15 +114,17 @@ def select(
 
 def rates_of(requests: Sequence[Request], prices: Prices, model: str = "") -> list[Rates]:
     """The rates of each request, on `model` or else on the one that ran."""
+    provider = next(filter(requests[0].id.startswith, CLOUD_IDS), "")
     return [
-        _rates(prices, model or request.model, request.context > LONG_PROMPT_TOKENS, request.fast, request.us_only)
-        for request in requests
+        _rates(prices, model, sent.model, provider, sent.context > LONG_PROMPT_TOKENS, sent.fast, sent.us_only)
+        for sent in requests
     ]
 
 
 @cache
-def _rates(prices: Prices, model: str, long_prompt: bool, fast: bool, us_only: bool) -> Rates:
-    return prices.rates(model, LONG_PROMPT_TOKENS + long_prompt, fast, us_only) or UNPRICED
+def _rates(prices: Prices, model: str, ran: str, provider: str, long_prompt: bool, fast: bool, us_only: bool) -> Rates:
+    regional = prices.is_regional(ran, provider)
+    return prices.rates(model or ran, LONG_PROMPT_TOKENS + long_prompt, fast, us_only, regional) or UNPRICED
 
 
 def request_usd(request: Request, rates: Rates) -> float:

@@ -21,7 +21,7 @@ LISTINGS = {  # by attachment: the thread's field, and what fills it
     "instructions": (attrgetter("instruction_files"), prefix.instruction_files),
 }
 
-Called = tuple[int, str, str, bool]  # the request's place, the tool, its target, and whether that is a whole PDF
+Called = tuple[int, str, str, bool, bool]  # the request's place, the tool, and the rest of `calls.describe`
 
 
 class ThreadBuilder:
@@ -56,8 +56,8 @@ class ThreadBuilder:
         place = self.place
         if place is None or (call.call_id in self.calls and self._is_repeat(call.call_id, place)):
             return
-        tool, (chars, target, whole_pdf) = call.tool or UNKNOWN, calls.describe(call)
-        self.calls[call.call_id] = (place, tool, target, whole_pdf)
+        tool, (chars, target, whole_pdf, commits) = call.tool or UNKNOWN, calls.describe(call)
+        self.calls[call.call_id] = (place, tool, target, whole_pdf, commits)
         gap = self._add_output(place, parts.of_inputs(tool), chars)
         gap.only_task_list = gap.only_task_list is not False and tool in calls.TASK_LIST_TOOLS
         if tool == "Skill":
@@ -225,7 +225,7 @@ class ThreadBuilder:
         return SizedResult(UNKNOWN, "", place, place, len(words), len(words if words.isascii() else words.encode()))
 
     def finish(self) -> list[Thread]:
-        """The thread, measured, one for its folds' requests, and one for each time that it consulted an advisor."""
+        """The thread, measured, those for zenify's requests, and one for each time that it consulted an advisor."""
         thread, last = self.thread, self.gaps[-1]
         if not thread.requests:
             return []
@@ -259,14 +259,14 @@ class ThreadBuilder:
         thread = self.thread
         for key, result in self.results.items():
             if call := self.calls.get(key):
-                place, result.tool, result.target, result.whole_pdf = call
+                place, result.tool, result.target, result.whole_pdf, result.commits = call
                 if result.entered <= place:
                     result.entered = place + 1
                 if result.tool == "Skill" and result.entered < len(thread.requests):
                     thread.requests[result.entered].skill_chars += max(result.chars - result.text_bytes, 0)
         thread.results = sorted(self.results.values(), key=attrgetter("entered"))
         for event, call in self.asked:
-            place, tool, _, _ = call or self.calls.get(event.call_id, (0, "", "", False))
+            place, tool, *_ = call or self.calls.get(event.call_id, (0, "", "", False, False))
             if tool in tools.AGENT_TOOLS:
                 thread.delegations.append((place, event.agent_id))
             elif tool == "WebSearch":

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zenify.core.fields import Fields
+from zenify.core.tokens import OLD_CHARS_PER_TOKEN, chars_per_token
 from zenify.host.limits import COMPACT_MARGIN_TOKENS
 
 Source = tuple[Path, Fields]  # a settings file's path, and what it holds
@@ -15,6 +16,8 @@ WINDOW_VARIABLE, PERCENT_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_A
 OFF_VARIABLES = ("DISABLE_COMPACT", "DISABLE_AUTO_COMPACT")
 MIN_WINDOW_TOKENS = 100_000  # a smaller one is ignored in settings, and raised to this in the variable
 MAX_WINDOW_TOKENS = 1_000_000
+SMALL_WINDOW_TOKENS = 200_000  # that of a model before Opus 4.7, unless it is asked for with `[1m]`
+DEFAULT_WINDOWS = dict.fromkeys(("claude-opus-5-6", "claude-sonnet-5-6", "claude-fable-5-2"), 400_000)
 REPLY_TOKENS = 20_000  # the part of the margin that the percentage leaves out
 
 
@@ -25,6 +28,12 @@ class Trigger(NamedTuple):
     key: str
     path: Path | None  # None for the environment
     enabled: bool = True
+
+
+def default_window(model: str, largest_tokens: int) -> int:
+    """The window of a model, by its canonical id, where nothing sets one. `largest_tokens` is the most that it held."""
+    is_small = chars_per_token(model) == OLD_CHARS_PER_TOKEN and largest_tokens <= SMALL_WINDOW_TOKENS
+    return DEFAULT_WINDOWS.get(model, SMALL_WINDOW_TOKENS if is_small else MAX_WINDOW_TOKENS)
 
 
 def trigger(sources: list[Source], variable: Variables, model: str) -> Trigger:

@@ -24,6 +24,7 @@ _TAKES_SUBCOMMAND = re.compile(
     "apt|aws|az|brew|bun|bundle|cargo|composer|deno|docker|dotnet|gcloud|gh|git|go|gradle|helm|just|kubectl|make|mise|"
     "mvn|npm|npx|pip|pnpm|poetry|rails|swift|terraform|uv|yarn|zenify"
 )
+_COMMIT = re.compile(r"\bgit\b[^\n;&|]{0,200}\scommit\b")
 _QUOTED = r"""(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.)"""
 _COMMAND = re.compile(
     rf"""(?: [\s(;&]++ | \#.*+ | \w++="?\$\(                            # blanks, comments, and NAME=$(
@@ -56,8 +57,8 @@ def family(tool: str) -> str:
     return FAMILIES.get(tool, OTHER_FAMILY)
 
 
-def describe(call: Call) -> tuple[int, str, bool]:
-    """The size of a streamed call's input, its file or command if it has one, and whether it reads a whole PDF."""
+def describe(call: Call) -> tuple[int, str, bool, bool]:
+    """The size of a streamed call's input, its file or command, and whether it reads a whole PDF or makes a commit."""
     tool, arguments = call.tool, call.raw_input
     assert isinstance(arguments, msgspec.Raw)
     try:
@@ -65,9 +66,10 @@ def describe(call: Call) -> tuple[int, str, bool]:
     except (ValueError, RecursionError):
         given = _Arguments()
     if tool in SHELL_TOOLS:
-        return len(arguments), command_name(given.command or ""), False
+        command = given.command or ""
+        return len(arguments), command_name(command), False, "commit" in command and bool(_COMMIT.search(command))
     path = (given.file_path or given.notebook_path or "")[:MAX_PATH_CHARS]
-    return len(arguments), path, tool == "Read" and not given.pages and path[-4:].lower() == ".pdf"
+    return len(arguments), path, tool == "Read" and not given.pages and path[-4:].lower() == ".pdf", False
 
 
 def command_name(command: str) -> str:

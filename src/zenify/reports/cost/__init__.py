@@ -38,6 +38,7 @@ class Cost(Struct):
     unrecorded_agents: int
     uncounted_replies: int
     folders: list[str]
+    regional: bool  # some requests paid the surcharge of a regional endpoint
     previous: Comparison | None = None
     cells: list[Cell] = []
     blocks: dict[str, windows.BlockUse] = {}  # by a cell's `block`
@@ -59,10 +60,13 @@ def measure(history: History, top: int = TOP_ROWS) -> Cost:
     """The figures, from one pass that keeps no thread."""
     transcripts, carried, seen = history.catalogue.transcripts, CarryTally(), HabitsTally()
 
+    endpoints: set[bool] = set()
+
     def tallied() -> Iterator[CountedWork]:
         for work in history.each_work():
             carried.add(work)
             seen.add(work)
+            endpoints.add(history.prices.is_regional(work.thread.requests[0].model, work.thread.requests[0].id))
             yield work
 
     known = windows.known(transcripts)
@@ -88,6 +92,7 @@ def measure(history: History, top: int = TOP_ROWS) -> Cost:
         unrecorded_agents=sum(cell.unrecorded_agents for cell in cells),
         uncounted_replies=sum([transcript.uncounted_replies for transcript in transcripts]),
         folders=list(map(str, history.folders)),
+        regional=True in endpoints,
         cells=cells,
         blocks=windows.by_block(starts, known),
     )

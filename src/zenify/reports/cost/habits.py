@@ -34,6 +34,8 @@ class Habits(Struct):
     folds: int = 0  # how many of the compactions were folds
     estimated_requests: int = 0  # the requests for which a gateway reported no input
     fold_requests: int = 0  # the requests that folds made, which are in no figure here but the carried tokens
+    renewals: int = 0  # the same, for the requests that kept a cache warm
+    renewal_usd: float = 0
 
 
 class HabitsTally:
@@ -51,6 +53,9 @@ class HabitsTally:
         contexts = [request.context for request in counted]
         habits.carried_tokens += sum(contexts)
         habits.estimated_requests += len([request for request in counted if request.estimated])
+        if work.thread.renews:
+            habits.renewals, habits.renewal_usd = habits.renewals + len(counted), habits.renewal_usd + work.usd()
+            return
         if work.thread.serves:
             habits.fold_requests += len(counted)
             return

@@ -27,6 +27,7 @@ SESSION_FIELDS = tuple(name for name in SessionSummary.__struct_fields__ if name
 MORE_FIELDS = {"session": SESSION_FIELDS, "block": BlockUse.__struct_fields__}
 FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet would run such a cell
 BLOCK_NOTE = "A block with a share is the plan's own window, as last seen. The others are guessed from your requests."
+REGIONAL = "A regional endpoint costs a tenth more. That is in these dollars, and not in Claude Code's own figure."
 NEXT = "zenify tune", "to see what would lower it"
 
 
@@ -148,6 +149,8 @@ def _usual_context(cost: Cost) -> str:
     if seen.cache_rebuild_usd:
         rebuilds = text.plural(seen.cache_rebuilds, "cache rebuild")
         said += f" {rebuilds} after a break cost {usd(seen.cache_rebuild_usd)} extra."
+    if seen.renewals:
+        said += f" {text.plural(seen.renewals, 'renewal')} of the cache cost {usd(seen.renewal_usd)}."
     return said
 
 
@@ -193,8 +196,8 @@ def price_list(cost: Cost) -> str:
 
 
 def missing(cost: Cost) -> list[str]:
-    """Why the totals are too low, where that is known."""
-    lines = []
+    """Why the totals are too low, or differ from the host's, where that is known."""
+    lines = [REGIONAL] if cost.regional else []
     if count := cost.unrecorded_agents:
         lines.append(f"No usage is recorded for {text.plural(count, 'subagent call')}, so the totals are too low.")
     if count := cost.context.estimated_requests:
@@ -222,6 +225,7 @@ def habits(cost: Cost) -> Grid:
             f"{seen.compactions:,}" + (f", of which {text.plural(seen.folds, 'fold')}" if seen.folds else ""),
         ),
         *([("requests for folds", f"{seen.fold_requests:,}, in no line above")] if seen.fold_requests else []),
+        *([("renewals of the cache", f"{seen.renewals:,}, {usd(seen.renewal_usd)}")] if seen.renewals else []),
         ("cache rebuilds after idling", f"{seen.cache_rebuilds:,}{rebuilt if seen.cache_rebuilds else ''}"),
         (
             "only updated the task list",

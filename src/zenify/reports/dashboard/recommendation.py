@@ -22,9 +22,10 @@ def panel(tuned: Tune) -> Element:
     change = next((proposal for proposal in tuned.changes if proposal.name == advice.name), None)
     worth: list[Element | str] = []
     if (figures := change.figures if change else advice.option) and advice.measure == scenarios.USD:
-        saved, whole = wording.usd(figures.usd.before - figures.usd.after), wording.usd(figures.usd.before)
-        worth += f"At those prices your whole history would cost {whole}. This would save ", tag("b", saved)
-        worth.append(" of that, if the work took the same steps.")
+        saved, whole = wording.usd(figures.usd.before - figures.usd.after), wording.usd(tuned.baseline_usd)
+        further = " more" if change and figures.usd.before < tuned.baseline_usd else ""
+        opening = f"At those prices your whole history would cost {whole} with Claude Code alone. This would save "
+        worth += opening, tag("b", saved), f"{further}, if the work took the same steps."
     meaning = MEANINGS.get(advice.option.kind, "") if advice.option else ""
     more = "`zenify tune` ranks every change that is open to you, applies it, and can undo it."
     return tag(

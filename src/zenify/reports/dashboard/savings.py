@@ -20,9 +20,9 @@ from zenify.reports.unit import Unit
 
 POLICIES = {scenarios.FOLD: "fold", scenarios.AUTO_COMPACT: "host's summary", scenarios.BUDGET: "question"}
 MEANING = (
-    "The net change in the cost of your whole history, had the context been restarted at each size: by a fold, by "
-    "Claude Code's own summary, or by zenify's question and a /clear. By cost, each session and subagent has a size of "
-    "its own. Each is an estimate, and assumes that the work took the same steps."
+    "The net change from what your whole history costs with Claude Code alone, had the context been restarted at each "
+    "size: by a fold, by Claude Code's own summary, or by zenify's question and a /clear. By cost, each session and "
+    "subagent has a size of its own. Each is an estimate, and assumes that the work took the same steps."
 )
 
 

@@ -93,7 +93,7 @@ def _todays_budget(work: CountedWork, tuner: Tuner) -> int:
         return 0
     if option.kind not in scenarios.FOLDS:
         return option.size
-    return folding.budget_of(work.thread.requests, option.size, tuner.config)
+    return folding.point_of(work.thread.requests, option.size, tuner.config).budget
 
 
 def _budget(requests: list[Request], who: str, budget_tokens: int) -> str:

@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from zenify.core.config import Config
 from zenify.history import parts
-from zenify.history.model import COMPACTION, FOLD, HANDOFF, ContextPart
+from zenify.history.model import COMPACTION, FOLD, HANDOFF, NOTES, WARM, ContextPart
 from zenify.history.selection import UNPRICED, CountedWork, History
 from zenify.reports import sessions, spend
 from zenify.reports.cost import carry
@@ -14,7 +14,6 @@ from zenify.reports.gain import fold_requests, outcomes, restarts
 from zenify.reports.gain.installation import Installation
 from zenify.reports.gain.outcomes import RestartOutcome
 from zenify.reports.sessions import SessionSummary
-from zenify.reports.simulation import sweep as sweep
 
 KINDS = (FOLD, HANDOFF, COMPACTION)
 
@@ -31,7 +30,7 @@ class Saving(Struct):
 class Gain(Struct):
     installed: str | None  # a local time
     installed_by: str  # the source of that time: "record", "transcripts", or empty
-    net: Saving  # the sum of `by_kind`, `own_text` and `other_notes`
+    net: Saving  # the sum of `by_kind`, `own_text`, `other_notes` and `renewals`
     by_kind: dict[str, Saving]  # only the restarts that are credited to zenify
     own_text: Saving  # zenify's lines and records that those restarts do not account for
     not_credited: Saving  # the host's own compactions
@@ -43,6 +42,7 @@ class Gain(Struct):
     unpriced_models: list[str]
     damaged_lines: int
     other_notes: Saving  # requests for notes that no fold used
+    renewals: Saving  # the requests that kept a cache warm
 
 
 def report(history: History, installation: Installation, config: Config) -> Gain:
@@ -54,8 +54,10 @@ def report(history: History, installation: Installation, config: Config) -> Gain
     own_text = _own_text(
         history.works, [restart for restart in found if restart.credited and restart.before is not None]
     )
-    other_notes, net = _other_notes(history.works, unclaimed), _sum(credited)
-    for overhead in (own_text, other_notes):
+    warming = [pair for work in history.works if work.thread.renews for pair in work.counted()]
+    other_notes = _of_requests(list(unclaimed.left.values()), NOTES, history.works)
+    renewals, net = _of_requests(warming, WARM, history.works), _sum(credited)
+    for overhead in (own_text, other_notes, renewals):
         net.tokens, net.usd = net.tokens + overhead.tokens, net.usd + overhead.usd
     named = {outcome.session for outcome in listed}
     conversations = [work for work in history.works if not work.thread.serves]
@@ -74,6 +76,7 @@ def report(history: History, installation: Installation, config: Config) -> Gain
         unpriced_models=spend.unpriced_models(cells),
         damaged_lines=history.catalogue.damaged_lines,
         other_notes=other_notes,
+        renewals=renewals,
     )
 
 
@@ -84,10 +87,9 @@ def _sum(listed: Sequence[RestartOutcome]) -> Saving:
     return Saving(len(listed), tokens, usd, sum([outcome.saved_usd is None for outcome in known]))
 
 
-def _other_notes(works: list[CountedWork], unclaimed: fold_requests.Unclaimed) -> Saving:
-    """The requests that no fold took, less the rewriting that they spared by keeping a cache warm."""
-    left = list(unclaimed.left.values())
-    spared = sum([usd for work in works for usd in fold_requests.spared_rewrites(work)])
+def _of_requests(left: list[fold_requests.PricedRequest], purpose: str, works: list[CountedWork]) -> Saving:
+    """Requests that no fold took, less the rewriting that they spared by keeping a cache warm."""
+    spared = sum([usd for work in works for usd in fold_requests.spared_rewrites(work, purpose)])
     carried, unpriced = sum([request.context for request, _ in left]), sum([rates is UNPRICED for _, rates in left])
     return Saving(len(left), -carried, spared - fold_requests.usd(left), unpriced)
 

@@ -5,15 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from zenify.auto import periods
-from zenify.auto.budget import OVERRUN_SHARE
 from zenify.auto.periods import AutoPeriod
-from zenify.core.config import Config
 from zenify.history import parts
-from zenify.history.model import Request, Restart, Thread
+from zenify.history.model import Thread
 from zenify.history.selection import History
-from zenify.host import limits
 from zenify.install import plugin, undo_log
-from zenify.reports.simulation import folding
 
 RECORD, TRANSCRIPTS = "record", "transcripts"
 
@@ -26,25 +22,6 @@ class Installation(NamedTuple):
     def since(self, history: History) -> History:
         """The part of `history` after the install, or all of it if there is no sign of an install."""
         return history.within(history.selection._replace(since=max(self.time or -math.inf, history.selection.since)))
-
-    def brought_forward(self, compaction: Restart, thread: Thread, config: Config) -> bool:
-        """Whether `zenify auto` made the host compact: it was on, and the context had just reached its budget."""
-        earlier = thread.requests[: compaction.place or 1]
-        sizes = (
-            _sizes(period, earlier, config) for period in self.auto if period.since <= compaction.time < period.until
-        )
-        return not compaction.manual and any((compaction.before or 0) in reached for reached in sizes)
-
-
-def _sizes(period: AutoPeriod, requests: list[Request], config: Config) -> range:
-    """The contexts at which a period's choice makes an agent compact after these requests.
-
-    No transcript records the mod's budget, so it is worked out again. Well below it, the host's own window acted.
-    """
-    if period.window:
-        return range(period.window + limits.COMPACT_MARGIN_TOKENS + 1)
-    budget = folding.budget_of(requests, config.number("fold.budget") or period.budget, config)
-    return range(int(budget / OVERRUN_SHARE), int(budget * OVERRUN_SHARE) + limits.COMPACT_MARGIN_TOKENS + 1)
 
 
 def find(threads: Iterable[Thread]) -> Installation:

@@ -8,9 +8,10 @@ from zenify.core.prices import Rates
 from zenify.history.model import COMPACTION, HANDOFF, Request
 from zenify.history.selection import PER_MILLION, UNPRICED, prompt_usd
 from zenify.host import limits
-from zenify.reports.gain import fold_requests, read_back
-from zenify.reports.gain.read_back import ReadBack
+from zenify.reports.gain import fold_requests
 from zenify.reports.gain.restarts import RealRestart, was_asked
+from zenify.reports.simulation import baseline, caching, read_back
+from zenify.reports.simulation.read_back import ReadBack
 from zenify.reports.simulation.replica import SHORT_REPLY_TOKENS
 from zenify.reports.simulation.restarts import LEDGER_TOKENS
 
@@ -46,7 +47,9 @@ def local(time: float) -> str:
 
 
 def measure(found: RealRestart) -> RestartOutcome:
-    work, restart, read = found.work, found.restart, read_back.measure(found)
+    work, restart, earlier = found.work, found.restart, found.earlier
+    lost = read_back.known_files(earlier, earlier.requests.index(found.last) + 1) if earlier and found.last else {}
+    read = read_back.measure(work.thread, restart.place, found.end, lost)
     account, known = _Account(found), found.before is not None
     if found.before is not None:
         account.pay_for_restart(found.before)
@@ -83,7 +86,7 @@ class _Account:
         self.found, self.tokens, self.usd = found, 0, 0.0
         self.requests = found.work.thread.requests
         self.rates = found.work.rates[min(found.restart.place, len(self.requests) - 1)] or UNPRICED
-        self.caches = any(request.cache_read or request.write_5m or request.write_1h for request in self.requests)
+        self.caches = any(map(caching.is_used, self.requests))
         self.for_an_hour = found.work.thread.caches_for_an_hour()
 
     def pay_for_restart(self, before: int) -> None:
@@ -106,7 +109,8 @@ class _Account:
         found, start = self.found, self.found.restart.place
         if start >= found.end:
             return
-        before = self._unrestarted()
+        # Where several restarts have no request between them, the last is credited with all that they dropped.
+        before = max(found.before or 0, baseline.unrestarted_tokens(found.work.thread, start))
         dropped = before - self.requests[start].context
         for place in range(start, found.end):
             request, rates = self.requests[place], found.work.rates[place]
@@ -131,22 +135,6 @@ class _Account:
             if self._is_warm(self.requests[place - 1], request.time):
                 read = self._prompt(rates, request.context, request.context)
                 self._add(0, min(read - prompt_usd(request, rates) / PER_MILLION, 0))
-
-    def _unrestarted(self) -> int:
-        """The context that the next request would have had without the restart.
-
-        Where several restarts have no request between them, the last is credited with all that they dropped. In
-        mid-turn the host's own figure is too low, since it counts the last round at four characters a token.
-        """
-        found, start = self.found, self.found.restart.place
-        sizes = [
-            found.before or 0,
-            *(restart.before or 0 for restart in found.work.thread.restarts if restart.place == start),
-        ]
-        if start and found.last and not found.restart.manual:
-            arrived = sum([result.tokens for result in found.work.thread.results if result.entered == start])
-            sizes.append(found.last.context + found.last.output + arrived)
-        return max(sizes)
 
     def _first(self, request: Request, rates: Rates, before: int) -> None:
         """The new context had to be written to the cache. The old one was there already, unless it had gone cold."""

@@ -1,10 +1,12 @@
 """The real restarts of a period, each with what came before it and how far it reaches."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from zenify.core import prices
 from zenify.core.config import Config
 from zenify.history import parts
 from zenify.history.catalogue import Catalogue
@@ -12,6 +14,7 @@ from zenify.history.model import COMPACTION, FOLD, HANDOFF, UNDO, Request, Resta
 from zenify.history.selection import CountedWork, History
 from zenify.reports.gain.fold_requests import PricedRequest, Unclaimed
 from zenify.reports.gain.installation import Installation
+from zenify.reports.simulation import baseline
 
 LEAST_LIMIT_TOKENS = 150_000  # left alone, no host compacts sooner
 LIMIT_SHARE = 0.9  # a compaction under this share of a model's largest context was not at the window's end
@@ -35,7 +38,7 @@ def find(history: History, installation: Installation, unclaimed: Unclaimed, con
 
     A fork copies its parent's restarts. Each is listed once, for the longest thread that holds it.
     """
-    limits, unique = _host_limits(history.all_threads), {}
+    limits, unique = _Limits(history.all_threads), {}
     for work in sorted(history.works, key=lambda work: len(work.rates)):
         for real in _of_work(work, history, installation, limits, config):
             unique[real.restart.time, real.restart.place, real.last.id if real.last else work.session] = real
@@ -50,7 +53,7 @@ def _with_requests(fold: RealRestart, unclaimed: Unclaimed) -> RealRestart:
 
 
 def _of_work(
-    work: CountedWork, history: History, installation: Installation, limits: dict[str, float], config: Config
+    work: CountedWork, history: History, installation: Installation, limits: "_Limits", config: Config
 ) -> Iterator[RealRestart]:
     thread = work.thread
     for restart, following in zip(thread.restarts, [*thread.restarts[1:], None], strict=False):
@@ -64,8 +67,8 @@ def _of_work(
         else:
             earlier, last = thread, thread.requests[restart.place - 1] if restart.place else None
             before = restart.before
-        credited = restart.kind != COMPACTION or installation.brought_forward(restart, thread, config)
-        limit = limits.get(thread.requests[place].model, math.inf) if credited else math.inf
+        credited = baseline.is_zenifys(restart, thread, installation.auto, config)
+        limit = limits.of(earlier or thread) if credited else math.inf
         end, undone = (following.place, following.kind == UNDO) if following else (len(thread.requests), False)
         yield RealRestart(work, restart, end, before, earlier, last, credited, limit, undone)
 
@@ -102,22 +105,19 @@ def _last_before(thread: Thread, time: float) -> Request | None:
     return next((request for request in reversed(thread.requests) if request.time <= time), None)
 
 
-def _host_limits(threads: Iterable[Thread]) -> dict[str, float]:
-    """The context at which the host compacts by itself, for each model where the history shows that.
+class _Limits(baseline.Ceilings):
+    """A compaction near a model's largest context marks the end of the user's window, which may not be the default."""
 
-    Transcripts do not record the window, but a compaction near a model's largest context marks its end.
-    """
-    peaks: Counter[str] = Counter()
-    compacted: dict[str, list[int]] = defaultdict(list)
-    for thread in threads:
-        for request in thread.requests:
-            if request.context > peaks[request.model]:
-                peaks[request.model] = request.context
-        for restart in thread.restarts:
-            if restart.kind == COMPACTION and restart.place and not restart.manual:
-                compacted[thread.requests[restart.place - 1].model].append(restart.before or 0)
-    return {
-        model: max(sizes)
-        for model, sizes in compacted.items()
-        if max(sizes) >= max(LEAST_LIMIT_TOKENS, peaks[model] * LIMIT_SHARE)
-    }
+    def __init__(self, threads: list[Thread]) -> None:
+        super().__init__(threads)
+        self.compacted: Counter[str] = Counter()
+        for thread in threads:
+            for restart in thread.restarts:
+                if restart.kind == COMPACTION and restart.place and not restart.manual:
+                    model = prices.canonical(thread.requests[restart.place - 1].model)
+                    self.compacted[model] = max(self.compacted[model], restart.before or 0)
+
+    def of(self, thread: Thread, model: str = "") -> int:
+        ran = prices.canonical(thread.requests[-1].model)
+        is_seen = self.compacted[ran] >= max(LEAST_LIMIT_TOKENS, self.peaks[ran] * LIMIT_SHARE)
+        return min(super().of(thread, model), self.compacted[ran] if is_seen else sys.maxsize)

@@ -31,16 +31,17 @@ LEGEND = (
 )
 ASSUMPTIONS = [
     "Without a restart, every request up to the next one would have carried what it dropped. That ends sooner where "
-    "your history shows that Claude Code would have compacted by itself; otherwise the window is taken to hold it.",
+    "Claude Code would have compacted by itself: at the model's default, or where your history shows that it does.",
     "Reading back in is Read of a file that was read or changed before, and zenify's recall, where and digest. "
     "A request that did nothing else is charged whole. Reading through other shell commands is not seen.",
     "A restart pays for writing the new context to the cache, with zenify's record. A fold also pays for "
     "its recorded requests, a compaction for the request that wrote its summary, and a hand-off for the meter's "
     "question: two requests, and a ledger.",
     "A fold that was undone saves until then, and pays for writing the old conversation to the cache again.",
-    "Notes that no fold used are a cost, less the rewriting that they spared by renewing a cache during a break.",
+    "Renewals, and notes that no fold used, are a cost, less the rewriting that they spared after a break.",
     "A compaction is credited to zenify only if `zenify auto`, at its budget of that time, brought it forward.",
-    "Not priced: what a restart forgot, a question that was answered no, and the read-guard's denials.",
+    "Not priced: what a restart forgot, a question that was answered no, the read-guard's denials, and the lighter "
+    "start, since a transcript does not record the sizes of tools that were left out.",
 ]
 
 
@@ -162,6 +163,8 @@ def totals(gain: Gain) -> Grid:
     ]
     if count := gain.other_notes.count:
         rows.append(row(f"{text.plural(count, 'request')} for unused notes", gain.other_notes))
+    if count := gain.renewals.count:
+        rows.append(row(f"{text.plural(count, 'renewal')} of the cache", gain.renewals))
     if gain.own_text.tokens:
         rows.append(row("zenify's other text", gain.own_text))
     if rows:

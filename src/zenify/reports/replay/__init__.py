@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from zenify.core.config import Config
-from zenify.history.selection import UNPRICED, History
+from zenify.history.selection import UNPRICED, CountedWork, History
 from zenify.reports import spend, tune
 from zenify.reports.simulation import restarts, sweep
-from zenify.reports.simulation.scenarios import BUDGET, BUDGET_KEY, Figures, Simulation
+from zenify.reports.simulation.scenarios import BUDGET, BUDGET_KEY, Figures
 from zenify.reports.simulation.sweep import Option
 from zenify.reports.tune import proposals
 from zenify.reports.tune.proposal import Recommendation
@@ -29,12 +29,15 @@ class Replay(Figures):
     damaged_lines: int
     in_force: Option | None  # the row of the sweep that this user is set up for
     priced_as: str | None  # the model of `--as`; None for the prices that were paid
+    # Every `before` is the history with no zenify, which differs from the real one by these.
+    host_compactions: int  # those that the host would have made by itself
+    own_restarts: int  # zenify's real ones, which are taken back
 
 
 def report(history: History, config: Config, as_model: str = "") -> Replay:
     """The sweep is at the prices that were paid, and the recommendation at today's, unless `as_model` prices both."""
     tuner, budget = Tuner(history, config, Path.cwd(), as_model), config.number(BUDGET_KEY)
-    simulation = tuner.simulation if as_model or tuner.works is history.works else Simulation(history.works)
+    simulation = tuner.simulation if as_model else tuner.as_it_ran()
     options = sweep.run(simulation, config, tuner.outlook.sizes)
     configured = options[BUDGET, budget]
     unasked = (work for work in history.works if not restarts.may_be_asked(work.thread, config))
@@ -55,4 +58,10 @@ def report(history: History, config: Config, as_model: str = "") -> Replay:
         damaged_lines=history.catalogue.damaged_lines,
         in_force=options[tuner.in_force.kind, tuner.in_force.size] if tuner.in_force else None,
         priced_as=tuner.priced_as if as_model else None,
+        host_compactions=simulation.play([simulation.baseline])[0].at_ceiling,
+        own_restarts=_restarts(history.works) - _restarts(simulation.works),
     )
+
+
+def _restarts(works: list[CountedWork]) -> int:
+    return sum([request.after_compaction for work in works for request, _ in work.counted()])

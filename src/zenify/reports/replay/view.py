@@ -2,7 +2,7 @@
 
 from msgspec import to_builtins
 
-from zenify.auto.budget import CACHED_PREFIX_SHARE, NOTES_TOKENS
+from zenify.auto.budget import BREAK_SHARE, CACHED_PREFIX_SHARE, NOTES_TOKENS, WORK_TOKENS
 from zenify.core import policy, text
 from zenify.host import limits
 from zenify.reports import wording
@@ -20,23 +20,28 @@ CAVEAT = (
     "question is answered yes. What a restart forgets is not priced."
 )
 ASSUMPTIONS = [
+    "The baseline is Claude Code alone. Real folds and renewals are taken back, and it compacts by itself where the "
+    "model's window ends: at 367k on today's models, or at a larger window of yours.",
     "Every question is answered yes: a clear happens at the first user prompt after it, and the new session can be "
     "asked again. After any restart, the work takes the same steps as it really did.",
     f"A question costs two requests: a ledger of {restarts.LEDGER_TOKENS:,} tokens, and the question itself.",
     f"Every restart writes its new context to the cache, apart from the {CACHED_PREFIX_SHARE:.0%} of the first "
-    "request that is still there. It spends a request on reading back in: "
+    "request that is still there; Bedrock, Vertex and gateways keep none. It spends a request on reading back in: "
     f"the earlier-read files that it goes on to edit, and at least {policy.WARM_UP_TOKENS:,} tokens. "
     "A clear also writes the record and the ledger.",
     "A denial costs a retry. A text then arrives as the slice that was offered; an image or a PDF arrives whole.",
     f"Auto-compact fires at the same size, even in mid-turn or in a subagent. It pays for a summary of "
-    f"{limits.SUMMARY_TOKENS:,} tokens, the last round and invoked skills. What a summary forgets is not priced.",
-    "A fold fires there too, or by cost at each thread's own budget; a size that leaves a thread too little room is "
-    f"raised to that. It pays for a request that writes {NOTES_TOKENS:,} tokens of notes, a small one that "
-    "restores the host's own text, a full record, the last round and invoked skills. What it leaves out is not priced.",
-    "A large session is taken to stay open through every break, and after its last request. Its notes are paid for "
-    "just before the cache expires, which renews the cache once; a return after that is folded.",
+    f"{limits.SUMMARY_TOKENS:,} tokens, the last round and invoked skills. A thread that the size leaves no room is "
+    f"compacted after every {WORK_TOKENS:,} tokens of work. What a summary forgets is not priced.",
+    "A fold's row is all that auto does. Each agent's budget follows its own growth and catch-up, and it folds at a "
+    f"prompt or a commit from {BREAK_SHARE:.0%} of that. It pays for a request that writes {NOTES_TOKENS:,} tokens of "
+    "notes, a small one that restores the host's own text, a full record, the last round and invoked skills. What it "
+    "leaves out is not priced.",
+    "A session is taken to stay open through every break, and after its last request. It pays for every renewal of a "
+    "five-minute cache, and for a large session's notes, also where nobody came back.",
+    "The lighter start counts only in sessions whose transcripts record the sizes of the tools.",
     "A result over one of the host's caps keeps the cap's worth, and costs one more request.",
-    f"Transcripts do not record the window, so a budget is not lowered to {policy.WINDOW_SHARE:.0%} of a small one.",
+    f"Transcripts do not record the window, so no question comes at {policy.WINDOW_SHARE:.0%} of a small one.",
 ]
 
 
@@ -72,7 +77,11 @@ def _covered(report: Replay) -> str:
     carried = f"{text.tokens(report.carried_tokens.before)} carried tokens (the context summed over all requests)"
     prices = f"the prices of {report.priced_as}" if report.priced_as else "the API prices of the models that ran"
     cost = f", and {wording.usd(report.usd.before)} at {prices}" if report.usd.before else ""
-    return f"{text.plural(report.sessions, 'session')}: {carried}{cost}."
+    changes = [f"{text.plural(report.own_restarts, 'restart')} of zenify's taken back"] if report.own_restarts else []
+    if report.host_compactions:
+        changes.append(f"{text.plural(report.host_compactions, 'compaction')} that Claude Code would make by itself")
+    alone = f" That is with {' and '.join(changes)}." if changes else ""
+    return f"{text.plural(report.sessions, 'session')}, with Claude Code alone: {carried}{cost}.{alone}"
 
 
 def _scope(report: Replay) -> str:

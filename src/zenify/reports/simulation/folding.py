@@ -1,111 +1,172 @@
-"""The fold of `zenify auto`: at each thread's own budget, and when the user comes back to a cold cache."""
+"""What the mod of `zenify auto` does for one agent: it folds the context, and keeps the cache warm.
 
-from collections.abc import Callable
-from functools import cache
+The sizes and the number of renewals come from `auto.budget`. The timing is that of `mod/machine.js`, and a test plays
+the same sessions through both.
+"""
 
-from zenify.auto.budget import OVERRUN_SHARE, Pace, RestartPoint, restart_point
+import math
+
+from zenify.auto.budget import OVERRUN_SHARE, Pace, RestartPoint, renewals, restart_point
 from zenify.core import policy, prices, tokens
 from zenify.core.config import Config
 from zenify.core.prices import Prices, Rates
-from zenify.history import model, parts
-from zenify.history.model import Request, Thread
+from zenify.history.model import Request
 from zenify.history.selection import UNPRICED
-from zenify.reports.simulation import restarts
+from zenify.host import limits, tools
+from zenify.reports.simulation import caching
 from zenify.reports.simulation.course import Course, Step
-from zenify.reports.simulation.replica import Replica
-from zenify.reports.simulation.restarts import Restarts, Steps, ThreadProgress
+from zenify.reports.simulation.replica import Replica, Steps
 
-# It takes an agent's rates, its prefix's tokens, whether it caches for an hour, and the characters of its skills.
-Rule = Callable[[Rates, int, bool, int], RestartPoint]
-
-
-def folding(size_tokens: int, config: Config) -> Restarts:
-    """`size_tokens` is the chosen budget, or `BY_COST`."""
-    default_rates = Prices(config).ratios(prices.DEFAULT_MODEL)
-
-    @cache  # few of its arguments change within a thread
-    def rule(rates: Rates, prefix_tokens: int, for_an_hour: bool, skill_chars: int) -> RestartPoint:
-        rates = default_rates if rates is UNPRICED else rates
-        return restart_point(config, Pace(rates, prefix_tokens, for_an_hour, tokens.of_text(skill_chars)), size_tokens)
-
-    def play(course: Course, replica: Replica, steps: Steps) -> None:
-        if replica.most_tokens > rule(UNPRICED, replica.prefix_tokens, False, 0).floor:
-            _FoldingThread(course.thread, replica, config).play(steps, rule)
-
-    return play
+BEFORE_EXPIRY_SECONDS = 30
+SPACING_REQUESTS = 3  # the least between two restarts
+STALE_TOKENS, STALE_REQUESTS = 10_000, 10  # of work, after which an agent's pace is taken again
 
 
-def budget_of(requests: list[Request], size_tokens: int, config: Config) -> int:
-    """Where an agent that has made these requests is folded."""
+def point_of(requests: list[Request], size_tokens: int, config: Config) -> RestartPoint:
+    """Where an agent that has made these requests is folded, at the usual pace."""
     rates, for_an_hour = Prices(config).ratios(requests[-1].model), any(request.write_1h for request in requests)
-    return restart_point(config, Pace(rates, requests[0].context, for_an_hour), size_tokens).budget
+    return restart_point(config, Pace(rates, requests[0].context, for_an_hour), size_tokens)
 
 
-class _FoldingThread:
-    def __init__(self, thread: Thread, replica: Replica, config: Config) -> None:
-        self.replica, self.progress = replica, ThreadProgress(thread)
+class Mod:
+    """`size_tokens` is the chosen budget, or `BY_COST`. With None it may not fold."""
+
+    def __init__(self, size_tokens: int | None, keeps_warm: bool, config: Config) -> None:
+        self.size_tokens, self.keeps_warm, self.config = size_tokens, keeps_warm, config
         self.takes_notes = config.flag("fold.notes")
         self.record_tokens = tokens.of_text(config.number("fold.digest_chars"))
-        self.waits_for_user = not (thread.subagent or thread.unattended)
-        self.real_notes = {link.place for link in thread.fold_links if link.purpose == model.NOTES}
-        self.peaks_before_folds = {  # for each request that a real fold later dropped, the context that it had reached
-            place: max(request.context for request in thread.requests[start:end])
-            for start, end in parts.stretches(thread)
-            if end in self.progress.real_folds
-            for place in range(start, end)
-        }
+        self.default_rates = Prices(config).ratios(prices.DEFAULT_MODEL)
 
-    def play(self, steps: Steps, rule: Rule) -> None:
-        replica, progress = self.replica, self.progress
-        point, rates, skill_chars = None, None, 0
+    def __call__(self, course: Course, replica: Replica, steps: Steps) -> None:
+        agent = _ReplayedAgent(self, course, replica)
+        pauses = agent.waits_for_user or course.longest_pause_seconds > agent.renewal_seconds
+        if replica.most_tokens >= agent.least_tokens or (self.keeps_warm and pauses):
+            agent.play(steps)
+
+
+class _ReplayedAgent:
+    def __init__(self, mod: Mod, course: Course, replica: Replica) -> None:
+        self.mod, self.replica, self.is_main = mod, replica, not course.thread.subagent
+        self.waits_for_user = self.is_main and not course.thread.unattended
+        self.renewal_seconds = course.cache_seconds - BEFORE_EXPIRY_SECONDS
+        smallest = replica.prefix_tokens + mod.record_tokens + policy.WARM_UP_TOKENS  # no fold leaves less
+        self.least_tokens = math.inf if mod.size_tokens is None else smallest
+        self._restarted(0, by_fold=False)
+
+    def _restarted(self, restored_tokens: int, by_fold: bool) -> None:
+        self.restored_tokens, self.was_folded = restored_tokens, by_fold
+        self.has_notes = not self.mod.takes_notes
+        self.changed_files, self.said_chars = False, 0
+        self.point: RestartPoint | None = None
+        self.planned_tokens = self.planned_requests = 0
+
+    def play(self, steps: Steps) -> None:
+        replica = self.replica
+        next(steps)
         for step, _ in steps:
-            progress.follow(step)
-            if step.rates is not rates or progress.skill_chars != skill_chars:
-                rates, skill_chars = step.rates, progress.skill_chars
-                point = rates and rule(rates, replica.prefix_tokens, replica.caches_for_an_hour, skill_chars)
-            request = step.request
-            if not point or request.after_compaction:
+            if step.request.after_compaction:
+                self._restarted(0, by_fold=False)
                 continue
-            if request.after_prompt or request.context + replica.shift > point.budget:
-                self._before_request(step, point)
-        if point and self._is_due_when_idle(replica.context, point):  # the user never came back
-            self._ask_while_idle(replica.context, progress.place + 1)
+            self.said_chars += step.previous.said_chars
+            self.changed_files |= step.changes_files
+            if step.rates:
+                self._before_request(step, step.rates)
+        if self.waits_for_user and replica.rates and caching.is_used(replica.request):  # the user never came back
+            replica.end()
+            self._answered(replica.last_tokens + replica.request.output, replica.rates)
+            self._pause(math.inf, replica.rates, in_turn=False, is_waiting=False)
 
-    def _before_request(self, step: Step, point: RestartPoint) -> None:
-        replica, progress = self.replica, self.progress
-        idled = cold = False
-        if step.request.after_prompt and self._is_due_when_idle(left := replica.context - replica.growth, point):
-            lives = (step.request.time - progress.previous.time) / replica.cache_seconds
-            idled, cold = lives > 1, lives > 1 + self.takes_notes  # the request for notes renews the cache
-            if idled and self._ask_while_idle(left, progress.place) and not cold:
-                replica.find_cache_warm(progress.previous)
-        full = replica.context > point.budget and not self._really_folded_by(point.budget)
-        if not (full or cold):
+    def _answered(self, size: int, rates: Rates) -> None:
+        """The mod knows a context by its last response, without the results that have come since."""
+        replica, self.size = self.replica, size
+        if size < self.least_tokens:
+            self.point = None
+        elif (
+            not self.point
+            or size - self.planned_tokens >= STALE_TOKENS
+            or replica.requests - self.planned_requests >= STALE_REQUESTS
+        ):
+            pace = replica.pace(self._ratios(rates), self.restored_tokens)
+            self.point = restart_point(self.mod.config, pace, self.mod.size_tokens or 0, replica.ceiling)
+            self.planned_tokens, self.planned_requests = size, replica.requests
+        if self.has_notes and self.mod.takes_notes:  # they may have been for a break that is over
+            self.has_notes = self._is_time_for_notes()
+
+    def _before_request(self, step: Step, rates: Rates) -> None:
+        replica, request = self.replica, step.request
+        self._answered(replica.last_tokens + step.previous.output, rates)
+        seconds = request.time - step.previous.time
+        is_cold = (request.after_prompt or seconds > self.renewal_seconds) and self._is_cold_after(step, seconds, rates)
+        if not (point := self.point) or self._is_too_soon():
             return
-        restored = tokens.of_text(progress.skill_chars)
-        if self.takes_notes or not progress.prefers_summary():
-            if self.takes_notes and not idled:
-                replica.ask_for_notes(replica.context)
+        is_lost = self.has_notes if is_cold else request.after_prompt and request.model != step.previous.model
+        if is_lost and self._is_worth_a_cold_fold():
+            self._fold(step, point, is_cold, after_a_break=True)
+        elif (
+            replica.context > replica.ceiling
+            or (self.size >= point.break_from and (request.after_prompt or step.commits))
+            or point.mid_turn * (1 if self.has_notes else OVERRUN_SHARE) <= self.size < replica.ceiling
+        ):
+            self._fold(step, point, is_cold)
+        elif self._is_time_for_notes():
+            self._get_notes(is_cold=False)  # the agent works on meanwhile
+
+    def _is_cold_after(self, step: Step, seconds: float, rates: Rates) -> bool:
+        if not caching.is_used(step.previous):
+            return False
+        in_turn, life = not step.request.after_prompt, self.replica.cache_seconds
+        if in_turn or self.waits_for_user:
+            # No result means a background task's notice. Behind any other tool, a long pause is a question to the user.
+            waits = not step.results or any(result.tool in tools.BACKGROUND_TOOLS for result in step.results)
+            life += self._pause(seconds, rates, in_turn, is_waiting=in_turn and waits) * self.renewal_seconds
+        if self.replica.cache_seconds < seconds <= life:
+            self.replica.find_cache_warm(step.previous)
+        return seconds > life
+
+    def _pause(self, seconds: float, rates: Rates, in_turn: bool, is_waiting: bool) -> int:
+        """Make the requests that the mod's timer would, and return how often they renewed the cache."""
+        if self.point and not in_turn and self.size >= self.point.break_from and not self._is_too_soon():
+            self._get_notes(is_cold=False)
+            return 0  # the context will be replaced, so its cache is of no use
+        is_short = self.replica.cache_seconds == limits.CACHE_SECONDS
+        allowed = renewals(self._ratios(rates), is_waiting) if self.mod.keeps_warm and is_short else 0
+        made = 0
+        while (made + 1) * self.renewal_seconds < seconds:
+            if made + 1 >= allowed and not self.has_notes and self._is_worth_a_cold_fold():
+                self._get_notes(is_cold=False)
+            elif made < allowed:
+                self.replica.renew()
+            else:
+                break
+            made += 1
+        return made
+
+    def _fold(self, step: Step, point: RestartPoint, is_cold: bool, after_a_break: bool = False) -> None:
+        replica, since_fold = self.replica, self.replica.requests if self.was_folded else None
+        if self.mod.takes_notes or not policy.prefers_summary(self.changed_files, self.said_chars, since_fold):
+            self._get_notes(is_cold)
             # After a prompt, the growth holds that prompt and the reply before it.
-            kept = max(replica.growth, 0) if step.request.after_prompt else progress.round_tokens(step)
-            replica.fold(self.record_tokens + kept + restored, point.budget)
-            replica.change.cold_folds += cold
-            progress.restarted(by_fold=True)
-        elif full:
-            record = tokens.of_text(policy.SUMMARY_NOTE_CHARS)
-            restarts.summarise(replica, progress.round_tokens(step) + restored + record)
-            progress.restarted(by_fold=False)
+            restored = step.skill_tokens + (max(replica.growth, 0) if step.request.after_prompt else step.round_tokens)
+            replica.fold(self.mod.record_tokens + restored, point.budget)
+            replica.change.cold_folds += after_a_break
+            self._restarted(restored, by_fold=True)
+        elif self.size >= point.break_from:
+            replica.summarise(step, tokens.of_text(policy.SUMMARY_NOTE_CHARS))
+            self._restarted(0, by_fold=False)
 
-    def _is_due_when_idle(self, context_tokens: int, point: RestartPoint) -> bool:
-        return self.waits_for_user and 0 < point.cold_from <= context_tokens
+    def _get_notes(self, is_cold: bool) -> None:
+        if not self.has_notes:
+            self.replica.ask_for_notes(is_cold)
+            self.has_notes = True
 
-    def _ask_while_idle(self, context_tokens: int, place: int) -> bool:
-        """Ask for notes just before the cache expires, unless the history has paid for that. Say whether it did."""
-        if asks := self.takes_notes and place not in self.real_notes:
-            self.replica.ask_for_notes(context_tokens)
-        return asks
+    def _is_time_for_notes(self) -> bool:
+        return bool(self.point and self.size >= min(self.point.mid_turn, self.replica.ceiling / OVERRUN_SHARE))
 
-    def _really_folded_by(self, budget: int) -> bool:
-        """Whether a real fold was on its way. It comes a little past its budget, once its notes have arrived."""
-        peak = self.peaks_before_folds.get(self.progress.place)
-        return peak is not None and peak + self.replica.shift <= budget * OVERRUN_SHARE
+    def _is_worth_a_cold_fold(self) -> bool:
+        return bool(self.is_main and self.point and 0 < self.point.cold_from <= self.size)
+
+    def _is_too_soon(self) -> bool:
+        return self.replica.has_restarted and self.replica.requests < SPACING_REQUESTS
+
+    def _ratios(self, rates: Rates) -> Rates:
+        return self.mod.default_rates if rates is UNPRICED else rates

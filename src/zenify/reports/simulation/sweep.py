@@ -4,10 +4,10 @@ from collections.abc import Container, Iterable
 
 from zenify.auto.budget import BY_COST
 from zenify.auto.restart import USUAL_BUDGET_TOKENS
+from zenify.auto.survey import SAVINGS
 from zenify.core.config import Config
 from zenify.host import limits
-from zenify.reports.simulation import pricing
-from zenify.reports.simulation.replica import TotalsChange
+from zenify.reports.simulation import caching
 from zenify.reports.simulation.scenarios import (
     AUTO_COMPACT,
     BASH_CAP,
@@ -41,6 +41,7 @@ class Option(Figures):
     extra_requests: int = 0
     notes: int = 0  # how many of those asked for a fold's notes
     mean_budget: int = 0  # the budget that was in force at a fold, on average
+    renewals: int = 0  # how many of the extra requests kept the cache warm
 
 
 def run(
@@ -57,19 +58,24 @@ def run(
         (HOUR_CACHE, limits.LONG_CACHE_SECONDS),
     ]
     wanted = [policy for policy in policies if not kinds or policy[0] in kinds]
-    played = simulation.play([_scenario(policy, config) for policy in wanted])
-    return {policy: _option(policy, simulation, change) for policy, change in zip(wanted, played, strict=True)}
+    simulation.play([simulation.baseline, *(_scenario(policy, config) for policy in wanted)])  # in one pass
+    return {policy: _option(policy, simulation, config) for policy in wanted}
+
+
+def savings(config: Config) -> tuple[str, ...]:
+    return tuple(name for name, key in SAVINGS.items() if config.flag(key))
 
 
 def _scenario(policy: Policy, config: Config) -> Scenario:
-    """A setting of the host's comes without our guard."""
+    """A setting of the host's comes without our guard, and a fold with all that auto does."""
     if policy[0] == HOUR_CACHE:
-        return Scenario(config).changed_by(pricing.with_hour_cache)
-    return Scenario(config, policy[0] in (BUDGET, *FOLDS), policy)
+        return Scenario(config).changed_by(caching.for_an_hour)
+    return Scenario(config, policy[0] in (BUDGET, *FOLDS), policy, savings=savings(config) * (policy[0] in FOLDS))
 
 
-def _option(policy: Policy, simulation: Simulation, change: TotalsChange) -> Option:
-    figures = simulation.figures(TotalsChange(), change)
+def _option(policy: Policy, simulation: Simulation, config: Config) -> Option:
+    scenario = _scenario(policy, config)
+    figures, (change,) = simulation.figures(simulation.baseline, scenario), simulation.play([scenario])
     counts = change.summaries, change.cold_folds, change.questions, change.extra_requests, change.notes
     mean_budget = round(change.budget_tokens / (change.restarts - change.summaries or 1))
-    return Option(*figures, *policy, change.restarts, change.cuts, *counts, mean_budget)
+    return Option(*figures, *policy, change.restarts, change.cuts, *counts, mean_budget, change.renewals)

@@ -9,7 +9,7 @@ FOLD_NOTE = (
     "A fold (`zenify auto`) replaces the conversation with a record of it and the agent's own notes, in place of the "
     "host's summary. At one size it saves only a little more than the host's compaction. Its gains are that there is "
     "no wait for a summary, that it keeps your words verbatim, that its budget can fit each session, and that it "
-    "spares rewriting a cold cache."
+    "spares rewriting a cold cache. Its rows also have auto's lighter start and warm cache."
 )
 
 

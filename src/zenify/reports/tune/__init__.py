@@ -28,6 +28,7 @@ class Tune(Struct):
     recommendation: Recommendation
     priced_as: str
     price_list: str  # a sentence that says why the prices are that model's
+    baseline_usd: float  # what the history comes to at those prices with no zenify
 
 
 def report(tuner: Tuner) -> Tune:
@@ -43,6 +44,7 @@ def report(tuner: Tuner) -> Tune:
         recommendation=recommendation(tuner, changes, obstacles),
         priced_as=tuner.priced_as,
         price_list=tuner.price_list,
+        baseline_usd=tuner.simulation.figures(tuner.simulation.baseline, tuner.present)[1].before,
     )
 
 

@@ -10,7 +10,7 @@ from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
 from zenify.host.instructions import load_set, weights
 from zenify.host.settings.setup import Setup
 from zenify.reports.cost import habits
-from zenify.reports.tune import sizes
+from zenify.reports.simulation import sizes
 
 LISTED = 3  # how many rules are named, and how many sections
 LEAST_CHARS = 1_000  # a shorter part is not worth anyone's editing

@@ -11,8 +11,8 @@ from zenify.host import prefix
 from zenify.host.instructions import mentions, skill_listing
 from zenify.host.settings.edits import SettingsEdit
 from zenify.host.settings.setup import MANAGED, Setup
-from zenify.reports.tune import sizes
-from zenify.reports.tune.sizes import SERVER, SKILL, Key, Unused
+from zenify.reports.simulation import sizes
+from zenify.reports.simulation.sizes import SERVER, SKILL, Key, Unused
 
 MIN_SESSIONS = 20  # a thing is called unused only if this many sessions loaded it
 
@@ -23,13 +23,14 @@ class Findings(NamedTuple):
     notes: list[str]
 
 
-def find(history: History, setup: Setup) -> Findings:
-    sessions = main_sessions(history.works)
+def find(history: History, setup: Setup, deferred: list[str]) -> Findings:
+    """`deferred` has the tools that auto already keeps out of the prefix."""
+    sessions = sizes.main_sessions(history.works)
     if len(sessions) < MIN_SESSIONS:
         have = text.plural(len(sessions), "session")
         return Findings([], [], [f"Too little history to call anything unused: {have}, and it takes {MIN_SESSIONS}."])
     used = _used(history)
-    needed = _with_features(used | prefix.EVERYDAY)
+    needed = _with_features(used | prefix.EVERYDAY) | set(deferred)
     idle = [thing for thing in _loaded(sessions) if thing.name not in needed and not _is_off(thing, setup)]
     if prefix.RESOURCE_TOOL in used:
         idle = [thing for thing in idle if thing.kind != SERVER]
@@ -41,12 +42,6 @@ def find(history: History, setup: Setup) -> Findings:
     if prefix.WORKFLOW_TOOL not in {*(thing.name for thing in unused), *_denied(setup)}:
         unused = [thing for thing in unused if thing.name != prefix.WORKFLOW_SKILL]
     return Findings(unused, in_plugins, notes)
-
-
-def main_sessions(works: list[CountedWork]) -> list[CountedWork]:
-    """One main thread for each session, the latest last."""
-    main = sorted((work for work in works if not work.thread.subagent), key=lambda work: work.thread.requests[0].time)
-    return list({work.session: work for work in main}.values())
 
 
 def _loaded(sessions: list[CountedWork]) -> list[Unused]:

@@ -1,5 +1,7 @@
 """How this user is set up: what restarts a context today, and what could."""
 
+import sys
+
 from zenify.auto import problems
 from zenify.auto.budget import BY_COST
 from zenify.auto.restart import MOST_BUDGET_TOKENS, Choice, Decision
@@ -8,6 +10,7 @@ from zenify.core import folders
 from zenify.core.config import Config
 from zenify.host.settings.setup import Setup
 from zenify.install import blockers, mod
+from zenify.reports.simulation import sweep
 from zenify.reports.simulation.scenarios import AUTO_COMPACT, BUDGET, BUDGET_KEY, FOLD, FOLD_BY_COST, Policy
 
 
@@ -21,6 +24,9 @@ class Outlook:
         self.automatic = _policy(found.now) if found.now.tokens else None
         asks = self.hooks_run and config.flag("meter.enabled") and not self.auto
         self.question = (BUDGET, config.number(BUDGET_KEY)) if asks else None
+        self.savings = tuple(name for name in sweep.savings(config) if name in found.capabilities)
+        set_by_user = 0 if found.window else found.given.trigger.tokens  # where the host compacts, with no zenify
+        self.own_ceiling = set_by_user if found.given.trigger.enabled else sys.maxsize
 
         # The rest is about what `zenify auto on --budget auto` would bring about here.
         folds = not self.auto or self.auto.fold
@@ -28,6 +34,9 @@ class Outlook:
         own, trigger = setup.layers[0], given.trigger
         self.default = _policy(usual._replace(tokens=usual.window or usual.point.budget))
         self.wants_mod = folds and not any(blockers.of_mod(setup, mod.NAME))  # if not, it is given --summary
+        loads = all(obstacle.level == "info" for obstacle in found.obstacles) and (folds or self.hooks_run)
+        possible = mod.capabilities(found.host.version) if loads else []
+        self.auto_savings = tuple(name for name in sweep.savings(config) if name in possible)
         self.no_fold = usual.no_fold if trigger.enabled else given.obstacle  # why it would be the host's summary
         self.auto_kind = AUTO_COMPACT if self.no_fold else FOLD
         narrower = f"{trigger.path or 'your environment'} {problems.override(trigger)}" if given.is_narrow else ""

@@ -50,7 +50,9 @@ def page(report: Tune, details: bool) -> list[Block]:
         f"the work took the same steps. {report.price_list}"
     )
     if report.measure == USD:
-        scope += f" At those, the sessions come to {wording.usd(report.combined.usd.before)}."
+        alone, now = wording.usd(report.baseline_usd), wording.usd(report.combined.usd.before)
+        scope += f" At those, the sessions come to {alone} with Claude Code alone"
+        scope += "." if now == alone else f", and {now} as you are set up."
     if details:
         footnotes = (proposal.footnote for proposal in report.changes)
         described = *map(describe, report.changes), *footnotes, *_more(report)

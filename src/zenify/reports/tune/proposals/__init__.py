@@ -20,7 +20,7 @@ def find(tuner: Tuner) -> tuple[list[Proposal], list[str]]:
 
 
 def combined(tuner: Tuner, chosen: Sequence[Proposal]) -> Figures:
-    """What these changes would have saved together, which is less than the sum of what each saves."""
+    """What these changes would have saved together, which is not the sum of what each saves."""
     scenario = tuner.present
     for proposal in sorted(chosen, key=lambda proposal: NAMES.index(proposal.name)):
         scenario = proposal.adjust(scenario)

@@ -30,6 +30,11 @@ CLEARLY_SHARE, EVIDENCE_RESTARTS = 0.02, 10
 def propose(tuner: Tuner) -> Offer:
     default = tuner.options[tuner.outlook.default]
     option = best(_open_to(tuner), tuner.in_force, default)
+    # A row of summaries leaves out the lighter start and the warm cache, which may be reason enough.
+    may_start = not (tuner.outlook.auto or tuner.outlook.overridden) and option in (None, tuner.in_force)
+    if may_start and default.kind == AUTO_COMPACT and tuner.outlook.auto_savings:
+        gained = tuner.compare(following(default, tuner.outlook)(tuner.present)).saving()
+        option = default if gained >= NEGLIGIBLE_SHARE else option
     if option is None or option is tuner.in_force:
         return Offer(None, _obstacles(tuner))
     proposal = _of_question(option, tuner) if option.kind == BUDGET else _of_auto(option, tuner, option is default)
@@ -102,7 +107,7 @@ def _budget(tokens: int) -> str:
 
 
 def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
-    outlook, adjust = tuner.outlook, _following(option)
+    outlook, adjust = tuner.outlook, following(option, tuner.outlook)
     budget, now, zenify = BY_COST if by_cost else option.size, outlook.auto, wiring.program()
     flag = f" --budget {budget or 'auto'}" if budget or (now and now.budget) else ""
     command = f"{zenify} auto on{'' if outlook.wants_mod else ' --summary'}{flag}"
@@ -118,12 +123,16 @@ def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
     else:
         change = f"run auto {how}, instead of {_budget(now.budget)}"
     drops = "a fold drops old tool results" if option.kind in FOLDS else SUMMARYS_CATCH
+    (played,) = tuner.simulation.play([adjust(tuner.present)])
+    catches = [f"{wording.happened(option)}, unasked: {drops}"] if option.restarts or not played.renewals else []
+    if played.renewals:
+        catches.append(f"{text.plural(played.renewals, 'renewal')} of the cache, each a few cents, while you are away")
     choice = Choice(budget, outlook.wants_mod)
     return Proposal(
         NAME,
         tuner.compare(adjust(tuner.present)),
         change,
-        f"{wording.happened(option)}, unasked: {drops}",
+        "; ".join(catches),
         command,
         adjust,
         apply=lambda dry_run: auto_wording.turn_on(choice, dry_run, tuned.OWNER),
@@ -145,7 +154,7 @@ def _setting_of_auto(option: Option, choice: Choice, outlook: Outlook) -> Recomm
 
 
 def _of_question(option: Option, tuner: Tuner) -> Proposal:
-    outlook, adjust = tuner.outlook, _following(option)
+    outlook, adjust = tuner.outlook, following(option, tuner.outlook)
     zenify, variable = wiring.program(), overriding(tuner.config, BUDGET_KEY)
     if variable in os.environ:
         setter = f"export {variable}={option.size}"
@@ -169,8 +178,9 @@ def _of_question(option: Option, tuner: Tuner) -> Proposal:
     )
 
 
-def _following(option: Option) -> Callable[[Scenario], Scenario]:
-    return lambda scenario: scenario._replace(policy=(option.kind, option.size))
+def following(option: Option, outlook: Outlook) -> Callable[[Scenario], Scenario]:
+    savings = () if option.kind == BUDGET else outlook.auto_savings
+    return lambda scenario: scenario._replace(policy=(option.kind, option.size), savings=savings)
 
 
 def _caveat(outlook: Outlook, opening: str = "") -> list[str]:

@@ -1,4 +1,7 @@
-"""Proposes the one-hour cache, where rewriting after breaks has cost more than its dearer writes would."""
+"""Proposes the one-hour cache, where rewriting after breaks has cost more than its dearer writes would.
+
+Keeping the five-minute cache warm spares the same rewriting, so the cheaper of the two is advised.
+"""
 
 from functools import partial
 from itertools import compress
@@ -9,11 +12,13 @@ from zenify.host import limits
 from zenify.host.settings.edits import SettingsEdit
 from zenify.host.transcript import recent
 from zenify.install import wiring
-from zenify.reports.simulation import pricing
-from zenify.reports.simulation.scenarios import Scenario
+from zenify.reports import wording
+from zenify.reports.simulation import caching
+from zenify.reports.simulation.scenarios import KEEP_WARM, BeforeAfter, Scenario
 from zenify.reports.simulation.sweep import NEGLIGIBLE_SHARE
 from zenify.reports.tune import tuned
 from zenify.reports.tune.proposal import Offer, Proposal
+from zenify.reports.tune.proposals import auto
 from zenify.reports.tune.tuner import Tuner
 
 NAME = "cache"
@@ -23,9 +28,12 @@ def propose(tuner: Tuner) -> Offer:
     has_it = tuner.setup.value(limits.CACHE_LIFE_KEY) == limits.LONG_CACHE_LIFE and not _variable_against(tuner)
     if has_it or (tuner.latest and tuner.latest.caches_for_an_hour()):
         return Offer()
-    spared = sum(map(_outlasted_breaks, tuner.works))
+    spared = sum(map(_outlasted_breaks, tuner.simulation.works))
     if not spared or (figures := tuner.compare(_for_an_hour(tuner.present))).usd.saved_share < NEGLIGIBLE_SHARE:
         return Offer()
+    by_auto = _with_auto(tuner)
+    if by_auto and by_auto.saved_share < NEGLIGIBLE_SHARE:
+        return Offer(None, [f"A one-hour cache would help, but auto does as well or better: {_both(by_auto)}."])
     if cause := _in_the_way(tuner):
         return Offer(None, [f"A one-hour cache would help, but {cause}."])
     edit = SettingsEdit((limits.CACHE_LIFE_KEY,), limits.LONG_CACHE_LIFE)
@@ -37,17 +45,32 @@ def propose(tuner: Tuner) -> Offer:
         command=f"{wiring.program()} tune --apply {NAME} --yes",
         adjust=_for_an_hour,
         apply=partial(tuned.change_settings, [edit], f"Set {limits.CACHE_LIFE_KEY} to {limits.LONG_CACHE_LIFE}"),
+        details=[f"With auto on, the history costs {_both(by_auto)}."] if by_auto else [],
     )
     return Offer(proposal)
 
 
+def _with_auto(tuner: Tuner) -> BeforeAfter | None:
+    """The dollars with the cache kept warm, and with the one-hour cache instead. None if auto cannot keep it warm."""
+    outlook, warm = tuner.outlook, tuner.present
+    if not (outlook.auto or outlook.overridden):
+        warm = auto.following(tuner.options[outlook.default], outlook)(warm)
+    return tuner.simulation.figures(warm, _for_an_hour(warm))[1] if KEEP_WARM in warm.savings else None
+
+
+def _both(usd: BeforeAfter) -> str:
+    return (
+        f"{wording.usd(usd.before)} with the five-minute cache kept warm, and {wording.usd(usd.after)} with an hour's"
+    )
+
+
 def _outlasted_breaks(work: CountedWork) -> int:
-    pairs = zip(pricing.with_hour_cache(work).thread.requests, work.thread.requests, strict=True)
+    pairs = zip(caching.for_an_hour(work).thread.requests, work.thread.requests, strict=True)
     return sum([hour.cache_read > real.cache_read for hour, real in compress(pairs, work.rates)])
 
 
 def _for_an_hour(scenario: Scenario) -> Scenario:
-    return scenario.changed_by(pricing.with_hour_cache)
+    return scenario.changed_by(caching.for_an_hour)
 
 
 def _in_the_way(tuner: Tuner) -> str:

@@ -7,8 +7,9 @@ from pathlib import Path
 from zenify.core import text
 from zenify.history.model import Thread
 from zenify.install import wiring
+from zenify.reports.simulation import sizes
 from zenify.reports.simulation.scenarios import BeforeAfter, Scenario
-from zenify.reports.tune import disuse, sizes, tuned
+from zenify.reports.tune import disuse, tuned
 from zenify.reports.tune.proposal import Offer, Proposal
 from zenify.reports.tune.tuner import Tuner
 
@@ -51,7 +52,7 @@ def propose(tuner: Tuner) -> Offer:
 
 def _latest_with(unused: list[sizes.Unused], tuner: Tuner) -> Thread | None:
     """The latest session that loaded any of these things, in this folder if there is one."""
-    sessions = [work for work in disuse.main_sessions(tuner.works) if sizes.saved_chars(work.thread, unused)]
+    sessions = [work for work in sizes.main_sessions(tuner.works) if sizes.saved_chars(work.thread, unused)]
     here = [work for work in sessions if Path(work.project) in (tuner.setup.folder, tuner.setup.project)]
     return (here or sessions)[-1].thread if sessions else None
 

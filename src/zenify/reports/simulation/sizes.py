@@ -8,10 +8,11 @@ from msgspec import Struct, structs
 from zenify.core import tokens
 from zenify.history.model import Request, Thread
 from zenify.history.selection import CountedWork
-from zenify.host import prefix
+from zenify.host import prefix, tools
 from zenify.host.instructions import extensions, skill_listing
 
 CHARS_PER_TOKEN_RANGE = (2, 5)  # outside it, the first request held more than was recorded, as after a resume
+RECALL_CHARS = 600  # the tool that auto adds, and the lines with which the host announces it
 
 TOOL, SKILL, SERVER = "tool", "skill", "mcp_server"
 NOUNS = {TOOL: "built-in tool", SKILL: "skill", SERVER: "MCP server"}
@@ -25,6 +26,12 @@ class Unused(Struct):
     sessions: int  # how many sessions loaded it
     chars: int  # its size in the latest of those
     server: str = ""  # its name in the host's settings, where a transcript gave that
+
+
+def main_sessions(works: list[CountedWork]) -> list[CountedWork]:
+    """One main thread for each session, the latest last."""
+    main = sorted((work for work in works if not work.thread.subagent), key=lambda work: work.thread.requests[0].time)
+    return list({work.session: work for work in main}.values())
 
 
 def recorded(thread: Thread) -> dict[Key, int]:
@@ -71,10 +78,30 @@ def as_tokens(chars: int, thread: Thread) -> int:
 
 
 def without(work: CountedWork, unused: Sequence[Unused]) -> CountedWork:
-    by_tokens = as_tokens(saved_chars(work.thread, unused), work.thread)
-    if not by_tokens:
+    return _shortened(work, saved_chars(work.thread, unused), {thing.name for thing in unused if thing.kind == TOOL})
+
+
+def lightened(work: CountedWork, deferred: Sequence[str]) -> CountedWork:
+    """A thread with these tools behind ToolSearch, and with the recall tool. Only recorded sizes count.
+
+    A tool that it calls is taken to be in view from the start, which stands for the request that loads it.
+    """
+    loaded = work.thread.loaded_tools
+    if tools.LOADER_TOOL not in loaded:  # the host defers nothing without it
         return work
-    return work.with_requests([_shorter(request, by_tokens) for request in work.thread.requests])
+    hidden = (loaded.keys() & deferred) - {result.tool for result in work.thread.results}
+    recall_chars = RECALL_CHARS if loaded.keys().isdisjoint(tools.RECALL_TOOLS) else 0
+    return _shortened(work, sum([loaded[name] - len(f"{name}\n") for name in hidden]) - recall_chars, hidden)
+
+
+def _shortened(work: CountedWork, chars: int, gone: set[str]) -> CountedWork:
+    thread, by_tokens = work.thread, as_tokens(chars, work.thread)
+    if by_tokens <= 0:
+        return work
+    requests = [_shorter(request, by_tokens) for request in thread.requests]
+    left = {name: size for name, size in thread.loaded_tools.items() if name not in gone}
+    shorter = structs.replace(thread, requests=requests, loaded_tools=left, prefix_chars=thread.prefix_chars - chars)
+    return work._replace(thread=shorter)
 
 
 def _shorter(request: Request, by_tokens: int) -> Request:
