@@ -1,8 +1,9 @@
-"""What replay says of the corpus: each policy at three price lists, and the fold by the size that a session reached."""
+"""What replay says of the corpus, against Claude Code alone: auto for each life of the cache, and then each policy."""
 
-import math
 from collections import Counter
 from itertools import pairwise
+
+from msgspec import structs
 
 from benchmarks import timing
 from tests.support import machine
@@ -11,12 +12,22 @@ from zenify.core import prices
 from zenify.core.config import Config
 from zenify.core.prices import Prices
 from zenify.history import reader, selection
-from zenify.reports.simulation import pricing
-from zenify.reports.simulation.scenarios import FOLD_BY_COST, Scenario, Simulation
+from zenify.host import limits
+from zenify.reports.simulation import baseline, caching
+from zenify.reports.simulation.scenarios import FOLD_BY_COST, KEEP_WARM, LIGHT_START, Figures, Scenario, Simulation
 
 PRICE_LISTS = {"Opus 5.6": prices.DEFAULT_MODEL, "Fable 5.2": "claude-fable-5-2", "paid": ""}
 SHOWN_SIZES = (0, 10_000, 100_000, 120_000, 150_000, 200_000)
-PEAKS = (0, 100_000, 200_000, math.inf)
+SHORT_TOKENS = 200_000  # a session's largest context
+# Their sizes in an interactive first request of Claude Code 2.1.358. The corpus is older, and records none.
+TODAYS_TOOLS = {
+    "Workflow": 5815,
+    "ScheduleWakeup": 4763,
+    "ReportFindings": 2520,
+    "ListAgents": 1988,
+    "ToolSearch": 1450,
+}
+TOOL_CHARS_PER_TOKEN = 3  # a schema takes fewer tokens than a tool's result does
 
 
 def by_policy(box):
@@ -32,23 +43,61 @@ def by_policy(box):
                 print(f"  {policy_name}  tokens {tokens:6.1%}  dollars {usd:6.1%}  {row['restarts']:>3} restarts")
 
 
-def by_peak():
-    config, peaks = Config(), Counter()
+def for_five_minutes(work):
+    """A thread with the short cache. After a longer pause it keeps what its first request found there."""
+    real, life = work.thread.requests, limits.CACHE_SECONDS
+    if not work.thread.caches_for_an_hour():
+        return work
+    cold = [caching.from_cold(b, real[0].cache_read, life) if b.time - a.time > life else b for a, b in pairwise(real)]
+    return work.with_requests(
+        [structs.replace(sent, write_1h=0, write_5m=sent.write_5m + sent.write_1h) for sent in (real[0], *cold)]
+    )
+
+
+def with_todays_tools(work):
+    """A session as if its first request held the tools that the lighter start defers."""
+    if work.thread.subagent:
+        return work
+    chars = work.thread.requests[0].context * TOOL_CHARS_PER_TOKEN
+    return work._replace(thread=structs.replace(work.thread, loaded_tools=TODAYS_TOOLS, prefix_chars=chars))
+
+
+def on_the_default_model():
+    table, model = Prices(Config()), prices.DEFAULT_MODEL
     transcripts = [reader.read(str(path)) for path in sorted(machine.corpus().glob("projects/**/*.jsonl"))]
-    paid = selection.select(transcripts, selection.Selection(), Prices(config)).works
-    works = pricing.as_model(paid, prices.DEFAULT_MODEL, Prices(config))
+    history = selection.select(transcripts, selection.Selection(), table)
+    ceilings = baseline.Ceilings(history.all_threads)
+    for work in history.works:
+        pairs = zip(work.rates, selection.rates_of(work.thread.requests, table, model), strict=True)
+        yield work._replace(rates=[paid and rates for paid, rates in pairs], ceiling=ceilings.of(work.thread, model))
+
+
+def by_cache_life():
+    config, works, peaks = Config(), list(on_the_default_model()), Counter()
     for work in works:
         peaks[work.session] = max(peaks[work.session], *(request.context for request in work.thread.requests))
-    print("The fold by cost at Opus 5.6's prices, by a session's largest context:")
-    for least, most in pairwise(PEAKS):
-        among = [work for work in works if least < peaks[work.session] <= most]
-        simulation = Simulation(among)
-        usd, (change,) = simulation.usd, simulation.play([Scenario(config, policy=(FOLD_BY_COST, BY_COST))])
-        sessions, saved = len({work.session for work in among}), -change.usd / usd
-        print(f"  over {least:>7,}: {sessions} sessions, ${usd:,.2f}, {saved:.1%} less, {change.restarts} folds")
+    short = [work for work in works if peaks[work.session] <= SHORT_TOKENS]
+    count = len({work.session for work in short})
+    print(f"Dollars saved by auto on Opus 5.6: in all {len(peaks)} sessions, and in the {count} up to 200k")
+    rows = {
+        "the fold": ((), False),
+        "and a warm cache: all that the corpus records": ((KEEP_WARM,), False),
+        "and a lighter start, with today's tools supposed": ((KEEP_WARM, LIGHT_START), True),
+    }
+    for life, change in (("five minutes", for_five_minutes), ("one hour", caching.for_an_hour), ("as recorded", None)):
+        print(life)
+        for name, (savings, supposed) in rows.items():
+            cells = []
+            for among in (works, short):
+                changed = map(change, among) if change else among
+                simulation = Simulation(list(map(with_todays_tools, changed) if supposed else changed), config)
+                auto = Scenario(config, policy=(FOLD_BY_COST, BY_COST), savings=savings)
+                figures = Figures(*simulation.figures(simulation.baseline, auto))
+                cells.append(f"{figures.saving():6.1%} of ${figures.usd.before:6.2f}")
+            print(f"  {name:<50}", *cells, sep="   ")
 
 
 if __name__ == "__main__":
+    by_cache_life()
     with timing.sandbox() as sandbox:
         by_policy(sandbox)
-    by_peak()
