@@ -403,7 +403,8 @@ def test_git_adds_the_files_that_commands_changed_during_the_work(box):
         box.write(name, "by a command")
     box.git("commit", "-m", "second", "committed")
     paths["deleted"].unlink()
-    uncommitted, _, committed = of(step(chat.prompt(), "", run("./x"))).partition("Changed files, the")
+    assert "Changed files" not in of(step(chat.prompt(), "", run("ls"))), "someone else changed them"
+    uncommitted, _, committed = of(step(chat, "", run("./x"))).partition("Changed files, the")
     if "(uncommitted)" in committed:
         committed, _, uncommitted = committed.partition("(uncommitted)")
     assert sorted(re.findall("^- (.*)", uncommitted, re.MULTILINE)) == ["deleted", "edited", "new folder/made"]

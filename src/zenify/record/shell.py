@@ -3,6 +3,8 @@
 import re
 
 from zenify.core import secrets
+from zenify.host import tools
+from zenify.host.transcript.events import Call
 
 SCANNED_CHARS = 4_000
 
@@ -85,3 +87,13 @@ class ShellCommand:
 def tidied(words: str, folder: str) -> str:
     """Without secrets, or the long way to its files."""
     return _LONG_PATH.sub("…/", secrets.masked(words.replace(f"{folder}/", "") if len(folder) > 1 else words))
+
+
+def command_of(call: Call) -> ShellCommand:
+    return ShellCommand(call.input.text("command") if call.tool in tools.SHELL_TOOLS else "")
+
+
+def runs_nothing(call: Call) -> bool:
+    """Whether a call is known only to look, or to change the one file that it names."""
+    is_passive = call.tool in (*tools.EDIT_TOOLS, *tools.TASK_LIST_TOOLS, "Read", "Grep", "Glob")
+    return is_passive or (call.tool in tools.SHELL_TOOLS and command_of(call).only_looks)

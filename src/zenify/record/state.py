@@ -3,10 +3,8 @@
 from itertools import takewhile
 
 from zenify.host import tools
-from zenify.host.transcript.events import Call
-from zenify.record import fitting, quoting
+from zenify.record import fitting, quoting, shell
 from zenify.record.fitting import BODY, Entry, Piece, Section
-from zenify.record.shell import ShellCommand
 from zenify.record.work import Work
 
 ITEM_CHARS = 200
@@ -69,9 +67,9 @@ def _task(number: str, task: dict[str, str]) -> Entry:
 def changed_files(work: Work) -> list[Section]:
     """One list for each combination of what is known of them. Where git cannot say, the transcript may."""
     unrun, uncommitted, lists = set[str](), set[str](), dict[str, list[Entry]]()
-    for call in takewhile(lambda call: not _command(call).commits or work.failed(call), reversed(work.calls)):
+    for call in takewhile(lambda call: not shell.command_of(call).commits or work.failed(call), reversed(work.calls)):
         uncommitted.add(tools.changed_path(call.tool, call.input))
-    for call in takewhile(_runs_nothing, reversed(work.calls)):
+    for call in takewhile(shell.runs_nothing, reversed(work.calls)):
         unrun.add(tools.changed_path(call.tool, call.input))
     for path in work.changed:
         if work.worktree.status is not None:
@@ -81,12 +79,3 @@ def changed_files(work: Work) -> list[Section]:
         known += ["you have run nothing since"] * (path in unrun)
         lists.setdefault(f" ({'; '.join(known)})" if known else "", []).append(_item(work.relative(path)))
     return [Section(f"Changed files{known}, the latest first:", entries) for known, entries in lists.items()]
-
-
-def _command(call: Call) -> ShellCommand:
-    return ShellCommand(call.input.text("command") if call.tool in tools.SHELL_TOOLS else "")
-
-
-def _runs_nothing(call: Call) -> bool:
-    is_passive = call.tool in (*tools.EDIT_TOOLS, *tools.TASK_LIST_TOOLS, "Read", "Grep", "Glob")
-    return is_passive or (call.tool in tools.SHELL_TOOLS and _command(call).only_looks)

@@ -69,7 +69,7 @@ class CommandStep(CallStep):
 
     def __init__(self, call: Call, work: Work) -> None:
         super().__init__(call, work)
-        self.command = shell.ShellCommand(call.input.text("command"))
+        self.command = shell.command_of(call)
         self.noun = "" if self.command.only_looks else self.noun
 
     @property

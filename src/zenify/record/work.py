@@ -8,7 +8,7 @@ from itertools import takewhile
 from zenify.host import tools
 from zenify.host.transcript import orders
 from zenify.host.transcript.events import MAIN, Attachment, Call, Event, HostText, Prompt, Reply, Result
-from zenify.record import chain, ledger
+from zenify.record import chain, ledger, shell
 from zenify.record.chain import Chain
 from zenify.record.worktree import Worktree
 
@@ -176,7 +176,7 @@ class Work:
     def changed(self) -> list[str]:
         """The files that were edited, then those that git knows to have changed during the work, as by a command."""
         times = [event.time for event in (*self.requests[:1], *self.calls[:1], *self.events[-100:]) if event.time]
-        if not (self.calls and times):
+        if not times or all(map(shell.runs_nothing, self.calls)):
             return self.written
         return _distinct([*self.written, *self.worktree.changed_between(min(times), max(times) + LAG_SECONDS)])
 
