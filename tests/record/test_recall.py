@@ -117,6 +117,13 @@ def test_it_withholds_what_a_deny_rule_now_forbids(box, chat, rule, forbids):
     assert ("withheld" in recall(box, "r:lu_s1_0")) == forbids
 
 
+def test_under_a_deny_rule_a_result_whose_call_is_unknown_is_withheld(box, chat):
+    chat.add(history.result("DB=maple", "toolu_lost"))
+    assert "DB=maple" in recall(box, "maple")
+    box.write(".claude/settings.json", json.dumps({"permissions": {"deny": ["Read(.env)"]}}))
+    assert "nothing in 1 session" in box.zenify("recall", "maple", code=1).stderr
+
+
 def test_it_finds_the_notes_of_an_earlier_fold(box, chat):
     data = {"version": 2, "purpose": "notes", "notes": "The zebra is ruled out."}
     chat.add({"type": "system", "subtype": "informational", "pluginRow": {"name": "zenify.usage", "data": data}})

@@ -1,5 +1,6 @@
 import os
 import re
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -213,6 +214,23 @@ def test_a_remark_made_mid_turn_keeps_its_answer(chat):
     assert "» (mid-turn) which port?\n« The port is 8443, as ever.\n" in of(chat)
 
 
+def test_the_latest_folds_notes_are_carried_on(chat):
+    for words in ("The first notes.", "The second notes."):
+        occasion = compose.FOLD._replace(notes=notes.Notes(words))
+        chat.compact(compose.build(work_of(chat.prompt().reply(9)), 16_000, occasion))
+    assert of(chat).endswith(
+        "an earlier fold; the story has gone on since ===\nThe second notes.\n(End of your notes.)"
+    )
+
+
+def test_the_steps_that_the_notes_did_not_see_outlast_older_findings(chat):
+    for number in range(60):
+        step(chat.prompt() if not number else chat, f"Finding {number} is that the queue is long. " * 6, run("make"))
+    asked = notes.Notes("My notes.", chat.wait(seconds=1).now.timestamp())
+    step(chat, "", *(look(f"late{number}.py") for number in range(8)))
+    assert compose.build(work_of(chat), 4_000, compose.FOLD._replace(notes=asked)).count("· Read late") == 8
+
+
 def decided(chat, tool, given, output, *beside, failed=False, **fields):
     """A call whose result's entry has the host's marks of a permission decision, or text beside it."""
     call = f"toolu_x{chat.written}"
@@ -403,6 +421,7 @@ def test_git_adds_the_files_that_commands_changed_during_the_work(box):
         box.write(name, "by a command")
     box.git("commit", "-m", "second", "committed")
     paths["deleted"].unlink()
+    os.utime(box.write("later", "from after the session"), (time.time() + 600,) * 2)
     assert "Changed files" not in of(step(chat.prompt(), "", run("ls"))), "someone else changed them"
     uncommitted, _, committed = of(step(chat, "", run("./x"))).partition("Changed files, the")
     if "(uncommitted)" in committed:
