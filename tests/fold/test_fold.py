@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import history, realhost
 from tests.support.asking import answering, ask, calling, said, use
-from tests.support.chat import MODEL, Chat, bash, edit, read
+from tests.support.chat import MODEL, Chat, bash, edit
 from tests.support.folding import RECALL
 from zenify.core import policy
 
@@ -21,8 +21,12 @@ def chat(box):
 
 
 def fold(box, chat, rows=ROWS, notes="The cause is the tab width.", **fields):
-    given = {"trigger": "auto", "why": "budget", "tokens": 121_000, "messages": rows, "notes": {"text": notes}}
-    return ask(box, chat, "fold", **given | {"model": MODEL} | fields)
+    given = {"trigger": "auto", "why": "budget", "tokens": 121_000, "messages": rows, "notes": notes}
+    return ask(box, chat, "fold", **given | {"model": MODEL, "notes_at": 1} | fields)
+
+
+def handles(rows):
+    return [row.get("handle") for row in rows]
 
 
 def without_notes(box):
@@ -33,7 +37,7 @@ def test_the_record_ends_in_the_notes_and_leaves_out_the_round_that_follows_it(b
     answer = fold(box, chat)
     assert answer["record"].endswith("The cause is the tab width.\n(End of your notes.)")
     assert (f"» {REQUEST}" in answer["record"], "make test" in answer["record"]) == (True, False)
-    assert answer["keep"] == ["thinking", "h-c1"]
+    assert handles(answer["keep"]) == ["thinking", "h-c1"]
     assert answer["line"] == "znf fold: 121k → 20k in {seconds}s"
 
 
@@ -44,10 +48,10 @@ def test_the_lines_second_figure_counts_what_the_host_restores(box, chat):
 
 
 @pytest.mark.parametrize(
-    ("version", "cause"), [("2.1.358", "the request for the agent's notes failed"), ("2.1.326", "cannot ask for notes")]
+    ("version", "cause"), [("2.1.358", "the request for notes failed"), ("2.1.326", "cannot ask for notes")]
 )
 def test_without_the_notes_that_it_should_have_it_is_left_to_the_summary(box, chat, version, cause):
-    answer = fold(box, chat.reply(9, edit("/a.py")), notes=" ", host={"version": version})
+    answer = fold(box, chat.reply(9, edit("/a.py")), notes=" ", version=version)
     assert (list(answer), cause in answer["line"]) == (["line"], True)
 
 
@@ -85,22 +89,33 @@ def test_soon_after_a_fold_only_notes_make_another_worth_it(box, chat, requests,
     assert ("record" in fold(box, chat, notes=notes)) == folds
 
 
-def test_a_cold_cache_is_folded_with_its_reason_or_else_left_alone_with_a_warning(box, chat):
-    skipped = fold(box, chat, notes="", why="cold")
-    assert (bool(skipped["skip"]), "this prompt rewrites 121k" in skipped["line"]) == (True, True)
-    line = fold(box, chat.reply(9, edit("/work/app/a.py")), notes="", why="cold")["line"]
-    assert "without notes, since the cache had expired" in line
+@pytest.mark.parametrize("why", ["cold", "switch", "break"])
+def test_a_fold_that_could_wait_is_skipped_if_it_has_no_notes(box, chat, why):
+    assert list(fold(box, chat.reply(9, edit("/work/app/a.py")), notes="", why=why)) == ["skip"]
 
 
-def test_just_after_a_resume_there_are_no_notes_and_only_znf_fold_goes_ahead_without(box, chat):
-    assert "no notes before its first reply" in fold(box, chat, notes="", model="", why="manual")["line"]
-    assert fold(box, chat, notes="", model="", why="asked")["line"].endswith("without notes")
+@pytest.mark.parametrize("why", ["manual", "asked"])
+def test_just_after_a_resume_nothing_is_folded_without_notes(box, chat, why):
+    assert "no notes before the next reply" in fold(box, chat, notes="", model="", notes_at=0, why=why)["line"]
 
 
-def test_instructions_and_a_hold_leave_it_to_the_host_but_asking_overrides_a_hold(box, chat):
-    assert fold(box, chat, instructions="keep the lexer") == {}
-    assert fold(box, chat, choice="hold") == {}
-    assert "record" in fold(box, chat, choice="hold", why="asked")
+def test_notes_taken_before_a_break_are_used_until_a_reply_has_followed_them(box, chat):
+    chat.fold_request("notes", 20_000, notes="Yesterday's findings.")
+    answer = fold(box, chat, notes="", why="cold")
+    assert "Yesterday's findings." in answer["record"]
+    assert "since the cache had expired" in answer["line"]
+    assert ask(box, chat, "plan", choice="auto", tokens=90_000)["has_notes"]
+    assert "record" not in fold(box, chat.say("More."), notes="", why="cold")
+
+
+def test_the_users_words_go_to_the_writer_of_the_notes_or_else_to_the_summary(box, chat):
+    request = ask(box, chat, "notes", focus="keep the lexer")
+    assert "keep the lexer" in request["prompt"]
+    assert request["ending"] in request["prompt"]
+    chat.fold_request("notes", 20_000, notes="Written without those words.")
+    assert "record" not in fold(box, chat, notes="", why="asked", focus="keep the lexer")
+    without_notes(box)
+    assert "only a summary can take your words" in fold(box, chat, notes="", why="asked", focus="the lexer")["line"]
 
 
 def test_it_is_left_to_the_summary_if_there_is_nothing_to_recall_from(box, chat):
@@ -125,7 +140,7 @@ def test_the_running_requests_picture_is_kept_and_a_finished_ones_is_not(box, ch
     for words in ("Old: " + "make the header look like this mock-up. " * 9, "New: " + "now the footer, as here. " * 12):
         rows += [with_picture(words.strip()), calling(text="Looking.", handle=f"{words[:3]}!")]
     rows += [said("", "gap"), *ROWS[1:]]
-    assert fold(box, chat, rows)["keep"] == ["New", "thinking", "h-c1"]
+    assert handles(fold(box, chat, rows, in_turn=True)["keep"]) == ["New", "thinking", "h-c1"]
 
 
 def test_every_step_since_the_notes_were_asked_for_outlasts_older_findings(box, chat):
@@ -135,7 +150,7 @@ def test_every_step_since_the_notes_were_asked_for_outlasts_older_findings(box, 
     for number in range(12):
         chat.reply(9, bash(f"ls step{number}/"))
     box.write(box.config, "[fold]\ndigest_chars = 2000\n")
-    record = ask(box, chat, "fold", messages=ROWS, notes={"text": "Notes.", "at": asked_at})["record"]
+    record = fold(box, chat, notes_at=int(asked_at))["record"]
     assert len(re.findall(r"step\d+/", record)) == 12
 
 
@@ -163,23 +178,42 @@ def test_a_subagents_brief_stays_whole_beyond_the_budget(box, chat):
 
 def test_an_empty_last_row_is_kept_since_it_carries_what_opens_the_next_turn(box, chat):
     rows = [ROWS[0], calling(handle="thought"), calling(text="Done.", handle="said"), calling(handle="carrier")]
-    assert fold(box, chat, rows)["keep"] == ["said", "carrier"]
+    assert handles(fold(box, chat, rows)["keep"]) == ["said", "carrier"]
 
 
-def test_the_host_is_given_the_rows_that_carry_instructions_or_loaded_a_tool(box, chat):
+def loading():
     rows = [ROWS[0]]
-    for number, tool in enumerate(["Bash", "Read", "ToolSearch", *["Bash"] * 8]):
+    for number, tool in enumerate(["Bash", "ToolSearch", "Bash", "Bash"]):
         rows += [calling(use(f"c{number}", tool), handle=f"a{number}"), answering(f"c{number}")]
-        if tool == "Read":
-            rows[-1]["handle"] = instructed = chat.reply(9, read("/work/app/api/a.py", 9)).last
-            chat.add({"type": "attachment", "attachment": {"type": "nested_memory", "content": {"content": "Rules."}}})
-    handles = [row.get("handle") for row in fold(box, chat, rows)["restore"]]
-    assert (instructed in handles, "h-c2" in handles, "h-c0" in handles, "h-c3" in handles) == (
-        True,
-        True,
-        False,
-        False,
-    )
+    return rows
+
+
+def test_a_call_that_loaded_a_tool_is_kept_and_the_host_is_given_no_other_old_row(box, chat):
+    answer = fold(box, chat, loading())
+    assert handles(answer["keep"]) == ["a1", "h-c1", "a3", "h-c3"]
+    assert list(filter(None, handles(answer["restore"]))) == ["h-c1", "h-c3"]
+
+
+def test_between_turns_the_host_is_given_the_last_round_to_keep_and_no_more_is_kept(box, chat):
+    answer = fold(box, chat, loading(), trigger="manual")
+    assert handles(answer["keep"]) == handles(answer["restore"][-2:]) == ["a3", "h-c3"]
+
+
+def test_a_folders_rules_are_restated_once_as_they_last_stood(box, chat):
+    def rules(words):
+        attachment = {"type": "nested_memory", "path": "/work/app/api/CLAUDE.md", "content": {"content": words}}
+        return chat.add({"type": "attachment", "attachment": attachment, "rendered": [{"content": words}]})
+
+    rules("Old rules.").compact()
+    rules("New rules.")
+    assert fold(box, chat)["restated"] == "New rules."
+
+
+@pytest.mark.parametrize(("model", "is_kept"), [("claude-sonnet-4-5", True), (MODEL, False)])
+def test_the_last_rounds_thinking_is_kept_on_the_models_that_need_it(box, chat, model, is_kept):
+    thought = chat.reply(9, content=[{"type": "thinking", "thinking": "Hm."}]).last
+    rows = [ROWS[0], calling(handle=thought), calling(use("c1"), handle="call"), answering("c1")]
+    assert (thought in handles(fold(box, chat, rows, model=model)["keep"])) == is_kept
 
 
 def random_rows(chance):
@@ -220,6 +254,6 @@ def test_every_fold_of_a_random_conversation_is_one_that_the_api_takes(box, chat
     for seed in range(150):
         rows = random_rows(random.Random(seed))
         answer, by_handle = fold(box, chat, rows), {row["handle"]: row for row in rows}
-        kept = [by_handle[handle] for handle in answer["keep"]]
+        kept = [by_handle[handle] for handle in handles(answer["keep"])]
         assert realhost.fault(as_request([said(answer["record"]), *kept])) == "", seed
         assert kept[-1] is rows[-1], seed

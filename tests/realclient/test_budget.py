@@ -26,8 +26,8 @@ def test_by_cost_each_agent_gets_its_own_budget_with_no_setting_and_no_process_f
     edit_mod(
         "const COMMAND = [", f'const COMMAND = ["/bin/sh", "-c", "echo >> {box.root}/asked; exec \\"$@\\"", "sh", '
     )
-    inside = [*growing(host, 10, 50, 80, 110), context_of(host, None, "the report")]
-    turns = [*growing(host, 90, *range(100, 180, 5)), delegate("Find the bug"), *inside, *growing(host, 205, 95)]
+    inside = [*growing(host, 10, 50, 80, 150), context_of(host, None, "the report")]
+    turns = [*growing(host, 90, *range(100, 180, 5)), delegate("Find the bug"), *inside, *growing(host, 290, 95)]
     run = host.run(turns, prompt=REQUEST)
     assert run.restarts == [22, 24]
     assert "autoCompactWindow" not in box.settings.read_text()
@@ -70,12 +70,13 @@ def test_a_budget_that_leaves_no_room_is_raised_and_one_line_says_so(box, host):
 
 @pytest.mark.parametrize("tokens", [121_000, OVER], ids=["the run ends first", "the wait ends first"])
 def test_notes_that_never_come_hold_up_neither_the_end_of_a_run_nor_a_context_far_past_its_budget(box, host, tokens):
-    edit_mod("NOTES_WAIT_MS = 30_000", "NOTES_WAIT_MS = 500")
+    edit_mod("NOTES_TIMEOUT_MS = 120_000", f"NOTES_TIMEOUT_MS = {1000 if tokens == OVER else 120_000}")
     over = threading.Event()
     host.notes = lambda _: over.wait(120) and "Too late."
     run = host.run([*work(box), *passing(host, bash("sleep 0.3"), "done", tokens=tokens)], prompt=REQUEST, timeout=60)
     over.set()
-    assert (json.loads(run.process.stdout)["result"], len(host.note_requests)) == ("done", 1)
+    assert (json.loads(run.process.stdout)["result"], len(host.note_requests)) == ("done", 1 + (tokens == OVER))
+    assert len(box.errors()) == 2 * (tokens == OVER)
     assert (len(host.summaries), run.seen.count(NOTE), FOLD in run.seen) == (tokens == OVER, tokens == OVER, False)
 
 

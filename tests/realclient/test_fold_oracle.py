@@ -163,7 +163,8 @@ def test_a_fold_lacks_nothing_but_the_summary(box, host, play):
     theirs, ours = after_restarts(with_summary), after_restarts(with_fold)
     assert len(theirs) == len(ours) == len(host.restorings) == summaries == len(host.summaries) > 0
     for summarised, folded in zip(theirs, ours, strict=True):
-        assert not (lacking := sent(summarised) - sent(folded)), "\n".join(lacking)
+        lacking = sent(summarised) - sent(folded)
+        assert not lacking, "\n".join(lacking)
         assert [script.words(folded).count(words) for words in (FOLD, "# Environment")] == [1, 1]
         assert play is not image or len(realhost.blocks(folded, "image")) == 1
     assert [words for words in expected if words not in "".join(map(script.messages, ours))] == []

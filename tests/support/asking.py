@@ -5,18 +5,12 @@ from zenify.fold import protocol
 from zenify.hooks import fold
 from zenify.host.events import HookEvent
 
-HOST = {"version": "2.1.358", "model": "claude-opus-5-6", "window": 1_000_000, "ceiling": 967_000, "enabled": True}
+HOST = {"version": "2.1.358", "host_model": "claude-opus-5-6", "window": 1_000_000, "ceiling": 967_000}
 
 
-def ask(box, chat, question, host=(), **fields):
+def ask(box, chat, question, **fields):
     """The answer, from the hook's own function. An error is raised, where the hook would log it."""
-    about = {
-        "protocol": protocol.PROTOCOL,
-        "gets_events": True,
-        "host": HOST | dict(host),
-        "ask": question,
-        "session_id": chat.name,
-    }
+    about = HOST | {"protocol": protocol.PROTOCOL, "gets_events": True, "ask": question, "session_id": chat.name}
     event = HookEvent(box.event("Fold", transcript_path=str(chat.path), **about | fields))
     return next(fold.handle(event, config.load(event.workspace)), None)
 

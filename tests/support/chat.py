@@ -47,10 +47,10 @@ class Chat:
             self.add(history.result(call[2], call_id))
         return self
 
-    def fold_request(self, purpose, read, output=0, **usage):
+    def fold_request(self, purpose, read, output=0, notes=None, **usage):
         """The row in which the mod records a request of its own."""
         usage |= {"cache_read_input_tokens": read, "output_tokens": output}
-        data = {"version": 1, "purpose": purpose, "model": MODEL, "ttl": "5m", "usage": usage}
+        data = {"version": 2, "purpose": purpose, "model": MODEL, "ttl": "5m", "usage": usage, "notes": notes}
         row = {"plugin": "zenify-fold", "name": "zenify-fold.usage", "data": data}
         return self.add({"type": "system", "subtype": "informational", "content": "", "pluginRow": row})
 

@@ -84,4 +84,4 @@ def restart_point(config: Config, pace: Pace, chosen: int = BY_COST, ceiling: in
 def renewals(rates: Rates, is_waiting: bool) -> int:
     """How often in a row a five-minute cache is renewed. Each renewal is one read of it."""
     rewrite_in_reads = (rates.write_5m - rates.cache_read) / rates.cache_read if rates.cache_read else 0
-    return max(int((WAITING_SHARE if is_waiting else IDLE_SHARE) * rewrite_in_reads), 0)
+    return max(round((WAITING_SHARE if is_waiting else IDLE_SHARE) * rewrite_in_reads), 0)
