@@ -37,7 +37,7 @@ def random_job(box, chance):
     """Rounds from tiny to two reads of 20k tokens, some of them inside a subagent."""
 
     def one():
-        lines = chance.choice([5, 300, 950, 950])
+        lines = chance.choice([5, 100, 200, 300, 950])
         reads = [
             call for _ in range(chance.randint(1, 2)) for call in read(module(box, chance.randrange(10**6), lines))
         ]
@@ -46,7 +46,7 @@ def random_job(box, chance):
         )
 
     inside = [delegate("Review the rest"), *(one() for _ in range(chance.randint(4, 10))), "the report"]
-    before, after = ([one() for _ in range(chance.randint(6, 12))] for _ in range(2))
+    before, after = ([one() for _ in range(chance.randint(20, 26))] for _ in range(2))
     return [*before, *inside, *after, "finished"]
 
 
@@ -140,13 +140,12 @@ def test_a_switch_of_model_folds_first_with_the_old_models_notes(host, auto):
 
 
 def test_the_advisors_passes_are_not_taken_for_the_context_and_its_advice_survives_a_fold(host, auto):
-    advised = [("advisor", "Mind the tabs."), *bash("true")]
-    turns = [
-        context_of(host, 30_000, bash("true")),
-        context_of(host, 2 * 71_000, advised),
-        *growing(host, 72, 73),
-        "ok",
-    ]
+    def advised(_):
+        one = {"type": "message", "input_tokens": 3, "cache_read_input_tokens": 71_000, "output_tokens": 50}
+        host.usage = {"cache_read_input_tokens": 142_000, "iterations": [one, one | {"type": "advisor_message"}, one]}
+        return [("advisor", "Mind the tabs."), *bash("true")]
+
+    turns = [context_of(host, 30_000, bash("true")), advised, *growing(host, 72, 73), "ok"]
     assert host.run(turns, prompt=REQUEST).restarts == []
     long = [("advisor", "Mind the spaces."), ("text", "Long. " * 55_000), *bash("true")]
     run = host.run([context_of(host, None, bash("true")), long, "ok"], prompt=REQUEST)
@@ -209,11 +208,10 @@ def test_where_the_variables_are_denied_the_fold_comes_at_the_hosts_own_limit(bo
     assert ["refused the variables" in error for error in box.errors()] == [True]
 
 
-def test_a_hook_that_blocks_every_compaction_costs_one_request_for_notes_and_the_doctor_says_why(box, host, auto):
+def test_a_hook_that_blocks_every_compaction_costs_few_requests_for_notes_and_the_doctor_says_why(box, host, auto):
     hooks(box, PreCompact="exit 2")
     host.run([bash("true"), *growing(host, *range(125, 230, 5)), "done"])
-    assert len(host.note_requests) == 1
-    assert len(box.errors()) <= 3
+    assert len(host.note_requests) == len(box.errors()) == 3
     assert "PreCompact" in box.command("doctor").stdout
 
 

@@ -16,7 +16,6 @@ LIFE_SECONDS = 4
 
 @pytest.fixture(autouse=True)
 def auto(box, host, installed):
-    host.env["ENABLE_TOOL_SEARCH"] = "true"  # as on Anthropic's own API
     box.zenify("auto", "on", "--budget", "120k")
 
 
@@ -49,9 +48,12 @@ def test_the_first_request_is_a_fifth_smaller_or_more_and_the_key_turns_that_off
 
 
 def test_the_tools_do_not_move_within_a_conversation(box, host):
-    began = host.run(["ok"], prompt=REQUEST).requests[0]
+    began = host.run([bash("true"), "ok"], prompt=REQUEST).requests
     box.zenify("config", "set", "fold.light_start", "false")
-    assert host.run(["ok"], "--continue").requests[0]["tools"] == began["tools"]
+    resumed = host.run(["ok"], "--continue").requests[0]
+    assert in_view(resumed) == in_view(began[0])
+    assert script.words(began[1]).startswith(script.words(began[0]))
+    assert script.words(resumed).startswith(script.words(began[0]))
 
 
 def test_a_loop_a_workflow_a_review_and_a_team_still_work(box, host):
@@ -63,7 +65,7 @@ def test_a_loop_a_workflow_a_review_and_a_team_still_work(box, host):
             "ScheduleWakeup",
             {"delaySeconds": 1200, "reason": "wait", "prompt": "/loop check the build", "noop": True},
         ),
-        ("/code-review", "ReportFindings", {"findings": []}),
+        ("Review this, and report the findings", "ReportFindings", {"findings": []}),
         ("Who is on the team?", "ListAgents", {}),
         ("Run a workflow", "Workflow", {"script": source}),
     ]

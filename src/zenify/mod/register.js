@@ -484,6 +484,14 @@ export function register(on) {
     return session.deferred?.includes(e.tool) ? { ...described, isDeferred: true } : described;
   });
 
+  // Claude Code makes its first list of deferred tools before it asks about them, and would name them a request late.
+  on("prompt.attachment", { type: "deferred_tools_delta" }, async ($, e, next) => {
+    const result = await next(e);
+    if (!result.text || e.agentId || agentIn(state, MAIN).model || !session.deferred) return result;
+    const names = (await $.tool.list()).map((/** @type {{name: string}} */ tool) => tool.name);
+    return { text: [result.text, ...session.deferred.filter((name) => names.includes(name) && !result.text.includes(name))].join("\n") };
+  });
+
   on("tool.call", { tool: ["mcp__zenify__recall", "mcp__zenify-fold__recall"] }, async ($, e, next) => {
     if (e.tool !== session.tool) return next(e);
     const { text } = await ask($, MAIN, { ask: "recall", words: e.query, page: e.page }, COMMAND_TIMEOUT_MS);
