@@ -181,6 +181,14 @@ test("what is read again after a fold is catch-up, and the rest is growth", () =
   assert.deepEqual({ start, growth, catchUp }, { start: 20_000, growth: 2000, catchUp: 30_000 });
 });
 
+test("the context that an undo brings back is not taken for what a fold leaves", () => {
+  const session = new Session();
+  session.send("wished", { why: "undo" });
+  session.compact();
+  session.round(150_000);
+  assert.equal(facts(agentIn(session.state, MAIN)).start, undefined);
+});
+
 test("while one agent is armed, another's compaction is skipped, unless it is near its own limit", () => {
   const session = new Session();
   session.round(30_000, {}, "a1");

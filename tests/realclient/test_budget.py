@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support import folding, managed, realhost, script
+from tests.support import folding, managed, realhost, script, waiting
 from tests.support.folding import FOLD, NOTE, OVER, REQUEST, command, edit_mod, growing, passing, transcript, work
 from tests.support.realhost import END
 from tests.support.script import bash, context_of, delegate
@@ -31,7 +31,7 @@ def test_by_cost_each_agent_gets_its_own_budget_with_no_setting_and_no_process_f
     run = host.run(turns, prompt=REQUEST)
     assert run.restarts == [22, 24]
     assert "autoCompactWindow" not in box.settings.read_text()
-    assert len((box.root / "asked").read_text()) <= 7  # a plan at the start; for each agent a plan, a fold and a plan
+    assert len((box.root / "asked").read_text()) <= 14  # near the budget, a plan for each 10k; the notes; the fold
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,8 @@ def test_notes_that_never_come_hold_up_neither_the_end_of_a_run_nor_a_context_fa
     edit_mod("NOTES_TIMEOUT_MS = 120_000", f"NOTES_TIMEOUT_MS = {1000 if tokens == OVER else 120_000}")
     over = threading.Event()
     host.notes = lambda _: over.wait(120) and "Too late."
-    run = host.run([*work(box), *passing(host, bash("sleep 0.3"), "done", tokens=tokens)], prompt=REQUEST, timeout=60)
+    done = lambda _: waiting.until(lambda: host.note_requests) or "done"  # noqa: E731
+    run = host.run([*work(box), *passing(host, bash("true"), done, tokens=tokens)], prompt=REQUEST, timeout=60)
     over.set()
     assert (json.loads(run.process.stdout)["result"], len(host.note_requests)) == ("done", 1 + (tokens == OVER))
     assert len(box.errors()) == 2 * (tokens == OVER)

@@ -106,6 +106,14 @@ def test_without_its_notes_it_is_the_hosts_summary_with_our_note(box, host, note
     assert ["notes failed" in error for error in box.errors()] == [True, True]
 
 
+def test_the_screen_says_why_it_was_left_to_the_summary(box, host):
+    host.notes = "I can't write those."
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [*work(box), *passing(host, bash("true"), "done")])
+        terminal.wait(lambda: "since the request for notes failed" in " ".join(terminal.screen().split()))
+    assert len(box.errors()) == 2
+
+
 @any_mod
 @pytest.mark.parametrize("progress", [True, False])
 def test_with_notes_off_none_are_asked_for_and_findings_only_in_results_get_the_summary(box, host, progress):
@@ -284,8 +292,7 @@ def test_a_mod_of_another_version_leaves_it_to_the_host_and_says_how_to_renew_it
     host.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "153000"
     with host.terminal() as terminal:
         run = terminal.send(REQUEST, [*work(box), *passing(host, bash("true"), "done")])
-        terminal.wait(lambda: "install` renews it" in terminal.text())
-        assert terminal.text().count("of another version") == 1
+    assert transcript(box).read_text().count("install` renews it") == 1
     assert (len(host.summaries), run.seen.count(NOTE), FOLD in run.seen) == (1, 1, False)
     assert "by another version" in box.command("doctor", "auto").stdout
 

@@ -163,7 +163,12 @@ def test_a_fold_lacks_nothing_but_the_summary(box, host, play):
     theirs, ours = after_restarts(with_summary), after_restarts(with_fold)
     assert len(theirs) == len(ours) == len(host.restorings) == summaries == len(host.summaries) > 0
     for summarised, folded in zip(theirs, ours, strict=True):
-        lacking = sent(summarised) - sent(folded)
+        loaded = re.findall(r'"tool_name": "(\w+)"', script.messages(folded))  # the host says to load them again
+        lacking = [
+            line
+            for line in sent(summarised) - sent(folded)
+            if not (loaded and (line in loaded or "ToolSearch" in line))
+        ]
         assert not lacking, "\n".join(lacking)
         assert [script.words(folded).count(words) for words in (FOLD, "# Environment")] == [1, 1]
         assert play is not image or len(realhost.blocks(folded, "image")) == 1

@@ -139,17 +139,23 @@ def test_a_switch_of_model_folds_first_with_the_old_models_notes(host, auto):
     assert run.requests[-1]["model"] != run.requests[0]["model"]
 
 
-def test_the_advisors_passes_are_not_taken_for_the_context_and_its_advice_survives_a_fold(host, auto):
-    def advised(_):
-        one = {"type": "message", "input_tokens": 3, "cache_read_input_tokens": 71_000, "output_tokens": 50}
-        host.usage = {"cache_read_input_tokens": 142_000, "iterations": [one, one | {"type": "advisor_message"}, one]}
-        return [("advisor", "Mind the tabs."), *bash("true")]
+def test_the_advisors_passes_are_not_taken_for_the_context_and_its_advice_survives_a_fold(box, host, auto):
+    def advised(tokens):
+        def turn(_):
+            one = {"type": "message", "input_tokens": 3, "cache_read_input_tokens": tokens, "output_tokens": 50}
+            host.usage = {
+                "cache_read_input_tokens": 2 * tokens,
+                "iterations": [one, one | {"type": "advisor_message"}, one],
+            }
+            return [("advisor", "Mind the tabs."), *script.once_recorded()]
 
-    turns = [context_of(host, 30_000, bash("true")), advised, *growing(host, 72, 73), "ok"]
-    assert host.run(turns, prompt=REQUEST).restarts == []
-    long = [("advisor", "Mind the spaces."), ("text", "Long. " * 55_000), *bash("true")]
-    run = host.run([context_of(host, None, bash("true")), long, "ok"], prompt=REQUEST)
-    assert "Mind the spaces." in script.messages(folded(run))
+        return turn
+
+    box.write(".claude/settings.json", '{"advisorModel": "opus"}')
+    host.env["CLAUDE_CODE_ENABLE_EXPERIMENTAL_ADVISOR_TOOL"] = "1"
+    start = context_of(host, 30_000, bash("true"))
+    assert host.run([start, advised(71_000), *growing(host, 72, 73), "ok"], prompt=REQUEST).restarts == []
+    assert "Mind the tabs." in script.messages(folded(host.run([start, advised(OVER), "ok"], prompt=REQUEST)))
 
 
 def test_behind_a_gateway_that_reports_no_input_it_goes_by_the_estimate(box, host, auto):

@@ -336,7 +336,7 @@ const HANDLERS = {
   compacted({ agent, effects }, { outcome, seen = [] }) {
     const { context } = agent;
     if (outcome === "restarted") {
-      agent.refills = isRefill(agent) ? (agent.refills ?? 0) + 1 : 0;
+      agent.refills = agent.why === "undo" ? undefined : isRefill(agent) ? (agent.refills ?? 0) + 1 : 0;
       agent.catchUp = context.seen.length ? context.caughtUp : agent.catchUp;
       Object.assign(agent, { notes: NO_NOTES, context: { ...NO_CONTEXT, seen }, cache: { ...agent.cache, until: 0 } });
       effects.push({ do: "timer" });

@@ -34,6 +34,7 @@ const RESTATED = ["environment", "model", "language", "output_style_instructions
  * @property {{cancel: () => void}} [timer]
  * @property {{stop: AbortController, done?: Promise<void>}} [notes]
  * @property {Fold} [fold] Its latest, of which zenify's hooks and the host's next rows need to know.
+ * @property {string} [line] Why it gets the host's summary, to be shown once that has cleared the screen.
  * @property {boolean} [isRestoring]
  * @property {string} [withheld] Its instructions, if it was taken for a restoring request.
  * @property {{opening: string, began: number}} [landing] The record has yet to take the summary's place.
@@ -271,7 +272,7 @@ async function compact($, e, next) {
     const began = Date.now();
     const fold = who === "ours" ? await decide($, id, e, next) : {};
     if (next.signal?.aborted) return { skip: "interrupted" };
-    if (fold.line && !fold.record) $.ui.log(fold.line);
+    pendingOf(id).line = fold.record ? undefined : fold.line;
     const summarise = () => next({ ...e, instructions: agentIn(state, id).wish?.focus ?? focus });
     const done = fold.skip ? { skip: fold.skip } : await (fold.record ? replace($, e, next, fold, began, summarise) : summarise());
     outcome = !done.skip ? "restarted" : fold.skip || who === "host" ? "skipped" : "blocked";
@@ -328,7 +329,9 @@ async function replace($, e, next, fold, began, summarise) {
 
 /** @type {AsyncHook} The record takes the summary's place, before Claude Code's own closing words. Then it is announced. */
 async function land($, e, next) {
-  const { fold, landing } = pendingOf(e.agentId ?? MAIN);
+  const { fold, landing, line } = pendingOf(e.agentId ?? MAIN);
+  pendingOf(e.agentId ?? MAIN).line = undefined;
+  if (line) return next(e).finally(() => $.ui.log(line));
   const summary = e.message.content.map((/** @type {{text?: string}} */ block) => block.text ?? "").join("");
   if (!fold || !landing || !summary.startsWith(landing.opening)) return next(e);
   pendingOf(e.agentId ?? MAIN).landing = undefined;
