@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import history
 from tests.support.asking import answering, ask, calling, said, use
-from tests.support.chat import Chat, bash, edit
+from tests.support.chat import Chat, bash
 from zenify.auto import stored, survey
 from zenify.core.store import Store
 from zenify.install import mod

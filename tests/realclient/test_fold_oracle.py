@@ -18,6 +18,7 @@ pytestmark = pytest.mark.since("2.1.339")
 SUMMARY = "THE SUMMARY"
 TOOLS = "Skill,Bash,Read,Write,ToolSearch,Agent,TaskCreate,EnterPlanMode"
 CHANGING = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|toolu_\w+|\b[ab][0-9a-z]{8,16}\b|plans/[\w-]+\.md|\d+ ?ms|\d\d:\d\d")
+NUDGE = re.compile(r"The task tools haven't been used.*?\[pending\][^\n]*", re.DOTALL)  # it comes every tenth reply
 
 
 def settle_in(box, host):
@@ -36,7 +37,13 @@ def settle_in(box, host):
     large = saying("Reading.", read(box.write("big.txt", "".join(f"line {n} of the file\n" for n in range(1_500)))))
     again = [bash("true")] * 6
     turns += [*passing(host, large, bash("true"), *again), *passing(host, bash("ls"), "done")]
-    return host.run(turns, allow=TOOLS), ["Always deploy blue.", "Never edit gen.py", "French", "line 750 of"]
+    return host.run(turns, allow=TOOLS), [
+        "Always deploy blue.",
+        "Never edit gen.py",
+        "French",
+        "line 750 of",
+        "The lexer",
+    ]
 
 
 def plan_and_background_task(box, host):
@@ -143,6 +150,7 @@ def sent(request):
     texts = [block["text"] for block in realhost.blocks(request, "text")]
     texts += [message["content"] for message in request["messages"] if isinstance(message["content"], str)]
     without_note = [re.sub(r"(?s)[^\n]*znf session: what the summary.*?(?=\n\n|\Z)", "", text) for text in texts]
+    without_note = [NUDGE.sub("", text) for text in without_note]
     lines = CHANGING.sub("_", "\n".join([*without_note, *results])).split("\n")
     found = Counter([line.strip() for line in lines if line.strip() not in ("", SUMMARY, "Summary:")])
     found["(an image)"] = script.messages(request).count('"type": "image"')

@@ -330,8 +330,10 @@ async function replace($, e, next, fold, began, summarise) {
 /** @type {AsyncHook} The record takes the summary's place, before Claude Code's own closing words. Then it is announced. */
 async function land($, e, next) {
   const { fold, landing, line } = pendingOf(e.agentId ?? MAIN);
-  pendingOf(e.agentId ?? MAIN).line = undefined;
-  if (line) return next(e).finally(() => $.ui.log(line));
+  if (line && e.message.type === "user") {
+    pendingOf(e.agentId ?? MAIN).line = undefined;
+    return next(e).finally(() => $.ui.log(line));
+  }
   const summary = e.message.content.map((/** @type {{text?: string}} */ block) => block.text ?? "").join("");
   if (!fold || !landing || !summary.startsWith(landing.opening)) return next(e);
   pendingOf(e.agentId ?? MAIN).landing = undefined;
