@@ -144,7 +144,7 @@ def test_each_days_amount_by_touch_and_by_keyboard(box, tab):
     waiting.until(lambda: tab.ask(READING) == [second], describe=lambda: tab.ask(READING))
 
     tab.open(box.write("desk.html", made(box)), 1_280)
-    for _ in range(tab.ask("all('nav a, input').length") + 1):
+    for _ in range(tab.ask("all('a, input').length") + 1):
         tab.press("Tab")
     assert "2026-03-05" not in tab.ask("all('details')[0].innerText")
     tab.press("Enter")
@@ -294,12 +294,10 @@ def test_the_recommendation_has_tunes_dollars_and_catch_at_todays_prices(box):
     page, tuned = made(box), box.json("tune")
     (advice,), change = words(page, "aside"), tuned["changes"][0]
     before, after = change["usd"]["before"], change["usd"]["after"]
-    assert advice.startswith(f"Recommendation {tuned['recommendation']['text']}")
-    assert re.search(
-        rf"would cost \${before:.2f} with Claude Code alone\. This would save +\${before - after:.2f}\b", advice
-    )
+    assert advice.startswith("Recommendation Let long sessions restart at about ")
+    assert re.search(rf"have saved +\${before - after:.2f} .* alone they come to \${before:.2f}\.", advice)
     assert f"The catch: {change['inconvenience']}." in advice
-    assert "Auto restarts a session's context by itself" in advice
+    assert "zenify's auto folds: it replaces the conversation" in advice
     assert words(page)[0].count("The prices are those of claude-fable-5-2, which you run now.") == 2
     sweep = box.json("replay", "--as", "claude-fable-5-2")["sweep"]
     (usd,) = (option["usd"] for option in sweep if option["kind"] == "fold_by_cost")
@@ -314,6 +312,15 @@ def test_a_narrowed_page_advises_from_the_whole_history(box, narrowed):
     assert "12 requests in 1 session" in words(page, "header")[0]
     assert words(page, "aside") == words(made(box), "aside")
     assert "over 2 sessions" in words(page, "aside")[0]
+
+
+def test_an_old_client_is_told_once_that_a_newer_one_would_fold_and_why_that_cell_is_passed_over(box):
+    awkward.session(box, "aaaa1111", requests=200, step=2_000, version="2.1.217")
+    page = made(box)
+    (advice,) = words(page, "aside")
+    assert advice.count("2.1.217") == 1
+    assert "Claude Code 2.1.339 or later would fold" in advice
+    assert re.search(r"The fold [^.]* shows [\d.]+% less\. Claude Code 2\.1\.339 or later", words(page, "section")[-2])
 
 
 def test_with_no_price_it_advises_what_is_best_at_the_default_models(box):
@@ -344,7 +351,7 @@ def test_with_no_price_it_goes_by_tokens_and_gives_an_entry_that_works(box, mode
     page = made(box)
     notice, advice = words(page, "aside")
     assert "99.7% of the tokens. The charts go by tokens" in notice
-    assert "fewer carried tokens" in advice
+    assert "% of the carried tokens" in advice
     assert "Heaviest day 11.8M tokens 2026-03-02" in words(page)[0]
     assert "requests input, cache and output" in words(page)[0]
     assert "project tokens share of tokens" in words(page, "tr")

@@ -37,7 +37,7 @@ def page(history: History, config: Config) -> bytes:
             "main",
             *overview.unpriced(cells, unit, config),
             overview.tiles(spent, unit),
-            recommendation.panel(tuned),
+            recommendation.panel(tuned, tuner.outlook),
             tag("nav", *(tag("a", link, href=f"#{link.lower()}") for link, _, _ in shown), aria_label="Sections"),
             *(tag("section", tag("h2", title), *children, id=link.lower()) for link, title, children in shown),
         ),

@@ -8,6 +8,7 @@ from zenify.history.selection import History
 from zenify.reports import gain
 from zenify.reports.dashboard import restarts
 from zenify.reports.dashboard.markup import disclosure, sentence, table, tag
+from zenify.reports.dashboard.recommendation import POLICIES, passed_over
 from zenify.reports.gain import installation
 from zenify.reports.gain import view as gain_view
 from zenify.reports.page import Grid
@@ -18,7 +19,6 @@ from zenify.reports.simulation.sweep import Option
 from zenify.reports.tune.tuner import Tuner
 from zenify.reports.unit import Unit
 
-POLICIES = {scenarios.FOLD: "fold", scenarios.AUTO_COMPACT: "host's summary", scenarios.BUDGET: "question"}
 MEANING = (
     "The net change from what your whole history costs with Claude Code alone, had the context been restarted at each "
     "size: by a fold, by Claude Code's own summary, or by zenify's question and a /clear. By cost, each session and "
@@ -56,6 +56,7 @@ def replayed(tuner: Tuner, advised: Option | None) -> list[Element]:
         rows += [(text.tokens(size), [by_policy[kind, size] for kind in POLICIES]) for size in sizes]
         shown = [
             tag("p.quiet", f"{MEANING} {tuner.price_list}"),
+            *map(sentence, passed_over([option for _, row in rows for option in row], advised, tuner.outlook)),
             _by_size(rows, {"yours": tuner.in_force, "advised": advised}),
             sentence(sweep_wording.FOLD_NOTE, "p.quiet"),
         ]

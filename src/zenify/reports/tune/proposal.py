@@ -5,8 +5,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct, field
 
-from zenify.core import text
-from zenify.reports.simulation.scenarios import AUTO_COMPACT, FOLDS, USD, Figures, Scenario
+from zenify.reports.simulation.scenarios import USD, Figures, Scenario
 from zenify.reports.simulation.sweep import Option
 from zenify.reports.tune.tuner import Tuner
 
@@ -38,14 +37,7 @@ class Proposal(Struct):
     details: list[str] = []  # lines that describe it, between its headline and its catch
     footnote: str = ""  # a paragraph for below the list of changes
     recommendation: Recommendation = field(default_factory=Recommendation)  # its setting and caveats, if it is the best
-
-    @property
-    def plainly(self) -> str:
-        """The change, for a reader who knows none of zenify's words."""
-        if not (option := self.recommendation.option) or option.kind not in (*FOLDS, AUTO_COMPACT):
-            return self.change
-        size = option.size or option.mean_budget
-        return "let long sessions restart" + (f" at about {text.tokens(size)} tokens" if size else " by themselves")
+    plainly: str = ""  # `change` for a reader who knows none of zenify's words, if it has any
 
 
 class Offer(NamedTuple):

@@ -101,7 +101,9 @@ def _remedy(history: History, config: Config, rebuilt_share: float) -> Remedy | 
     tuned = tune.report(Tuner(history, config, Path.cwd()))
     best = tuned.recommendation
     found = [
-        Remedy(change.plainly, best.saved_share, best.command) for change in tuned.changes if change.name == best.name
+        Remedy(change.plainly or change.change, best.saved_share, best.command)
+        for change in tuned.changes
+        if change.name == best.name
     ]
     found += [Remedy(BEFORE_A_BREAK, rebuilt_share)] if rebuilt_share >= NEGLIGIBLE_SHARE else []
     return max(found, key=attrgetter("saved_share"), default=None)

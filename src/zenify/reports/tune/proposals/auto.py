@@ -139,6 +139,9 @@ def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
         facts={"option": option, "keeps_summary": not choice.fold, "by_cost": by_cost},
         footnote=wording.FOLD_NOTE if option.kind in FOLDS else "",
         recommendation=_setting_of_auto(option, choice, outlook),
+        plainly=f"let long sessions restart at about {text.tokens(here)} tokens"
+        if here and (now or option.restarts)
+        else "let zenify lighten each session's start and keep its cache warm",
     )
 
 
