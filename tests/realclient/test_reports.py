@@ -58,7 +58,7 @@ def test_the_statusline_keeps_the_shares_and_the_transcript_the_refusal(box, hos
     with host.terminal() as terminal:
         terminal.send("Port the parser", ["ok"])
         terminal.wait(lambda: "5h 62%" in terminal.screen())
-    assert [limit["used_percent"] for limit in box.json("why")["limits"]] == [62, 31]
+    assert box.zenify("why").stdout.startswith("5-hour limit: 62% at")
 
     host.subscribe(100, 35, resets)
     host.run([])

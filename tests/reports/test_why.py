@@ -1,5 +1,6 @@
 """`zenify why`, and the plan's windows in `cost --by block`, at a fixed moment."""
 
+import re
 import time
 from datetime import timedelta
 
@@ -8,6 +9,7 @@ import pytest
 from tests.support import history
 from tests.support.chat import START, Chat
 from zenify.core.fields import Fields
+from zenify.fold import protocol
 from zenify.host import plan_limits
 
 MILLION = 10**6  # of cache reads cost $0.20
@@ -128,18 +130,44 @@ def test_a_spend_limit_comes_with_todays_dollars(box):
     ]
 
 
-def test_a_heavy_day_fits_15_lines_and_names_what_tune_recommends(box):
+def heavy_day(box):
     for number in range(6):
         chat = session(box, f"{number} \x1b[2J" + "long " * 40, project="/work/" + "long" * 20)
         for step in range(120):
             chat.prompt().reply(20_000 + step * 2_500, write=2_500)
         chat.wait(minutes=20).reply(0, write=320_000)
+
+
+def test_a_heavy_day_fits_15_lines_and_names_what_tune_recommends(box):
+    heavy_day(box)
     report_shares(five_hour=(75, 4), seven_day=(95, 48))
     shown = why(box)
     assert len(shown) <= 15
     assert "\x1b" not in "".join(shown)
     assert "let long sessions restart at about" in shown[-3]
     assert shown[-2] == box.json("tune")["recommendation"]["command"]
+
+
+def typed(box, words, **fields):
+    asked = box.event("Fold", protocol=protocol.PROTOCOL, ask="command", words=words, gets_events=True, **fields)
+    return box.hook("fold", asked)["text"].splitlines()
+
+
+def test_in_the_session_a_report_fits_the_terminal_and_names_its_step_as_it_is_typed_there(box):
+    box.zenify("install")
+    heavy_day(box)
+    assert "  /znf on" in typed(box, "gain")
+    shown = typed(box, "cost", columns=60)
+    assert max(len(line) for line in shown if not line.startswith("  ! ")) <= 60
+    assert re.fullmatch(r"  ! \S*zenify tune", shown[-2])
+    assert "is not an age" in typed(box, "cost --since x")[2]
+
+
+@pytest.mark.parametrize(("version", "folds"), [("2.1.358", True), ("2.1.300", False)])
+def test_znf_lists_the_reports_always_and_the_folds_commands_only_where_they_work(box, version, folds):
+    listed = {line.split()[1] for line in typed(box, "", version=version) if line.startswith("  /znf")}
+    assert {"why", "cost", "context", "gain", "doctor"} <= listed
+    assert bool(listed & {"fold", "hold", "budget", "undo"}) == folds
 
 
 def test_blocks_are_the_plans_windows_where_known_and_guessed_around_them(box, clock):

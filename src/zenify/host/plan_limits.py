@@ -19,6 +19,7 @@ class Share:
 
     def __init__(self, kind: str, percent: float, resets: int, seen: float) -> None:
         self.kind, self.percent, self.seen = kind, percent, seen
+        self.reached = seen if percent >= 100 else 0
         self.resets = resets if resets < LAST_RESET_TIME else 0
         length = WINDOW_SECONDS.get(WEEK if kind.startswith(WEEK) else kind)  # some models have a week of their own
         self.began = self.resets - length if self.resets and length else 0

@@ -14,39 +14,26 @@ from zenify.reports.spend import block_name
 NAMES = {FIVE_HOUR: "5-hour limit", WEEK: "weekly limit", SPEND: "spend limit"}
 
 
-class LimitWindow(Struct):
-    """Times are seconds since the epoch."""
-
-    kind: str
-    began: int  # 0 for a spend limit
-    resets: int
-    used_percent: float = 0  # when it was last `seen`
-    seen: float = 0
-    reached: float | None = None
-
-    @property
-    def name(self) -> str:
-        return NAMES.get(self.kind) or f"weekly {self.kind.removeprefix(WEEK + '_').replace('_', ' ')} limit"
-
-
 class BlockUse(Struct):
     used_percent: float | None = None  # where the window is the plan's own, and no guess
     limit_reached: str = ""  # its name
 
 
-def known(transcripts: Sequence[Transcript]) -> list[LimitWindow]:
-    """In the order in which they were first seen."""
+def name(limit: Share) -> str:
+    return NAMES.get(limit.kind) or f"weekly {limit.kind.removeprefix(WEEK + '_').replace('_', ' ')} limit"
+
+
+def known(transcripts: Sequence[Transcript]) -> list[Share]:
+    """The last share of each window, in the order in which the windows were first seen."""
     refused = [Share(kind, 100, resets, time) for found in transcripts for kind, resets, time in found.refusals]
-    windows: dict[tuple[str, int], LimitWindow] = {}
+    last: dict[tuple[str, int], Share] = {}
     for share in sorted([*plan_limits.kept(), *refused], key=attrgetter("seen")):
-        if share.began or share.kind == SPEND:
-            window = windows.setdefault((share.kind, share.resets), LimitWindow(share.kind, share.began, share.resets))
-            window.used_percent, window.seen = share.percent, share.seen
-            window.reached = window.reached or (share.seen if share.percent >= 100 else None)
-    return list(windows.values())
+        share.reached = last.get((share.kind, share.resets), share).reached or share.reached
+        last[share.kind, share.resets] = share
+    return [share for share in last.values() if share.began or share.kind == SPEND]
 
 
-def block_starts(transcripts: Sequence[Transcript], windows: list[LimitWindow]) -> list[float]:
+def block_starts(transcripts: Sequence[Transcript], windows: list[Share]) -> list[float]:
     """When each five-hour window began. An unknown one began at the full hour before the first request outside any."""
     hours, length = {hour for transcript in transcripts for hour in transcript.hours}, WINDOW_SECONDS[FIVE_HOUR]
     real = {window.began for window in windows if window.kind == FIVE_HOUR}
@@ -58,12 +45,12 @@ def block_starts(transcripts: Sequence[Transcript], windows: list[LimitWindow]) 
     return starts
 
 
-def by_block(starts: list[float], windows: list[LimitWindow]) -> dict[str, BlockUse]:
+def by_block(starts: list[float], windows: list[Share]) -> dict[str, BlockUse]:
     found = {block_name(began): BlockUse() for began in starts}
     for window in windows:
         if window.kind == FIVE_HOUR:
-            found[block_name(window.began)].used_percent = window.used_percent
-        place = bisect(starts, window.reached or 0)
+            found[block_name(window.began)].used_percent = window.percent
+        place = bisect(starts, window.reached)
         if window.reached and place and window.reached < starts[place - 1] + WINDOW_SECONDS[FIVE_HOUR]:
-            found[block_name(starts[place - 1])].limit_reached = window.name
+            found[block_name(starts[place - 1])].limit_reached = name(window)
     return found
