@@ -12,9 +12,9 @@ from tests.support.script import bash, context_of, saying, write
 @pytest.mark.since(realhost.PINNED)
 @pytest.mark.usefixtures("installed")
 def test_a_folded_session_counts_as_the_host_counts_it(box, host):
-    box.zenify("auto", "on")
+    box.zenify("auto", "on", "--budget", "120k")
     start = saying("Starting.", write(box.workspace / "a.py", "pass"))
-    kept = context_of(host, 125_000, saying("Checking.", bash("seq 1000")))
+    kept = context_of(host, folding.OVER, saying("Checking.", bash("seq 1000")))
     run = host.run([start, kept, context_of(host, None, bash("true")), "done"], prompt="Port the parser")
 
     report, hosts = box.json("cost"), json.loads(run.process.stdout)
