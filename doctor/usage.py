@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
-from zenify.core import text
 from zenify.core.config import Config
 from zenify.core.prices import DEFAULT_MODEL, Prices
 from zenify.history import loader, selection, sources
@@ -41,9 +40,7 @@ class Usage:
             if request.time > last - MONTH_DAYS * DAY_SECONDS:
                 uncached = selection.prompt_usd(request, rates) / (request.context or 1)
                 usd += rates.cache_read * selection.PER_MILLION if request.cache_read else uncached
-        if not usd:
+        if not usd or days < LEAST_DAYS:
             usd = Prices(self.config).ratios(DEFAULT_MODEL).cache_read * selection.PER_MILLION * 1_000
-            return usd, "per 1,000 requests", f"on {DEFAULT_MODEL} (no priced history here yet)"
-        if days < LEAST_DAYS:
-            return usd, f"in {text.plural(days, 'day')}", "at API prices (too short a history to judge a month)"
+            return usd, "per 1,000 requests", f"on {DEFAULT_MODEL} (too little history here to judge a month)"
         return usd * MONTH_DAYS / days, "a month", "at API prices"

@@ -18,7 +18,7 @@ def test_a_file_over_three_limits_gets_its_advice_once(box):
     start = next(at for at, line in enumerate(lines) if line.startswith("warn  context-budget"))
     assert lines[start : start + 8] == [
         "warn  context-budget  ~17k tokens a request, ~$3.37 per 1,000 requests on claude-opus-5-6"
-        " (no priced history here yet)",
+        " (too little history here to judge a month)",
         "this folder starts every session with 37,059 bytes, over the limit of 32,768",
         "CLAUDE.md is 37,059 bytes, over the limit of 8,192, and is 375 lines, over the limit of 200",
         'CLAUDE.md lines 1-251 "Testing": 25,011 bytes, ~$2.27 per 1,000 requests',
@@ -58,7 +58,7 @@ def cost(box):
 @pytest.mark.parametrize(
     ("days", "said"),
     [
-        ([0, 5], "~$0.20 in 6 days"),
+        ([0, 5], "~$2.00 per 1,000 requests"),
         ([0, 6], "~$0.86 a month"),
         ([0, 14], "~$0.40 a month"),
         ([0, 50, 60, 70], "~$0.30 a month"),
@@ -85,12 +85,14 @@ def test_a_worktree_goes_by_its_repositorys_sessions(box):
     for words in ("init", "add .", "commit -m Start", "worktree add ../beside"):
         box.git(*words.split())
     work(box, 0)
-    assert "~$0.10 in 1 day" in check(box, "context-budget", cwd=box.root / "beside")["summary"]
+    work(box, 29)
+    assert "~$0.20 a month" in check(box, "context-budget", cwd=box.root / "beside")["summary"]
 
 
 def test_a_model_without_a_price_is_not_taken_for_free_and_the_users_price_counts(box):
     box.write("CLAUDE.md", SECTION)
-    work(box, 0, model="local")
+    for day in (0, 29):
+        work(box, day, model="local")
     assert cost(box) == "~$2.00 per 1,000 requests"
     box.write(box.config, "[prices.local]\ninput = 1\nwrite_5m = 1\nwrite_1h = 1\ncache_read = 1\noutput = 1")
-    assert cost(box) == "~$0.50 in 1 day"
+    assert cost(box) == "~$1.00 a month"
