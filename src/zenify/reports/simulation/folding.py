@@ -58,7 +58,8 @@ class _ReplayedAgent:
         self.has_notes = not self.mod.takes_notes
         self.changed_files, self.said_chars = False, 0
         self.point: RestartPoint | None = None
-        self.planned_tokens = self.planned_requests = 0
+        self.stale_tokens = self.stale_requests = 0
+        self.break_at = self.notes_at = self.cold_at = math.inf
 
     def play(self, steps: Steps) -> None:
         replica = self.replica
@@ -78,37 +79,37 @@ class _ReplayedAgent:
 
     def _answered(self, size: int, rates: Rates) -> None:
         """The mod knows a context by its last response, without the results that have come since."""
-        replica, self.size = self.replica, size
-        if size < self.least_tokens:
-            self.point = None
-        elif (
-            not self.point
-            or size - self.planned_tokens >= STALE_TOKENS
-            or replica.requests - self.planned_requests >= STALE_REQUESTS
-        ):
-            pace = replica.pace(self._ratios(rates), self.restored_tokens)
-            self.point = restart_point(self.mod.config, pace, self.mod.size_tokens or 0, replica.ceiling)
-            self.planned_tokens, self.planned_requests = size, replica.requests
-        if self.has_notes and self.mod.takes_notes:  # they may have been for a break that is over
-            self.has_notes = self._is_time_for_notes()
+        self.size = size
+        if size >= self.least_tokens and (size >= self.stale_tokens or self.replica.requests >= self.stale_requests):
+            self._plan(rates)
+        if self.mod.takes_notes and size < self.notes_at:  # any notes were for a break that is over
+            self.has_notes = False
+
+    def _plan(self, rates: Rates) -> None:
+        replica, pace = self.replica, self.replica.pace(self._ratios(rates), self.restored_tokens)
+        self.point = point = restart_point(self.mod.config, pace, self.mod.size_tokens or 0, replica.ceiling)
+        self.break_at, self.notes_at = point.break_from, min(point.mid_turn, replica.ceiling / OVERRUN_SHARE)
+        self.cold_at = point.cold_from if self.is_main and point.cold_from else math.inf
+        self.stale_tokens, self.stale_requests = self.size + STALE_TOKENS, replica.requests + STALE_REQUESTS
 
     def _before_request(self, step: Step, rates: Rates) -> None:
         replica, request = self.replica, step.request
-        self._answered(replica.last_tokens + step.previous.output, rates)
+        self._answered(size := replica.last_tokens + step.previous.output, rates)
         seconds = request.time - step.previous.time
         is_cold = (request.after_prompt or seconds > self.renewal_seconds) and self._is_cold_after(step, seconds, rates)
-        if not (point := self.point) or self._is_too_soon():
-            return
         is_lost = self.has_notes if is_cold else request.after_prompt and request.model != step.previous.model
-        if is_lost and self._is_worth_a_cold_fold():
+        is_near = size >= self.break_at or size >= self.notes_at or replica.context > replica.ceiling
+        if not (is_lost or is_near) or not (point := self.point) or self._is_too_soon():
+            return
+        if is_lost and size >= self.cold_at:
             self._fold(step, point, is_cold, after_a_break=True)
         elif (
             replica.context > replica.ceiling
-            or (self.size >= point.break_from and (request.after_prompt or step.commits))
-            or point.mid_turn * (1 if self.has_notes else OVERRUN_SHARE) <= self.size < replica.ceiling
+            or (size >= self.break_at and (request.after_prompt or step.commits))
+            or point.mid_turn * (1 if self.has_notes else OVERRUN_SHARE) <= size < replica.ceiling
         ):
             self._fold(step, point, is_cold)
-        elif self._is_time_for_notes():
+        elif size >= self.notes_at:
             self._get_notes(is_cold=False)  # the agent works on meanwhile
 
     def _is_cold_after(self, step: Step, seconds: float, rates: Rates) -> bool:
@@ -125,14 +126,14 @@ class _ReplayedAgent:
 
     def _pause(self, seconds: float, rates: Rates, in_turn: bool, is_waiting: bool) -> int:
         """Make the requests that the mod's timer would, and return how often they renewed the cache."""
-        if self.point and not in_turn and self.size >= self.point.break_from and not self._is_too_soon():
+        if not in_turn and self.size >= self.break_at and not self._is_too_soon():
             self._get_notes(is_cold=False)
             return 0  # the context will be replaced, so its cache is of no use
         is_short = self.replica.cache_seconds == limits.CACHE_SECONDS
         allowed = renewals(self._ratios(rates), is_waiting) if self.mod.keeps_warm and is_short else 0
         made = 0
         while (made + 1) * self.renewal_seconds < seconds:
-            if made + 1 >= allowed and not self.has_notes and self._is_worth_a_cold_fold():
+            if made + 1 >= allowed and not self.has_notes and self.size >= self.cold_at:
                 self._get_notes(is_cold=False)
             elif made < allowed:
                 self.replica.renew()
@@ -150,7 +151,7 @@ class _ReplayedAgent:
             replica.fold(self.mod.record_tokens + restored, point.budget)
             replica.change.cold_folds += after_a_break
             self._restarted(restored, by_fold=True)
-        elif self.size >= point.break_from:
+        elif self.size >= self.break_at:
             replica.summarise(step, tokens.of_text(policy.SUMMARY_NOTE_CHARS))
             self._restarted(0, by_fold=False)
 
@@ -158,12 +159,6 @@ class _ReplayedAgent:
         if not self.has_notes:
             self.replica.ask_for_notes(is_cold)
             self.has_notes = True
-
-    def _is_time_for_notes(self) -> bool:
-        return bool(self.point and self.size >= min(self.point.mid_turn, self.replica.ceiling / OVERRUN_SHARE))
-
-    def _is_worth_a_cold_fold(self) -> bool:
-        return bool(self.is_main and self.point and 0 < self.point.cold_from <= self.size)
 
     def _is_too_soon(self) -> bool:
         return self.replica.has_restarted and self.replica.requests < SPACING_REQUESTS

@@ -86,7 +86,7 @@ def _plugins(works: list[CountedWork], skills: list[sizes.Unused]) -> Iterator[A
 def _idling(works: list[CountedWork]) -> Iterator[Advice]:
     seen = habits.HabitsTally(works).habits
     subject = f"{text.plural(seen.cache_rebuilds, 'cache rebuild')} after idling"
-    remedy = "Clear before a long break. With auto on, a large session is folded when you come back to it."
+    remedy = "Clear before a long break. Auto keeps the cache warm through a short one, and folds after a long one."
     yield Advice("idle_rebuilds", subject, seen.cache_rebuild_tokens, seen.cache_rebuild_usd, remedy)
 
 
