@@ -59,7 +59,7 @@ def render(status: events.HookEvent, only_ours: bool, width: int) -> str:
             del shown[least]
     if segments.advise_clearing(shown):
         try:
-            Store(status.session_id).suggest_clear()  # so that the next session gets the note
+            Store(status.session_id).suggest_clear()  # so that the next session gets the record
         except OSError as error:
             _log("suggestion", error)
     kept = list(shown.values())

@@ -62,5 +62,5 @@ def saying(words, calls=()):
 
 
 def requests_in(text):
-    """The first line of each request that a digest quotes."""
+    """The first line of each request that a record quotes."""
     return re.findall("^» (.*)", text, re.MULTILINE)

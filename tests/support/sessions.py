@@ -1,4 +1,4 @@
-"""Made-up sessions that are longer than a digest's budget, for tests that compare whole records."""
+"""Made-up sessions that are longer than a record's budget, for tests that compare whole records."""
 
 from tests.support import history
 from tests.support.chat import Chat
