@@ -61,4 +61,4 @@ def test_titles_commands_and_the_error_log_are_masked(box):
     assert "Use (secret)" in report
     assert "· ./x (secret)" in box.zenify("digest", chat.path).stdout
     error_log.record("hook", ValueError(KEY))
-    assert error_log.entries()[0].text("error") == "ValueError: (secret)"
+    assert box.errors() == ["ValueError: (secret)"]

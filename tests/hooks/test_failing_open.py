@@ -1,5 +1,6 @@
 """Whatever goes wrong, a hook exits 0 and the tool runs. `box.hook` checks the exit code and standard error."""
 
+import compileall
 import os
 import resource
 import shutil
@@ -95,12 +96,13 @@ def test_with_no_state_folder_the_guard_still_denies(box):
 
 
 def test_a_full_disk_loses_that_call_alone(box):
+    compileall.compile_dir(zenify.__path__[0], quiet=2)  # under a limit on size, Python would cache torn bytecode
     history.append(box.transcript, history.reply(10))
     box.meter()
     history.append(box.transcript, history.reply(200_000))
-    assert box.hook("meter", box.tool_event("PostToolUse", "Bash", {}), may_log=True, preexec_fn=full_disk) is None
+    asked = box.hook("meter", box.tool_event("PostToolUse", "Bash", {}), may_log=True, preexec_fn=full_disk)
     assert len(box.errors()) == 1
-    assert "/clear" in str(box.meter())
+    assert f"{asked}{box.meter()}".count("one question") == 1
     assert box.report()["tool_calls"] == 2
     assert not list(box.state.rglob("*.tmp"))
 

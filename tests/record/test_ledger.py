@@ -85,3 +85,9 @@ def test_a_huge_item_is_cut(box):
     path = box.write("PLAN.md", "- [ ] the lexer\n" + "  and more\n" * 90_000)
     chat = Chat(box).prompt().reply(9, ("Write", {"file_path": str(path)}, ""))
     assert "Open in the ledger:\n- the lexer and more and more" in box.zenify("digest", chat.path).stdout
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_notes_are_found_with_any_line_ends(box, line_end):
+    source = line_end.join(["# Plan", "## Notes", "The lease ends early.", "Renew it.", "**END OF NOTES**"])
+    assert ledger.notes(str(box.write("PLAN.md", source.encode()))) == "The lease ends early.\nRenew it."

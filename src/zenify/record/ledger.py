@@ -73,7 +73,7 @@ def meant_by(spelling: str, folders: list[str], known: list[str]) -> str:
 def _source(path: str) -> str:
     try:
         with files.open_regular(path) as file:
-            return file.read(LEDGER_BYTES).decode("utf-8-sig", errors="replace")
+            return "\n".join(file.read(LEDGER_BYTES).decode("utf-8-sig", errors="replace").splitlines())
     except (OSError, ValueError):
         return ""
 
