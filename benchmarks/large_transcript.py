@@ -1,4 +1,4 @@
-"""The note, recall and the fold on large transcripts: seconds, as a multiple of an empty interpreter's too, and memory.
+"""Records and recall on large transcripts: seconds, as a multiple of an empty interpreter's too, and memory.
 
 The transcripts are the corpus's sessions end to end, with fresh ids, so their lines are as the host really writes them.
 """
@@ -10,9 +10,10 @@ import sys
 
 from benchmarks import timing
 from tests.support import machine
-from tests.support.asking import calling, said
+from tests.support.asking import HOST, calling, said
 from tests.support.client import Client
 from tests.support.sandbox import ZENIFY
+from zenify.fold.protocol import PROTOCOL
 from zenify.install import wiring
 
 ROUNDS = 5
@@ -48,9 +49,10 @@ def cases(box):
         given = box.event(event, session_id=client.session, transcript_path=str(client.transcript), **fields)
         return [*wiring.fast_program(), "hook", name], lambda: large.say(LATEST) or json.dumps(given).encode()
 
-    asked = {"ask": "fold", "notes": {"text": "My notes."}, "messages": [said(LATEST), calling(text="Understood.")]}
+    asked = HOST | {"protocol": PROTOCOL, "ask": "fold", "notes": "My notes."}
+    asked["messages"] = [said(LATEST), calling(text="Understood.")]
     return {
-        "The note, 100 MB": (*hook("session", large, "SessionStart", source="compact"), LATEST),
+        "The record after a summary, 100 MB": (*hook("session", large, "SessionStart", source="compact"), LATEST),
         "Recall, 100 MB, a rare phrase": ([ZENIFY, "recall", "NOT push", "--session", large.session], bytes, LATEST),
         "Recall, 100 MB, a term on most lines": ([ZENIFY, "recall", "tes", "--session", large.session], bytes, "tes"),
         "The fold's record, 20 MB": (*hook("fold", small, "Fold", **asked), "znf fold: the"),
