@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,13 @@ from zenify.host.settings.setup import MANAGED
 from zenify.install import wiring
 
 MANIFEST = "snapshot.json"
+CHECKS = ("context-budget", "shadow")
+_RELATIVE_TARGET = re.compile(r"(\]\(|^\[[^]]+\]: +)(?!\w+:)[^\s)]+")
+
+
+def without_remedies(result: CheckResult) -> CheckResult:
+    """The skill says what to do. A remedy would tell its agent to delete text, or to start the skill."""
+    return result._replace(findings=[finding._replace(remedy=None) for finding in result.findings])
 
 
 def save(workspace: Workspace) -> CheckResult:
@@ -42,14 +50,14 @@ def compare(workspace: Workspace, folder: Path) -> CheckResult:
     before = manifest_in(folder)
     old = {Path(path): (folder / str(name)).read_bytes() for path, name in before.child("copies").raw.items()}
     new = _sources(workspace, old)
-    had, has = (Counter(line for data in side.values() for _, line in _lines(data)) for side in (old, new))
+    had, has = (Counter(_gist(line) for data in side.values() for _, line in _lines(data)) for side in (old, new))
     lost, findings = had - has, []
     sizes = f"every session loaded {before.count('bytes'):,} bytes before, and now {_loaded_bytes(workspace):,}"
     summary = f"{sizes}, with the descriptions of skills; {text.plural(lost.total(), 'line')} lost"
     for path, data in old.items():
         for number, line in _lines(data) if data != new.get(path) else ():
-            if missing := lost.pop(line, 0):
-                fate = f"is gone from {missing} of its {had[line]} places" if has[line] else "is in no file"
+            if missing := lost.pop(gist := _gist(line), 0):
+                fate = f"is gone from {missing} of its {had[gist]} places" if has[gist] else "is in no file"
                 remedy = f"Put each back as it was, from the copies in {folder}."
                 findings.append(Finding("fail", f"line {number} {fate}: {line}", path, remedy, line))
     for scope, rule in workspace.loaded.rules:
@@ -77,6 +85,11 @@ def _lines(data: bytes) -> Iterator[tuple[int, str]]:
     source = data.decode("utf-8-sig", errors="replace")
     lines = front_matter.split(source)[1].split("\n")
     return ((at, line.strip()) for at, line in enumerate(lines, source.count("\n") - len(lines) + 2) if line.strip())
+
+
+def _gist(line: str) -> str:
+    """What must stay of a line. The target of a relative link changes when the line moves."""
+    return _RELATIVE_TARGET.sub(r"\1", line)
 
 
 def _unmatched(rule: Path, header: str) -> Iterator[Finding]:

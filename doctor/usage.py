@@ -14,7 +14,7 @@ MONTH_DAYS = 30
 LEAST_DAYS = 7  # a shorter history says nothing of a usual month
 
 
-class Usage:
+class PastUse:
     def __init__(self, config: Config) -> None:
         self.config, self.notes = config, list[str]()
         transcripts = loader.load_all(sources.chosen(config), self.notes.append, lambda _: nullcontext(lambda _: None))

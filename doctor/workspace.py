@@ -15,7 +15,7 @@ from zenify.host.settings.setup import Setup
 from zenify.host.transcript import recent, tail
 
 if TYPE_CHECKING:  # most checks need no history
-    from zenify.doctor.usage import Usage
+    from zenify.doctor.usage import PastUse
 
 REPOS_FOLDER = "repos"
 DAY_SECONDS = 86_400
@@ -51,10 +51,10 @@ class Workspace:
         return next(map(tail.tools_offered, recent.latest_anywhere(1)), {})
 
     @cached_property
-    def usage(self) -> "Usage":
-        from zenify.doctor.usage import Usage
+    def usage(self) -> "PastUse":
+        from zenify.doctor.usage import PastUse
 
-        return Usage(self.config)
+        return PastUse(self.config)
 
     def cost(self, path: Path, tokens: int, with_basis: bool = False) -> str:
         """Of tokens in a file or folder: the user's own files load everywhere, and a repository's in its sessions."""

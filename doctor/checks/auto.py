@@ -11,6 +11,7 @@ from zenify.doctor import answers
 from zenify.doctor.workspace import Workspace
 from zenify.hooks.fold import PROBLEMS
 from zenify.host.instructions import extensions
+from zenify.host.settings.setup import Layer
 from zenify.install import mod, plugin, wiring
 
 TOOL_SEARCH = "ToolSearch"
@@ -34,15 +35,18 @@ def is_blocked_fold(error: str) -> bool:
 
 
 def _blocked(workspace: Workspace) -> Iterator[Finding]:
-    """The mod is not told whose hook it was, so each file that has one is named."""
-    if count := sum(is_blocked_fold(error) for error, _ in workspace.recent_errors):
-        remedy = f"Turn that hook off, or let it pass. Then delete {error_log.path()}"
+    """The mod is not told whose hook it was, so each file that has one here is named. With none, it cannot recur."""
+    count = sum(is_blocked_fold(error) for error, _ in workspace.recent_errors)
+    if count and (suspects := list(filter(_has_others_hook, extensions.hook_files(workspace.setup)))):
+        remedy = f"Turn that hook off. Or let it pass, and delete {error_log.path()}"
         message = f"a PreCompact hook has lately blocked {text.plural(count, 'fold')}, so contexts outgrow the budget"
         yield Finding("warn", message, None, remedy, count, 0, "folds")
-        for file in extensions.hook_files(workspace.setup):
-            groups = file.values.child("hooks").children("PreCompact")
-            if not all(_is_ours(entry) for group in groups for entry in group.children("hooks")):
-                yield Finding("info", "has such a hook", file.path, remedy)
+        yield from (Finding("info", "has such a hook", file.path, remedy) for file in suspects)
+
+
+def _has_others_hook(file: Layer) -> bool:
+    groups = file.values.child("hooks").children("PreCompact")
+    return not all(_is_ours(entry) for group in groups for entry in group.children("hooks"))
 
 
 def _is_ours(entry: Fields) -> bool:

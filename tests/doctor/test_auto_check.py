@@ -27,7 +27,6 @@ def chat(box):
         ({".claude/settings.json": HOOKS}, [".claude/settings.json"]),
         (PLUGIN | {"p/hooks/hooks.json": HOOKS}, ["p/hooks/hooks.json"]),
         (PLUGIN | {"p/.claude-plugin/plugin.json": {"hooks": "./own.json"}, "p/own.json": HOOKS}, ["p/own.json"]),
-        ({}, []),
     ],
 )
 def test_a_blocked_fold_is_said_once_with_the_files_that_may_be_the_cause(box, chat, files, named):
@@ -39,6 +38,10 @@ def test_a_blocked_fold_is_said_once_with_the_files_that_may_be_the_cause(box, c
     assert (warning["level"], warning["value"]) == ("warn", 1)
     assert [finding["path"] for finding in suspects] == [str(box.workspace / name) for name in named]
     assert box.zenify("doctor").stdout.count("blocked") == 1
+
+    assert box.json("doctor", "auto", cwd=box.home)["checks"][0]["findings"] == [], "no such hook applies there"
+    (box.workspace / named[0]).unlink()
+    assert check(box, "auto")["findings"] == []
 
 
 def offer(chat, *tools):

@@ -67,6 +67,23 @@ def test_an_import_that_a_skill_now_names_and_a_link_are_not_losses(box):
     assert compared(box, folder)[1] == []
 
 
+def test_a_corrected_relative_link_and_a_repeated_heading_are_no_loss(box):
+    old = "# Top\nSee [a](docs/a.md) and [b](#b).\n[c]: c.md\n[d](https://d.example/1)\n"
+    new = "# Top\nSee [a](../../../docs/a.md) and [b](../b/SKILL.md#b).\n[c]: ../c.md\n[d](https://d.example/2)\n"
+    box.write("CLAUDE.md", old)
+    folder = snapshot(box)
+    build(box, {"CLAUDE.md": "# Top\n", ".claude/skills/s/SKILL.md": SKILL + new})
+    assert compared(box, folder, code=1)[1] == ["line 4 is in no file: [d](https://d.example/1)"]
+
+
+@pytest.mark.parametrize("remedy", ["Type /znf-trim", "Delete it"])
+def test_the_skills_agent_gets_no_remedy_that_goes_against_the_skill(box, remedy):
+    box.write(trimming.furnish(box), KEPT + API + "├── api\n")
+    assert remedy in box.zenify("doctor", "context-budget").stdout
+    assert remedy not in box.zenify("doctor", "--snapshot").stdout
+    assert remedy not in box.zenify("doctor", "--compare", snapshot(box)).stdout
+
+
 def test_a_new_rules_paths_must_match_something(box):
     build(box, {"CLAUDE.md": "A", "api/v1/a.py": "", ".claude/rules/old.md": '---\npaths: ["gone/**"]\n---\nO'})
     folder = snapshot(box)

@@ -205,4 +205,4 @@ def test_auto_saves_what_was_claimed_though_a_script_never_catches_up(box, host)
     latest = budget * MID_TURN_SHARE * OVERRUN_SHARE  # a script is faster than its notes, so the fold waits for them
     assert budget * MID_TURN_SHARE < max(with_auto) < 1.05 * latest < max(without)
     assert saved >= 0.9 * claimed > 0
-    assert box.json("tune")["recommendation"]["text"].startswith("Keep auto by cost")
+    assert box.json("tune")["recommendation"]["text"].startswith("Keep auto at the cheapest size")

@@ -30,7 +30,7 @@ def test_following_it_ends_in_keeping_it(box):
     assert f"\n  {first['command']}\n" in box.zenify("replay", env={"COLUMNS": "40"}).stdout
     follow(box, first["command"])
     then = recommended(box)
-    assert (then["command"], then["text"].startswith("Keep auto by cost")) == ("", True)
+    assert (then["command"], then["text"].startswith("Keep auto at the cheapest size")) == ("", True)
     assert "fold by cost *" in box.zenify("replay").stdout
 
 

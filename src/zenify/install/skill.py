@@ -41,11 +41,13 @@ SKILLS = {
     "znf-trim": Skill(
         "Move what only some tasks need out of CLAUDE.md, into scoped rules and skills",
         "doctor --snapshot",
-        """Above is what every session here loads, by zenify's doctor. Make it smaller by moving text. Reword, merge \
-and delete nothing: every line, headings included, must end up in some file as it is.
-
-1. Read the files with their line numbers, and look at this repository's folders, rules and skills. Leave MEMORY.md \
-and files outside the repository alone, unless I name them below.
+        """Above is what every session here loads, by zenify's doctor. Make it smaller by moving text; its limits are \
+no goal in themselves. Reword, merge and delete nothing: every line, headings included, must end up in some file as it \
+is. You may repeat a parent heading, and correct the target of a relative link.
+1. Read the files with their line numbers, and look at this repository's folders, rules and skills. Search it for \
+tests, scripts and docs that read these files or link to their sections: keep those sections in place, or say in the \
+plan what would break. Say too if other tools read a file, as when CLAUDE.md links to AGENTS.md: they will not see \
+what moves. Leave MEMORY.md and files outside the repository alone, unless I ask for them.
 2. Give each section one place.
    - It stays if nearly every task needs it, or if missing it would do harm: everyday commands, prohibitions.
    - It goes to `.claude/rules/TOPIC.md` if it is about certain files. Start that with front matter whose `paths:` is \

@@ -5,8 +5,6 @@ import click
 from zenify.cli import output
 from zenify.doctor.checks import CHECKS
 
-TRIM_CHECKS = ("context-budget", "shadow")
-
 
 @click.command("doctor")
 @click.argument("names", metavar="[CHECK]...", nargs=-1, type=click.Choice(list(CHECKS)))
@@ -35,7 +33,9 @@ def command(
     from zenify.doctor.workspace import Workspace
 
     workspace = Workspace(Path(trim.manifest_in(copies).text("workspace")) if copies else Path.cwd())
-    results = examination.run(dict.fromkeys(names or (TRIM_CHECKS if snapshot or copies else CHECKS)), workspace)
+    results = examination.run(dict.fromkeys(names or (trim.CHECKS if snapshot or copies else CHECKS)), workspace)
+    if snapshot or copies:
+        results = {name: trim.without_remedies(result) for name, result in results.items()}
     if snapshot:
         results["snapshot"] = trim.save(workspace)
     if copies:

@@ -35,7 +35,7 @@ def name(option: Option) -> str:
     return {
         scenarios.BUDGET: f"the question at {size}" if option.size else "no token budget",
         scenarios.FOLD: f"auto at {size}",
-        scenarios.FOLD_BY_COST: "auto by cost",
+        scenarios.FOLD_BY_COST: "auto at the cheapest size",
         scenarios.AUTO_COMPACT: f"auto-compact at {size}",
         scenarios.BASH_CAP: f"bashOutputMaxChars at {option.size:,}",
         scenarios.READ_CAP: f"a Read cap of {size} tokens",

@@ -66,7 +66,7 @@ def _restore_auto(dry_run: bool) -> list[str]:
         if not dry_run:
             apply.write(change)
         return ["Kept auto as it is, since you have changed it."]
-    state = "off" if not before else f"back to {f'{before.budget:,} tokens' if before.budget else 'the budget by cost'}"
+    state = "off" if not before else f"back to {f'{before.budget:,} tokens' if before.budget else 'the cheapest size'}"
     if dry_run:
         return [f"Would turn auto {state}."]
     of_window = switch.go_back(change)

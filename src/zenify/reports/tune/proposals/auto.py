@@ -103,7 +103,7 @@ def _family(option: Option) -> str:
 
 
 def _budget(tokens: int) -> str:
-    return f"at {text.tokens(tokens)}" if tokens else "with the budget by cost"
+    return f"at {text.tokens(tokens)}" if tokens else "at the size that costs least"
 
 
 def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
@@ -116,8 +116,11 @@ def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
     here = option.size or option.mean_budget
     how = _budget(budget) + (f" (about {text.tokens(here)})" if by_cost and here else "")
     how = f"at the {text.tokens(here)} of fold.budget" if outlook.pinned else how
+    plainly = f"let long sessions restart at about {text.tokens(here)} tokens"
+    if not (here and (now or option.restarts)):
+        plainly = "let zenify lighten each session's start and keep its cache warm"
     if not now:
-        change = f"turn auto on {how}"
+        change = f"turn auto on {how}" if outlook.pinned else plainly
     elif now.budget == budget:
         change = f"set auto {how} again, since it is no longer in force"
     else:
@@ -139,9 +142,7 @@ def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
         facts={"option": option, "keeps_summary": not choice.fold, "by_cost": by_cost},
         footnote=wording.FOLD_NOTE if option.kind in FOLDS else "",
         recommendation=_setting_of_auto(option, choice, outlook),
-        plainly=f"let long sessions restart at about {text.tokens(here)} tokens"
-        if here and (now or option.restarts)
-        else "let zenify lighten each session's start and keep its cache warm",
+        plainly=plainly,
     )
 
 
