@@ -20,7 +20,8 @@ def size(request):
 def long_job(box, reading_back=()):
     """It passes 80k on its own, and then takes twelve small steps."""
     files = [box.write(f"part{n}.txt", f"line of part {n}, long enough to count\n" * 900) for n in range(5)]
-    start = [saying("Starting.", script.write(box.workspace / "notes.md", "notes")), *map(read, files)]
+    calm = [bash(f"echo start {n}") for n in range(25)]  # at the pace of the reads alone, the budget would be raised
+    start = [saying("Starting.", script.write(box.workspace / "notes.md", "notes")), *calm, *map(read, files)]
     return [*start, script.once_recorded(), *reading_back, *(bash(f"echo step {n}") for n in range(12)), "done"]
 
 
@@ -31,6 +32,7 @@ def test_the_saving_is_the_difference_from_the_same_job_without_auto(box, host, 
     assert box.json("gain")["restarts"] == []
     (box.workspace / "notes.md").unlink()
 
+    box.zenify("config", "set", "fold.light_start", "false")  # gain cannot see what that saves
     box.zenify("auto", "on", "--budget", "80000", *(["--summary"] if kind == "compaction" else []))
     run = host.run(long_job(box, [read(box.workspace / "part0.txt")]))
     report = box.json("gain")
@@ -53,6 +55,8 @@ def test_the_saving_is_the_difference_from_the_same_job_without_auto(box, host, 
     really = carried(without) - carried(run) - sum(map(size, [*host.summaries, *own_requests]))
     print(f"{kind}: reported {report['net']['tokens']:,} carried tokens saved; the two runs differ by {really:,}")
     assert report["net"]["tokens"] == pytest.approx(really, rel=0.05)
+    unfolded = box.json("replay")["carried_tokens"]["before"] - carried(without)
+    assert unfolded == pytest.approx(carried(without), rel=0.03), "replay takes the restart back"
 
 
 @pytest.mark.since("2.1.339")
@@ -77,9 +81,9 @@ def test_a_fold_that_is_undone_is_credited_until_then(box, host):
         terminal.send("And the tests", [bash("true"), bash("true"), "Tested."])
         terminal.wait(lambda: "Tested." in folding.transcript(box).read_text())
     (restart,) = box.json("gain")["restarts"]
-    assert [restart[key] for key in ("kind", "undone", "requests", "own_requests")] == ["fold", True, 2, 2]
+    assert [restart[key] for key in ("kind", "undone", "requests", "own_requests")] == ["fold", True, 2, 3]
     assert restart["before"] == pytest.approx(90_000, rel=0.01)
-    assert box.json("cost")["totals"]["requests"] == 3 + 2 + 3 + 2, "the rows that an undo writes again are no requests"
+    assert box.json("cost")["totals"]["requests"] == 3 + 2 + 3 + 3, "the rows that an undo writes again are no requests"
 
 
 def test_a_hand_off_and_a_compaction_that_the_user_asked_for(box, host):

@@ -138,6 +138,17 @@ def test_a_fold_that_was_undone_saves_until_then_and_pays_for_the_way_back(box):
     assert [box.json("cost")["context"][key] for key in ("compactions", "folds")] == [1, 1]
 
 
+def test_the_restoring_request_of_an_undo_is_charged_to_its_fold(box):
+    chat = boundary(steps(fold(full(box)), 3).fold_request("restore", 16_000), 30_000, "manual")
+    chat.add(history.prompt("znf undo: the conversation is back", origin=None, rowSource="hook")).reply(120_000)
+    assert (only(box)["own_requests"], gain(box)["other_notes"]["count"]) == (1, 0)
+
+
+def test_a_fold_has_the_conversations_size_though_the_host_measured_a_few_rows(box):
+    steps(fold(full(box).reply(120_000, bash(chars=2_200), output=50), before=26), 2)
+    assert only(box)["before"] == 121_050
+
+
 def test_a_loss_is_a_loss(box):
     steps(fold(full(box)), 1)
     assert only(box)["saved_usd"] == pytest.approx(90_000 * READ - 10_000 * (WRITE - READ))

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct, msgpack
 
 HOUR_SECONDS = 3600
 FOLD, COMPACTION, HANDOFF, UNDO = "fold", "compaction", "handoff", "undo"  # the kinds of `Restart`
-NOTES, WARM, RESTORE = "notes", "warm", "restore"  # the purposes of `FoldLink`
+NOTES, WARM = "notes", "warm"  # purposes of `FoldLink`; the other is `restore`
 MAIN_AGENT, SUBAGENT = "main", "subagent"  # whom a thread `serves`
 
 

@@ -281,6 +281,12 @@ class ThreadBuilder:
 
     def _measure(self, restart: Restart) -> None:
         thread, place = self.thread, restart.place
+        last = thread.requests[place - 1]
+        is_first = place and restart is next(other for other in thread.restarts if other.place == place)
+        if restart.kind == FOLD and is_first and (restart.before or 0) < last.context:
+            # The host measured the few rows that the mod gave it, and not the conversation.
+            arrived = sum([result.tokens for result in thread.results if result.entered == place])
+            restart.before = last.context + last.output + arrived
         if place < len(thread.requests):
             restart.after = thread.requests[place].context
             sizes = {part.name: part.tokens[part.places.index(place)] for part in thread.parts if place in part.places}

@@ -49,7 +49,8 @@ def find(history: History, installation: Installation, unclaimed: Unclaimed, con
 def _with_requests(fold: RealRestart, unclaimed: Unclaimed) -> RealRestart:
     thread, place = fold.work.thread, fold.restart.place
     start = max([restart.place for restart in thread.restarts if restart.place < place], default=0)
-    return fold._replace(own_requests=unclaimed.take(thread, start, place))
+    for_undo = unclaimed.take(thread, fold.end + 1, fold.end) if fold.undone else []  # it needs no notes
+    return fold._replace(own_requests=[*unclaimed.take(thread, start, place), *for_undo])
 
 
 def _of_work(
