@@ -34,11 +34,11 @@ def test_each_of_the_mods_requests_counts_once(box, version, replies, own):
     assert box.json("cost")["totals"]["requests"] == replies + own
 
 
-@pytest.mark.parametrize("version", [2, 3])
-def test_gain_lists_one_fold_that_was_undone(box, version):
+@pytest.mark.parametrize(("version", "own"), [(2, 2), (3, 3)])
+def test_gain_lists_one_fold_that_was_undone(box, version, own):
     into_history(box, version)
     (restart,) = box.json("gain")["restarts"]
-    assert (restart["kind"], restart["own_requests"], restart["undone"]) == ("fold", 2, True)
+    assert (restart["kind"], restart["own_requests"], restart["undone"]) == ("fold", own, True)
 
 
 @pytest.mark.parametrize(("version", "sizes"), [(2, "140k → 21k"), (3, "140k → 16k")])
