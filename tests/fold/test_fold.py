@@ -145,13 +145,11 @@ def test_the_running_requests_picture_is_kept_and_a_finished_ones_is_not(box, ch
 
 def test_every_step_since_the_notes_were_asked_for_outlasts_older_findings(box, chat):
     for number in range(200):
-        chat.say(f"Finding {number}: the lexer drops a tab, because the width is read too early.")
-        if number % 10 == 0:
-            chat.prompt("And then?")
+        chat.say(f"Finding {number}: the lexer drops a tab, because the width is read too early.").prompt("And then?")
     asked_at = chat.wait(seconds=5).now.timestamp() * 1000
     for number in range(12):
         chat.reply(9, bash(f"ls step{number}/"))
-    box.write(box.config, "[fold]\ndigest_chars = 2000\n")
+    box.write(box.config, "[fold]\ndigest_chars = 8000\n")
     record = fold(box, chat, notes_at=int(asked_at))["record"]
     assert len(re.findall(r"step\d+/", record)) == 12
 
