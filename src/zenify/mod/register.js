@@ -22,7 +22,7 @@ const RESTATED = ["environment", "model", "language", "output_style_instructions
 
 /**
  * @typedef {any} Engine `$`, whose types Claude Code writes for each of its versions.
- * @typedef {((e: any) => any) & {signal?: AbortSignal, budget?: {remainingMs: number}}} Next
+ * @typedef {((e: any) => any) & {event?: string, signal?: AbortSignal, budget?: {remainingMs: number}}} Next
  * @typedef {($: Engine, e: any, next: Next) => any} Hook
  * @typedef {($: Engine, e: any, next: Next) => Promise<any>} AsyncHook
  * @typedef {(event: string, matcherOrHook: Record<string, string | string[]> | Hook, hook?: Hook) => void} On
@@ -419,7 +419,9 @@ export function register(on) {
     return result;
   });
 
-  on("tool.run", { tool: ["Bash", "PowerShell"] }, async (_, e, next) => {
+  // A host refuses a mod that names an event which it lacks, so the two newest are matched by a pattern.
+  on("tool.*", { tool: ["Bash", "PowerShell"] }, async (_, e, next) => {
+    if (next.event !== "tool.run") return next(e);
     await passGate();
     gate.startedAt = Date.now();
     const result = await next(e);
@@ -452,7 +454,8 @@ export function register(on) {
   });
 
   // The transcript shows a rewind only once a row has followed it.
-  on("session.load", async ($, e, next) => {
+  on("session.*", async ($, e, next) => {
+    if (next.event !== "session.load") return next(e);
     const result = await next(e);
     if (!e.id || !e.messages || result.skip) return result;
     await send($, MAIN, { type: "rewound", tokens: (await $.session.usage()).context.tokens ?? 0 });
