@@ -220,6 +220,17 @@ def test_a_turn_that_is_rewound_takes_its_size_and_its_notes_along(box, host):
     assert (run.restarts, "the table" in run.seen, "Parser." in run.seen) == ([1], False, True)
 
 
+def test_a_rewind_just_before_leaving_is_not_undone_by_a_fold_next_time(box, host):
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [*work(box), "Shall I go on?"])
+        terminal.send("drop the table", [bash("true"), "Dropped."])
+        terminal.rewind("drop the table")
+        terminal.wait(lambda: b'"purpose":"rewind"' in transcript(box).read_bytes())
+    run = host.run([bash("true"), *passing(host, bash("true"), "done")], "--continue", prompt="No, the docs")
+    assert FOLD in run.seen
+    assert ("the table" in run.seen) == ("the table" in script.messages(run.requests[0]))
+
+
 def test_with_automatic_compaction_off_a_fold_typed_mid_turn_comes_at_its_end(box, host):
     host.env["DISABLE_AUTO_COMPACT"] = "1"
     with host.terminal() as terminal:

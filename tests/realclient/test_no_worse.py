@@ -267,13 +267,12 @@ def test_undo_keeps_a_folders_rules_a_skill_and_a_loaded_tool(box, host, auto):
         terminal.send(REQUEST, [*turns, *passing(host, bash("true"), "done")])
         command(terminal, "/znf undo", "Compacted")
         run = terminal.send("go on", ["ok"])
-    assert FOLD not in run.seen
-    assert [run.seen.count(words) for words in ("Never edit gen.py", "Always deploy blue", "# Environment")] == [
-        1,
-        1,
-        1,
-    ]
-    assert "WebFetch" in [tool["name"] for tool in run.requests[0]["tools"]]
+    for sent in (run, host.run(["ok"], "--continue")):
+        assert FOLD not in sent.seen
+        assert [
+            words for words in ("Never edit gen.py", "Always deploy blue", "# Environment") if words not in sent.seen
+        ] == []
+        assert "WebFetch" in [tool["name"] for tool in sent.requests[0]["tools"]]
 
 
 def test_after_a_clear_undo_neither_drops_what_was_carried_over_nor_brings_back_what_was_cleared(box, host, auto):

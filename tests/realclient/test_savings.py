@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.support import realhost, script
+from tests.support import managed, realhost, script
 from tests.support.folding import FOLD, REQUEST, command, shorten_the_cache, transcript, work
 from tests.support.script import bash, context_of
 from zenify.auto.light_start import TOOLS
@@ -25,9 +25,8 @@ def in_view(request):
 
 def allow_two_renewals(box):
     """By making a read dearer."""
-    box.write(
-        box.config, '[prices."claude-opus-5-6"]\ninput = 4\noutput = 20\ncache_read = 0.6\nwrite_5m = 5\nwrite_1h = 8\n'
-    )
+    rates = "input = 4\noutput = 20\ncache_read = 0.6\nwrite_5m = 5\nwrite_1h = 8\n"
+    box.write(box.config, "".join(f'[prices."claude-opus-{version}"]\n{rates}' for version in ("5-5", "5-6")))
 
 
 def loading(*tools):
@@ -54,6 +53,13 @@ def test_the_tools_do_not_move_within_a_conversation(box, host):
     assert in_view(resumed) == in_view(began[0])
     assert script.words(began[1]).startswith(script.words(began[0]))
     assert script.words(resumed).startswith(script.words(began[0]))
+
+
+def test_under_managed_settings_the_start_is_lighter_only_if_auto_says_so(box, host, monkeypatch):
+    box.write(managed.folder(box, host, monkeypatch) / "managed-settings.json", '{"cleanupPeriodDays": 20}')
+    box.zenify("auto", "on")
+    first = host.run(["ok"], prompt=REQUEST).requests[0]
+    assert ("Workflow" not in in_view(first)) == ("light_start" in box.json("auto")["capabilities"])
 
 
 def test_a_loop_a_workflow_a_review_and_a_team_still_work(box, host):
@@ -89,7 +95,7 @@ def test_an_idle_cache_is_renewed_a_few_times_out_of_the_conversations_sight_and
         assert len(host.renewals) == 2
         assert "znf warm" not in terminal.send("go on", ["ok"]).seen
     assert [host.renewals[0][key] for key in ("system", "tools")] == [last[key] for key in ("system", "tools")]
-    assert box.json("cost")["context"]["fold_requests"] == 2
+    assert box.json("cost")["context"]["renewals"] == 2
 
 
 def test_an_agent_that_waits_for_its_own_command_is_kept_warm_for_longer(box, host):

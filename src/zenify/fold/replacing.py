@@ -42,9 +42,7 @@ def answer(agent: LiveAgent) -> Fold:
         if asked.why in OPTIONAL:
             return {"skip": reason}
         return {"line": f"znf fold: left to Claude Code's summary, since {reason}"}
-    host_keeps = asked.trigger != "auto"
-    kept = restoring.last_round(work, rows, agent.model)
-    kept = kept if host_keeps else restoring.with_earlier(kept, work, rows, agent.model, asked.in_turn)
+    kept = restoring.to_keep(work, rows, agent)
     occasion = compose.FOLD._replace(left_out=events_of(kept, work), notes=fresh)
     record = compose.build(work, agent.config.number("fold.digest_chars"), occasion)
     restored = "".join([record, *restoring.texts(work), *(row.all_text for row in kept)])
@@ -53,7 +51,7 @@ def answer(agent: LiveAgent) -> Fold:
         f"{text.tokens(agent.tokens)} → {text.tokens(after)}" if after < agent.tokens else f"to {text.tokens(after)}"
     )
     whose = "" if agent.is_main else "a subagent, "
-    return restoring.around(record, work, rows, kept, host_keeps) | {
+    return restoring.around(record, work, rows, kept, agent) | {
         "seen": [work.relative(path) for path in work.read[:MOST_SEEN]],
         "mark": {"folding": True, "sizes": sizes},
         "line": f"znf fold: {whose}{sizes} in {{seconds}}s{OPTIONAL.get(asked.why, '')}",

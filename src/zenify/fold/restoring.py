@@ -6,6 +6,7 @@ costs next to nothing, yet still tells the host which tools were loaded and what
 
 from zenify.core import files, tokens
 from zenify.core.fields import Fields
+from zenify.fold.agent import LiveAgent
 from zenify.fold.protocol import Fold
 from zenify.host import limits, tools
 from zenify.host.transcript import live
@@ -23,10 +24,11 @@ RESTATED = ("environment", "model", "language", "output_style_instructions")
 FOLDERS_RULES = "nested_memory"
 MOST_PICTURE_ROWS = 3
 OPENS_WITH_THINKING_UNTIL = (4, 5)
+RELINKS_SINCE = (2, 1, 358)  # before that, a kept result whose call the host was not given undoes the fold on a resume
 
 
-def around(record: str, work: Work, rows: list[Row], kept: list[Row], host_keeps: bool = False) -> Fold:
-    """Between turns the host lets the record take its summary's place only if the rows after it are those it kept."""
+def around(record: str, work: Work, rows: list[Row], kept: list[Row], agent: LiveAgent) -> Fold:
+    gives_all = agent.asked.trigger != "auto" or agent.version < RELINKS_SINCE
     calls = [event for event in work.own_events() if type(event) is Call]
     names = dict.fromkeys([call.tool for call in calls])
     uses = [live.ToolUse(f"toolu_earlier{number}", tool, Fields(None)) for number, tool in enumerate(names)]
@@ -40,19 +42,26 @@ def around(record: str, work: Work, rows: list[Row], kept: list[Row], host_keeps
         live.message("user", "" if uses else STAND_IN, outcomes=results),
         *(row.as_it_was() for row in rows if row not in kept and any(got.call_id in loads for got in row.outcomes)),
         live.message("assistant", STAND_IN),
-        *(row.as_it_was() for row in kept if host_keeps or row.role == "user" or row is kept[-1]),
+        *(row.as_it_was() for row in kept if gives_all or row.role == "user" or row is kept[-1]),
     ]
     keep, restated = [row.as_it_was() for row in kept], "\n\n".join(_restated(work))
     return {"record": record, "restated": restated, "instructions": INSTRUCTIONS, "restore": restore, "keep": keep}
 
 
-def with_earlier(last: list[Row], work: Work, rows: list[Row], model: str, in_turn: bool) -> list[Row]:
-    """The calls that loaded tools, the running request's images, and the last round."""
+def to_keep(work: Work, rows: list[Row], agent: LiveAgent) -> list[Row]:
+    """The calls that loaded tools, the running request's images, and the last round.
+
+    Between turns a record can take the summary's place only if the rows after it are the host's own choice.
+    """
+    last = _last_round(work, rows, agent.model)
+    if agent.asked.trigger != "auto":
+        return last
     earlier = [row for row in rows if row not in last]
     results = {row.outcomes[0].call_id: row for row in earlier if len(row.outcomes) == 1}
     loaders = [row for row in earlier if [use.tool for use in row.uses] == [tools.LOADER_TOOL]]
     loading = [row for call in loaders if (got := results.get(call.uses[0].call_id)) for row in (call, got)]
-    return [*([] if _needs_thinking(model) else loading), *(_pictures(work, earlier) if in_turn else []), *last]
+    keeps_loaders = agent.version >= RELINKS_SINCE and not _needs_thinking(agent.model)
+    return [*(loading if keeps_loaders else []), *(_pictures(work, earlier) if agent.asked.in_turn else []), *last]
 
 
 def _needs_thinking(model: str) -> bool:
@@ -60,7 +69,7 @@ def _needs_thinking(model: str) -> bool:
     return () < tokens.version_of(model) <= OPENS_WITH_THINKING_UNTIL
 
 
-def last_round(work: Work, rows: list[Row], model: str) -> list[Row]:
+def _last_round(work: Work, rows: list[Row], model: str) -> list[Row]:
     """The agent's last response and what followed it.
 
     A row with no text and no call holds thinking, which newer models bind to the old conversation, or an advisor's

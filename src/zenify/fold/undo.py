@@ -52,9 +52,9 @@ def answer(agent: LiveAgent) -> Fold:
     work = read(agent, rows)
     if (happened := conversation(work)) is None:
         return {"skip": "there is no fold to undo"}
-    kept = restoring.with_earlier(restoring.last_round(work, rows, agent.model), work, rows, agent.model, in_turn=False)
+    kept = restoring.to_keep(work, rows, agent)
     following = replacing.events_of(kept, work)
-    fold = restoring.around(OPENING, work, rows, kept)
+    fold = restoring.around(OPENING, work, rows, kept, agent)
     rebuilt = _rebuilt([event for event in happened if event not in following])
     opening = live.message("user", f"{OPENING}\n\n{fold['restated']}".strip())
     return fold | {"keep": [opening, *rebuilt, *fold["keep"]], "mark": {"undoing": True}}
