@@ -97,5 +97,5 @@ def test_a_prompt_stays_text(box):
     assert shown in box.zenify("cost", "--by", "session").stdout
     (row,) = csv.DictReader(box.zenify("cost", "--by", "session", "--csv").stdout.splitlines())
     assert row["title"] == f"'{shown}"
-    page = re.sub(r'<span class="word">|</span>|<wbr>', "", box.zenify("dashboard", "-o", "-").stdout)
+    page = re.sub(r'<span class="(word|long)">|</span>|<wbr>', "", box.zenify("dashboard", "-o", "-").stdout)
     assert f"<h3>{html.escape(shown, quote=False)}</h3>" in page
