@@ -262,7 +262,7 @@ def test_a_suggestion_that_cannot_be_stored_loses_no_segment(box):
 
 
 def test_with_auto_on_its_budget_is_shown_and_folds_once_there_are_any(box):
-    box.zenify("auto", "on", "--summary")
+    box.zenify("auto", "on", "--summary", "--budget", "120k")
     box.hook("session", box.event("SessionStart", source="startup"))
     assert line(box, status(20, 41_000), "--segment") == "ctx 20% of window, 41k/120k budget"
     with Store(SESSION) as session:

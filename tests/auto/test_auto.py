@@ -37,9 +37,9 @@ def sessions(box, *first_requests, version="2.1.358", project="p"):
 def test_on_says_what_changed_and_off_restores_every_byte(box):
     box.write(box.settings, ORIGINAL)
     said = on(box).stdout
-    assert f"Set autoCompactWindow to 153,000 in {box.settings} (it was 300,000)" in said
+    assert f"Set autoCompactWindow to 183,000 in {box.settings} (it was 300,000)" in said
     assert "next start of Claude Code" in said
-    assert (window(box), restarts_at(box)) == (153_000, 120_000)
+    assert (window(box), restarts_at(box)) == (183_000, 150_000)
     on(box, "--budget", "200k")
     assert "Nothing needed changing" in on(box).stdout, "the budget that is set stays"
     assert (window(box), restarts_at(box)) == (233_000, 200_000)
@@ -78,7 +78,7 @@ def test_no_saving_is_claimed_where_the_mod_does_not_load(box):
 def test_looking_and_dry_runs_change_nothing(box):
     box.write(box.settings, ORIGINAL)
     assert "`zenify auto on` restarts each session by itself" in box.zenify("auto").stdout
-    assert '"autoCompactWindow" : 153000' in on(box, "--dry-run").stdout
+    assert '"autoCompactWindow" : 183000' in on(box, "--dry-run").stdout
     change = box.json("auto", "on", "--dry-run")["change"]
     assert [change[key] for key in ("window_before", "window_after", "mod")] == [300_000, 300_000, "write"]
     for options in (["--auto"], []):
@@ -113,10 +113,10 @@ def test_the_doctor_notices_when_the_prefix_outgrows_the_budget(box):
     box.zenify("install")
     on(box)
     assert check(box, "auto")["status"] == "ok"
-    sessions(box, 100_000)
+    sessions(box, 130_000)
     assert "auto on --summary` to raise it" in check(box, "auto")["findings"][0]["remedy"]
     on(box)
-    assert (check(box, "auto")["status"], window(box) > 171_000) == ("ok", True)
+    assert (check(box, "auto")["status"], window(box) > 201_000) == ("ok", True)
 
 
 @pytest.mark.parametrize(
@@ -141,17 +141,17 @@ def per_model(name, value):
 
 USER, PROJECT = "~/.claude/settings.json", ".claude/settings.json"
 OVERRIDES = {
-    "none": ({}, {}, 120_000, "autoCompactWindow"),
+    "none": ({}, {}, 150_000, "autoCompactWindow"),
     "project": ({PROJECT: {"autoCompactWindow": 300_000}}, {}, 267_000, "autoCompactWindow"),
-    "too small to count": ({PROJECT: {"autoCompactWindow": 50_000}}, {}, 120_000, "autoCompactWindow"),
+    "too small to count": ({PROJECT: {"autoCompactWindow": 50_000}}, {}, 150_000, "autoCompactWindow"),
     "variable": ({}, {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "300000"}, 267_000, "CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
     "small variable": ({}, {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "50000"}, 67_000, "CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
-    "percent": ({}, {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "50"}, 66_500, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
+    "percent": ({}, {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "50"}, 81_500, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
     "disabled": ({}, {"DISABLE_AUTO_COMPACT": "1"}, None, "DISABLE_AUTO_COMPACT"),
     "switched off": ({"~/.claude.json": '{"autoCompactEnabled": false}'}, {}, None, "autoCompactEnabled"),
     "model": ({USER: per_model(MODEL, 300_000)}, {}, 267_000, f"modelSettings.{MODEL}.autoCompactWindow"),
     "alias": ({USER: per_model("opus", "auto")}, {}, None, "modelSettings.opus.autoCompactWindow"),
-    "other model": ({USER: per_model("claude-opus-5", 300_000)}, {}, 120_000, "autoCompactWindow"),
+    "other model": ({USER: per_model("claude-opus-5", 300_000)}, {}, 150_000, "autoCompactWindow"),
 }
 
 
@@ -179,21 +179,21 @@ def test_what_is_said_to_be_in_force_is_where_the_host_compacts(box, host, case)
     status = box.json("auto", env=variables)
     assert (status["in_force"]["tokens"], status["in_force"]["key"]) == (tokens, key)
     warned = any(key in finding["message"] for finding in check(box, "auto", env=variables)["findings"])
-    assert warned == (tokens != 120_000)
-    assert restarts_at(box, env=variables) == (tokens if tokens and tokens <= 120_000 else 0)
+    assert warned == (tokens != 150_000)
+    assert restarts_at(box, env=variables) == (tokens if tokens and tokens <= 150_000 else 0)
 
 
 def test_the_meter_is_told_off_where_auto_plainly_does_not_act(box):
     on(box)
-    assert restarts_at(box, 153_000) == 120_000
-    assert restarts_at(box, 153_001) == 0
+    assert restarts_at(box, 183_000) == 150_000
+    assert restarts_at(box, 183_001) == 0
     other = box.write(box.root / "work/settings.json", box.settings.read_text()).parent
     assert restarts_at(box, env={"CLAUDE_CONFIG_DIR": str(other)}) == 0
 
 
 @pytest.mark.parametrize(
     ("model_window", "context", "restart"),
-    [(100_000, 0, 67_000), (152_000, 0, 119_000), (154_000, 0, 120_000), (100_000, 100_001, 120_000)],
+    [(100_000, 0, 67_000), (182_000, 0, 149_000), (184_000, 0, 150_000), (100_000, 100_001, 150_000)],
 )
 def test_a_small_model_window_brings_the_restart_forward_unless_the_context_disproves_it(
     box, model_window, context, restart
@@ -211,7 +211,7 @@ def test_a_window_changed_by_hand_is_reported_and_kept(box):
     on(box)
     box.write(box.settings, '{"autoCompactWindow": 250000}')
     said = box.zenify("auto").stdout
-    assert "on at 120k, but Claude Code writes its summary at 217k" in said
+    assert "on at 150k, but Claude Code writes its summary at 217k" in said
     assert "no longer has the autoCompactWindow" in said
     box.zenify("auto", "off")
     assert window(box) == 250_000
@@ -227,16 +227,16 @@ def test_off_removes_the_window_without_its_record(box):
 def test_a_mod_that_cannot_be_written_leaves_the_summary_on(box):
     box.write(box.settings.parent / "skills", "a file")
     assert "the mod for the fold could not be written" in box.zenify("auto", "on", code=1).stderr
-    assert [box.json("auto")[key] for key in ("budget", "mode")] == [120_000, "summary"]
+    assert [box.json("auto")[key] for key in ("budget", "mode")] == [150_000, "summary"]
 
 
 def test_a_read_only_file_is_edited_by_hand_and_then_accepted(box):
     box.write(box.settings, "{}").chmod(0o444)
-    assert "set autoCompactWindow to 153000 in" in on(box, code=1).stderr
+    assert "set autoCompactWindow to 183000 in" in on(box, code=1).stderr
     box.settings.unlink()
-    box.write(box.settings, '{"autoCompactWindow": 153000}').chmod(0o444)
+    box.write(box.settings, '{"autoCompactWindow": 183000}').chmod(0o444)
     on(box)
-    assert restarts_at(box) == 120_000
+    assert restarts_at(box) == 150_000
 
 
 def test_a_mod_that_cannot_be_removed_does_not_stop_the_uninstall(box):

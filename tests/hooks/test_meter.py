@@ -147,7 +147,7 @@ def test_a_gateway_that_stops_reporting_input_gets_an_estimate_that_is_marked(bo
 
 
 def test_with_auto_on_it_does_not_ask(box):
-    box.zenify("auto", "on", "--summary")
+    box.zenify("auto", "on", "--summary", "--budget", "120k")
     box.write(box.config, "[meter]\ncontext_tokens = 100000\n")
     history.append(box.transcript, history.reply(110_000))
     box.hook("session", box.event("SessionStart", source="startup"))

@@ -236,7 +236,7 @@ def credited(box):
 @pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("later", ["on --summary", "on --summary --budget 70k", "on --budget 300k", "off"])
 def test_what_auto_saved_outlasts_any_later_choice(box, version, later):
-    box.zenify("auto", "on", "--summary")
+    box.zenify("auto", "on", "--summary", "--budget", "120k")
     choice = json.loads(switch.choice_file().read_text()) | {"budget": 120_000, "since": START.timestamp()}
     if version == 1:  # which has only its file's time
         choice = {"version": 1, "budget": 120_000, "fold": False}

@@ -56,7 +56,9 @@ def decide(given: Circumstances, config: Config) -> Decision:
         no_fold = f"Claude Code {mod.dotted(given.version)} cannot ask for a fold's notes"
     window = 0
     if given.choice and (given.obstacle or not given.choice.fold):
-        window = budget.restart_point(config, given.pace, given.choice.budget or usual).budget
+        # The host waits for no break, so by cost its summary comes where a fold in mid-turn would.
+        sized = budget.restart_point(config, given.pace, given.choice.budget or usual)
+        window = sized.budget if given.choice.budget else int(round(sized.budget * budget.MID_TURN_SHARE, -3))
         window = min(max(window, LEAST_BUDGET_TOKENS), MOST_BUDGET_TOKENS)
     return Decision(given.trigger.tokens if idle else point.budget, idle, no_fold, point, asked, source, window)
 
