@@ -131,6 +131,28 @@ def test_skills_alone_while_workflows_stay(box, host):
 
 
 @recorded
+def test_a_plugins_skill_is_cut_to_its_first_sentence_and_still_runs(box, host):
+    kit = box.home / ".claude/skills/kit"
+    box.write(kit / ".claude-plugin/plugin.json", '{"name": "kit"}')
+    box.write(
+        kit / "skills/lint/SKILL.md", f"---\ndescription: Lints v1.2 code. {'More words. ' * 90}\n---\nThe steps."
+    )
+    box.zenify("install")
+    name_everything_but(box, host, "kit:lint")
+    before, after, claim = tuned(box, host)
+    assert_as_claimed(before, after, claim)
+    assert "- kit:lint: Lints v1.2 code.\n" in script.words(after)
+    listed = [box.json("context", path)["sessions"][0]["parts"]["fixed: skill listing"] for path in transcripts(box)]
+    assert listed[0] - listed[-1] == pytest.approx(tokens(before) - tokens(after), rel=0.15)
+    assert "The steps." in host.run([[("Skill", {"skill": "kit:lint"})], "done"], allow="Skill").seen
+
+
+def transcripts(box):
+    found = sorted((box.home / ".claude/projects").glob("*/*.jsonl"), key=lambda path: path.stat().st_mtime)
+    return found[0], found[-1]
+
+
+@recorded
 def test_a_server_alone(box, host):
     add_server(box, host, "my.odd notes")
     name_everything_but(box, host, "mcp__my_odd_notes")

@@ -24,7 +24,7 @@ def attach(chat, kind, **fields):
 def session(box, number, tools=TOOLS, skills=SKILLS, servers=("notes",), **fields):
     """It loads these, each with a description of so many characters, and calls only Bash."""
     chat = Chat(box, f"s{number}", start=START + timedelta(hours=number), **fields).prompt()
-    entries = [f"- {name}: {'d' * chars}" if chars else f"- {name}" for name, chars in skills.items()]
+    entries = [f"- {name}: {'It does. '.ljust(chars, 'd')}" if chars else f"- {name}" for name, chars in skills.items()]
     attach(chat, "skill_listing", names=list(skills), content="\n".join(entries))
     deferred = ["CronCreate", *(f"mcp__{server.replace(' ', '_')}__find" for server in servers)]
     attach(chat, "deferred_tools_delta", addedNames=deferred, addedLines=deferred)

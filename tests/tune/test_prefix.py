@@ -84,7 +84,7 @@ def test_without_tool_sizes_it_says_so_and_spares_the_workflow_skill(box):
 def test_with_auto_on_it_offers_only_what_the_lighter_start_has_left(box):
     sessions(box)
     box.zenify("install", "--auto")
-    assert unused(box) == {"dataviz", "deploy", "mcp__notes"}
+    assert unused(box) == {"dataviz", "deploy", "mcp__notes", "workflow-authoring"}
     assert unused(box, env={"ZENIFY_FOLD_LIGHT_START": "0"}) == IDLE
 
 
@@ -93,6 +93,21 @@ def test_a_plugins_skills_are_advice(box):
     report = box.json("tune")
     assert unused(box) == {"Workflow", "ListAgents", "mcp__notes"}
     assert [(tip["name"], tip["subject"]) for tip in report["advice"]] == [("plugin_skills", "2 unused skills of kit")]
+
+
+def test_with_the_mod_a_plugins_skills_are_shortened_and_that_can_be_undone(box):
+    sessions(box, tools=None, servers=(), skills={"kit:lint": 900, "kit:fmt": 900})
+    box.zenify("install")
+    box.write(box.config, '[fold]\nbrief_skills = ["kit:fmt"]\n')
+    before = box.config.read_text(), box.settings.read_text()
+    report = box.json("tune", "--apply", "prefix", "--yes")
+    found = change(report, "prefix")
+    assert ([thing["name"] for thing in found["unused"]], report["advice"]) == (["kit:lint"], [])
+    assert found["first_request_chars_saved"] == 900 - len("It does.")
+    assert box.json("config")["values"]["fold.brief_skills"]["value"] == ["kit:fmt", "kit:lint"]
+    assert unused(box) == set()
+    box.zenify("tune", "--undo")
+    assert (box.config.read_text(), box.settings.read_text()) == before
 
 
 def test_a_listing_at_its_cap_promises_only_what_is_certain(box):

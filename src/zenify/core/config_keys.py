@@ -20,6 +20,7 @@ DEFAULTS: dict[str, Value] = {
     "fold.cold_cache": True,
     "fold.keep_warm": True,
     "fold.light_start": True,
+    "fold.brief_skills": [],
     "history.folders": [],
     "subagent.enabled": True,
     "subagent.return_lines": 40,
@@ -48,8 +49,8 @@ PRICE_FIELDS = ("input", "write_5m", "write_1h", "cache_read", "output")
 
 
 def workspace_may_set(key: str) -> bool:
-    """A cloned repository can set limits and conventions, but cannot switch anything on or off, or name folders."""
-    return not isinstance(DEFAULTS[key], bool) and key != "history.folders"
+    """A cloned repository can set limits and conventions, but cannot switch anything, or name folders or skills."""
+    return not isinstance(DEFAULTS[key], bool) and key not in ("history.folders", "fold.brief_skills")
 
 
 def expectation(key: str, value: object) -> str:

@@ -62,6 +62,7 @@ def _savings(agent: LiveAgent, is_on: bool) -> Plan:
     """A lighter start and a warm cache, which do not depend on the fold."""
     plan, flag = Plan(), agent.config.flag
     if agent.is_main and not agent.asked.model:
+        plan["brief_skills"] = agent.config.strings("fold.brief_skills")
         if agent.prefix_tokens:
             plan["deferred"] = light_start.as_it_began(agent.found.transcript)
         elif is_on and flag("fold.light_start"):

@@ -63,6 +63,7 @@ class Plan(TypedDict, total=False):
     yields: bool  # to the copy of the mod in the skills folder
     tool: dict[str, object]
     deferred: list[str]  # the host's tools that go behind ToolSearch
+    brief_skills: list[str]  # those that are listed with their first sentence only
     acts: bool
     is_held: bool
     takes_notes: bool

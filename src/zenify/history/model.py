@@ -120,6 +120,7 @@ class Thread(Struct, array_like=True, gc=False):
     fold_links: list[FoldLink] = []
     serves: str = ""  # empty for a conversation
     renews: bool = False  # its requests only kept the cache warm
+    skill_tails: dict[str, int] = {}  # the characters of each listed skill's description after its first sentence
 
     def caches_for_an_hour(self) -> bool:
         return any(map(attrgetter("write_1h"), self.requests))

@@ -121,6 +121,8 @@ class ThreadBuilder:
         elif kind == "invoked_skills":
             self._use_skills(prefix.restored_skills(attachment))
         elif kind in LISTINGS:
+            if kind == "skill_listing":
+                self.thread.skill_tails = prefix.skill_tails(attachment) | self.thread.skill_tails
             field, measure = LISTINGS[kind]
             sizes = measure(attachment)
             field(self.thread).update(sizes | field(self.thread))

@@ -16,6 +16,7 @@ export const PROTOCOL = 3;
  *
  * @typedef {{
  *   watch?: string[], program?: string[], draws?: boolean, yields?: boolean, tool?: object, deferred?: string[],
+ *   brief_skills?: string[],
  *   acts?: boolean, is_held?: boolean, takes_notes?: boolean, has_notes?: boolean, tokens?: number, line?: string,
  *   check_at?: number, break_at?: number, notes_at?: number, fold_at?: number, wait_at?: number, cold_at?: number,
  *   skip_below?: number, subagents_from?: number, subagents_skip_below?: number,

@@ -18,6 +18,7 @@ const CHARS_PER_TOKEN = 2.2;
 const MEDIA_TOKENS = 1500;
 const COMMIT = /\bgit\b[^\n;&|]*\scommit\b/;
 const CLOSINGS = ["\n\nIf you need specific details from before compaction", "\nContinue the conversation from where"];
+const FIRST_SENTENCE = /^[^]*?\.(?=\s)/;
 const RESTATED = ["environment", "model", "language", "output_style_instructions", "nested_memory"];
 
 /**
@@ -46,7 +47,7 @@ const pending = {};
 /** @type {Question & {session_id?: string, transcript_path?: string}} What every question says. */
 const about = { protocol: PROTOCOL, in_plugin: !COMMAND, renewals: 0 };
 /** @type {{program?: string[], stamp?: string, starting?: Promise<void>, model?: string, tool?: string,
- *   deferred?: string[], hasStarted?: boolean, hasTasks?: boolean, offersClear?: boolean}} */
+ *   deferred?: string[], briefSkills?: string[], hasStarted?: boolean, hasTasks?: boolean, offersClear?: boolean}} */
 const session = {};
 /** @type {{queue: Promise<void>, startedAt: number, closed?: Promise<void>, open?: () => void}} */
 const gate = { queue: Promise.resolve(), startedAt: 0 };
@@ -134,6 +135,7 @@ async function replan($, id) {
   Object.assign(session, { program: answer.program, stamp: answer.watch && (await stamp($)) });
   const host = { ceiling: about.ceiling, model: about.host_model, label: breakdown.modelLabel };
   Object.assign(drawn, { program: answer.draws ? answer.program : undefined, host });
+  session.briefSkills = answer.brief_skills ?? session.briefSkills;
   // Tools cannot move once a request has been made, since that would break its cache.
   if (!agentIn(state, MAIN).model && String(session.deferred) !== String(answer.deferred)) {
     session.deferred = answer.deferred;
@@ -490,6 +492,14 @@ export function register(on) {
   on("tool.describe", async (_, e, next) => {
     const described = await next(e);
     return session.deferred?.includes(e.tool) ? { ...described, isDeferred: true } : described;
+  });
+
+  on("prompt.attachment", { type: "skill_listing" }, async (_, e, next) => {
+    const result = await next(e);
+    if (!result.text || !session.briefSkills?.length) return result;
+    const isBrief = (/** @type {string} */ entry) => session.briefSkills?.some((name) => entry.startsWith(`- ${name}: `));
+    const cut = (/** @type {string} */ entry) => (isBrief(entry) && entry.match(FIRST_SENTENCE)?.[0]) || entry;
+    return { text: result.text.split(/\n(?=- )/).map(cut).join("\n") };
   });
 
   // Claude Code makes its first list of deferred tools before it asks about them, and would name them a request late.

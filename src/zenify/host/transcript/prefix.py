@@ -1,10 +1,13 @@
 """What a transcript records of the fixed prefix, and of the text that hooks add. Sizes are in characters."""
 
+import re
 from itertools import pairwise
 
 from zenify.core import fastjson
 from zenify.core.fields import Fields
 from zenify.host.transcript.events import Attachment, Call, Shape, opened
+
+_AFTER_FIRST_SENTENCE = re.compile(r"\.(\s.*)", re.DOTALL)
 
 
 def shape(event: Shape) -> tuple[int, dict[str, int]]:
@@ -36,7 +39,18 @@ def instruction_files(attachment: Attachment) -> dict[str, int]:
 
 
 def listed_skills(attachment: Attachment) -> dict[str, int]:
-    """The size of each skill's entry in the listing.
+    return {name: len(entry) for name, entry in _skill_entries(attachment).items()}
+
+
+def skill_tails(attachment: Attachment) -> dict[str, int]:
+    """What the mod would cut from each skill's entry: all after its first sentence, up to any list."""
+    entries = _skill_entries(attachment).items()
+    tails = {name: _AFTER_FIRST_SENTENCE.search(entry[1:].partition("\n- ")[0]) for name, entry in entries}
+    return {name: len(tail[1]) for name, tail in tails.items() if tail}
+
+
+def _skill_entries(attachment: Attachment) -> dict[str, str]:
+    """Each skill's entry in the listing, after the line break that leads to it.
 
     A description can hold lines that look like entries, so each entry ends where the next listed name starts.
     """
@@ -49,8 +63,8 @@ def listed_skills(attachment: Attachment) -> dict[str, int]:
             start = listing.find(opening, start + 1)
         if start >= 0:
             starts[name] = place = start
-    sizes = [end - start for start, end in pairwise([*starts.values(), len(listing) - 1])]
-    return dict(zip(starts, sizes, strict=True))
+    entries = [listing[start:end] for start, end in pairwise([*starts.values(), len(listing) - 1])]
+    return dict(zip(starts, entries, strict=True))
 
 
 def restored_skills(attachment: Attachment) -> list[str]:

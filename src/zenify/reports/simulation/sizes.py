@@ -26,6 +26,7 @@ class Unused(Struct):
     sessions: int  # how many sessions loaded it
     chars: int  # its size in the latest of those
     server: str = ""  # its name in the host's settings, where a transcript gave that
+    is_cut: bool = False  # a skill that stays, with the first sentence of its description
 
 
 def main_sessions(works: list[CountedWork]) -> list[CountedWork]:
@@ -55,18 +56,19 @@ def server_key(server: str) -> str:
 
 
 def saved_chars(thread: Thread, unused: Sequence[Unused]) -> int:
-    """The characters that turning off `unused` would have saved.
+    """The characters that turning off or cutting `unused` would have saved.
 
     If the listing of skills was at its cap, the skills that stay get their descriptions back, and this is the least
     saving.
     """
-    sizes, keys = recorded(thread), {(thing.kind, thing.name) for thing in unused}
+    sizes, keys = recorded(thread), {(thing.kind, thing.name) for thing in unused if not thing.is_cut}
+    tails = sum(thread.skill_tails.get(thing.name, 0) for thing in unused if thing.is_cut)
     skills = sum(sizes.get(key, 0) for key in keys if key[0] == SKILL)
     bare = sum(prefix.is_bare(*listed) and (SKILL, listed[0]) not in keys for listed in thread.listed_skills.items())
     others = sum(sizes.get(key, 0) for key in keys if key[0] != SKILL)
     if thread.mcp_instructions and all((SERVER, server_key(server)) in keys for server in thread.mcp_instructions):
         others += prefix.MCP_HEADING_CHARS
-    return others + max(skills - bare * skill_listing.MAX_DESCRIPTION_CHARS, 0)
+    return others + tails + max(skills - bare * skill_listing.MAX_DESCRIPTION_CHARS, 0)
 
 
 def as_tokens(chars: int, thread: Thread) -> int:

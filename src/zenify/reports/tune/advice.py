@@ -79,7 +79,7 @@ def _plugins(works: list[CountedWork], skills: list[sizes.Unused]) -> Iterator[A
     if skills:
         plugins = ", ".join(sorted({skill.name.partition(":")[0] for skill in skills}))
         figures = _carried(works, lambda work: sizes.saved_chars(work.thread, skills))
-        remedy = "No setting hides one skill of a plugin; `/plugin` disables a whole one."
+        remedy = "`/plugin` disables a whole plugin. Where zenify's mod runs, tune offers to shorten single skills."
         yield Advice("plugin_skills", f"{text.plural(len(skills), 'unused skill')} of {plugins}", *figures, remedy)
 
 

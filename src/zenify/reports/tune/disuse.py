@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 from zenify.core import text
 from zenify.history.selection import CountedWork, History
 from zenify.host import prefix
@@ -15,16 +17,17 @@ from zenify.reports.simulation import sizes
 from zenify.reports.simulation.sizes import SERVER, SKILL, Key, Unused
 
 MIN_SESSIONS = 20  # a thing is called unused only if this many sessions loaded it
+BRIEF_KEY = "fold.brief_skills"
 
 
 class Findings(NamedTuple):
-    unused: list[Unused]  # things that a setting of the user's can turn off
-    in_plugins: list[Unused]  # unused skills that can be turned off only with their whole plugin
+    unused: list[Unused]  # things that a setting of the user's can turn off, or whose description the mod can cut
+    in_plugins: list[Unused]  # unused skills of plugins, where there is no mod to cut them
     notes: list[str]
 
 
-def find(history: History, setup: Setup, deferred: list[str]) -> Findings:
-    """`deferred` has the tools that auto already keeps out of the prefix."""
+def find(history: History, setup: Setup, deferred: list[str], brief: list[str] | None) -> Findings:
+    """The mod already keeps the `deferred` tools out of the prefix, and cuts the `brief` skills; None if it cannot."""
     sessions = sizes.main_sessions(history.works)
     if len(sessions) < MIN_SESSIONS:
         have = text.plural(len(sessions), "session")
@@ -41,7 +44,12 @@ def find(history: History, setup: Setup, deferred: list[str]) -> Findings:
     unused = [thing for thing in idle if thing not in in_plugins and not _overridden(thing, setup)]
     if prefix.WORKFLOW_TOOL not in {*(thing.name for thing in unused), *_denied(setup)}:
         unused = [thing for thing in unused if thing.name != prefix.WORKFLOW_SKILL]
-    return Findings(unused, in_plugins, notes)
+    if brief is None:
+        return Findings(unused, in_plugins, notes)
+    long = {name for work in sessions[-MIN_SESSIONS:] for name in work.thread.skill_tails} - set(brief)
+    staying = [thing for thing in idle if thing.kind == SKILL and thing.name in long and thing not in unused]
+    cut = [structs.replace(thing, is_cut=True) for thing in staying if not _overridden(thing, setup)]
+    return Findings([*unused, *cut], [], notes)
 
 
 def _loaded(sessions: list[CountedWork]) -> list[Unused]:

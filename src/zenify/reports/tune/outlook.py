@@ -36,6 +36,7 @@ class Outlook:
         self.wants_mod = folds and not any(blockers.of_mod(setup, mod.NAME))  # if not, it is given --summary
         loads = all(obstacle.level == "info" for obstacle in found.obstacles) and (folds or self.hooks_run)
         possible = mod.capabilities(found.host.version) if loads else []
+        self.has_mod = "light_start" in possible and mod.is_present(setup)
         self.auto_savings = tuple(name for name in sweep.savings(config) if name in possible)
         self.no_fold = usual.no_fold if trigger.enabled else given.obstacle  # why it would be the host's summary
         self.auto_kind = AUTO_COMPACT if self.no_fold else FOLD

@@ -1,5 +1,6 @@
 """Making `zenify tune`'s changes, and taking them back."""
 
+import json
 from pathlib import Path
 
 from zenify.auto import switch
@@ -25,14 +26,14 @@ def change_settings(edits: list[SettingsEdit], done: str, dry_run: bool) -> list
     return [f"{done} in {change.path}. That applies from the next start of Claude Code."]
 
 
-def change_config(key: str, value: int, dry_run: bool) -> list[str]:
+def change_config(key: str, value: int | list[str], dry_run: bool) -> list[str]:
     """Set a key in the user's configuration, and return what to tell them."""
     path = Path(folders.config_file())
     if not dry_run:
         edit = config_edit.plan(key, value)
         files.make_private_folder(str(path.parent))
         apply.write(plan.rewrite(path, OWNER, edit.before, edit.after, [SettingsEdit((key,), value)]))
-    return [f"{'Would set' if dry_run else 'Set'} {key} = {value} in {path}"]
+    return [f"{'Would set' if dry_run else 'Set'} {key} = {json.dumps(value)} in {path}"]
 
 
 def undo(dry_run: bool) -> list[str]:

@@ -12,7 +12,7 @@ from zenify.host.settings.setup import Setup
 from zenify.reports.simulation import baseline, sweep
 from zenify.reports.simulation.scenarios import BUDGET, LIGHT_START, TOKENS, USD, Figures, Scenario, Simulation
 from zenify.reports.tune import disuse
-from zenify.reports.tune.outlook import Outlook
+from zenify.reports.tune.outlook import Outlook, overriding
 
 
 class Tuner:
@@ -88,7 +88,9 @@ class Tuner:
     @cached_property
     def findings(self) -> disuse.Findings:
         deferred = self.simulation.deferred if LIGHT_START in self.outlook.savings else []
-        return disuse.find(self.history, self.setup, deferred)
+        can_cut = self.outlook.has_mod and not overriding(self.config, disuse.BRIEF_KEY)
+        brief = self.config.strings(disuse.BRIEF_KEY) if can_cut else None
+        return disuse.find(self.history, self.setup, deferred, brief)
 
     def compare(self, scenario: Scenario) -> Figures:
         """A scenario against the present. Another budget for the question is compared with the present budget."""

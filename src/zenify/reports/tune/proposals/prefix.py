@@ -1,4 +1,7 @@
-"""Proposes turning off the tools, skills and MCP servers that every request carries and the user never uses."""
+"""Proposes turning off the tools, skills and MCP servers that every request carries and the user never uses.
+
+A skill that no setting can turn off, as in a plugin, has its description cut to the first sentence.
+"""
 
 from functools import partial
 from itertools import starmap
@@ -27,22 +30,35 @@ def propose(tuner: Tuner) -> Offer:
     if not (unused and (latest := _latest_with(unused, tuner))):
         return Offer()
     adjust = partial(Scenario.changed_by, change=partial(sizes.without, unused=unused))
-    names = {kind: [thing.server or thing.name for thing in unused if thing.kind == kind] for kind in sizes.NOUNS}
+    off, cut = [thing for thing in unused if not thing.is_cut], [thing.name for thing in unused if thing.is_cut]
+    names = {kind: [thing.server or thing.name for thing in off if thing.kind == kind] for kind in sizes.NOUNS}
     named = {noun: names[kind] for kind, noun in sizes.NOUNS.items() if names[kind]}
     things = [text.plural(len(listed), noun) for noun, listed in named.items()]
     chars, before = sizes.saved_chars(latest, unused), latest.requests[0].context
     after = max(before - sizes.as_tokens(chars, latest), 0)
+    changes = [f"turn off {' and '.join(filter(None, (', '.join(things[:-1]), things[-1])))}"] if off else []
+    catches = [words for kind, words in LOST.items() if names[kind]]
+    if cut:
+        changes.append(f"shorten the description of {text.plural(len(cut), 'skill')}")
+        catches.append("the model knows a shortened skill by its first sentence")
+
+    def apply(dry_run: bool) -> list[str]:
+        said = tuned.change_settings(disuse.edits(off), "Turned them off", dry_run) if off else []
+        brief = [*tuner.config.strings(disuse.BRIEF_KEY), *cut]
+        return [*said, *(tuned.change_config(disuse.BRIEF_KEY, brief, dry_run) if cut else ())]
+
     proposal = Proposal(
         NAME,
         tuner.compare(adjust(tuner.present)),
-        change=f"turn off {' and '.join(filter(None, (', '.join(things[:-1]), things[-1])))} that you never used",
-        inconvenience="; ".join(words for kind, words in LOST.items() if names[kind]),
+        change=f"{', and '.join(changes)} that you never used",
+        inconvenience="; ".join(catches),
         command=f"{wiring.program()} tune --apply {NAME} --yes",
         adjust=adjust,
-        apply=partial(tuned.change_settings, disuse.edits(unused), "Turned them off"),
+        apply=apply,
         facts={"unused": unused, "first_request": BeforeAfter(before, after), "first_request_chars_saved": chars},
         details=[
             *starmap(_line, named.items()),
+            *([_line("shortened skill", cut)] if cut else []),
             f"The first request falls from {before:,} tokens to about {round(after, -2):,} "
             f"({chars:,} characters fewer).",
         ],
