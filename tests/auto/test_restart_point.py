@@ -47,6 +47,7 @@ def test_an_agent_that_grows_or_catches_up_faster_gets_room_and_a_slower_one_los
     assert point(catch_up_tokens=45_000).floor == FLOOR + 25_000
     assert point(chosen=FLOOR + 7 * 44_000, growth_tokens=44_000).why == "chosen"
     assert point(chosen=FLOOR + 7 * 44_000 - 1, growth_tokens=44_000).why == "raised"
+    assert point(chosen=120_000, growth_tokens=16_000).mid_turn == round(FLOOR + 7 * 16_000, -3)
 
 
 def test_a_route_that_loses_the_cached_prefix_folds_later():

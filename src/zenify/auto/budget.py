@@ -57,7 +57,7 @@ class RestartPoint(NamedTuple):
     @property
     def mid_turn(self) -> int:
         """The context at which it is folded wherever it stands. A budget that was chosen does not wait."""
-        return int(self.budget * MID_TURN_SHARE) if self.why in ("cost", "raised") else self.budget
+        return int(self.budget * MID_TURN_SHARE) if self.why == "cost" else self.budget
 
 
 def restart_point(config: Config, pace: Pace, chosen: int = BY_COST, ceiling: int = 0) -> RestartPoint:
@@ -74,8 +74,9 @@ def restart_point(config: Config, pace: Pace, chosen: int = BY_COST, ceiling: in
     run = (2 * growth * cost / rates.cache_read) ** 0.5 if rates.cache_read else 10 * floor
     room = max(WORK_TOKENS, WORK_REQUESTS * growth)
     budget, why = chosen, "chosen"
-    if chosen < floor + room:
-        budget, why = int(round(floor + max(run, room), -3)), "raised" if chosen else "cost"
+    if chosen < floor + room:  # one that only the agent's growth has overtaken is raised no further than it must be
+        work = max(run, room) if chosen < floor + WORK_TOKENS else room
+        budget, why = int(round(floor + work, -3)), "raised" if chosen else "cost"
     if 0 < ceiling < budget:
         budget, why = ceiling, "window"
     return RestartPoint(budget, why, floor, int(floor * COLD_MARGIN_SHARE) if config.flag("fold.cold_cache") else 0)
