@@ -7,9 +7,9 @@ from pathlib import Path
 
 from zenify.core.config import Config
 from zenify.core.prices import DEFAULT_MODEL, Prices
+from zenify.doctor.workspace import DAY_SECONDS
 from zenify.history import loader, selection, sources
 
-DAY_SECONDS = 86_400
 MONTH_DAYS = 30
 LEAST_DAYS = 7  # a shorter history says nothing of a usual month
 

@@ -78,7 +78,7 @@ def _may_be_a_subagents(event: HookEvent, store: Store) -> bool:
 
 def _work(event: HookEvent, config: Config) -> tuple[Work, int]:
     """The work so far, and the budget of the record that follows its summary."""
-    budget = min(policy.SUMMARY_NOTE_CHARS, config.number("session.note_chars"))
+    budget = min(policy.SUMMARY_RECORD_CHARS, config.number("session.note_chars"))
     return Work(chain.read(session_finder.of_event(event), carry_over.READ_SECONDS)), budget
 
 

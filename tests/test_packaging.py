@@ -62,7 +62,7 @@ def do_the_main_job(box, host, zenify):
     assert "640x400" in realhost.text_of(run.results[0]), "pillow is found under -S"
     assert run.seen.count(script.QUESTION) == 1
     assert "ctx --" in succeed(
-        box, "sh", "-c", settings.read(box.settings).child("statusLine").text("command"), env=host.env
+        box, "sh", "-c", settings.parse(box.settings.read_text()).child("statusLine").text("command"), env=host.env
     )
     for command in (["doctor", "wiring"], ["cost"], ["dashboard"], ["where"], ["peek", image]):
         succeed(box, zenify, *command, env={"PATH": host.env["PATH"]})

@@ -19,8 +19,7 @@ TOOL_SEARCH = "ToolSearch"
 
 def check(workspace: Workspace) -> CheckResult:
     found = workspace.survey
-    findings = [Finding(*problem) for problem in problems.of(found)]
-    findings += [*(_mod_findings(workspace) if mod.is_installed() else ()), *_blocked(workspace)]
+    findings = [*problems.of(found), *(_mod_findings(workspace) if mod.is_installed() else ()), *_blocked(workspace)]
     working = found.capabilities
     if "light_start" in working and workspace.sent_tools and TOOL_SEARCH not in workspace.sent_tools:
         working.remove("light_start")

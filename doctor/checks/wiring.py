@@ -76,9 +76,9 @@ def _plugin(checkout: Path, also_in: list[Layer]) -> Iterator[Finding]:
 def _blockers(setup: Setup, is_wired: bool) -> Iterator[Finding]:
     version = recent.host_version()
     for layer in setup.layers:
-        yield from (Finding(*problem) for problem in blockers.of_file(layer, version))
+        yield from blockers.of_file(layer, version)
     for problem in blockers.of_hooks(setup):
-        yield Finding(*problem)._replace(level="fail" if is_wired else "warn")
+        yield problem._replace(level="fail" if is_wired else "warn")
 
 
 def _configuration(workspace: Workspace) -> Iterator[Finding]:

@@ -67,7 +67,7 @@ def test_any_form_of_table_is_edited(box, text):
         config_edit.put(key, value)
     assert values(box) == before | added
     for key in before | added:
-        config_edit.remove(key)
+        config_edit.put(key, None)
     assert values(box) == {}
     assert box.config.read_text().count("#") == text.count("#")
 

@@ -82,7 +82,7 @@ PIECES = ["paths", ": ", "\n", "  ", "- ", *"\"'[]{}*&!|>?#\t\r\\`@", "a", "<!--
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_any_text_parses_and_only_comments_are_dropped(source):
     assert front_matter.is_scoped(front_matter.parse(source)) <= ("paths" in source)
-    text, imports = markdown.digest(source)
+    text, imports = markdown.as_loaded(source)
     assert text == source or "<!--" in source
     assert not imports or "@" in source
 

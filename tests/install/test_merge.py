@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from zenify.host import settings
 from zenify.host.settings.edits import SettingsEdit
 from zenify.install import apply, merge, plan, wiring
 
@@ -36,7 +38,7 @@ def test_install_then_uninstall_is_the_identity(box, text, wrap):
     box.write(box.settings, text)
     installed = plan.install("user", box.workspace, wrap)
     apply.write(installed, 0o600)
-    assert len(list(wiring.wired_hooks(merge.parsed(installed.new)))) == len(wiring.PLACES)
+    assert len(list(wiring.wired_hooks(settings.parse(installed.new)))) == len(wiring.PLACES)
     assert plan.install("user", box.workspace, wrap).new == installed.new
     assert plan.uninstall("user", box.workspace).new == text
 
@@ -45,12 +47,12 @@ def test_install_then_uninstall_is_the_identity(box, text, wrap):
 def test_removing_our_entries_one_by_one_leaves_the_same_settings(box, text, wrap):
     box.write(box.settings, text)
     installed = plan.install("user", box.workspace, wrap).new
-    assert value(merge.without_ours(installed, merge.parsed(text))) == value(text)
+    assert value(merge.without_ours(installed, settings.parse(text))) == value(text)
 
 
 @given(files())
 def test_install_only_adds_characters(text):
-    remaining = iter(merge.with_hooks(text, plain=True))
+    remaining = iter(merge.with_hooks(text, plain=True, path=Path("settings.json")))
     assert all(character in remaining for character in text)
 
 

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -17,7 +18,10 @@ from zenify.install import merge, skill, wiring
 def test_two_hooks_on_one_event_are_both_wired(monkeypatch):
     monkeypatch.setitem(HOOKS, "second", Hook("Another", {"PreToolUse": "Bash"}, {}, ""))
     monkeypatch.setattr(wiring, "PLACES", [*wiring.PLACES, ("second", "PreToolUse", "Bash")])
-    for settings in (wiring.settings(plain=True), json.loads(merge.with_hooks(None, plain=True))):
+    for settings in (
+        wiring.settings(plain=True),
+        json.loads(merge.with_hooks(None, plain=True, path=Path("settings.json"))),
+    ):
         commands = [group["hooks"][0]["command"] for group in settings["hooks"]["PreToolUse"]]
         assert commands == ["zenify hook read-guard", "zenify hook second"]
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from scripts import make_plugin
 from tests.support import guarded_files, machine
 from tests.support.chat import Chat
 from tests.support.sandbox import ZENIFY
 from zenify.host import shell
-from zenify.install import plugin, plugin_files
+from zenify.install import plugin
 
 OLD_PYTHON = '#!/bin/sh\necho tried >>"$HOME/tried"\nexit 1'
 
@@ -26,7 +27,7 @@ def test_the_committed_files_are_those_that_the_tables_give():
     found = [path for folder in (".claude-plugin", "plugin/skills") for path in (machine.ROOT / folder).rglob("*.*")]
     found.append(machine.ROOT / "plugin/hooks.json")
     committed = {path.relative_to(machine.ROOT).as_posix(): path.read_text(encoding="utf-8") for path in found}
-    assert committed == plugin_files.contents(), "run scripts/make_plugin.py"
+    assert committed == make_plugin.contents(), "run scripts/make_plugin.py"
 
 
 @pytest.fixture(params=["sh", "bash", "pwsh"])

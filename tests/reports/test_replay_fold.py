@@ -172,7 +172,7 @@ def test_without_notes_an_agent_that_only_read_gets_the_summary(box, said, summa
     chat = Chat(box, **UNATTENDED).prompt().reply(PREFIX, bash(), content=[{"type": "text", "text": "x" * said}])
     chat.reply(140_000, bash()).reply(140_000)
     fold = row(box, env=NO_NOTES)
-    reentry = PREFIX + (5_000 + round(policy.SUMMARY_NOTE_CHARS / 2.2) if summaries else DIGEST)
+    reentry = PREFIX + (5_000 + round(policy.SUMMARY_RECORD_CHARS / 2.2) if summaries else DIGEST)
     assert (fold["restarts"], fold["summaries"], row(box)["summaries"]) == (1, summaries, 0)
     request = 140_000 if summaries else STILL_CACHED + RESTORING
     assert fold["carried_tokens"]["after"] == PREFIX + 140_000 + request + 2 * reentry + CATCH_UP

@@ -11,8 +11,7 @@ _PRIME = 2**64 - 59  # a path modulo this prime serves as its hash, since hashli
 
 def path() -> str:
     """Each of the host's config folders has its own settings, and so its own file here."""
-    config_folder = os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
-    name = int.from_bytes(os.fsencode(os.path.realpath(config_folder))) % _PRIME
+    name = int.from_bytes(os.fsencode(os.path.realpath(folders.of_host()))) % _PRIME
     return folders.state("auto", f"{name:016x}.json")
 
 

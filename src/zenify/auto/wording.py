@@ -5,8 +5,8 @@ from zenify.auto.restart import Choice
 from zenify.auto.survey import Survey, chosen
 from zenify.core import plugin_home, text
 from zenify.core.errors import ZenifyError
-from zenify.host import compaction
-from zenify.install import apply, merge, mod, plan, plugin
+from zenify.host import compaction, settings
+from zenify.install import apply, mod, plan, plugin
 
 LIVE = "Open sessions that have the mod follow by their next prompt."
 WHEN = "That applies from the next start of Claude Code; `claude --continue` keeps a conversation."
@@ -38,9 +38,9 @@ def mod_change(wanted: bool) -> str:
     return "remove" if mod.is_installed() else ""
 
 
-def window(settings: str | None) -> int | None:
+def window(held: str | None) -> int | None:
     try:
-        return merge.parsed(settings).count(compaction.WINDOW_KEY) or None
+        return settings.parse(held).count(compaction.WINDOW_KEY) or None
     except ZenifyError:  # the host ignores such a file
         return None
 

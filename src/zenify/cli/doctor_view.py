@@ -28,9 +28,7 @@ def facts(workspace: Workspace, results: dict[str, CheckResult]) -> dict[str, ob
             "name": name,
             "status": result.status,
             "summary": result.summary,
-            "findings": [
-                {**finding._asdict(), "path": finding.path and str(finding.path)} for finding in result.findings
-            ],
+            "findings": list(map(Finding.as_json, result.findings)),
         }
         for name, result in results.items()
     ]

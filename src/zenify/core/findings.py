@@ -8,12 +8,22 @@ Level = Literal["info", "warn", "fail"]
 
 class Finding(NamedTuple):
     level: Level
-    message: str
+    message: str  # with a path, the rest of a sentence that starts with it
     path: Path | None = None
     remedy: str | None = None
     value: int | str | None = None
     limit: int | None = None
     unit: str | None = None
+
+    @property
+    def cause(self) -> str:
+        return f"{self.path or ''} {self.message}".strip()
+
+    def __str__(self) -> str:
+        return f"{self.cause}. {self.remedy}"
+
+    def as_json(self) -> dict[str, object]:
+        return {**self._asdict(), "path": self.path and str(self.path)}
 
 
 class CheckResult(NamedTuple):

@@ -18,6 +18,11 @@ def config_file() -> str:
     return os.path.join(_folder("XDG_CONFIG_HOME", "~/.config"), "config.toml")
 
 
+def of_host() -> str:
+    """Claude Code's configuration folder, as the user spells it."""
+    return os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+
+
 def ask_platformdirs() -> None:
     """Take the folders from the library, for the rest of this process."""
     if not os.path.isabs(os.environ.get("HOME", os.path.expanduser("~"))):

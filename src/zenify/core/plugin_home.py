@@ -3,7 +3,7 @@
 import os
 
 import zenify
-from zenify.core import files
+from zenify.core import files, folders
 
 NAME = "zenify"  # of the plugin, and of the marketplace that this repository is
 _LAUNCHER = """# Written by zenify's plugin. Settings name this file, since each update moves the plugin itself.
@@ -22,8 +22,8 @@ def checkout() -> str:
 
 
 def plugins_folder() -> str:
-    config = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
-    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or f"{config}/plugins"))
+    chosen = os.path.expanduser(os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR", ""))
+    return os.path.abspath(chosen or f"{folders.of_host()}/plugins")
 
 
 def data(*parts: str) -> str:

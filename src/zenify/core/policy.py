@@ -7,7 +7,7 @@ WARM_UP_TOKENS = 20_000  # what a cleared session reads again before it is back 
 COMPACT_MARGIN_TOKENS = 33_000  # the host compacts this far below its window
 FOLD_SPACING_REQUESTS = 10  # sooner than this, the record has not made enough room
 FOLD_SAID_CHARS = 500  # an agent that changed nothing and said less has its findings only in results
-SUMMARY_NOTE_CHARS = 6_000  # the record after the host's summary, which has the narrative already
+SUMMARY_RECORD_CHARS = 6_000  # the record after the host's summary, which has the narrative already
 
 
 def denies_text(selected_bytes: int, config: Config) -> bool:

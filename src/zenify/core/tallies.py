@@ -104,8 +104,8 @@ class Session(Tally):
         self.last_fold = ""  # the line that announced it
         self.folds = 0  # the main agent's only
         self.previous = ""  # the session whose `/clear` started this one
-        self.handed_from = ""  # the session whose note this one was given
-        self.earlier_ledger = ""  # the ledger that note named
+        self.handed_from = ""  # the session whose record this one was given
+        self.earlier_ledger = ""  # the ledger that record named
 
     @property
     def tool_bytes(self) -> int:

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from zenify.core import folders
+
 SCOPES = ("user", "project", "local")  # a later one overrides an earlier one
 MAX_SLUG_CHARS = 200  # the host cuts a longer name here, and adds a hash
 SAVED_OUTPUT_FOLDER = "tool-results"  # in a session's folder
@@ -14,7 +16,7 @@ WINDOWS_DEVICES = r"con|prn|aux|nul|(com|lpt)\d"  # refused as a folder's name o
 
 
 def config_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute()
+    return Path(folders.of_host()).absolute()
 
 
 def settings_file(scope: str, workspace: Path) -> Path:

@@ -75,5 +75,5 @@ def kept() -> list[Share]:
 
 def _log() -> str:
     """Each of the host's configuration folders has an account of its own, and so a log."""
-    folder = os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+    folder = os.path.abspath(folders.of_host())
     return folders.state("plan", "".join([letter if letter.isalnum() else "-" for letter in folder[-60:]]) + ".jsonl")

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Literal, NamedTuple
 
+from zenify.core.findings import Finding
 from zenify.host.settings import hook_shapes
 from zenify.host.settings.setup import MANAGED, Layer, Setup
 from zenify.install import plugin, wiring
@@ -17,20 +16,6 @@ GUARDED_ORGANISATIONS = ("claude_team", "claude_enterprise")
 ASK = "Ask your administrator."
 
 
-class Problem(NamedTuple):
-    level: Literal["info", "warn", "fail"]
-    message: str  # the rest of a sentence that starts with the path
-    path: Path | None
-    remedy: str
-
-    @property
-    def cause(self) -> str:
-        return f"{self.path or ''} {self.message}".strip()
-
-    def __str__(self) -> str:
-        return f"{self.cause}. {self.remedy}"
-
-
 def hooks_run(setup: Setup) -> bool:
     """Whether the plugin or some settings file has zenify's hooks, and nothing silences them."""
     return bool(wired_scopes(setup) or plugin.enabled_folder(setup)) and not any(of_hooks(setup))
@@ -40,7 +25,7 @@ def wired_scopes(setup: Setup) -> set[str]:
     return {layer.scope for layer in setup.layers if any(wiring.wired_hooks(layer.values))}
 
 
-def of_hooks(setup: Setup) -> Iterator[Problem]:
+def of_hooks(setup: Setup) -> Iterator[Finding]:
     """What silences zenify's hooks.
 
     Hooks in managed settings run in spite of any key, unless those disable them too.
@@ -53,7 +38,7 @@ def of_hooks(setup: Setup) -> Iterator[Problem]:
             yield _sets(layer, key, f"silences {silenced}")
 
 
-def of_mod(setup: Setup, name: str) -> Iterator[Problem]:
+def of_mod(setup: Setup, name: str) -> Iterator[Finding]:
     """What keeps a mod from loading, or from folding. `name` is its folder among the skills; the plugin's has none."""
     yield from _bare_mode()
     stops = f"keeps the mod {name or 'of the plugin'} from loading"
@@ -75,7 +60,7 @@ def of_mod(setup: Setup, name: str) -> Iterator[Problem]:
         yield from _policy_guard(setup)
 
 
-def _policy_guard(setup: Setup) -> Iterator[Problem]:
+def _policy_guard(setup: Setup) -> Iterator[Finding]:
     """Whether the host's own policy mod keeps ours from folding.
 
     That mod loads under any managed settings or organisation's login, unless `prependPlugins` there leaves it out.
@@ -85,15 +70,15 @@ def _policy_guard(setup: Setup) -> Iterator[Problem]:
         return
     effect, remedy = "Claude Code lets no mod of yours fold", "Only your administrator can change that."
     if managed := [layer for layer in setup.layers if layer.scope == MANAGED and layer.values.raw]:
-        yield Problem("info", f"holds managed settings, and with any of those {effect}", managed[0].path, remedy)
+        yield Finding("info", f"holds managed settings, and with any of those {effect}", managed[0].path, remedy)
     elif setup.state.values.child("oauthAccount").text("organizationType") in GUARDED_ORGANISATIONS:
-        yield Problem("info", f"with your Team or Enterprise login, {effect}", None, remedy)
+        yield Finding("info", f"with your Team or Enterprise login, {effect}", None, remedy)
 
 
-def _bare_mode() -> Iterator[Problem]:
+def _bare_mode() -> Iterator[Finding]:
     for name in BARE_VARIABLES:
         if os.environ.get(name, "").strip().lower() in ("1", "true", "yes", "on"):
-            yield Problem("fail", f"your environment sets {name}, which turns off hooks and mods", None, "Unset it.")
+            yield Finding("fail", f"your environment sets {name}, which turns off hooks and mods", None, "Unset it.")
 
 
 def _switches(setup: Setup) -> Iterator[tuple[Layer, str, str]]:
@@ -118,20 +103,20 @@ def _managed(setup: Setup, key: str) -> Layer:
     return next((layer for layer in reversed(managed) if key in layer.values.raw), managed[0])
 
 
-def _sets(layer: Layer, key: str, effect: str) -> Problem:
+def _sets(layer: Layer, key: str, effect: str) -> Finding:
     remedy = ASK if layer.scope == MANAGED else "Remove that key."
-    return Problem("fail", f"sets {key}, which {effect}", layer.path, remedy)
+    return Finding("fail", f"sets {key}, which {effect}", layer.path, remedy)
 
 
-def of_file(layer: Layer, host_version: tuple[int, ...]) -> Iterator[Problem]:
+def of_file(layer: Layer, host_version: tuple[int, ...]) -> Iterator[Finding]:
     """Why the host ignores a settings file, or a hook in it. An unknown version is `()`."""
     if layer.problem:
-        yield Problem("fail", layer.problem, layer.path, "Fix the file: until then none of its settings apply.")
+        yield Finding("fail", layer.problem, layer.path, "Fix the file: until then none of its settings apply.")
     strict = ".".join(map(str, hook_shapes.STRICT_UNTIL))
     for fault in hook_shapes.faults(layer.values):
         if layer.scope != MANAGED and () < host_version <= hook_shapes.STRICT_UNTIL:
             message = f"has a malformed hook, so your version of Claude Code ignores the whole file: {fault}"
-            yield Problem("fail", message, layer.path, "Correct or remove that entry.")
+            yield Finding("fail", message, layer.path, "Correct or remove that entry.")
         else:
             remedy = f"Correct or remove it: Claude Code {strict} ignores the whole file for it."
-            yield Problem("warn", f"has a malformed hook, which does not run: {fault}", layer.path, remedy)
+            yield Finding("warn", f"has a malformed hook, which does not run: {fault}", layer.path, remedy)

@@ -2,10 +2,10 @@
 
 import os
 import re
-import stat
 import tomllib
 from collections.abc import Iterable, Iterator, MutableMapping
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -14,31 +14,25 @@ from zenify.core import config, config_file, config_keys, files, folders
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.core.text import token_count
+from zenify.host.settings import BOM
 from zenify.host.settings.edits import SettingsEdit
+from zenify.install import apply, undo_log
+from zenify.install.plan import FileChange
 
-BOM = "\ufeff"
 _PRICE = re.compile(r"""prices\.(?P<quote>["']?)(?P<model>[^"']+)(?P=quote)\.(?P<field>\w+)""")
 
 Table = MutableMapping[str, Any]
 
 
-class ConfigEdit(NamedTuple):
-    """One change, in values that JSON can hold."""
-
-    key: str
-    old: object  # None where the file does not set the key
-    new: object
-    before: str | None  # the file's text, or None where there is no file
-    after: str | None
-
-
-def put(key: str, value: object) -> ConfigEdit:
-    _check(key, value)
-    return _apply(plan(key, value))
-
-
-def remove(key: str) -> ConfigEdit:
-    return _apply(plan(key, None))
+def put(key: str, value: object) -> object:
+    """Set a key, or with None remove it, and return the value that it had in the file."""
+    if value is not None:
+        _check(key, value)
+    path, (before, after) = Path(folders.config_file()), plan(key, value)
+    if after != before:
+        files.make_private_folder(str(path.parent))
+        apply.write(FileChange(path, before, after, None, kept=undo_log.load_all(path)))
+    return value_in(before, key)
 
 
 def reverted(text: str, edits: Iterable[SettingsEdit], original: str | None) -> str:
@@ -46,7 +40,7 @@ def reverted(text: str, edits: Iterable[SettingsEdit], original: str | None) -> 
     _read()  # to name the cause, if the file cannot be edited
     for (key,), value, _ in edits:
         if value_in(text, key) == value != (old := value_in(original, key)):
-            text = BOM * text.startswith(BOM) + _edited(text.removeprefix(BOM), _steps(key), old)
+            text = _edited(text, _steps(key), old)
     return text
 
 
@@ -54,17 +48,13 @@ def value_in(text: str | None, key: str) -> object:
     return _lookup((text or "").removeprefix(BOM), _steps(key))
 
 
-def plan(key: str, value: object) -> ConfigEdit:
-    """What setting `key` would do; a value of None removes it. A key that we do not know can be removed too."""
-    steps, before = _steps(key), _read()
-    text = (before or "").removeprefix(BOM)
-    old = _lookup(text, steps)
+def plan(key: str, value: object) -> tuple[str | None, str | None]:
+    """The file's text before and after setting `key`. A key that we do not know can be removed too."""
+    old = value_in(before := _read(), key)
     if old is None and value is None:
         _check_key(key)
-    if old == value and type(old) is type(value):
-        return ConfigEdit(key, old, value, before, before)
-    after = _edited(text, steps, value)
-    return ConfigEdit(key, old, value, before, BOM + after if before and before.startswith(BOM) else after)
+    is_same = old == value and type(old) is type(value)
+    return before, before if is_same else _edited(before or "", _steps(key), value)
 
 
 def parse_value(key: str, words: list[str]) -> object:
@@ -140,6 +130,7 @@ def _lookup(text: str, steps: list[str]) -> object:
 
 
 def _edited(text: str, steps: list[str], value: object) -> str:
+    mark, text = BOM * text.startswith(BOM), text.removeprefix(BOM)
     try:
         document = tomlkit.parse(text)
         _change(document, steps, value)
@@ -149,7 +140,7 @@ def _edited(text: str, steps: list[str], value: object) -> str:
         if "\r\n" in text and text.count("\n") == text.count("\r\n"):  # tomlkit ends new lines with LF
             edited = re.sub(r"(?<!\r)\n", "\r\n", edited)
         if _lookup(edited, steps) == value and _others(edited, steps) == _others(text, steps):
-            return edited
+            return mark + edited
     except (TOMLKitError, ValueError):
         pass
     raise ZenifyError(f"{'.'.join(steps)} does not fit the layout of {folders.config_file()}; edit it there")
@@ -183,19 +174,3 @@ def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
             yield from _leaves(inner, (*path, name))
     else:
         yield path, value
-
-
-def _apply(edit: ConfigEdit) -> ConfigEdit:
-    if edit.after is None or edit.after == edit.before:
-        return edit
-    path = os.path.realpath(folders.config_file())  # a link into someone's dotfiles stays a link
-    if edit.before is not None and not os.access(path, os.W_OK):
-        raise ZenifyError(f"{path} is read-only; make it writable, or change it where it comes from")
-    files.make_private_folder(os.path.dirname(path))
-    files.make_private_folder(folders.state())
-    with files.Lock(folders.state("settings.lock")):  # the lock of `wiring.apply`, through which tune edits it
-        if _read() != edit.before:
-            raise ZenifyError(f"{path} changed meanwhile, and is left alone; try again")
-        mode = files.PRIVATE_FILE if edit.before is None else stat.S_IMODE(os.stat(path).st_mode)
-        files.write_atomic(path, edit.after.encode(), mode)
-    return edit

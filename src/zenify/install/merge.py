@@ -2,66 +2,42 @@
 
 from pathlib import Path
 
-from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
 from zenify.host import settings
 from zenify.host.settings import edits, json_edit
+from zenify.host.settings.edits import SettingsEdit
 from zenify.install import wiring
-
-
-def parsed(text: str | None) -> Fields:
-    return settings.parse(text, Path("settings.json"))
-
-
-def check_shape(file: Fields, path: Path) -> None:
-    if not isinstance(file.raw.get("hooks", {}), dict):
-        raise ZenifyError(f'{path}: "hooks" must be an object; correct or remove it')
-    if not isinstance(file.raw.get("statusLine"), dict | None):
-        raise ZenifyError(f'{path}: "statusLine" must be an object; correct or remove it')
-    for _, event, _ in wiring.PLACES:
-        if not isinstance(file.child("hooks").raw.get(event, []), list):
-            raise ZenifyError(f'{path}: "hooks.{event}" must be a list; correct or remove it')
 
 
 def has_ours(file: Fields) -> bool:
     return bool(any(wiring.wired_hooks(file)) or wiring.recognise(file.child("statusLine")))
 
 
-def with_hooks(text: str | None, plain: bool) -> str:
+def with_hooks(text: str | None, plain: bool, path: Path) -> str:
     """The settings with zenify's hooks. Those already in the right place stay, with whatever the user added to them."""
     text = edits.as_object(text)
     missing = list(wiring.PLACES)
-    for hook in reversed(list(wiring.wired_hooks(parsed(text)))):
+    for hook in reversed(list(wiring.wired_hooks(settings.parse(text)))):
         if (place := (hook.command.name, hook.event, hook.matcher)) in missing:
             missing.remove(place)
             text = _repair(text, hook, plain)
         else:
             text = _drop(text, hook, Fields(None))
-    for name, event, _ in missing:
-        text = _append_group(text, event, wiring.hook_group(name, event, plain))
-    return text
+    groups = [SettingsEdit(("hooks", event), wiring.hook_group(name, event, plain), True) for name, event, _ in missing]
+    return edits.applied(text, groups, path)
 
 
 def _repair(text: str, hook: wiring.Wired, plain: bool) -> str:
-    entry = parsed(text).child("hooks").children(hook.event)[hook.group].children("hooks")[hook.position]
+    entry = settings.parse(text).child("hooks").children(hook.event)[hook.group].children("hooks")[hook.position]
     path, command = ("hooks", hook.event, hook.group, "hooks", hook.position), wiring.command(hook.command.name, plain)
     if "args" in entry.raw:
         text = json_edit.remove(text, (*path, "args"))
     return text if entry.text("command") == command else json_edit.replace(text, (*path, "command"), command)
 
 
-def _append_group(text: str, event: str, group: object) -> str:
-    file = parsed(text)
-    if "hooks" not in file.raw:
-        return json_edit.add(text, ("hooks",), {event: [group]})
-    if event not in file.child("hooks").raw:
-        return json_edit.add(text, ("hooks", event), [group])
-    return json_edit.add(text, ("hooks", event, -1), group)
-
-
 def with_statusline(text: str, command: str, like: Fields) -> str:
     """A new entry takes its other keys, such as `padding`, from `like`."""
-    file = parsed(text)
+    file = settings.parse(text)
     if current := file.child("statusLine").text("command"):
         return text if current == command else json_edit.replace(text, ("statusLine", "command"), command)
     whole = {
@@ -76,9 +52,9 @@ def without_ours(text: str, original: Fields, inherited_command: str = "") -> st
 
     A container that was in `original`, the file before the install, stays even if it is now empty.
     """
-    for hook in reversed(list(wiring.wired_hooks(parsed(text)))):
+    for hook in reversed(list(wiring.wired_hooks(settings.parse(text)))):
         text = _drop(text, hook, original)
-    if ours := wiring.recognise(parsed(text).child("statusLine")):
+    if ours := wiring.recognise(settings.parse(text).child("statusLine")):
         borrowed = ours.wrapped == inherited_command and "statusLine" not in original.raw
         if ours.wrapped and not borrowed:
             return json_edit.replace(text, ("statusLine", "command"), ours.wrapped)
@@ -88,7 +64,7 @@ def without_ours(text: str, original: Fields, inherited_command: str = "") -> st
 
 def _drop(text: str, hook: wiring.Wired, original: Fields) -> str:
     """Remove a hook, with each container that held nothing else."""
-    events = parsed(text).child("hooks")
+    events = settings.parse(text).child("hooks")
     groups = events.children(hook.event)
     path: json_edit.Path = ("hooks", hook.event, hook.group, "hooks", hook.position)
     if len(groups[hook.group].items("hooks")) == 1:

@@ -13,6 +13,7 @@ import zenify
 from zenify.core import files, plugin_home
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
+from zenify.core.findings import Finding
 from zenify.host import paths
 from zenify.host.settings.setup import Setup
 from zenify.install import blockers, plugin, smoke_test, wiring
@@ -80,14 +81,14 @@ def capabilities(version: tuple[int, ...]) -> list[str]:
     return [name for name, since in CAPABILITIES.items() if not () < version < since]
 
 
-def obstacles(setup: Setup, version: tuple[int, ...]) -> Iterator[blockers.Problem]:
+def obstacles(setup: Setup, version: tuple[int, ...]) -> Iterator[Finding]:
     """What keeps the mod from folding. None is worse than a warning, since the host's summary takes its place."""
     for problem in blockers.of_mod(setup, "" if plugin_home.checkout() and not is_installed() else NAME):
         yield problem._replace(level="warn") if problem.level == "fail" else problem
     if () < version < SINCE:
         message = f"your latest session ran Claude Code {dotted(version)}, which cannot fold and writes its summary"
         remedy = f"Update it: the fold starts with {dotted(SINCE)}, and its notes with {dotted(CAPABILITIES['notes'])}."
-        yield blockers.Problem("info", message, None, remedy)
+        yield Finding("info", message, None, remedy)
 
 
 def dotted(version: tuple[int, ...]) -> str:

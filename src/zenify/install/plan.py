@@ -74,11 +74,8 @@ def is_plain(scope: str) -> bool:
 
 
 def settings_of(scope: str, workspace: Path) -> Fields:
-    """Another scope's settings. The host ignores a file it cannot read, and so do we."""
-    try:
-        return settings.read(paths.settings_file(scope, workspace))
-    except ZenifyError:
-        return Fields(None)
+    """A scope's settings. A file that the host ignores holds none."""
+    return setup.read_layer(scope, paths.settings_file(scope, workspace)).values
 
 
 def install(scope: str, workspace: Path, wrap: bool) -> FileChange:
@@ -88,10 +85,10 @@ def install(scope: str, workspace: Path, wrap: bool) -> FileChange:
     if is_plain(scope) and plugin_home.checkout():
         raise ZenifyError("the plugin's statusline holds your own paths, so it cannot be shared; use --scope local")
     old = settings.read_text(path)
-    file = settings.parse(old, path)
-    merge.check_shape(file, path)
+    if not isinstance(settings.parse(old, path).raw.get("statusLine"), dict | None):
+        raise ZenifyError(f'{path}: "statusLine" must be an object; correct or remove it')
     inherited = _inherited(scope, workspace)
-    hooked = edits.as_object(old) if plugin_home.checkout() else merge.with_hooks(old, is_plain(scope))
+    hooked = edits.as_object(old) if plugin_home.checkout() else merge.with_hooks(old, is_plain(scope), path)
     new, kept = _with_statusline(hooked, scope, inherited, wrap)
     return rewrite(path, INSTALL, old, new)._replace(kept_statusline=kept)
 
@@ -110,7 +107,7 @@ def _users_command(entry: Fields) -> str:
 
 def _with_statusline(text: str, scope: str, inherited: Fields, wrap: bool) -> tuple[str, str]:
     """The new text, and the user's command if it was kept instead."""
-    own = merge.parsed(text).child("statusLine")
+    own = settings.parse(text).child("statusLine")
     entry = own if own.raw else inherited
     theirs = _users_command(entry)
     if not theirs:
@@ -128,5 +125,5 @@ def uninstall(scope: str, workspace: Path) -> FileChange:
         return change
     settings.parse(change.new, change.path)  # to name the file, if it cannot be edited
     first = next((saved.original for saved in change.undone if saved.owner == INSTALL), None)
-    original = merge.parsed(merge.without_ours(first or "", Fields(None)))
+    original = settings.parse(merge.without_ours(first or "", Fields(None)))
     return change._replace(new=merge.without_ours(change.new, original, _users_command(_inherited(scope, workspace))))

@@ -10,7 +10,7 @@ from pathlib import Path
 from zenify.core import plugin_home
 from zenify.core.fields import Fields
 from zenify.host import shell
-from zenify.host.settings.setup import Setup, read_layer
+from zenify.host.settings.setup import Setup, installed_plugins
 from zenify.install import smoke_test
 
 SETUP_SKILL = "znf-setup"
@@ -25,15 +25,14 @@ def hook_command(name: str) -> str:
 
 def _installs() -> dict[str, list[Fields]]:
     """The host's records of the plugin's installs, by id, from any marketplace."""
-    plugins = read_layer("user", Path(plugin_home.plugins_folder(), "installed_plugins.json")).values.child("plugins")
+    plugins = installed_plugins()
     return {key: plugins.children(key) for key in plugins.raw if key.startswith(f"{plugin_home.NAME}@")}
 
 
 def enabled_folder(setup: Setup) -> Path | None:
     """The plugin's checkout, if a session in this folder loads it."""
-    chosen = {key: on for layer in setup.layers for key, on in layer.values.child("enabledPlugins").raw.items()}
     for key, installs in _installs().items():
-        if chosen.get(key) and installs:
+        if setup.plugin_switches().get(key) and installs:
             return Path(plugin_home.checkout() or installs[0].text("installPath"))
     return None
 

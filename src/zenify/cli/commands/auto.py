@@ -10,7 +10,7 @@ from zenify.install import mod
 @click.command("auto")
 @click.argument("state", type=click.Choice(["on", "off"]), required=False)
 @install_options.budget
-@click.option("--summary", is_flag=True, help="Keep Claude Code's summary, followed by zenify's note.")
+@click.option("--summary", is_flag=True, help="Keep Claude Code's summary, followed by zenify's record.")
 @install_options.dry_run
 @output.json_option
 def command(state: str | None, budget: int | None, summary: bool, dry_run: bool, as_json: bool) -> None:
@@ -65,5 +65,5 @@ def _as_json(found: Survey) -> dict[str, object]:
         "host_version": mod.dotted(found.host.version) or None,
         "prefix_tokens": found.host.prefix_tokens or None,
         "smallest_budget": found.now.smallest_budget,
-        "problems": [{**one._asdict(), "path": one.path and str(one.path)} for one in problems.of(found)],
+        "problems": [problem.as_json() for problem in problems.of(found)],
     }

@@ -37,9 +37,9 @@ def set_key(key: str, value: tuple[str, ...]) -> None:
       zenify config set meter.context_tokens 200000
       zenify config set prices.claude-opus-5-6.output 20
     """
-    edit = config_edit.put(key, config_edit.parse_value(key, list(value)))
-    was = "" if edit.old is None or edit.before == edit.after else f" (was {_shown(edit.old)})"
-    output.say(f"{key} = {_shown(edit.new)}{was} in {folders.config_file()}")
+    old = config_edit.put(key, new := config_edit.parse_value(key, list(value)))
+    was = "" if old is None or _shown(old) == _shown(new) else f" (was {_shown(old)})"
+    output.say(f"{key} = {_shown(new)}{was} in {folders.config_file()}")
     _say_what_is_in_force(key)
 
 
@@ -52,7 +52,7 @@ def unset_key(key: str) -> None:
     Example:
       zenify config unset meter.context_tokens
     """
-    old = config_edit.remove(key).old
+    old = config_edit.put(key, None)
     done = f"{key} is not set in" if old is None else f"Removed {key} = {_shown(old)} from"
     default = f"; the default is {_shown(config_keys.DEFAULTS[key])}" if key in config_keys.DEFAULTS else ""
     output.say(f"{done} {folders.config_file()}{default}")

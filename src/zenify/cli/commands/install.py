@@ -13,7 +13,7 @@ from zenify.auto.survey import Survey
 from zenify.cli import install_options, output
 from zenify.core import files, plugin_home, programs
 from zenify.core.errors import ZenifyError
-from zenify.host import shell
+from zenify.host import settings, shell
 from zenify.host.settings.setup import MANAGED, Setup, layer_of
 from zenify.host.transcript import recent
 from zenify.install import apply, blockers, merge, mod, plan, plugin, skill, smoke_test, wiring
@@ -46,7 +46,7 @@ def command(scope: str, dry_run: bool, wrap_statusline: bool, with_auto: bool, b
         output.say(apply.diff(change) or f"{change.path} is up to date.")
     else:
         change = _write(change, scope, lambda: plan.install(scope, workspace, wrap_statusline))
-        if plugin_home.checkout() and merge.has_ours(merge.parsed(change.new)):
+        if plugin_home.checkout() and merge.has_ours(settings.parse(change.new)):
             output.say(plugin.LEFT_BEHIND)
     _add_skills(scope, workspace, dry_run)
     if change.kept_statusline:
@@ -151,7 +151,7 @@ def _explain_statusline(change: plan.FileChange, scope: str) -> None:
     if plan.SEGMENT_COMMAND in change.kept_statusline:
         output.say("Kept your statusline, which already shows zenify's segments.")
         return
-    personal = plan.is_plain(scope) and "statusLine" not in merge.parsed(change.new).raw
+    personal = plan.is_plain(scope) and "statusLine" not in settings.parse(change.new).raw
     wrap = wiring.command_line("install", "--scope", "local" if personal else scope, "--wrap-statusline")
     give = "$json" if shell.is_powershell() else 'printf %s "$input"'
     # The plugin's `zenify` is only on the agent's PATH, so a script needs its whole path.
@@ -170,7 +170,7 @@ def _try_out(change: plan.FileChange, scope: str) -> str:
         output.say(f"Everyone who opens this project needs `zenify` on their PATH.{missing}")
     lines = {name: wiring.command(name, plain) for name in (*wiring.WIRED, wiring.STATUSLINE)}
     if not change.kept_statusline:
-        lines[wiring.STATUSLINE] = merge.parsed(change.new).child("statusLine").text("command")
+        lines[wiring.STATUSLINE] = settings.parse(change.new).child("statusLine").text("command")
     folder = os.path.dirname(sys.executable) if plain else ""
     for name, line in lines.items():
         if plugin_home.checkout() and name in wiring.WIRED:

@@ -49,7 +49,7 @@ def read(path: Path) -> InstructionDocument:
     data = read_source(path)
     source = data.decode(errors="replace")
     header, body = front_matter.split(source)
-    text, imports = markdown.digest(body)
+    text, imports = markdown.as_loaded(body)
     return InstructionDocument(source, len(data), header, text.strip(BLANKS), imports)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zenify.core.fields import Fields
 from zenify.host import instructions, paths
 from zenify.host.instructions import front_matter, loading, skill_listing
-from zenify.host.settings.setup import Layer, Setup, read_layer
+from zenify.host.settings.setup import Layer, Setup, installed_plugins, read_layer
 
 MAX_SUMMARY_CHARS = 100  # the host lists this much of the first line when a description is missing
 SKILLS, COMMANDS, AGENTS = "skills/*/SKILL.md", "commands/**/*.md", "agents/**/*.md"
@@ -77,8 +77,7 @@ def _searched_folders(setup: Setup) -> list[Path]:
 
 
 def plugins(setup: Setup) -> Iterator[tuple[str, Path]]:
-    enabled = {name: on for layer in setup.layers for name, on in layer.values.child("enabledPlugins").raw.items()}
-    installed = read_layer("user", paths.config_folder() / "plugins/installed_plugins.json").values.child("plugins")
+    enabled, installed = setup.plugin_switches(), installed_plugins()
     for name in filter(enabled.get, installed.raw):
         if folder := next((install.text("installPath") for install in installed.children(name)), ""):
             yield name.partition("@")[0] + ":", Path(folder)

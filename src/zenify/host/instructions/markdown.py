@@ -31,7 +31,7 @@ def is_importable(path: str) -> bool:
     return not suffix or suffix[1:].lower() in TEXT_SUFFIXES.split()
 
 
-def digest(source: str) -> tuple[str, list[str]]:
+def as_loaded(source: str) -> tuple[str, list[str]]:
     """The text without its comment blocks, and the paths it imports, as they are written."""
     if len(source) > MAX_PARSED_CHARS or ("<!--" not in source and "@" not in source):
         return source, []

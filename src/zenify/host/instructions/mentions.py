@@ -8,7 +8,7 @@ from pathlib import Path
 
 from zenify.host import instructions
 from zenify.host.instructions import extensions, load_set
-from zenify.host.settings.setup import Setup, read_layer
+from zenify.host.settings.setup import Setup
 
 MIN_PREFIX_CHARS = 4  # a matcher such as `.*` takes every tool, and names none
 
@@ -38,8 +38,7 @@ def named(setup: Setup, names: Iterable[str]) -> dict[str, Path]:
 
 
 def _texts(setup: Setup) -> Iterator[tuple[Path, str]]:
-    plugins = [read_layer("user", folder / "hooks/hooks.json") for _, folder in extensions.plugins(setup)]
-    for layer in (*setup.layers, *plugins):
+    for layer in extensions.hook_files(setup):
         yield layer.path, json.dumps(layer.values.child("hooks").raw, ensure_ascii=False).replace("\\n", " ")
     for path in extensions.definitions(setup):
         with suppress(OSError):

@@ -49,7 +49,7 @@ def sections(path: Path, document: InstructionDocument) -> Iterator[InstructionP
             break
     for (at, title), (end, _) in pairwise(starts):
         written = b"".join(lines[at:end]).decode()
-        if loaded := markdown.digest(written)[0] if "<!--" in written else written:
+        if loaded := markdown.as_loaded(written)[0] if "<!--" in written else written:
             yield _part(path, title, above + at + 1, loaded, above + end)
 
 

@@ -7,7 +7,6 @@ from typing import NoReturn
 from zenify.core import files
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
-from zenify.host import paths
 
 MAX_BYTES = 10_000_000  # years of accepted permission rules come to a few hundred KB
 BOM = "\ufeff"
@@ -37,7 +36,7 @@ def read_text(path: Path) -> str | None:
         raise UnusableError(path, f"is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
 
 
-def parse(text: str | None, path: Path) -> Fields:
+def parse(text: str | None, path: Path = Path("settings.json")) -> Fields:
     """The settings in `text`, which came from `path`. A blank file holds none."""
 
     def refuse(constant: str) -> NoReturn:
@@ -57,7 +56,3 @@ def parse(text: str | None, path: Path) -> Fields:
     if not isinstance(value, dict):
         raise UnusableError(path, "must hold a JSON object")
     return Fields(value)
-
-
-def read(path: Path) -> Fields:
-    return parse(None if paths.is_masked(path) else read_text(path), path)

@@ -84,7 +84,7 @@ def _without_empty(text: str, keys: tuple[str, ...], original: str) -> str:
 
 
 def _value(text: str, keys: tuple[str, ...]) -> object:
-    found: object = settings.parse(text, Path("settings.json")).raw
+    found: object = settings.parse(text).raw
     for key in keys:
         found = Fields(found).raw.get(key, _ABSENT)
     return found

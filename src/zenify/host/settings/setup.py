@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from zenify.core import plugin_home
 from zenify.core.fields import Fields
 from zenify.host import paths, repository, settings
 from zenify.host.settings import hook_shapes
@@ -41,6 +42,11 @@ def state_file() -> Path:
     return (paths.config_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
 
 
+def installed_plugins() -> Fields:
+    """The installs of each plugin, by its id."""
+    return read_layer("user", Path(plugin_home.plugins_folder(), "installed_plugins.json")).values.child("plugins")
+
+
 class Setup:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -74,6 +80,9 @@ class Setup:
     def strings(self, key: str) -> list[str]:
         """The strings in the list at `key`, from every scope, since the host joins such lists."""
         return [item for layer in self.layers for item in layer.values.items(key) if isinstance(item, str)]
+
+    def plugin_switches(self) -> dict[str, object]:
+        return {name: on for layer in self.layers for name, on in layer.values.child("enabledPlugins").raw.items()}
 
     def variable(self, name: str) -> tuple[str, Path | None]:
         """An environment variable's value in a session, and the settings file that sets it, if one does."""

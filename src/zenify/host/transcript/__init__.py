@@ -87,10 +87,6 @@ def workspace(path: str) -> str:
     return next(filter(None, (Fields.parse(line).text("cwd") for line in lines_forward(path))), "")
 
 
-def first_reply(path: str) -> Fields:
-    return next(filter(None, map(_reply, lines_forward(path))), Fields(None))
-
-
 def fixed_tokens(path: str) -> int:
     """The size of a file's first request, which is about what a fresh context starts at."""
     first = next(filter(None, (_reply(line, of_subagent=True) for line in lines_forward(path))), Fields(None))

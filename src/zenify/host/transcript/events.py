@@ -87,18 +87,6 @@ class Prompt(Event):
 class Counts:
     """The tokens of one request."""
 
-    __slots__ = (
-        "cache_read",
-        "context",
-        "fast",
-        "input",
-        "model",
-        "output",
-        "us_only",
-        "web_searches",
-        "write_1h",
-        "write_5m",
-    )
     model: str
     fast: bool
     input: int
@@ -109,6 +97,7 @@ class Counts:
     context: int  # the size of its prompt
     us_only: bool
     web_searches: int
+    __slots__ = tuple(__annotations__)
 
 
 class Reply(Event):

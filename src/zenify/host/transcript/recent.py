@@ -84,5 +84,4 @@ def parse_version(words: str) -> tuple[int, ...]:
 
 
 def _prefix_tokens(files: list[str]) -> int:
-    sizes = (transcript.context_tokens(transcript.first_reply(path).child("usage")) for path in files)
-    return median_high(list(filter(None, sizes)) or [0])
+    return median_high(list(filter(None, map(transcript.fixed_tokens, files))) or [0])

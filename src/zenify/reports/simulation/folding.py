@@ -152,7 +152,7 @@ class _ReplayedAgent:
             replica.change.cold_folds += after_a_break
             self._restarted(restored, by_fold=True)
         elif self.size >= self.break_at:
-            replica.summarise(step, tokens.of_text(policy.SUMMARY_NOTE_CHARS))
+            replica.summarise(step, tokens.of_text(policy.SUMMARY_RECORD_CHARS))
             self._restarted(0, by_fold=False)
 
     def _get_notes(self, is_cold: bool) -> None:

@@ -12,8 +12,16 @@ from zenify.auto.restart import Choice
 from zenify.core import files, folders
 from zenify.core.errors import ZenifyError
 from zenify.host.settings.edits import SettingsEdit
-from zenify.install import config_edit, undo_log
+from zenify.install import undo_log
 from zenify.install.undo_log import Records, UndoRecord
+
+
+class ConfigEdit(msgspec.Struct, array_like=True):
+    key: str
+    old: object
+    new: object
+    before: str | None  # the file's text
+    after: str | None
 
 
 class Switch(msgspec.Struct):
@@ -23,7 +31,7 @@ class Switch(msgspec.Struct):
 
 class TuneRecord(msgspec.Struct):
     version: Literal[1] = 1
-    config: list[config_edit.ConfigEdit] = []  # the earliest first
+    config: list[ConfigEdit] = []  # the earliest first
     auto: dict[str, Switch] = {}  # one for each settings file, by the digest of its path
 
 

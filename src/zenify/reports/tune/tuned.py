@@ -30,9 +30,9 @@ def change_config(key: str, value: int | list[str], dry_run: bool) -> list[str]:
     """Set a key in the user's configuration, and return what to tell them."""
     path = Path(folders.config_file())
     if not dry_run:
-        edit = config_edit.plan(key, value)
+        before, after = config_edit.plan(key, value)
         files.make_private_folder(str(path.parent))
-        apply.write(plan.rewrite(path, OWNER, edit.before, edit.after, [SettingsEdit((key,), value)]))
+        apply.write(plan.rewrite(path, OWNER, before, after, [SettingsEdit((key,), value)]))
     return [f"{'Would set' if dry_run else 'Set'} {key} = {json.dumps(value)} in {path}"]
 
 
