@@ -7,7 +7,7 @@ import subprocess
 import click
 import pytest
 
-from tests.support import history
+from tests.support import history, machine
 from tests.support.client import Client
 from tests.support.sandbox import SESSION, ZENIFY
 from zenify import __version__
@@ -25,6 +25,26 @@ def every_command(group=app.zenify, path=()):
 def test_help_has_an_example(box, path):
     example = box.zenify(*path, "--help").stdout.partition("Example")[2]
     assert " ".join(("zenify", *path)) in example
+
+
+def flags_of(path):
+    command = app.zenify
+    for name in path:
+        command = command.get_command(None, name)
+    return {flag for option in command.params if isinstance(option, click.Option) for flag in option.opts}
+
+
+def documented_flags():
+    """By command, from the reference's table of them."""
+    reference = (machine.ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    table = reference.partition("\n## Commands\n")[2].partition("\n## ")[0]
+    rows = re.findall(r"(?m)^\| `([a-z]+(?: [a-z]+)?)[^`]*` \| (.*) \|$", table)
+    return {tuple(command.split()): set(re.findall(r"`(--?[a-z][a-z-]*)", flags)) for command, flags in rows}
+
+
+@pytest.mark.parametrize("path", list(every_command())[1:], ids=" ".join)
+def test_the_reference_lists_each_flag_of_a_command_and_no_other(path):
+    assert documented_flags().get(path, set()) == flags_of(path)
 
 
 def test_help_groups_every_command_and_cuts_no_description(box):
