@@ -121,6 +121,7 @@ def test_the_users_words_go_to_the_writer_of_the_notes_or_else_to_the_summary(bo
 def test_it_is_left_to_the_summary_if_there_is_nothing_to_recall_from(box, chat):
     earlier = said("This session is being continued from a previous conversation that ran out of context.")
     assert "lost the start" in fold(box, chat, [earlier, *ROWS[1:]])["line"]
+    assert "yet to answer" in fold(box, chat, ROWS[:1])["line"]
     chat.path.unlink()
     assert "keeps no transcript" in fold(box, chat)["line"]
 
@@ -141,6 +142,7 @@ def test_the_running_requests_picture_is_kept_and_a_finished_ones_is_not(box, ch
         rows += [with_picture(words.strip()), calling(text="Looking.", handle=f"{words[:3]}!")]
     rows += [said("", "gap"), *ROWS[1:]]
     assert handles(fold(box, chat, rows, in_turn=True)["keep"]) == ["New", "thinking", "h-c1"]
+    assert handles(fold(box, chat, rows)["keep"]) == ["thinking", "h-c1"]
 
 
 def test_every_step_since_the_notes_were_asked_for_outlasts_older_findings(box, chat):
@@ -192,6 +194,11 @@ def test_a_call_that_loaded_a_tool_is_kept_and_the_host_is_given_no_other_old_ro
     answer = fold(box, chat, loading())
     assert handles(answer["keep"]) == ["a1", "h-c1", "a3", "h-c3"]
     assert list(filter(None, handles(answer["restore"]))) == ["h-c1", "h-c3"]
+
+
+def test_an_older_host_is_given_every_call_whose_result_is_kept(box, chat):
+    answer = fold(box, chat, loading(), version="2.1.339")
+    assert handles(answer["keep"]) == handles(answer["restore"][-2:]) == ["a3", "h-c3"]
 
 
 def test_between_turns_the_host_is_given_the_last_round_to_keep_and_no_more_is_kept(box, chat):

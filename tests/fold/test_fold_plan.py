@@ -94,6 +94,17 @@ def test_at_the_end_of_a_small_window_the_host_compacts_and_the_notes_come_in_ti
     assert answer["skip_below"] < 167_000
 
 
+def test_where_the_variables_are_denied_only_the_notes_are_planned_for_the_hosts_own_limit(box, chat):
+    answer = plan(box, chat, is_denied=True, ceiling=367_000)
+    assert "fold_at" not in answer
+    assert 330_000 < answer["notes_at"] < 367_000
+
+
+def test_a_size_that_the_responses_do_not_give_comes_from_the_transcript(box, chat):
+    chat.reply(71_000)
+    assert plan(box, chat, tokens=142_000, is_estimated=True)["tokens"] == 71_000
+
+
 def test_a_subagent_on_another_model_is_taken_to_have_a_small_window(box, chat):
     box.zenify("auto", "on", "--budget", "300k")
     own = {"agent_id": "a1", "first": 9_000, "tokens": 70_000}

@@ -162,6 +162,35 @@ test("once the variables are denied, they are put back and not tried again", () 
   assert.ok(!session.round(300_000).includes("lower"));
 });
 
+test("whatever follows an armed gap puts the variables back", () => {
+  for (const type of ["sent", "compacting", "ended", "began", "lapsed", "rewound", "closed"]) {
+    const session = new Session();
+    session.round(140_000);
+    assert.ok(session.send(type).includes("restore"), type);
+  }
+});
+
+test("if the host does not compact, the next try waits for more work", () => {
+  const session = new Session({ ...PLAN, takes_notes: false });
+  assert.deepEqual([120_000, 129_000, 130_000].map((tokens) => session.round(tokens).includes("lower")), [true, false, true]);
+});
+
+test("notes that the user interrupted are no failure", () => {
+  const session = new Session();
+  session.round(120_000);
+  assert.deepEqual(session.send("noted", { isInterrupted: true }), []);
+});
+
+test("a rewind, or a focus of the user's, discards the notes in hand", () => {
+  for (const [type, more] of [["rewound", { tokens: 30_000 }], ["compacting", { trigger: "manual", focus: "the lexer" }]]) {
+    const session = new Session();
+    session.round(120_000);
+    session.send("noted", { text: "Notes." });
+    session.send(type, more);
+    assert.equal(agentIn(session.state, MAIN).notes.phase, "none", type);
+  }
+});
+
 test("a sum over an advisor's passes is no size", () => {
   const session = new Session();
   session.round(70_000);
@@ -197,6 +226,8 @@ test("while one agent is armed, another's compaction is skipped, unless it is ne
   assert.equal(verdict(session.state, MAIN, asked), "ours");
   assert.equal(verdict(session.state, "a1", asked), "skip");
   assert.equal(verdict(session.state, "a1", { ...asked, unsent: 120_000 }), "ours");
+  session.send("answered", {}, "a1");
+  assert.equal(verdict(session.state, "a1", asked), "ours", "the API may have said that its request is too long");
 });
 
 test("with auto off or on hold a compaction is the host's, unless the user asked for a fold", () => {
