@@ -181,9 +181,9 @@ def test_the_other_sessions_are_found_by_title_and_say_what_their_dollars_lack(b
 def test_restarts_that_lost_are_in_view_with_their_reasons(box):
     a_gain_and_losses(box)
     in_view, _, folded = made(box).partition('id="saved"')[2].partition("<details")
-    assert words(in_view, "h3") == ["2 of 3 restarts cost more than was saved"]
-    grown, short = words(in_view, "tr")[-2:]
-    assert re.fullmatch(r"Pasted The context grew, since .* 12\dk of prompts\. .* 120k → 150k lost \$0\.\d\d", grown)
+    assert words(in_view, "h3") == ["1 of 3 restarts cost more than was saved"]
+    short, (grown,) = words(in_view, "tr")[-1], [row for row in words(folded, "tr") if row.startswith("Pasted")]
+    assert re.fullmatch(r"Pasted The context grew, since .* 12\dk of prompts\. .* 120k → 150k <?\$0\.\d\d", grown)
     assert re.fullmatch(r"Short 1 request followed, too few to repay it\. .* 120k → 30k lost \$0\.\d\d", short)
     assert sorted(row.split()[0] for row in words(folded, "tr")[1:4]) == ["Long", "Pasted", "Short"]
 

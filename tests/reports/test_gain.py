@@ -149,6 +149,34 @@ def test_a_fold_has_the_conversations_size_though_the_host_measured_a_few_rows(b
     assert only(box)["before"] == 121_050
 
 
+@pytest.mark.parametrize("when", ["after the fold", "before it, and sent again", "after /compact", "after a hand-off"])
+def test_a_pasted_prompt_is_not_charged_to_the_restart(box, when):
+    chat, log = full(box), "x" * 220_000
+    if when == "before it, and sent again":
+        fold(chat.prompt(log), before=26)
+    elif when == "after a hand-off":
+        chat = told(Chat(box, "next", start=chat.now + timedelta(seconds=9)), f"{NOTE} (session s1).")
+    elif when == "after /compact":
+        boundary(chat, 120_000, "manual").add(history.prompt("znf fold:".ljust(2_200), origin=None, rowSource="hook"))
+    else:
+        fold(chat)
+    chat.prompt(log).reply(20_000, write=110_000).reply(130_000)
+    assert only(box)["saved_tokens"] == 2 * 90_000
+    assert only(box)["saved_usd"] == pytest.approx(2 * 90_000 * READ - 10_000 * (WRITE - READ))
+
+
+@pytest.mark.parametrize(("returns", "verdict"), [(False, "cost $0.01."), (True, "saved $0.05.")])
+def test_with_no_restart_renewals_get_no_share_and_no_footnote(box, returns, verdict):
+    chat = Chat(box).prompt().reply(0, write=20_000).reply(20_000, write=12_000)
+    chat.wait(minutes=4).fold_request("warm", 32_000).wait(minutes=4).fold_request("warm", 32_000)
+    if returns:
+        chat.wait(minutes=1).prompt().reply(33_000)
+    shown = box.zenify("gain", "--since", "all").stdout
+    assert f"zenify has restarted no context. Net, it {verdict}" in shown
+    assert "%" not in shown
+    assert "*" not in shown
+
+
 def test_a_loss_is_a_loss(box):
     steps(fold(full(box)), 1)
     assert only(box)["saved_usd"] == pytest.approx(90_000 * READ - 10_000 * (WRITE - READ))
@@ -271,7 +299,8 @@ def test_a_hand_off_pays_for_the_question_and_its_line(box, note):
     earlier.wait(days=1).prompt().reply(190_000)  # resumed afterwards
     report = gain(box)
     (restart,) = report["restarts"]
-    assert (restart["kind"], restart["before"], restart["saved_tokens"]) == ("handoff", 150_000, 1_200_000 - 300_000)
+    assert (restart["kind"], restart["before"]) == ("handoff", 150_000)
+    assert restart["saved_tokens"] == 10 * 120_002 - 300_000, "the next prompt has two tokens"
     assert (report["own_text"]["tokens"], report["net"]["tokens"]) == pytest.approx((-2_000, 898_000), abs=50)
 
 

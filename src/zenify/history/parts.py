@@ -1,5 +1,6 @@
 """All of a thread's context, by name."""
 
+from collections import Counter
 from functools import cache
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ THINKING, REPLIES, PROMPTS, PASTED = "thinking", "replies", "prompts", "pasted i
 SKILLS, HOOKS, OWN = "skills", "other hooks", "zenify"
 SUMMARY, KEPT_ROUND, RESTORED = "summary", "round kept by a restart", "restored by a fold"
 FOLD_REQUESTS, RENEWALS = "requests for folds", "renewals of the cache"
+HOST_OTHER = "host: other"  # among it, a prompt that was waiting at a restart, and is sent again
 UNEXPLAINED = "unexplained"
 
 HOST_TEXTS = {  # by `HostText.kind`
@@ -26,7 +28,7 @@ HOST_TEXTS = {  # by `HostText.kind`
     "mod": HOOKS,
     "teammate": "teammates",
     "notification": "host: notifications",
-    "other": "host: other",
+    "other": HOST_OTHER,
 }
 
 
@@ -47,6 +49,21 @@ def stretches(thread: Thread) -> list[tuple[int, int]]:
     """The places of the requests between restarts, as ranges."""
     restarts = [place for place, request in enumerate(thread.requests) if request.after_compaction and place]
     return list(pairwise([0, *restarts, len(thread.requests)]))
+
+
+def entering(thread: Thread, place: int) -> Counter[str]:
+    """The tokens of each part that entered the context with one request, tool results included."""
+    sizes = Counter({part.name: part.tokens[part.places.index(place)] for part in thread.parts if place in part.places})
+    for result in thread.results:
+        if result.entered == place:
+            sizes[of_results(result.tool)] += result.tokens
+    return sizes
+
+
+def with_last_round(thread: Thread, place: int) -> int:
+    """The context of the request before `place`, with its reply and the results of its calls."""
+    last, arrived = thread.requests[place - 1], [result.tokens for result in thread.results if result.entered == place]
+    return last.context + last.output + sum(arrived)
 
 
 def unitemised(thread: Thread) -> list[ContextPart]:

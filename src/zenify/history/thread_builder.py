@@ -283,15 +283,13 @@ class ThreadBuilder:
 
     def _measure(self, restart: Restart) -> None:
         thread, place = self.thread, restart.place
-        last = thread.requests[place - 1]
         is_first = place and restart is next(other for other in thread.restarts if other.place == place)
-        if restart.kind == FOLD and is_first and (restart.before or 0) < last.context:
+        if restart.kind == FOLD and is_first and (restart.before or 0) < thread.requests[place - 1].context:
             # The host measured the few rows that the mod gave it, and not the conversation.
-            arrived = sum([result.tokens for result in thread.results if result.entered == place])
-            restart.before = last.context + last.output + arrived
+            restart.before = parts.with_last_round(thread, place)
         if place < len(thread.requests):
             restart.after = thread.requests[place].context
-            sizes = {part.name: part.tokens[part.places.index(place)] for part in thread.parts if place in part.places}
+            sizes: dict[str, int] = parts.entering(thread, place)
         else:
             sizes = {name: tokens.of_text(chars, self._model()) for name, chars in self.gaps[-1].others.items()}
         restart.own_tokens, restart.summary_tokens = sizes.get(parts.OWN, 0), sizes.get(parts.SUMMARY, 0)

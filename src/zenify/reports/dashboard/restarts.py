@@ -1,6 +1,5 @@
 """Each restart that is zenify's doing. Those that lost are in view, with the reason."""
 
-from collections import Counter
 from xml.etree.ElementTree import Element
 
 from zenify.core import text
@@ -43,7 +42,7 @@ def _saved(restart: RestartOutcome) -> float:
 
 
 def _why_it_lost(restart: RestartOutcome) -> list[str]:
-    if _saved(restart) >= 0 or (restart.after or 0) > (restart.before or 0):
+    if _saved(restart) >= 0:
         return []
     if restart.undone:
         return ["You undid it."]
@@ -63,10 +62,5 @@ def _why_it_grew(restart: RestartOutcome, works: list[CountedWork]) -> list[str]
         for found in thread.restarts
         if outcomes.local(found.time) == restart.time
     )
-    entered = Counter(
-        {part.name: dict(zip(part.places, part.tokens, strict=True)).get(place, 0) for part in thread.parts}
-    )
-    for result in thread.results:
-        entered[parts.of_results(result.tool)] += result.tokens * (result.entered == place)
-    ((name, tokens),) = entered.most_common(1)
+    ((name, tokens),) = parts.entering(thread, place).most_common(1)
     return [f"The context grew, since the next request came with {text.tokens(tokens)} of {spoken(name)}."]

@@ -110,7 +110,7 @@ class _Account:
         if start >= found.end:
             return
         # Where several restarts have no request between them, the last is credited with all that they dropped.
-        before = max(found.before or 0, baseline.unrestarted_tokens(found.work.thread, start))
+        before = baseline.unrestarted_tokens(found.work.thread, start, found.before or 0)
         dropped = before - self.requests[start].context
         for place in range(start, found.end):
             request, rates = self.requests[place], found.work.rates[place]

@@ -63,7 +63,7 @@ def page(gain: Gain, history: History, config: Config, from_install: bool, last:
         yield wording.sessions(session for session in gain.sessions if session.id in shown)
         yield from ("\n".join(_caveats(gain)), "\n- ".join(["Assumptions", *ASSUMPTIONS]) if listed else "")
     else:
-        yield from (restarts_in_brief(listed), " ".join([*([SAME_STEPS] if sums.rows else []), *_caveats(gain)]))
+        yield from (restarts_in_brief(listed), " ".join([*([SAME_STEPS] if listed else []), *_caveats(gain)]))
     outlook, *step = ("", *TUNE_AGAIN) if gain.net.count else _outlook(gain, config)
     more = [f"`--last {len(gain.restarts)}` lists every restart."] if len(listed) < len(gain.restarts) else []
     more += ["`--details` has the method."] if listed and not details else []
@@ -119,6 +119,9 @@ def verdict(gain: Gain) -> str:
     net = gain.net
     if not (net.count or net.tokens):
         return "zenify has restarted no context, so there is no saving to count."
+    if not net.count:  # a share of a total in which nothing was restarted would say nothing
+        amount = _usd(abs(net.usd)) if net.usd else f"{text.tokens(-net.tokens)} carried tokens"
+        return f"zenify has restarted no context. Net, it {'saved' if net.usd > 0 else 'cost'} {amount}."
     figures: list[tuple[float, str]] = [
         (net.tokens, f"{text.tokens(abs(net.tokens))} carried tokens{_share(net.tokens, gain.carried_tokens)}")
     ]
@@ -130,7 +133,7 @@ def verdict(gain: Gain) -> str:
         clause = f"{verbs[0]} {' and '.join(sizes)}"
     else:
         clause = ", but ".join(f"{verb} {size}" for verb, size in zip(verbs, sizes, strict=True))
-    return f"Net, zenify {clause}{', if the work took the same steps' if net.count else ''}."
+    return f"Net, zenify {clause}, if the work took the same steps."
 
 
 def _share(saved: float, real: float) -> str:
@@ -171,7 +174,8 @@ def totals(gain: Gain) -> Grid:
         rows.append(row("net", gain.net))
     if count := gain.not_credited.count:
         rows.append(row(f"not counted: Claude Code's own {text.plural(count, 'compaction')}", gain.not_credited))
-    return Grid(("", ">tokens saved*", ">cost saved*"), rows)
+    footnote = "*" if gain.restarts else ""
+    return Grid(("", f">tokens saved{footnote}", f">cost saved{footnote}"), rows)
 
 
 def _restarts(listed: list[RestartOutcome]) -> Grid:

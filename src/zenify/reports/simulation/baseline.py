@@ -12,6 +12,7 @@ from zenify.auto.budget import OVERRUN_SHARE
 from zenify.auto.periods import AutoPeriod
 from zenify.core import prices
 from zenify.core.config import Config
+from zenify.history import parts
 from zenify.history.model import COMPACTION, NOTES, WARM, Request, Restart, Thread
 from zenify.history.selection import CountedWork
 from zenify.host import compaction
@@ -62,17 +63,18 @@ def _sizes(period: AutoPeriod, requests: list[Request], config: Config) -> range
     return range(point.break_from, int(point.mid_turn * OVERRUN_SHARE) + COMPACT_MARGIN_TOKENS + 1)
 
 
-def unrestarted_tokens(thread: Thread, place: int) -> int:
+def unrestarted_tokens(thread: Thread, place: int, before: int = 0) -> int:
     """The context that the request at `place` would have had without the restarts just before it.
 
-    In mid-turn the host's own figure is too low, since it counts the last round at four characters a token.
+    In mid-turn the host's own figure is too low, since it counts the last round at four characters a token. The user's
+    prompt would have been sent either way. A hand-off's size is in another thread, and is given as `before`.
     """
     restarts = [restart for restart in thread.restarts if restart.place == place]
-    sizes = [restart.before or 0 for restart in restarts]
+    sizes = [before, *(restart.before or 0 for restart in restarts)]
+    entered = parts.entering(thread, place) if thread.requests[place].after_prompt else Counter()
     if place and not restarts[0].manual:
-        arrived = sum([result.tokens for result in thread.results if result.entered == place])
-        sizes.append(thread.requests[place - 1].context + thread.requests[place - 1].output + arrived)
-    return max(sizes)
+        sizes.append(parts.with_last_round(thread, place) + entered[parts.HOST_OTHER])
+    return max(sizes) + entered[parts.PROMPTS] + entered[parts.PASTED]
 
 
 def renewed_places(thread: Thread) -> dict[int, str]:
