@@ -1,6 +1,7 @@
 """Whether a wired command works. Only zenify's own are run, and never a command that one of them wraps."""
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -51,7 +52,9 @@ def problems(entries: list[WiredCommand]) -> list[Finding]:
 
 
 def _problem(entry: WiredCommand) -> Finding | None:
-    program = list(entry.command.expanded) or entry.command.program
+    """A path that someone has written with `~` or a variable is looked for as a shell would expand it."""
+    words = entry.command.program
+    program = [word if os.path.exists(word) else os.path.expandvars(os.path.expanduser(word)) for word in words]
     finding = _absent(program, entry.layer) or _untrusted(program, entry.layer)
     return finding or _silent(entry.command._replace(program=program), entry.layer)
 
@@ -87,8 +90,8 @@ def _untrusted(program: list[str], layer: Layer) -> Finding | None:
 
 
 def _silent(command: wiring.Ours, layer: Layer) -> Finding | None:
-    # A trial has other variables than a session, so a line that expands any is not run as written.
-    as_written = layer.scope in ("user", MANAGED) and not command.expanded
+    # A trial has other values of these variables than a session, so a line that uses one is not run as written.
+    as_written = layer.scope in ("user", MANAGED) and not re.search(r"\$\{?(CLAUDE|XDG_)", command.written)
     try:
         if command.written:
             smoke_test.answer_in_shell(command.name, wiring.harmless_line(command, as_written), command.argv)

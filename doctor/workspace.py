@@ -48,7 +48,7 @@ class Workspace:
     @cached_property
     def sent_tools(self) -> dict[str, int]:
         """The characters of each tool that the latest session had in view. Those behind ToolSearch cost only a name."""
-        return next(map(tail.tools_offered, recent.latest_anywhere(1)), {})
+        return next(map(tail.tools_offered, recent.latest_transcripts(1)), {})
 
     @cached_property
     def usage(self) -> "PastUse":

@@ -40,7 +40,7 @@ def contents() -> dict[str, str]:
     manifests = {
         ".claude-plugin/marketplace.json": about | {"owner": {"name": NAME}, "plugins": [about | {"source": "./"}]},
         ".claude-plugin/plugin.json": about | {"version": zenify.__version__, "author": {"name": NAME}} | places,
-        "plugin/hooks.json": {"hooks": wiring.hook_groups(plugin.hook_command), "modules": [RELAY]},
+        "plugin/hooks.json": {"hooks": wiring.hook_groups(plugin.hook_command, wiring.PLACES), "modules": [RELAY]},
     }
     skills = {name: skill.body(name, "zenify") for name in skill.SKILLS} | {plugin.SETUP_SKILL: SETUP}
     return {path: json.dumps(value, indent=2) + "\n" for path, value in manifests.items()} | {

@@ -22,7 +22,7 @@ def run_statusline(arguments: list[str]) -> None:
     try:
         plan_limits.keep(status.child("rate_limits"))  # for `zenify why`
     except OSError as error:
-        _log("shares", error)
+        segments.log("shares", error)
     columns = os.environ.get("COLUMNS", "")
     width = (int(columns) if columns.isdecimal() else 0) or sys.maxsize
     if own_command := _wrapped_command(arguments):
@@ -51,7 +51,7 @@ def render(status: events.HookEvent, only_ours: bool, width: int) -> str:
             if pieces := segment(status, settings):
                 shown[segment] = pieces
         except Exception as error:  # a failing segment vanishes, and the line still prints
-            _log(segment.__name__, error)
+            segments.log(segment.__name__, error)
     while len(shown) > 1 and _columns(list(shown.values())) > width:
         least = max(shown, key=segments.SEGMENTS.__getitem__)
         shown[least] = segments.shorter(least, shown[least], status, settings)
@@ -61,17 +61,11 @@ def render(status: events.HookEvent, only_ours: bool, width: int) -> str:
         try:
             Store(status.session_id).suggest_clear()  # so that the next session gets the record
         except OSError as error:
-            _log("suggestion", error)
+            segments.log("suggestion", error)
     kept = list(shown.values())
     if _columns(kept) > width:
         kept = [segments.alone(kept[0], width)]
     return _join(kept, colour=not os.environ.get("NO_COLOR"))
-
-
-def _log(part: str, error: Exception) -> None:
-    from zenify.core import error_log
-
-    error_log.record(f"statusline {part}", error)
 
 
 def _columns(shown: list[segments.Pieces]) -> int:

@@ -29,6 +29,12 @@ Pieces = list[tuple[str, str]]  # text and its colour
 _sessions: dict[HookEvent, Session] = {}  # a cache: three segments ask
 
 
+def log(part: str, error: Exception) -> None:
+    from zenify.core import error_log
+
+    error_log.record(f"statusline {part}", error)
+
+
 def _band(value: float, yellow: float, red: float) -> str:
     return RED if value >= red else YELLOW if value >= yellow else PLAIN
 
@@ -51,9 +57,7 @@ def _session(status: HookEvent) -> Session:
         try:
             _sessions[status] = Store(status.session_id).session()
         except OSError as error:  # the host's own figures are still worth showing
-            from zenify.core import error_log
-
-            error_log.record("statusline", error)
+            log("session", error)
             _sessions[status] = Session()
     return _sessions[status]
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from zenify.host import shell
-from zenify.statusline import cells
+from zenify.statusline import cells, segments
 
 RUN_SECONDS = 3  # a line that starts Node and reads transcripts takes one or two
 # The wait for the pipe to close once the command has ended. A child that it left may hold the pipe for ever.
@@ -33,9 +33,7 @@ def run(command: str, payload: bytes) -> bytes:
             process_group=None if sys.platform == "win32" else 0,
         )
     except OSError as error:
-        from zenify.core import error_log
-
-        error_log.record("statusline --wrap", error)
+        segments.log("--wrap", error)
         return b""
     printed = bytearray()
     _start(lambda: _feed(process, payload))

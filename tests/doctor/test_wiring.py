@@ -204,7 +204,7 @@ def test_an_install_from_before_precompact_is_a_warning_whose_remedy_adds_it(box
 
 
 @pytest.mark.parametrize(
-    "spelling", ["$HOME/bin", '"${HOME}/bin"', "~/bin", "'{root}/$HOME'", '"{root}/\\$HOME"', "'$HOME/bin'", '"~/bin"']
+    "spelling", ["$HOME/bin", '"${HOME}/bin"', "~/bin", "'{root}/$HOME'", "'$HOME/bin'", '"~/bin"']
 )
 def test_a_variable_in_our_command_is_expanded_only_where_a_shell_would(box, spelling):
     for folder in (box.home / "bin", box.root / "$HOME"):

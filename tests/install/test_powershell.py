@@ -108,7 +108,9 @@ def test_the_host_runs_the_guard_and_the_agent_the_command(box, host):
 def test_the_host_runs_a_skills_command_in_powershell(box, host):
     program = box.write(box.root / "O'Neil é/zenify", '#!/bin/sh\necho "ran $1"')
     program.chmod(0o755)
-    text = skill.text(skill.WHERE_SKILL, shell.join([str(program)]))
-    box.write(skill.path("user", box.workspace), text.replace("description:", "shell: powershell\ndescription:"))
+    text = skill.text("znf-where", shell.join([str(program)]))
+    box.write(
+        skill.path("user", box.workspace, "znf-where"), text.replace("description:", "shell: powershell\ndescription:")
+    )
     host.env |= {"PATH": box.env["PATH"], "CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"}
     assert "ran where" in host.run([], "--permission-mode", "default", prompt="/znf-where", allow="").seen

@@ -41,7 +41,7 @@ def last_result(request):
 
 def through(host, path, retry):
     """Read, run the peek that the denial names, and Read again with what `retry` takes from the view."""
-    host.write_settings({"hooks": {"PreToolUse": [wiring.hook_group("read-guard", "PreToolUse", plain=False)]}})
+    host.write_settings({"hooks": {"PreToolUse": wiring.settings(plain=False)["hooks"]["PreToolUse"]}})
     script = [
         [("Read", {"file_path": str(path)})],
         lambda request: [("Bash", {"command": named_command(last_result(request))})],

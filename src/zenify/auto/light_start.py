@@ -22,7 +22,7 @@ def rarely_used(used: Iterable[Collection[str]]) -> list[str]:
 
 
 def for_a_new_session() -> list[str]:
-    return rarely_used(map(_called_in, recent.latest_anywhere(SESSIONS)))
+    return rarely_used(map(_called_in, recent.latest_transcripts(SESSIONS)))
 
 
 def as_it_began(path: str) -> list[str]:

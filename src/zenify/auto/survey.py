@@ -29,7 +29,7 @@ def trigger_in(setup: Setup, model: str, own: Fields | None = None) -> tuple[com
     """
     user, *others = setup.layers
     layers = [setup.state, user._replace(values=own or user.values), *others]
-    found = compaction.trigger([(layer.path, layer.values) for layer in layers], setup.variable, model)
+    found = compaction.trigger(setup, layers, model)
     return found, bool(found.key) and (found.key, found.path) != (compaction.WINDOW_KEY, user.path)
 
 

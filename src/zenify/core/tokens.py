@@ -19,12 +19,12 @@ def version_of(model: str) -> tuple[int, ...]:
     return tuple([int(part) for part in name.replace(".", "-").split("-") if part.isdecimal() and len(part) < 3])
 
 
-def _is_old(model: str) -> bool:
+def is_old(model: str) -> bool:
     return () < version_of(model) < NEW_TOKENIZER_SINCE
 
 
 def chars_per_token(model: str = "") -> float:
-    return OLD_CHARS_PER_TOKEN if _is_old(model) else CHARS_PER_TOKEN
+    return OLD_CHARS_PER_TOKEN if is_old(model) else CHARS_PER_TOKEN
 
 
 def of_text(characters: int, model: str = "") -> int:
@@ -46,7 +46,7 @@ def of_words(words: str, model: str = "") -> int:
 
 def of_image(dimensions: tuple[int, int] | None, model: str = "") -> int:
     """An image whose dimensions are unknown costs the most an image can."""
-    most = OLD_MAX_IMAGE_TOKENS if _is_old(model) else MAX_IMAGE_TOKENS
+    most = OLD_MAX_IMAGE_TOKENS if is_old(model) else MAX_IMAGE_TOKENS
     if dimensions is None:
         return most
     scale = IMAGE_SIDE_PIXELS / max(*dimensions, IMAGE_SIDE_PIXELS)

@@ -1,15 +1,11 @@
 """When the host compacts by itself, and which setting decides that."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from zenify.core.fields import Fields
-from zenify.core.tokens import OLD_CHARS_PER_TOKEN, chars_per_token
+from zenify.core.tokens import is_old
 from zenify.host.limits import COMPACT_MARGIN_TOKENS
-
-Source = tuple[Path, Fields]  # a settings file's path, and what it holds
-Variables = Callable[[str], tuple[str, Path | None]]  # a variable's value, and the file that sets it, if one does
+from zenify.host.settings.setup import Layer, Setup
 
 WINDOW_KEY, ENABLED_KEY = "autoCompactWindow", "autoCompactEnabled"
 WINDOW_VARIABLE, PERCENT_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
@@ -32,34 +28,33 @@ class Trigger(NamedTuple):
 
 def default_window(model: str, largest_tokens: int) -> int:
     """The window of a model, by its canonical id, where nothing sets one. `largest_tokens` is the most that it held."""
-    is_small = chars_per_token(model) == OLD_CHARS_PER_TOKEN and largest_tokens <= SMALL_WINDOW_TOKENS
+    is_small = is_old(model) and largest_tokens <= SMALL_WINDOW_TOKENS
     return DEFAULT_WINDOWS.get(model, SMALL_WINDOW_TOKENS if is_small else MAX_WINDOW_TOKENS)
 
 
-def trigger(sources: list[Source], variable: Variables, model: str) -> Trigger:
+def trigger(setup: Setup, sources: list[Layer], model: str) -> Trigger:
     """Work out when the host compacts.
 
     `sources` has the strongest settings last. If `model` is empty, a window that is set for any model counts.
     """
     for name in OFF_VARIABLES:
-        value, path = variable(name)
-        if value.strip().lower() in ("1", "true", "yes", "on"):
-            return Trigger(0, name, path, enabled=False)
-    switches = [(path, on) for path, values in sources if isinstance(on := values.raw.get(ENABLED_KEY), bool)]
+        if setup.is_on(name):
+            return Trigger(0, name, setup.variable(name)[1], enabled=False)
+    switches = [(path, on) for _, path, values, _ in sources if isinstance(on := values.raw.get(ENABLED_KEY), bool)]
     if switches and not switches[-1][1]:
         return Trigger(0, ENABLED_KEY, switches[-1][0], enabled=False)
-    window, key, path = _window(sources, variable, model)
+    window, key, path = _window(setup, sources, model)
     found = Trigger(max(window - COMPACT_MARGIN_TOKENS, 0), key, path)
-    value, path = variable(PERCENT_VARIABLE)
+    value, path = setup.variable(PERCENT_VARIABLE)
     earlier = int((window - REPLY_TOKENS) * _number(value) / 100)
     return Trigger(earlier, PERCENT_VARIABLE, path) if 0 < earlier < found.tokens else found
 
 
-def _window(sources: list[Source], variable: Variables, model: str) -> tuple[int, str, Path | None]:
-    value, path = variable(WINDOW_VARIABLE)
+def _window(setup: Setup, sources: list[Layer], model: str) -> tuple[int, str, Path | None]:
+    value, path = setup.variable(WINDOW_VARIABLE)
     if tokens := int(_number(value)):
         return min(max(tokens, MIN_WINDOW_TOKENS), MAX_WINDOW_TOKENS), WINDOW_VARIABLE, path
-    for path, values in reversed(sources):
+    for _, path, values, _ in reversed(sources):
         models = values.child("modelSettings")
         holders = [(f"modelSettings.{name}.", models.child(name)) for name in models.raw if _names(name, model)]
         for prefix, holder in (*holders, ("", values)):

@@ -5,6 +5,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from zenify.core import folders
@@ -66,6 +67,16 @@ def _hash(units: Iterable[int]) -> str:
         number, digit = divmod(number, 36)
         digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
     return digits or "0"
+
+
+def transcripts(folder: Path | None = None) -> dict[Path, float]:
+    """The sessions' transcripts in a project's folder, or in all, and when each was written. The latest is first."""
+    written = {}
+    for path in folder.glob("*.jsonl") if folder else projects_folder().glob("*/*.jsonl"):
+        with suppress(OSError):  # the host deletes old ones
+            if not path.name.startswith("agent-"):
+                written[path] = os.path.getmtime(path)
+    return dict(sorted(written.items(), key=lambda item: item[1], reverse=True))
 
 
 def subagent_transcripts(transcript: str, agent_id: str = "") -> list[Path]:

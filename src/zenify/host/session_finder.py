@@ -49,7 +49,7 @@ def named(name: str) -> FoundSession:
     if os.path.isfile(name) or name.endswith((".jsonl", ".")) or os.sep in name:
         files.open_regular(name).close()
         return of_file(Path(name).absolute())
-    ids = [*(path.stem for path in _transcripts()), *(session.id for session in stored_sessions.recent())]
+    ids = [*(path.stem for path in paths.transcripts()), *(session.id for session in stored_sessions.recent())]
     if not (found := whole_id(name, ids)):
         raise ZenifyError(f"{name} is neither a file nor a session in {paths.projects_folder()}")
     return of_id(found)
@@ -72,7 +72,7 @@ def of_id(session_id: str) -> FoundSession:
     stored = Store(session_id).session()
     path = stored.transcript
     if not os.path.isfile(path):
-        path = str(max((file for file in _transcripts() if file.stem == session_id), key=_modified, default=path))
+        path = str(next((file for file in paths.transcripts() if file.stem == session_id), path))
     return FoundSession(session_id, path, stored.workspace or transcript.workspace(path))
 
 
@@ -96,7 +96,7 @@ def nearby() -> Iterator[FoundSession]:
     if running := current():
         yield running
     stored = [session for session in stored_sessions.recent() if session.workspace]
-    written = [(_modified(path), path) for path in _transcripts()]
+    written = paths.transcripts()
     started_in = cache(lambda path: _canonical(transcript.workspace(str(path))))
     for folder in (Path.cwd(), *Path.cwd().parents):
         here, own = _canonical(str(folder)), paths.project_folder(folder)
@@ -104,7 +104,7 @@ def nearby() -> Iterator[FoundSession]:
         found = [(float(record.updated), record.id) for record in stored if _canonical(record.workspace) == here]
         found += [
             (time, path.stem)
-            for time, path in written
+            for path, time in written.items()
             if (path.parent == own and not is_shared) or started_in(path) == here
         ]
         for session_id in dict.fromkeys(session_id for _, session_id in sorted(found, reverse=True)):
@@ -118,7 +118,7 @@ def of_project(found: FoundSession) -> list[FoundSession]:
     """Every session of `found`'s folder, or of a worktree of its repository, the latest first."""
     project = cache(_project)
     wanted = project(found.workspace or str(Path.cwd()))
-    every = map(of_file, sorted(_transcripts(), key=_modified, reverse=True))
+    every = map(of_file, paths.transcripts())
     beside = os.path.dirname(found.transcript)
     return [
         session
@@ -132,14 +132,6 @@ def of_project(found: FoundSession) -> list[FoundSession]:
 def _project(folder: str) -> str:
     around = repository.around(Path(folder))
     return _canonical(str(around.main) if around else folder)
-
-
-def _transcripts() -> list[Path]:
-    return [path for path in paths.projects_folder().glob("*/*.jsonl") if not path.name.startswith("agent-")]
-
-
-def _modified(path: Path) -> float:
-    return path.stat().st_mtime if path.is_file() else 0
 
 
 def _canonical(folder: str) -> str:

@@ -23,8 +23,9 @@ def with_hooks(text: str | None, plain: bool, path: Path) -> str:
             text = _repair(text, hook, plain)
         else:
             text = _drop(text, hook, Fields(None))
-    groups = [SettingsEdit(("hooks", event), wiring.hook_group(name, event, plain), True) for name, event, _ in missing]
-    return edits.applied(text, groups, path)
+    groups = wiring.hook_groups(lambda name: wiring.command(name, plain), missing)
+    added = [SettingsEdit(("hooks", event), group, is_entry=True) for event in groups for group in groups[event]]
+    return edits.applied(text, added, path)
 
 
 def _repair(text: str, hook: wiring.Wired, plain: bool) -> str:

@@ -70,10 +70,7 @@ def speaks(protocol: int) -> bool:
 
 
 def is_present(setup: Setup) -> bool:
-    checkout = plugin.enabled_folder(setup)
-    return is_installed() or bool(
-        checkout and b'"modules"' in (files.read_if_present(f"{checkout}/plugin/hooks.json") or b"")
-    )
+    return is_installed() or bool(plugin.enabled_folder(setup))
 
 
 def capabilities(version: tuple[int, ...]) -> list[str]:

@@ -17,9 +17,8 @@ class Skill(NamedTuple):
     request: str
 
 
-WHERE_SKILL = "znf-where"
 SKILLS = {
-    WHERE_SKILL: Skill(
+    "znf-where": Skill(
         "Show where this session stands (goal, ledger, files, branch)",
         "where",
         "Above is where the work stands. Tell me in a few lines what is done and what comes next.",
@@ -93,7 +92,7 @@ def _signed(rest: str) -> str:
     return SIGNATURE.format(undo_log.fingerprint(rest)[:12]) + rest
 
 
-def path(scope: str, workspace: Path, name: str = WHERE_SKILL) -> Path:
+def path(scope: str, workspace: Path, name: str) -> Path:
     return paths.settings_file(scope, workspace).parent / "skills" / name / "SKILL.md"
 
 

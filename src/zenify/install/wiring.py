@@ -17,7 +17,6 @@ from zenify.core import plugin_home, programs
 from zenify.core.fields import Fields
 from zenify.core.hook_table import HOOKS
 from zenify.host import shell
-from zenify.install import shell_words
 
 STATUSLINE = "statusline"
 HOOK_TIMEOUT_SECONDS = 10  # the host's default would let a stuck hook hold a tool for minutes
@@ -38,7 +37,6 @@ class Ours(NamedTuple):
     name: str  # a hook's name, or STATUSLINE
     program: list[str]  # `zenify`, or an interpreter, its flags and the launcher
     wrapped: str  # the user's own statusline command, if ours runs one
-    expanded: tuple[str, ...] = ()  # the program, if a shell would expand a variable or `~` in it
     written: str = ""  # the whole line, if a shell runs it
 
     @property
@@ -102,26 +100,18 @@ def _arguments(name: str) -> list[str]:
     return ["observe", "statusline"] if name == STATUSLINE else ["hook", name]
 
 
-def hook_group(name: str, event: str, plain: bool) -> dict[str, object]:
-    return _group(HOOKS[name].events[event], command(name, plain))
-
-
-def _group(matcher: str, line: str) -> dict[str, object]:
-    hook = {"type": "command", "command": line, "timeout": HOOK_TIMEOUT_SECONDS}
-    return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}
-
-
-def hook_groups(line_of: Callable[[str], str]) -> dict[str, list[object]]:
+def hook_groups(line_of: Callable[[str], str], places: list[tuple[str, str, str]]) -> dict[str, list[object]]:
     """The hook groups of each event, with the command that `line_of` gives for each hook's name."""
     hooks: dict[str, list[object]] = {}
-    for name, event, matcher in PLACES:
-        hooks.setdefault(event, []).append(_group(matcher, line_of(name)))
+    for name, event, matcher in places:
+        hook = {"type": "command", "command": line_of(name), "timeout": HOOK_TIMEOUT_SECONDS}
+        hooks.setdefault(event, []).append({"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]})
     return hooks
 
 
 def settings(plain: bool) -> dict[str, object]:
     """A settings file that holds zenify alone. The plugin brings its own hooks."""
-    hooks = {} if plugin_home.checkout() else {"hooks": hook_groups(lambda name: command(name, plain))}
+    hooks = {} if plugin_home.checkout() else {"hooks": hook_groups(lambda name: command(name, plain), PLACES)}
     return {**hooks, "statusLine": {"type": "command", "command": command(STATUSLINE, plain)}}
 
 
@@ -142,8 +132,7 @@ def recognise(entry: Fields) -> Ours | None:
         return None
     if not ours or (wrapped and ours.name != STATUSLINE):
         return None
-    run = shell_words.expanded(line)[: len(ours.program)]
-    return Ours(ours.name, ours.program, wrapped or ours.wrapped, () if run == ours.program else tuple(run), written)
+    return ours._replace(wrapped=wrapped or ours.wrapped, written=written)
 
 
 def _from_words(words: list[str]) -> Ours | None:

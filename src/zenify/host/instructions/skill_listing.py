@@ -1,11 +1,11 @@
 """How much of the skills' descriptions the host sends: its cap on each and on all, and the user's overrides."""
 
 from zenify.core import tokens
+from zenify.host import compaction
 from zenify.host.settings.setup import Setup
 
 MAX_DESCRIPTION_CHARS = 1536  # the default of `skillListingMaxDescChars`
 WINDOW_SHARE = 0.01  # the default of `skillListingBudgetFraction`
-SMALL_WINDOW_TOKENS, LARGE_WINDOW_TOKENS = 200_000, 1_000_000
 CHARS_PER_TOKEN, OLD_CHARS_PER_TOKEN = 3, 4  # the host's own guess, for models since Opus 4.7 and before
 
 NAME_ONLY = "name-only"
@@ -59,8 +59,8 @@ def _budget_chars(setup: Setup) -> int:
     if fixed.isdecimal() and int(fixed):
         return int(fixed)
     model = setup.variable("ANTHROPIC_MODEL")[0] or setup.deciding("model").values.text("model")
-    is_old = tokens.chars_per_token(model) == tokens.OLD_CHARS_PER_TOKEN
+    is_old = tokens.is_old(model)
     is_small = (is_old and "[1m]" not in model.lower()) or setup.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT")
-    window = SMALL_WINDOW_TOKENS if is_small else LARGE_WINDOW_TOKENS
+    window = compaction.SMALL_WINDOW_TOKENS if is_small else compaction.MAX_WINDOW_TOKENS
     share = setup.deciding("skillListingBudgetFraction").values.number("skillListingBudgetFraction") or WINDOW_SHARE
     return int(window * share * (OLD_CHARS_PER_TOKEN if is_old else CHARS_PER_TOKEN))

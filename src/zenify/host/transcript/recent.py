@@ -1,9 +1,6 @@
 """What the user's latest sessions say of their Claude Code: its version, its model, and how large a session starts."""
 
-import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from statistics import median_high
@@ -26,7 +23,7 @@ class Recent(NamedTuple):
 
 
 def sessions(workspace: Path) -> Recent:
-    everywhere, here = latest_anywhere(), _latest(paths.project_folder(workspace).glob("*.jsonl"))
+    everywhere, here = latest_transcripts(), latest_transcripts(folder=paths.project_folder(workspace))
     replies = filter(None, map(transcript.latest_reply, here + everywhere))
     return Recent(
         _newest_version(everywhere),
@@ -37,32 +34,23 @@ def sessions(workspace: Path) -> Recent:
 
 
 def host_version() -> tuple[int, ...]:
-    return _newest_version(latest_anywhere())
+    return _newest_version(latest_transcripts())
 
 
 def _newest_version(files: list[str]) -> tuple[int, ...]:
     return next(filter(None, map(version_in, files)), ())
 
 
-def latest_anywhere(most: int = SESSIONS) -> list[str]:
-    return _latest(paths.projects_folder().glob("*/*.jsonl"), most)
-
-
-def _latest(found: Iterable[Path], most: int = SESSIONS) -> list[str]:
+def latest_transcripts(most: int = SESSIONS, folder: Path | None = None) -> list[str]:
     """The latest transcripts by their own timestamps, since copying a history changes the files' times.
 
     No timestamp is later than its file's time, so the search stops at the first file that is too old.
     """
-    written = {}
-    for path in found:
-        with suppress(OSError):  # the host deletes old ones
-            if not path.name.startswith("agent-"):
-                written[str(path)] = os.path.getmtime(path)
     latest: list[tuple[float, float, str]] = []
-    for file in sorted(written, key=written.__getitem__, reverse=True):
-        if len(latest) == most and latest[-1][0] >= written[file]:
+    for path, written in paths.transcripts(folder).items():
+        if len(latest) == most and latest[-1][0] >= written:
             break
-        latest = sorted([*latest, (seconds(_last(file, "timestamp")), written[file], file)], reverse=True)[:most]
+        latest = sorted([*latest, (seconds(_last(str(path), "timestamp")), written, str(path))], reverse=True)[:most]
     return [file for *_, file in latest]
 
 
