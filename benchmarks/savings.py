@@ -12,6 +12,7 @@ from zenify.core import prices
 from zenify.core.config import Config
 from zenify.core.prices import Prices
 from zenify.history import reader, selection
+from zenify.history.catalogue import Catalogue
 from zenify.host import limits
 from zenify.reports.simulation import baseline, caching
 from zenify.reports.simulation.scenarios import FOLD_BY_COST, KEEP_WARM, LIGHT_START, Figures, Scenario, Simulation
@@ -65,7 +66,7 @@ def with_todays_tools(work):
 def on_the_default_model():
     table, model = Prices(Config()), prices.DEFAULT_MODEL
     transcripts = [reader.read(str(path)) for path in sorted(machine.corpus().glob("projects/**/*.jsonl"))]
-    history = selection.select(transcripts, selection.Selection(), table)
+    history = selection.History(Catalogue(transcripts), table)
     ceilings = baseline.Ceilings(history.all_threads)
     for work in history.works:
         pairs = zip(work.rates, selection.rates_of(work.thread.requests, table, model), strict=True)

@@ -1,14 +1,13 @@
 """What the doctor takes from the user's history. No other part of it knows of `history` or `reports`."""
 
 import math
-from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
 from zenify.core.config import Config
 from zenify.core.prices import DEFAULT_MODEL, Prices
 from zenify.doctor.workspace import DAY_SECONDS
-from zenify.history import loader, selection, sources
+from zenify.history import loader, selection
 
 MONTH_DAYS = 30
 LEAST_DAYS = 7  # a shorter history says nothing of a usual month
@@ -17,8 +16,7 @@ LEAST_DAYS = 7  # a shorter history says nothing of a usual month
 class PastUse:
     def __init__(self, config: Config) -> None:
         self.config, self.notes = config, list[str]()
-        transcripts = loader.load_all(sources.chosen(config), self.notes.append, lambda _: nullcontext(lambda _: None))
-        self.history = selection.select(list(transcripts), selection.Selection(), Prices(config))
+        self.history = loader.history(config, warn=self.notes.append)
         self.price = cache(self._price)
 
     def recommendation(self, folder: Path) -> tuple[str, str | None]:

@@ -343,7 +343,7 @@ def test_it_starts_at_the_install_which_later_changes_do_not_move(box):
     box.zenify("install")
     report = box.json("gain")
     assert (report["installed_by"], report["restarts"]) == ("record", [])
-    assert "no request.\n\nThe meter asks at 150k" in box.zenify("gain").stdout
+    assert "no request." in box.zenify("gain").stdout
 
     (record,) = (box.state / "installs").iterdir()
     (change,) = json.loads(record.read_text())["changes"]
@@ -352,26 +352,22 @@ def test_it_starts_at_the_install_which_later_changes_do_not_move(box):
     box.zenify("auto", "on")
     shown = box.zenify("gain").stdout
     assert shown.startswith("Since the install on 2026-03-02 12:00: 1 compaction")
-    assert "Auto restarts a context at its own budget by cost" in shown
     assert "The largest context was 120k." in shown
 
 
 def test_with_no_record_it_starts_where_zenify_first_spoke(box):
     steps(summarise(full(box, name="old", start=START - timedelta(days=3))), 2)
     assert box.zenify("gain").stdout.startswith("With no record of an install, in all of your history: 1 compaction")
-    assert "zenify is not installed here." in box.zenify("gain").stdout
     steps(fold(full(box)), 2)
     report = box.json("gain")
     assert (report["installed_by"], [restart["kind"] for restart in report["restarts"]]) == ("transcripts", ["fold"])
 
 
-def test_with_no_history_and_with_silenced_hooks(box):
+def test_with_no_history_it_points_to_the_doctor(box):
     done = box.zenify("gain")
-    assert ("no transcripts in" in done.stderr, "is not installed" in done.stdout) == (True, True)
+    assert "no transcripts in" in done.stderr
+    assert done.stdout.endswith("  zenify doctor\n")
     assert box.json("gain")["net"] == {"count": 0, "tokens": 0, "usd": 0, "unpriced": 0}
-    box.zenify("install")
-    box.write(".claude/settings.json", '{"disableAllHooks": true}')
-    assert "hooks do not run" in box.zenify("gain").stdout
 
 
 def test_it_outlives_the_transcripts(box):

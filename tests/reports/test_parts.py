@@ -13,6 +13,7 @@ from tests.support.chat import Chat, bash, read
 from zenify.core import config, tokens
 from zenify.core.prices import Prices
 from zenify.history import reader, selection
+from zenify.history.catalogue import Catalogue
 from zenify.host import paths
 from zenify.reports.context import at_end
 from zenify.reports.cost import carry
@@ -96,7 +97,9 @@ def test_the_parts_never_exceed_any_context(box, steps):
     parts(transcript.unpack()[0])
     for request in transcript.unpack()[0].requests:
         moment = selection.Selection(request.time, request.time + 0.5)
-        carried = carry.CarryTally(selection.select([transcript], moment, Prices(config.Config())).works).by_part()
+        carried = carry.CarryTally(
+            selection.History(Catalogue([transcript]), Prices(config.Config()), selection=moment).works
+        ).by_part()
         assert sum(part.carried_tokens for part in carried) == request.context
         assert all(part.carried_tokens > 0 for part in carried)
 

@@ -10,7 +10,8 @@ from tests.support.chat import Chat, bash, read
 from zenify.core import config
 from zenify.core.prices import Prices
 from zenify.history import reader
-from zenify.history.selection import Selection, select
+from zenify.history.catalogue import Catalogue
+from zenify.history.selection import History
 from zenify.host.transcript import stream
 from zenify.reports import cost
 from zenify.reports.context import at_end
@@ -23,7 +24,7 @@ def chat(box):
 
 
 def report(box, transcript):
-    selected = select([transcript], Selection(), Prices(config.load(str(box.workspace))))
+    selected = History(Catalogue([transcript]), Prices(config.load(str(box.workspace))))
     return cost.measure(selected)
 
 

@@ -40,7 +40,9 @@ def test_a_question_without_a_clear_is_a_loss(box):
     assert added(report["usd"]) == pytest.approx(
         (ledger + question + 1_800) * READ + 1_800 * (WRITE - READ) + 1_600 * OUTPUT
     )
-    assert "95.2% more, a loss" in box.zenify("replay", "--details").stdout
+    shown = box.zenify("replay", "--details").stdout
+    assert "95.2% more" in shown
+    assert "That comes to 664k carried tokens and $" in shown
 
 
 def test_a_clear_net_of_everything(box):

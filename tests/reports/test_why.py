@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -156,7 +156,9 @@ def typed(box, words, **fields):
 def test_in_the_session_a_report_fits_the_terminal_and_names_its_step_as_it_is_typed_there(box):
     box.zenify("install")
     heavy_day(box)
-    assert "  /znf on" in typed(box, "gain")
+    Chat(box, "today", start=datetime.now(UTC)).prompt().reply(20_000)
+    assert "  /znf on 150000" in typed(box, "why")
+    assert "  /znf doctor" in typed(box, "gain")
     shown = typed(box, "cost", columns=60)
     assert max(len(line) for line in shown if not line.startswith("  ! ")) <= 60
     assert re.fullmatch(r"  ! \S*zenify tune", shown[-2])

@@ -47,8 +47,11 @@ def tune(box, tmp_path, monkeypatch, capsys):
     return run
 
 
+def test_the_help_names_every_change(box):
+    assert f"{', '.join(proposals.NAMES)}." in box.zenify("tune", "--help").stdout
+
+
 def test_it_is_listed_ranked_and_combined_with_the_others(tune):
-    assert "auto, prefix, guard, cache, half." in tune("--help")
     assert "half: do half the work.\n  Every other session goes.\n  The catch: half is undone." in tune("--details")
     report = json.loads(tune("--json"))
     half, prefix = report["changes"]

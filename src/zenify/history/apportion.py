@@ -4,6 +4,8 @@ A reply's size is the API's count of its output. Other text is estimated from it
 context grew by. Nothing is stretched to fill that growth: what is left over is unexplained.
 """
 
+from collections import defaultdict
+
 from zenify.history import parts
 from zenify.history.calibration import MOST_CHARS_PER_OUTPUT_TOKEN, Gap
 from zenify.history.model import ContextPart, Request, Thread
@@ -25,48 +27,33 @@ def split(thread: Thread, gaps: list[Gap]) -> list[ContextPart]:
     for result in thread.results:
         arriving[result.entered] += result.tokens
         arriving[result.left] -= result.tokens
-    ledger = _Ledger()
+    found: dict[str, ContextPart] = {}
+    held: Sizes = defaultdict(int)  # since the last restart
     lasting: Sizes = {}
+
+    def add(place: int, sizes: Sizes) -> None:
+        for name, size in sizes.items():
+            if size:
+                part = found.get(name) or found.setdefault(name, ContextPart(name, [], []))
+                part.places.append(place)
+                part.tokens.append(size)
+                held[name] += size
+
     resident = room = 0
     for place, (request, gap) in enumerate(zip(requests, gaps, strict=False)):
         resident += arriving[place]
         room, before = request.context - resident, room
         if not place:
-            first = _first(gap, room, ratio, bool(thread.prefix_chars))
-            lasting = {name: size for name, size in first.items() if name in LASTING}
-            ledger.restart(place, first)
+            add(place, _first(gap, room, ratio, bool(thread.prefix_chars)))
+            lasting = {name: size for name, size in held.items() if name in LASTING}
         elif request.after_compaction:
-            ledger.restart(place, _restarted(gap, room, ratio, lasting))
+            held.clear()
+            add(place, _restarted(gap, room, ratio, lasting))
         else:
-            ledger.add(place, _step(gap, requests[place - 1], room - before, ratio, ledger.held))
-            if ledger.total > room:  # the host dropped something, or the user rewound
-                ledger.add(place, _shortfall(ledger.held, ledger.total - room))
-    return list(ledger.parts.values())
-
-
-class _Ledger:
-    def __init__(self) -> None:
-        self.parts: dict[str, ContextPart] = {}
-        self.held: Sizes = {}
-        self.total = 0
-
-    def restart(self, place: int, sizes: Sizes) -> None:
-        self.held, self.total = {}, 0
-        self.add(place, sizes)
-
-    def add(self, place: int, sizes: Sizes) -> None:
-        held, known = self.held, self.parts
-        for name, size in sizes.items():
-            if not size:
-                continue
-            if name not in held:
-                held[name] = 0
-                known.setdefault(name, ContextPart(name, [], []))
-            part = known[name]
-            part.places.append(place)
-            part.tokens.append(size)
-            held[name] += size
-            self.total += size
+            add(place, _step(gap, requests[place - 1], room - before, ratio, held))
+            if (excess := sum(held.values()) - room) > 0:  # the host dropped something, or the user rewound
+                add(place, _shortfall(held, excess))
+    return list(found.values())
 
 
 def _first(gap: Gap, room: int, ratio: float, all_recorded: bool) -> Sizes:

@@ -10,10 +10,11 @@ import msgspec
 
 from zenify.core.config import Config
 from zenify.core.prices import Prices
-from zenify.history import index, selection, sources
+from zenify.history import index, sources
+from zenify.history.catalogue import Catalogue
 from zenify.history.index import Index, IndexRow
 from zenify.history.model import Transcript
-from zenify.history.selection import History, Selection
+from zenify.history.selection import History
 from zenify.host import routes
 from zenify.host.settings.setup import Setup
 
@@ -39,7 +40,7 @@ def history(
     roots = sources.chosen(config, folders)
     outside = [transcript for path in files for transcript in _read_outside(path, roots, warn)]
     prices = Prices(config, routes.regional_ids(Setup(Path.cwd())))
-    return selection.select([*load_all(roots, warn, progress), *outside], Selection(), prices, roots, files)
+    return History(Catalogue([*load_all(roots, warn, progress), *outside]), prices, roots, files)
 
 
 def load_all(roots: list[Path], warn: Warn, progress: Progress) -> list[Transcript]:

@@ -14,7 +14,7 @@ from msgspec import structs
 from zenify.core.prices import LONG_PROMPT_TOKENS, WEB_SEARCH_USD, Prices, Rates
 from zenify.history import projects
 from zenify.history.catalogue import Catalogue
-from zenify.history.model import Request, Thread, Transcript
+from zenify.history.model import Request, Thread
 from zenify.host.routes import CLOUD_IDS
 
 UNPRICED = Rates(0, 0, 0, 0, 0)
@@ -26,6 +26,9 @@ class Selection(NamedTuple):
     until: float = math.inf
     project: str = ""
     sessions: Collection[str] = ()  # whole ids; none for all
+
+
+EVERYTHING = Selection()
 
 
 class CountedWork(NamedTuple):
@@ -54,10 +57,10 @@ class CountedWork(NamedTuple):
 @dataclass
 class History:
     catalogue: Catalogue  # of everything, whatever the selection
-    selection: Selection
     prices: Prices
-    folders: Sequence[Path]  # where the transcripts are
-    files: Sequence[Path]  # those that the user named
+    folders: Sequence[Path] = ()  # where the transcripts are
+    files: Sequence[Path] = ()  # those that the user named
+    selection: Selection = EVERYTHING
 
     def within(self, selection: Selection) -> "History":
         return self if selection == self.selection else replace(self, selection=selection)
@@ -77,14 +80,10 @@ class History:
         """Yield the selected threads one at a time, so that a report that keeps none needs little memory."""
         catalogue, (since, until, project, sessions) = self.catalogue, self.selection
         is_wanted = projects.matcher(project)
-        for number, transcript in sorted(
-            enumerate(catalogue.transcripts), key=lambda pair: (pair[1].opened, pair[1].last)
-        ):
-            if (
-                transcript.last < since
-                or transcript.first >= until
-                or (sessions and transcript.session not in sessions)
-            ):
+        oldest_first = sorted(enumerate(catalogue.transcripts), key=lambda pair: (pair[1].opened, pair[1].last))
+        for number, transcript in oldest_first:
+            is_in_range = since <= transcript.last and transcript.first < until
+            if not is_in_range or (sessions and transcript.session not in sessions):
                 continue
             for thread, copies in catalogue.threads(number):
                 session = catalogue.sessions[transcript.session]
@@ -100,16 +99,6 @@ class History:
                 if any(priced):
                     unrecorded = sum([bool(priced[place]) for place in catalogue.unrecorded(session, thread)])
                     yield CountedWork(transcript.session, home, thread, priced, unrecorded)
-
-
-def select(
-    transcripts: list[Transcript],
-    wanted: Selection,
-    prices: Prices,
-    folders: Sequence[Path] = (),
-    files: Sequence[Path] = (),
-) -> History:
-    return History(Catalogue(transcripts), wanted, prices, folders, files)
 
 
 def rates_of(requests: Sequence[Request], prices: Prices, model: str = "") -> list[Rates]:

@@ -1,15 +1,14 @@
 """One thread while it is being read. Events come out of order, so results are matched at the end."""
 
 from collections.abc import Callable
-from operator import attrgetter
+from operator import attrgetter, sub
 from typing import Any, ClassVar
 
 from zenify.core import tokens
-from zenify.history import apportion, calibration, own_text, parts, residency
+from zenify.history import apportion, calibration, model, own_text, parts, residency
 from zenify.history.calibration import Gap
-from zenify.history.fold_requests import FoldRequests
-from zenify.history.model import COMPACTION, FOLD, HANDOFF, UNDO, Restart, SizedResult, Thread
-from zenify.history.request_list import UNKNOWN, RequestList
+from zenify.history.model import COMPACTION, FOLD, HANDOFF, UNDO, WARM, FoldLink, Request, Restart, SizedResult, Thread
+from zenify.history.request_list import UNKNOWN, RequestList, from_counts
 from zenify.host import tools
 from zenify.host.transcript import calls, events, prefix, stream
 
@@ -28,7 +27,7 @@ class ThreadBuilder:
     def __init__(self, subagent: bool, relayed: bool, undated: float, agent: str = "") -> None:
         self.requests = RequestList(undated)
         self.thread = Thread(subagent, relayed, self.requests.requests, [], agent=agent)
-        self.fold_requests = FoldRequests(self.thread)
+        self.own_requests: dict[bool, list[Request]] = {}  # the mod's, by whether they only renew the cache
         self.place: int | None = None  # the place of the request whose calls come next
         self.gaps = [Gap()]  # one before each request, and one after the last
         self.calls: dict[object, Called] = {}
@@ -148,8 +147,12 @@ class ThreadBuilder:
         restart.manual = compaction.trigger == "manual"
         thread.restarts.append(restart)
 
-    def on_fold_request(self, request: events.FoldRequest) -> None:
-        self.fold_requests.add(request, self._time(request))
+    def on_fold_request(self, event: events.FoldRequest) -> None:
+        if event.counts.context or event.counts.output:
+            time, links = self._time(event), self.thread.fold_links
+            key = event.id or f"{event.purpose} {time} {len(links)}"
+            self.own_requests.setdefault(event.purpose == WARM, []).append(from_counts(key, time, event.counts))
+            links.append(FoldLink(key, event.purpose, len(self.thread.requests)))
 
     HANDLERS: ClassVar[dict[type[events.Event], Callable[["ThreadBuilder", Any], None]]] = {
         events.Reply: on_reply,
@@ -248,7 +251,8 @@ class ThreadBuilder:
         advisors = [Thread(True, thread.relayed, [request], []) for request in advice]
         for advisor in advisors:
             advisor.parts = parts.unitemised(advisor)
-        return [thread, *self.fold_requests.finish(), *advisors]
+        own = [_serving(thread, requests, renews) for renews, requests in self.own_requests.items()]
+        return [thread, *own, *advisors]
 
     def _mark_requests(self) -> None:
         for request, before, after in zip(self.thread.requests, self.gaps, self.gaps[1:], strict=False):
@@ -293,3 +297,11 @@ class ThreadBuilder:
         else:
             sizes = {name: tokens.of_text(chars, self._model()) for name, chars in self.gaps[-1].others.items()}
         restart.own_tokens, restart.summary_tokens = sizes.get(parts.OWN, 0), sizes.get(parts.SUMMARY, 0)
+
+
+def _serving(conversation: Thread, requests: list[Request], renews: bool) -> Thread:
+    """The mod's requests get a thread of their own, so that each counts once, and none is a step of the work."""
+    sizes, name = [request.context for request in requests], parts.RENEWALS if renews else parts.FOLD_REQUESTS
+    whole = model.ContextPart(name, list(range(len(sizes))), list(map(sub, sizes, [0, *sizes])))
+    served = model.SUBAGENT if conversation.subagent else model.MAIN_AGENT
+    return Thread(True, conversation.relayed, requests, [], parts=[whole], serves=served, renews=renews)

@@ -13,16 +13,8 @@ PATTERN = re.compile(r"\[?([uairh]:[\w-]{1,7})\]?", re.ASCII)
 def of(event: Event) -> str:
     """An event's reference. It is empty if the event's entry has no id."""
     identifier = event.call_id if isinstance(event, Call | Result) else event.id
-    return _joined(LETTERS.get(type(event), HOST_LETTER), identifier)
-
-
-def of_result(call_id: str) -> str:
-    return _joined(LETTERS[Result], call_id)
-
-
-def _joined(letter: str, identifier: str) -> str:
     end = re.search(r"[\w-]*\Z", identifier[-ID_CHARS:], re.ASCII)
-    return f"{letter}:{end[0]}" if end and end[0] else ""
+    return f"{LETTERS.get(type(event), HOST_LETTER)}:{end[0]}" if end and end[0] else ""
 
 
 def mark(reference: str) -> str:

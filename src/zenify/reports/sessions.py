@@ -6,8 +6,6 @@ from operator import attrgetter
 from msgspec import Struct
 
 from zenify.core import text
-from zenify.core.config import Config
-from zenify.history import loader
 from zenify.history.selection import History, Selection
 from zenify.reports import spend
 from zenify.reports.spend import Cell, Totals
@@ -44,10 +42,6 @@ def by_id(history: History, ids: Collection[str]) -> dict[str, SessionSummary]:
     """The sessions with these ids, as `cost` counts them. One that made no request is left out."""
     cells = spend.cells(history.within(Selection(sessions=ids)).each_work())
     return {session.id: session for session in describe(history, cells)}
-
-
-def look_up(ids: Collection[str], config: Config) -> dict[str, SessionSummary]:
-    return by_id(loader.history(config), ids) if ids else {}
 
 
 def _session(history: History, name: str, cells: list[Cell]) -> SessionSummary:

@@ -1,12 +1,11 @@
 """Exact totals: tokens by kind and dollars, in any grouping."""
 
-from bisect import bisect, bisect_left
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
 from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -19,8 +18,6 @@ from zenify.history.selection import PER_MILLION, UNPRICED, CountedWork
 
 KINDS = ("input", "cache_write", "cache_read", "output")
 QUARTER_HOUR_SECONDS = 900  # every time zone's midnight falls on one
-
-_time = attrgetter("time")
 
 
 class Totals(Struct, gc=False):
@@ -69,38 +66,28 @@ def block_name(began: float) -> str:
 
 def cells(works: Iterable[CountedWork], block_starts: Sequence[float] = ()) -> list[Cell]:
     @cache
-    def period(moment: float) -> tuple[str, str]:
-        place = bisect(block_starts, moment)
-        return date.fromtimestamp(moment).isoformat(), block_name(block_starts[place - 1]) if place else ""
+    def span(quarter: float, block: int) -> tuple[float, float, tuple[str, str]]:
+        """The start and end of the time that a quarter of an hour and a block share, and its day and block."""
+        began = max([quarter, *block_starts[block - 1 : block]])  # a real window begins at any minute
+        ends = min([quarter + QUARTER_HOUR_SECONDS, *block_starts[block : block + 1]])
+        name = block_name(block_starts[block - 1]) if block else ""
+        return began, ends, (date.fromtimestamp(began).isoformat(), name)
 
-    canonical = cache(prices.canonical)
-    found: list[Cell] = []
+    canonical, found = cache(prices.canonical), list[Cell]()
     for work in works:
         alike: dict[tuple[tuple[str, str], str, Rates], list[Request]] = defaultdict(list)
-        for rates, model, requests in _runs(work):
-            place = 0
-            while place < len(requests):
-                moment = requests[place].time
-                quarter, block = moment // QUARTER_HOUR_SECONDS * QUARTER_HOUR_SECONDS, bisect(block_starts, moment)
-                began = max([quarter, *block_starts[block - 1 : block]])  # a real window begins at any minute
-                ends = min([quarter + QUARTER_HOUR_SECONDS, *block_starts[block : block + 1]])
-                start, place = place, bisect_left(requests, ends, place, key=_time)
-                alike[period(began), canonical(model), rates] += requests[start:place]
+        price, model, began, ends = None, "", 0.0, 0.0  # what the latest requests have in common
+        for request, rates in zip(work.thread.requests, work.rates, strict=True):
+            if not rates:
+                continue
+            if rates is not price or request.model != model or not began <= request.time < ends:
+                price, model, quarter = rates, request.model, request.time // QUARTER_HOUR_SECONDS
+                began, ends, period = span(quarter * QUARTER_HOUR_SECONDS, bisect(block_starts, request.time))
+                run = alike[period, canonical(model), rates]
+            run.append(request)
         own = [_cell(work, *key, requests) for key, requests in alike.items()]
         found += [own[0]._replace(unrecorded_agents=work.unrecorded_agents), *own[1:]] if own else ()
     return found
-
-
-def _runs(work: CountedWork) -> Iterator[tuple[Rates, str, list[Request]]]:
-    """The counted requests, in runs with one model and one price, each in order of time."""
-    run: list[Request] = []
-    runs, price, model = [], None, ""
-    for request, rates in zip(work.thread.requests, work.rates, strict=True):
-        if (rates is not price and rates != price) or request.model != model:
-            price, model, run = rates, request.model, []
-            runs.append((price, model, run))
-        run.append(request)
-    return ((rates, model, sorted(run, key=_time)) for rates, model, run in runs if rates)
 
 
 def _cell(work: CountedWork, period: tuple[str, str], model: str, rates: Rates, requests: list[Request]) -> Cell:

@@ -48,4 +48,4 @@ def command(last: int | None, details: bool, as_json: bool, **selected: Any) -> 
         output.print_json(view.as_json(report))
     else:
         last = last or (LAST_RESTARTS if details else BRIEF_RESTARTS)
-        reporting.show(*view.page(report, history, settings, from_install, last, details))
+        reporting.show(*view.page(report, history, from_install, last, details))

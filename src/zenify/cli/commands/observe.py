@@ -9,6 +9,7 @@ from zenify.core import config, stored_sessions, text
 from zenify.core.errors import ZenifyError
 from zenify.core.store import Store
 from zenify.core.tallies import Session
+from zenify.history import loader
 from zenify.host import session_finder
 from zenify.reports import sessions, wording
 from zenify.statusline import run_statusline
@@ -72,7 +73,7 @@ def report(session: str | None, as_json: bool) -> None:
 
 def _known(found: list[Session]) -> dict[str, sessions.SessionSummary]:
     """The title, project and cost of each session whose transcript holds a request."""
-    return sessions.look_up({session.id for session in found}, config.load(os.getcwd()))
+    return sessions.by_id(loader.history(config.load(os.getcwd())), {session.id for session in found}) if found else {}
 
 
 def _facts(session: Session) -> dict[str, object]:

@@ -19,18 +19,8 @@ if TYPE_CHECKING:
 NO_HISTORY = "there is no history to judge by yet"
 
 
-class ApplyOption(click.Option):
-    """Its help names the changes. They load only then, so that `zenify --help` does not wait for the reports."""
-
-    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        from zenify.reports.tune.proposals import NAMES
-
-        self.help = f"Make these changes: {', '.join(NAMES)}."
-        return super().get_help_record(ctx)
-
-
 @click.command("tune")
-@click.option("--apply", "wanted", cls=ApplyOption, metavar="NAME...", multiple=True, help="Make these changes.")
+@click.option("--apply", "wanted", metavar="NAME...", multiple=True, help="Make these: auto, prefix, guard, cache.")
 @click.argument("more", nargs=-1, metavar="")
 @click.option("--undo", is_flag=True, help="Take back every change that tune has made.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before making the changes of --apply.")

@@ -21,21 +21,8 @@ DEFINED_WITHIN_CHARS = 120
 
 DEFINERS = (
     *("def", "class", "fn", "func", "function", "struct", "enum", "trait", "interface", "type", "impl", "const", "let"),
-    *(
-        "mut",
-        "var",
-        "val",
-        "module",
-        "namespace",
-        "#define",
-        "record",
-        "object",
-        "fun",
-        "sub",
-        "table",
-        "alias",
-        "export",
-    ),
+    *("mut", "var", "val", "module", "namespace", "#define", "record", "object", "fun", "sub", "table", "alias"),
+    "export",
 )
 _DECLARED = re.compile(r"\bfunc \([^)]*\) $|\b(?:public|private|protected|static|internal) [\w<>\[\],.?* ]*[ *]$")
 _LINE_START = re.compile(r"^(?:\w+: |\s*\d+[\t→:-])?[\s+\"'-]*(?:self\.|this\.)?$")

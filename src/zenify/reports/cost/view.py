@@ -216,23 +216,18 @@ def habits(cost: Cost) -> Grid:
     seen, size = cost.context, text.tokens
     extra = "" if cost.unpriced_models else f", {usd(seen.cache_rebuild_usd)} extra"
     rebuilt = f", {size(seen.cache_rebuild_tokens)} tokens{extra}"
-    rows = [
-        ("per request", f"median {size(seen.median)}, p90 {size(seen.p90)}, p99 {size(seen.p99)}"),
-        ("fixed: the first request", f"median {size(seen.first_request)}" if seen.first_request else "not recorded"),
-        ("growth per step", f"median {seen.growth_median:,}, mean {seen.growth_mean:,}"),
-        (
-            "compactions",
-            f"{seen.compactions:,}" + (f", of which {text.plural(seen.folds, 'fold')}" if seen.folds else ""),
-        ),
-        *([("requests for folds", f"{seen.fold_requests:,}, in no line above")] if seen.fold_requests else []),
-        *([("renewals of the cache", f"{seen.renewals:,}, {usd(seen.renewal_usd)}")] if seen.renewals else []),
-        ("cache rebuilds after idling", f"{seen.cache_rebuilds:,}{rebuilt if seen.cache_rebuilds else ''}"),
-        (
-            "only updated the task list",
-            f"{text.plural(seen.task_list_requests, 'request')}, {seen.task_list_share:.1%}",
-        ),
-    ]
-    return Grid(("context, in tokens", ""), list(rows))
+    folds = f", of which {text.plural(seen.folds, 'fold')}" if seen.folds else ""
+    rows = {
+        "per request": f"median {size(seen.median)}, p90 {size(seen.p90)}, p99 {size(seen.p99)}",
+        "fixed: the first request": f"median {size(seen.first_request)}" if seen.first_request else "not recorded",
+        "growth per step": f"median {seen.growth_median:,}, mean {seen.growth_mean:,}",
+        "compactions": f"{seen.compactions:,}{folds}",
+        "requests for folds": f"{seen.fold_requests:,}, in no line above" if seen.fold_requests else "",
+        "renewals of the cache": f"{seen.renewals:,}, {usd(seen.renewal_usd)}" if seen.renewals else "",
+        "cache rebuilds after idling": f"{seen.cache_rebuilds:,}{rebuilt if seen.cache_rebuilds else ''}",
+        "only updated the task list": f"{text.plural(seen.task_list_requests, 'request')}, {seen.task_list_share:.1%}",
+    }
+    return Grid(("context, in tokens", ""), [(name, words) for name, words in rows.items() if words])
 
 
 def carry(noun: str, carried: list[Carry], cost: Cost) -> Grid:

@@ -8,7 +8,7 @@ from zenify.install import mod
 from zenify.reports import wording
 from zenify.reports.dashboard.markup import pasteable, sentence, tag
 from zenify.reports.simulation import wording as sweep_wording
-from zenify.reports.simulation.scenarios import AUTO_COMPACT, BUDGET, FOLD, FOLD_BY_COST, FOLDS, USD
+from zenify.reports.simulation.scenarios import AUTO_COMPACT, BUDGET, FOLD, FOLD_BY_COST, USD
 from zenify.reports.simulation.sweep import Option
 from zenify.reports.tune import Tune
 from zenify.reports.tune.outlook import Outlook
@@ -21,7 +21,6 @@ MEANINGS = {
     AUTO_COMPACT: f"{WHY} At that size, zenify's auto has Claude Code summarise the conversation.",
     BUDGET: f"{WHY} At that size, zenify asks you whether to /clear, and hands a record to the fresh session.",
 }
-POLICIES = {FOLD: "fold", AUTO_COMPACT: "host's summary", BUDGET: "question"}
 CHANCE = "So small a lead, or one over so few restarts, depends on where your sessions happened to end."
 SHOWN_SHARE = 0.001  # the table's precision
 
@@ -63,8 +62,8 @@ def _to_fold(outlook: Outlook) -> str:
 
 def passed_over(options: list[Option], advised: Option | None, outlook: Outlook) -> Iterator[str]:
     """For each column whose best cell beats the advised one, why it is not advised."""
-    for kind, name in POLICIES.items():
-        column = (option for option in options if (FOLD if option.kind in FOLDS else option.kind) == kind)
+    for kind, name in sweep_wording.POLICIES.items():
+        column = (option for option in options if option.family == kind)
         best = max(column, key=lambda option: option.usd.saved_share)
         if advised and best.usd.saved_share >= advised.usd.saved_share + SHOWN_SHARE:
             where = f"at {text.tokens(best.size)}" if best.size else "by cost"

@@ -8,7 +8,7 @@ from zenify.history.selection import History
 from zenify.reports import gain
 from zenify.reports.dashboard import restarts
 from zenify.reports.dashboard.markup import disclosure, sentence, table, tag
-from zenify.reports.dashboard.recommendation import POLICIES, passed_over
+from zenify.reports.dashboard.recommendation import passed_over
 from zenify.reports.gain import installation
 from zenify.reports.gain import view as gain_view
 from zenify.reports.page import Grid
@@ -16,6 +16,7 @@ from zenify.reports.replay import view as replay_view
 from zenify.reports.simulation import scenarios, sweep
 from zenify.reports.simulation import wording as sweep_wording
 from zenify.reports.simulation.sweep import Option
+from zenify.reports.simulation.wording import POLICIES
 from zenify.reports.tune.tuner import Tuner
 from zenify.reports.unit import Unit
 
@@ -60,7 +61,7 @@ def replayed(tuner: Tuner, advised: Option | None) -> list[Element]:
             _by_size(rows, {"yours": tuner.in_force, "advised": advised}),
             sentence(sweep_wording.FOLD_NOTE, "p.quiet"),
         ]
-    if any(option.usd.saved_share for option in options if option.kind not in replay_view.POLICIES):
+    if any(option.usd.saved_share for option in options if option.family not in POLICIES):
         shown.append(disclosure("The host's other settings", table(replay_view.host_settings(options))))
     return [*shown, disclosure("Assumptions", assumptions)]
 

@@ -1,23 +1,17 @@
 """The real restarts of a period, each with what came before it and how far it reaches."""
 
 import math
-import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from zenify.core import prices
 from zenify.core.config import Config
 from zenify.history import parts
 from zenify.history.catalogue import Catalogue
-from zenify.history.model import COMPACTION, FOLD, HANDOFF, UNDO, Request, Restart, Thread, Transcript
+from zenify.history.model import FOLD, HANDOFF, UNDO, Request, Restart, Thread, Transcript
 from zenify.history.selection import CountedWork, History
 from zenify.reports.gain.fold_requests import PricedRequest, Unclaimed
 from zenify.reports.gain.installation import Installation
 from zenify.reports.simulation import baseline
-
-LEAST_LIMIT_TOKENS = 150_000  # left alone, no host compacts sooner
-LIMIT_SHARE = 0.9  # a compaction under this share of a model's largest context was not at the window's end
 
 
 class RealRestart(NamedTuple):
@@ -38,7 +32,7 @@ def find(history: History, installation: Installation, unclaimed: Unclaimed, con
 
     A fork copies its parent's restarts. Each is listed once, for the longest thread that holds it.
     """
-    limits, unique = _Limits(history.all_threads), {}
+    limits, unique = baseline.Ceilings(history.all_threads), {}
     for work in sorted(history.works, key=lambda work: len(work.rates)):
         for real in _of_work(work, history, installation, limits, config):
             unique[real.restart.time, real.restart.place, real.last.id if real.last else work.session] = real
@@ -54,7 +48,7 @@ def _with_requests(fold: RealRestart, unclaimed: Unclaimed) -> RealRestart:
 
 
 def _of_work(
-    work: CountedWork, history: History, installation: Installation, limits: "_Limits", config: Config
+    work: CountedWork, history: History, installation: Installation, limits: baseline.Ceilings, config: Config
 ) -> Iterator[RealRestart]:
     thread = work.thread
     for restart, following in zip(thread.restarts, [*thread.restarts[1:], None], strict=False):
@@ -69,7 +63,7 @@ def _of_work(
             earlier, last = thread, thread.requests[restart.place - 1] if restart.place else None
             before = restart.before
         credited = baseline.is_zenifys(restart, thread, installation.auto, config)
-        limit = limits.of(earlier or thread) if credited else math.inf
+        limit = limits.as_seen(earlier or thread) if credited else math.inf
         end, undone = (following.place, following.kind == UNDO) if following else (len(thread.requests), False)
         yield RealRestart(work, restart, end, before, earlier, last, credited, limit, undone)
 
@@ -104,21 +98,3 @@ def was_asked(thread: Thread) -> bool:
 def _last_before(thread: Thread, time: float) -> Request | None:
     """A thread's last request up to `time`. It may have later ones, if it was resumed after the hand-off."""
     return next((request for request in reversed(thread.requests) if request.time <= time), None)
-
-
-class _Limits(baseline.Ceilings):
-    """A compaction near a model's largest context marks the end of the user's window, which may not be the default."""
-
-    def __init__(self, threads: list[Thread]) -> None:
-        super().__init__(threads)
-        self.compacted: Counter[str] = Counter()
-        for thread in threads:
-            for restart in thread.restarts:
-                if restart.kind == COMPACTION and restart.place and not restart.manual:
-                    model = prices.canonical(thread.requests[restart.place - 1].model)
-                    self.compacted[model] = max(self.compacted[model], restart.before or 0)
-
-    def of(self, thread: Thread, model: str = "") -> int:
-        ran = prices.canonical(thread.requests[-1].model)
-        is_seen = self.compacted[ran] >= max(LEAST_LIMIT_TOKENS, self.peaks[ran] * LIMIT_SHARE)
-        return min(super().of(thread, model), self.compacted[ran] if is_seen else sys.maxsize)

@@ -3,26 +3,21 @@
 import math
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 
 from msgspec import to_builtins
 
 from zenify.core import text
-from zenify.core.config import Config
 from zenify.history.model import COMPACTION, FOLD, HANDOFF
 from zenify.history.selection import History
-from zenify.host.settings.setup import Setup
 from zenify.reports import wording
 from zenify.reports.gain import KINDS, Gain, Saving
 from zenify.reports.gain.installation import RECORD
 from zenify.reports.gain.outcomes import MARKS, RestartOutcome
 from zenify.reports.page import ID_CHARS, Block, Grid, NextStep
-from zenify.reports.simulation.scenarios import BUDGET
-from zenify.reports.tune.outlook import Outlook
 
 HALF_A_CENT = 0.005
-TUNE = "zenify tune", "to see what zenify would save"
-TUNE_AGAIN = "zenify tune", "to see what else would save"
+TUNE = "zenify tune", "to see what else would save"
+DOCTOR = "zenify doctor", "to see whether zenify is running, and when it restarts a context"
 NOUNS = {FOLD: "fold", HANDOFF: "hand-off", COMPACTION: "compaction"}
 SAME_STEPS = "* assumes that the work took the same steps as it would have without the restart."
 LEGEND = (
@@ -49,7 +44,7 @@ def as_json(gain: Gain) -> dict[str, object]:
     return {**to_builtins(gain), **MARKS, "assumptions": ASSUMPTIONS}
 
 
-def page(gain: Gain, history: History, config: Config, from_install: bool, last: int, details: bool) -> Iterator[Block]:
+def page(gain: Gain, history: History, from_install: bool, last: int, details: bool) -> Iterator[Block]:
     filters = wording.filters(history.selection._replace(since=-math.inf) if from_install else history.selection)
     if not (filters or (from_install and gain.installed)):
         filters = ["in all of your history"]
@@ -64,47 +59,20 @@ def page(gain: Gain, history: History, config: Config, from_install: bool, last:
         yield from ("\n".join(_caveats(gain)), "\n- ".join(["Assumptions", *ASSUMPTIONS]) if listed else "")
     else:
         yield from (restarts_in_brief(listed), " ".join([*([SAME_STEPS] if listed else []), *_caveats(gain)]))
-    outlook, *step = ("", *TUNE_AGAIN) if gain.net.count else _outlook(gain, config)
     more = [f"`--last {len(gain.restarts)}` lists every restart."] if len(listed) < len(gain.restarts) else []
     more += ["`--details` has the method."] if listed and not details else []
-    yield from (outlook, NextStep(" ".join(more), *step))
-
-
-def _outlook(gain: Gain, config: Config) -> tuple[str, str, str]:
-    """Why there is nothing to credit yet, the command that would change that, and its purpose."""
-    setup = Outlook(Setup(Path.cwd()), config)
-    if setup.silenced:
-        return f"zenify's hooks do not run: {setup.silenced}.", "zenify doctor", "for the remedy"
-    if setup.auto and setup.overridden:
-        return f"Auto is on, but {setup.overridden}.", "zenify auto", "for the remedy"
-    row = setup.automatic if setup.auto else setup.question
-    if not row:
-        return f"zenify {'restarts no context' if setup.hooks_run else 'is not installed'} here.", *TUNE
-    kind, budget = row
-    if kind == BUDGET and not budget:
-        return "The meter has no token budget, and auto is off.", *TUNE
-    largest = f" The largest context was {text.tokens(gain.largest_context)}." if gain.largest_context else ""
-    if kind != BUDGET:
-        size = (
-            text.tokens(budget)
-            if budget
-            else f"its own budget by cost, about {text.tokens(setup.survey.now.tokens)} here"
-        )
-        return f"Auto restarts a context at {size}.{largest}", *TUNE_AGAIN
-    asks = f"The meter asks at {text.tokens(budget)}, and a /clear after its question is a hand-off.{largest}"
-    return asks, "zenify auto on", "to have a context restart by itself"
-
-
-def _minute(time: str) -> str:
-    return time[: len("2026-01-31T12:00")].replace("T", " ")
+    if gain.largest_context and not gain.net.count:
+        more.insert(0, f"The largest context was {text.tokens(gain.largest_context)}.")
+    yield NextStep(" ".join(more), *(TUNE if gain.net.count else DOCTOR))
 
 
 def start(gain: Gain) -> str:
     if not gain.installed:
         return "With no record of an install"
+    minute = f"{datetime.fromisoformat(gain.installed):%Y-%m-%d %H:%M}"
     if gain.installed_by == RECORD:
-        return f"Since the install on {_minute(gain.installed)}"
-    return f"Since {_minute(gain.installed)}, when zenify first appears in your transcripts"
+        return f"Since the install on {minute}"
+    return f"Since {minute}, when zenify first appears in your transcripts"
 
 
 def happened(gain: Gain) -> str:
@@ -122,17 +90,11 @@ def verdict(gain: Gain) -> str:
     if not net.count:  # a share of a total in which nothing was restarted would say nothing
         amount = _usd(abs(net.usd)) if net.usd else f"{text.tokens(-net.tokens)} carried tokens"
         return f"zenify has restarted no context. Net, it {'saved' if net.usd > 0 else 'cost'} {amount}."
-    figures: list[tuple[float, str]] = [
-        (net.tokens, f"{text.tokens(abs(net.tokens))} carried tokens{_share(net.tokens, gain.carried_tokens)}")
-    ]
+    tokens = f"{text.tokens(abs(net.tokens))} carried tokens{_share(net.tokens, gain.carried_tokens)}"
+    clause = f"{'lost' if net.tokens < 0 else 'saved'} {tokens}"
     if net.usd and (net.unpriced < net.count or not net.unpriced):
-        figures.append((net.usd, f"{_usd(abs(net.usd))}{_share(net.usd, gain.usd)}"))
-    verbs = ["lost" if amount < 0 else "saved" for amount, _ in figures]
-    sizes = [size for _, size in figures]
-    if len(set(verbs)) == 1:
-        clause = f"{verbs[0]} {' and '.join(sizes)}"
-    else:
-        clause = ", but ".join(f"{verb} {size}" for verb, size in zip(verbs, sizes, strict=True))
+        link = " and" if (net.usd < 0) == (net.tokens < 0) else ", but lost" if net.usd < 0 else ", but saved"
+        clause += f"{link} {_usd(abs(net.usd))}{_share(net.usd, gain.usd)}"
     return f"Net, zenify {clause}, if the work took the same steps."
 
 

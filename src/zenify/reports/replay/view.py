@@ -9,12 +9,11 @@ from zenify.reports import wording
 from zenify.reports.page import Block, Grid, NextStep
 from zenify.reports.replay import Replay
 from zenify.reports.simulation import restarts
-from zenify.reports.simulation.scenarios import AUTO_COMPACT, BUDGET, FOLD, FOLD_BY_COST, BeforeAfter
+from zenify.reports.simulation.scenarios import FOLD_BY_COST
 from zenify.reports.simulation.sweep import Option
-from zenify.reports.simulation.wording import FOLD_NOTE, change, happened, name
+from zenify.reports.simulation.wording import FOLD_NOTE, POLICIES, change, happened, name
 from zenify.reports.tune.view import headed
 
-POLICIES = {FOLD_BY_COST: "fold", FOLD: "fold", AUTO_COMPACT: "host's summary", BUDGET: "question"}
 CAVEAT = (
     "These are estimates, net of each restart's cost. They assume that the work takes the same steps, and that every "
     "question is answered yes. What a restart forgets is not priced."
@@ -50,17 +49,10 @@ def as_json(report: Replay) -> dict[str, object]:
 
 
 def page(report: Replay, details: bool) -> list[Block]:
+    body: list[Block] = [_best_of_each(report), _caveats(report)]
     if details:
-        sweep = _policies(report, report.sweep), FOLD_NOTE, host_settings(report.sweep)
-        body: list[Block] = [
-            *sweep,
-            _scope(report),
-            _outcome(report),
-            _caveats(report),
-            "\n- ".join(["Assumptions", *ASSUMPTIONS]),
-        ]
-    else:
-        body = [_best_of_each(report), _caveats(report)]
+        tables = _policies(report, report.sweep), FOLD_NOTE, host_settings(report.sweep)
+        body = [*tables, _configured(report), _caveats(report), "\n- ".join(["Assumptions", *ASSUMPTIONS])]
     more = "" if details else "`--details` has every size, and the assumptions."
     if report.recommendation.command:
         step = NextStep(f"{more} `zenify tune` ranks your other changes.", report.recommendation.command)
@@ -84,24 +76,15 @@ def _covered(report: Replay) -> str:
     return f"{text.plural(report.sessions, 'session')}, with Claude Code alone: {carried}{cost}.{alone}"
 
 
-def _scope(report: Replay) -> str:
+def _configured(report: Replay) -> str:
     counts = {"question": report.questions, "clear": report.clears, "denial": report.denials}
     happened = ", ".join(text.plural(count, noun) for noun, count in counts.items())
+    usd = f" and {wording.usd(report.usd.after)}" if report.usd.before else ""
     return (
         f"With the question's budget {'at ' if report.budget else ''}{_budget(report.budget)}, as configured: "
-        f"{happened}, and {text.plural(report.extra_requests, 'extra request')} paid for."
+        f"{happened}, and {text.plural(report.extra_requests, 'extra request')} paid for. "
+        f"That comes to {text.tokens(report.carried_tokens.after)} carried tokens{usd}."
     )
-
-
-def _outcome(report: Replay) -> Grid:
-    def row(name: str, figures: BeforeAfter, before: str, after: str) -> tuple[str, ...]:
-        return name, before, after, change(figures) + (", a loss" if figures.saved_share < 0 else "")
-
-    carried, usd = report.carried_tokens, report.usd
-    rows = [row("carried tokens", carried, text.tokens(carried.before), text.tokens(carried.after))]
-    if usd.before:
-        rows.append(row("cost", usd, wording.usd(usd.before), wording.usd(usd.after)))
-    return Grid(("", ">before", ">after", ">net"), rows)
 
 
 def _caveats(report: Replay) -> str:
@@ -118,17 +101,17 @@ def _best_of_each(report: Replay) -> Grid:
         sized = [option for option in report.sweep if option.kind == kind and (option.size or kind == FOLD_BY_COST)]
         return max(sized, key=lambda option: (option.saving(), option.size == report.budget))
 
-    shown = [*map(best, POLICIES), report.in_force]
+    shown = [*map(best, (FOLD_BY_COST, *POLICIES)), report.in_force]
     return _policies(report, [option for option in report.sweep if option in shown], "policy, at its best size")
 
 
 def _policies(report: Replay, options: list[Option], heading: str = "policy") -> Grid:
     def row(option: Option) -> tuple[str, ...]:
         size = "by cost" if option.kind == FOLD_BY_COST else _budget(option.size)
-        label = f"{POLICIES[option.kind]} {size}{' *' if option is report.in_force else ''}"
+        label = f"{POLICIES[option.family]} {size}{' *' if option is report.in_force else ''}"
         return label, change(option.carried_tokens), change(option.usd), happened(option)
 
-    rows = [row(option) for kind in POLICIES for option in options if option.kind == kind]
+    rows = [row(option) for kind in (FOLD_BY_COST, *POLICIES) for option in options if option.kind == kind]
     return Grid(("policy (* yours)" if report.in_force else heading, ">carried", ">cost", "restarts"), rows)
 
 
@@ -136,6 +119,6 @@ def host_settings(options: list[Option]) -> Grid:
     rows = [
         (name(option), change(option.carried_tokens), change(option.usd), f"{option.cuts:,}")
         for option in options
-        if option.kind not in POLICIES
+        if option.family not in POLICIES
     ]
     return Grid(("the host's other settings", ">carried", ">cost", ">results cut"), list(rows))

@@ -19,6 +19,9 @@ from zenify.host import compaction
 from zenify.host.limits import COMPACT_MARGIN_TOKENS
 from zenify.reports.simulation import caching, folding, read_back
 
+LEAST_LIMIT_TOKENS = 150_000  # left alone, no host compacts sooner
+LIMIT_SHARE = 0.9  # a compaction under this share of a model's largest context was not at the window's end
+
 _context = attrgetter("context")
 
 
@@ -26,11 +29,15 @@ class Ceilings:
     """Where the host compacts by itself. Transcripts do not record the window, only how large contexts got."""
 
     def __init__(self, threads: Iterable[Thread]) -> None:
-        self.peaks: Counter[str] = Counter()
+        self.peaks, self.compacted = Counter[str](), Counter[str]()
         for thread in threads:
             largest = max(thread.requests, key=_context)
             model = prices.canonical(largest.model)
             self.peaks[model] = max(self.peaks[model], largest.context)
+            for restart in thread.restarts:
+                if restart.kind == COMPACTION and restart.place and not restart.manual:
+                    model = prices.canonical(thread.requests[restart.place - 1].model)
+                    self.compacted[model] = max(self.compacted[model], restart.before or 0)
 
     def of(self, thread: Thread, model: str = "") -> int:
         """For a thread as it ran, or for one like it on `model` under that model's default window."""
@@ -41,6 +48,12 @@ class Ceilings:
             window = compaction.MAX_WINDOW_TOKENS
         is_real = runs == ran and largest.context <= window  # the host goes by an estimate, and may be a little late
         return max(window - COMPACT_MARGIN_TOKENS, largest.context if is_real else 0)
+
+    def as_seen(self, thread: Thread) -> int:
+        """A compaction near a model's largest context marks the end of the user's window, which may be smaller."""
+        ran = prices.canonical(thread.requests[-1].model)
+        is_seen = self.compacted[ran] >= max(LEAST_LIMIT_TOKENS, self.peaks[ran] * LIMIT_SHARE)
+        return min(self.of(thread), self.compacted[ran]) if is_seen else self.of(thread)
 
 
 def is_zenifys(restart: Restart, thread: Thread, auto: Sequence[AutoPeriod], config: Config) -> bool:

@@ -43,6 +43,11 @@ class Option(Figures):
     mean_budget: int = 0  # the budget that was in force at a fold, on average
     renewals: int = 0  # how many of the extra requests kept the cache warm
 
+    @property
+    def family(self) -> str:
+        """Its kind, with a fold by cost as a fold."""
+        return FOLD if self.kind in FOLDS else self.kind
+
 
 def run(
     simulation: Simulation, config: Config, more_sizes: Iterable[int], kinds: Container[str] = ()

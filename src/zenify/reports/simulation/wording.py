@@ -5,6 +5,7 @@ from zenify.reports.simulation import scenarios
 from zenify.reports.simulation.scenarios import BeforeAfter
 from zenify.reports.simulation.sweep import Option
 
+POLICIES = {scenarios.FOLD: "fold", scenarios.AUTO_COMPACT: "host's summary", scenarios.BUDGET: "question"}
 FOLD_NOTE = (
     "A fold (`zenify auto`) replaces the conversation with a record of it and the agent's own notes, in place of the "
     "host's summary. At one size it saves only a little more than the host's compaction. Its gains are that there is "

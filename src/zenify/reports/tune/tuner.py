@@ -9,10 +9,12 @@ from zenify.core.config import Config
 from zenify.core.prices import DEFAULT_MODEL
 from zenify.history.selection import UNPRICED, CountedWork, History, rates_of
 from zenify.host.settings.setup import Setup
+from zenify.reports import spend
 from zenify.reports.simulation import baseline, sweep
 from zenify.reports.simulation.scenarios import BUDGET, LIGHT_START, TOKENS, USD, Figures, Scenario, Simulation
 from zenify.reports.tune import disuse
 from zenify.reports.tune.outlook import Outlook, overriding
+from zenify.reports.unit import Unit
 
 
 class Tuner:
@@ -69,12 +71,9 @@ class Tuner:
     def measure(self) -> str:
         """What savings are shown in: dollars, unless most of the use had no price."""
         works = self.history.works
-        counted = sum([len(work.rates) - work.rates.count(None) for work in works])
-        partly = (work for work in works if UNPRICED in work.rates and not self.as_model)
-        unpriced = [request.context for work in partly for request, rates in work.counted() if rates is UNPRICED]
-        carried = sum([work.carried_tokens() for work in works]) if unpriced else 0
-        mostly_priced = len(unpriced) < counted and sum(unpriced) * 2 <= carried
-        return USD if self.simulation.usd and mostly_priced else TOKENS
+        is_partly_priced = not self.as_model and any(UNPRICED in work.rates for work in works)
+        is_mostly_priced = not is_partly_priced or Unit.of(spend.cells(works)).in_dollars
+        return USD if self.simulation.usd and is_mostly_priced else TOKENS
 
     @property
     def price_list(self) -> str:

@@ -82,7 +82,7 @@ def best(candidates: list[Option], in_force: Option | None = None, default: Opti
     options = [*candidates, *([in_force] if in_force else [])]
     if max((option.saving() for option in options), default=0) < NEGLIGIBLE_SHARE:
         # Nothing is worth turning on, but what is on may be losing at its size.
-        options = [option for option in options if in_force and _family(option) == _family(in_force)]
+        options = [option for option in options if in_force and option.family == in_force.family]
     most = max((option.saving() for option in options), default=0)
 
     def is_near(option: Option) -> bool:
@@ -96,10 +96,6 @@ def best(candidates: list[Option], in_force: Option | None = None, default: Opti
         return *kinds, option.restarts + option.cuts, -option.saving(), distance
 
     return min(filter(is_near, options), key=rank, default=None)
-
-
-def _family(option: Option) -> str:
-    return FOLDS[0] if option.kind in FOLDS else option.kind
 
 
 def _budget(tokens: int) -> str:
@@ -148,13 +144,10 @@ def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
 
 def _setting_of_auto(option: Option, choice: Choice, outlook: Outlook) -> Recommendation:
     summary = f"That is with Claude Code's summary, since {outlook.no_fold}." if option.kind == AUTO_COMPACT else ""
-    found = Recommendation(option, caveats=_caveat(outlook, summary))
-    if window := outlook.survey.supposing(choice)[1].window:  # the mod needs none
-        found.file, found.lines = (
-            str(switch.settings_file()),
-            json.dumps(limits.compact_at(window), indent=2).split("\n"),
-        )
-    return found
+    if not (window := outlook.survey.supposing(choice)[1].window):  # the mod needs none
+        return Recommendation(option, caveats=_caveat(outlook, summary))
+    lines = json.dumps(limits.compact_at(window), indent=2).split("\n")
+    return Recommendation(option, str(switch.settings_file()), lines, caveats=_caveat(outlook, summary))
 
 
 def _of_question(option: Option, tuner: Tuner) -> Proposal:
