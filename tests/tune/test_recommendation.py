@@ -87,6 +87,14 @@ def test_a_host_that_cannot_ask_for_notes_is_judged_by_its_summary(box):
     assert recommended(box)["command"] == ""
 
 
+def test_why_there_is_no_fold_is_said_once(box):
+    long_turn(Chat(box, version="2.1.213"))
+    box.zenify("install", "--auto", "--budget", "333000")
+    found = recommended(box)
+    assert arguments(found) == "auto on --budget auto"
+    assert found["text"].count("which cannot fold") == 1
+
+
 def test_the_users_own_window_is_kept_if_it_does_as_well(box):
     long_turn(Chat(box, version="2.1.213"))
     found = recommended(box)

@@ -143,7 +143,8 @@ def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
 
 
 def _setting_of_auto(option: Option, choice: Choice, outlook: Outlook) -> Recommendation:
-    summary = f"That is with Claude Code's summary, since {outlook.no_fold}." if option.kind == AUTO_COMPACT else ""
+    is_unsaid = option.kind == AUTO_COMPACT and not (outlook.auto and outlook.auto.fold)  # else it is an obstacle
+    summary = f"That is with Claude Code's summary, since {outlook.no_fold}." if is_unsaid else ""
     if not (window := outlook.survey.supposing(choice)[1].window):  # the mod needs none
         return Recommendation(option, caveats=_caveat(outlook, summary))
     lines = json.dumps(limits.compact_at(window), indent=2).split("\n")
