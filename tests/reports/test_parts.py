@@ -111,6 +111,21 @@ def test_little_of_the_corpus_is_unexplained():
     assert (len(shares) > 40, statistics.median(shares) < 0.1) == (True, True)
 
 
+def test_a_rewind_takes_out_the_newest_turns_and_keeps_the_oldest(box):
+    chat = Chat(box).prompt("p" * 220).reply(10_000, read("/a.py", 22_000)).add(says(20_000, 100, words(220)))
+    before = chat.last
+    chat.prompt("w" * 2_200).reply(21_100, bash(chars=44_000)).add(says(41_100, 500, words(1_100)))
+    chat.prompt("n" * 440, parentUuid=before).reply(20_300)
+    assert parts(thread(chat)) == {
+        "fixed": 9_900,
+        "prompts": 300,
+        "inputs: Read": 10,
+        "results: Read": 9_990,
+        "replies": 100,
+        "unexplained": 0,
+    }
+
+
 def test_a_session_that_began_with_the_note(box):
     chat = Chat(box).add(attachment("hook_additional_context", 2_200, content=[NOTE])).prompt().reply(20_000)
     (restart,) = thread(chat).restarts

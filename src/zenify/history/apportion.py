@@ -50,10 +50,21 @@ def split(thread: Thread, gaps: list[Gap]) -> list[ContextPart]:
             held.clear()
             add(place, _restarted(gap, room, ratio, lasting))
         else:
-            add(place, _step(gap, requests[place - 1], room - before, ratio, held))
-            if (excess := sum(held.values()) - room) > 0:  # the host dropped something, or the user rewound
+            if gap.rewinds_to is None:
+                add(place, _step(gap, requests[place - 1], room - before, ratio, held))
+            else:
+                add(place, {name: -min(_rewound(found[name], gap.rewinds_to), size) for name, size in held.items()})
+                add(place, {**_estimated(gap.others, ratio), parts.PASTED: gap.pasted_tokens})
+            if (excess := sum(held.values()) - room) > 0:  # the host dropped something
                 add(place, _shortfall(held, excess))
     return list(found.values())
+
+
+def _rewound(part: ContextPart, start: int) -> int:
+    """What a part has gained since the prompt that opened the request at `start`."""
+    first = start if part.name in (parts.PROMPTS, parts.PASTED) else start + 1
+    since = [size for place, size in zip(part.places, part.tokens, strict=True) if place >= first]
+    return 0 if part.name in LASTING else max(sum(since), 0)
 
 
 def _first(gap: Gap, room: int, ratio: float, all_recorded: bool) -> Sizes:

@@ -30,6 +30,7 @@ class Gap(Struct, gc=False):
     has_media: bool = False
     prompt: bool = False
     compaction: bool = False
+    rewinds_to: int | None = None  # the place of the first request that the user took back
     output: dict[str, int] = {}  # `reply_chars` by part
     others: dict[str, int] = {}  # `other_chars` by part
     pasted_tokens: int = 0  # images and PDFs in prompts

@@ -10,8 +10,8 @@ SHORTFALL_SHARE = 0.05
 MOST_CHARS_PER_TOKEN = 5  # plain prose and deeply indented text come near it
 
 
-def follow(thread: Thread) -> None:
-    """Set each result's `left`."""
+def follow(thread: Thread, rewinds: list[int | None]) -> None:
+    """Set each result's `left`. `rewinds` has, for each request, the place that the user went back to before it."""
     _fit_to_growth(thread)
     arriving = [0] * (len(thread.requests) + 1)
     media = arriving.copy()  # media is only estimated, so growing by less than that is no loss
@@ -27,6 +27,8 @@ def follow(thread: Thread) -> None:
         shortfall = expected - request.context
         if request.after_compaction or not place:  # whatever precedes the first request is part of the fixed base
             resident -= _evict(kept, place, resident + 1)
+        elif (start := rewinds[place]) is not None:
+            resident -= _take_back(kept, start, place)
         elif shortfall > SHORTFALL_TOKENS and shortfall > expected * SHORTFALL_SHARE:
             resident -= _evict(kept, place, shortfall * (1 - SHORTFALL_SHARE))  # an estimate need not cover it all
         if resident > request.context:
@@ -49,6 +51,15 @@ def _fit_to_growth(thread: Thread) -> None:
             estimated, growth = estimates[place], requests[place].context - requests[place - 1].context
             if estimated > growth >= chars[place] / MOST_CHARS_PER_TOKEN:
                 result.tokens = (result.tokens - result.media_tokens) * growth // estimated + result.media_tokens
+
+
+def _take_back(kept: deque[SizedResult], start: int, place: int) -> int:
+    """Drop the results of the rewound requests, from `start` up to `place`, and return their tokens."""
+    rewound = [result for result in kept if start < result.entered <= place]
+    for result in rewound:
+        kept.remove(result)
+        result.left = place
+    return sum([result.tokens for result in rewound])
 
 
 def _evict(kept: deque[SizedResult], place: int, tokens: float) -> int:

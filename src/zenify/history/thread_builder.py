@@ -34,7 +34,7 @@ class ThreadBuilder:
         self.results: dict[object, SizedResult] = {}
         # The results of ASKED_TOOLS, and those whose call is still to come.
         self.asked: list[tuple[events.Result, Called | None]] = []
-        self.opened: dict[events.Prompt, Gap] = {}  # where each prompt opened a turn
+        self.opened: dict[events.Prompt, int] = {}  # the place at which each prompt opened a turn
         self.unattended: set[bool] = set()
         self.shape: events.Shape | None = None  # the first request's
         self.typed = ""  # the latest prompt
@@ -81,13 +81,16 @@ class ThreadBuilder:
         if prompt.kind in ("typed", "brief"):
             self.requests.prompt = prompt
         if prompt.kind == "typed":
-            gap.prompt, self.opened[prompt] = True, gap
+            gap.prompt, self.opened[prompt] = True, len(self.thread.requests)
             self.unattended.add(prompt.unattended)
 
     def on_rewind(self, rewind: events.Rewind) -> None:
-        for prompt in rewind.prompts:
-            if gap := self.opened.pop(prompt, None):
-                gap.prompt = False
+        last = self.gaps[-1]
+        for place in [self.opened.pop(prompt) for prompt in reversed(rewind.prompts) if prompt in self.opened]:
+            self.gaps[place].prompt = False
+            last.others, last.pasted_tokens = {}, 0
+            if place < len(self.thread.requests):
+                last.rewinds_to = place
 
     def on_media(self, media: events.Media) -> None:
         self.gaps[-1].has_media = True
@@ -243,7 +246,7 @@ class ThreadBuilder:
         if any(map(attrgetter("estimated"), thread.requests)):
             calibration.estimate_unreported(thread, self.gaps)
         calibration.measure(thread, self.gaps)
-        residency.follow(thread)
+        residency.follow(thread, [gap.rewinds_to for gap in self.gaps])
         self._add_shape()
         thread.parts = apportion.split(thread, self.gaps)
         for restart in thread.restarts:
