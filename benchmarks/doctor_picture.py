@@ -69,6 +69,7 @@ def in_terminal(box):
     """What the command writes to a pseudo-terminal."""
     ours, theirs = pty.openpty()
     env = {**box.env, "TERM": "xterm-256color", "COLUMNS": str(COLUMNS)}
+    env["PATH"] = os.pathsep.join([os.path.dirname(ZENIFY), env["PATH"]])  # or a remedy names this machine's path
     shown = b""
     with subprocess.Popen([ZENIFY, "doctor"], cwd=box.workspace, env=env, stdout=theirs), suppress(OSError):
         os.close(theirs)

@@ -11,7 +11,9 @@ import uuid
 
 from benchmarks import timing
 from tests.support import guarded_files, history
+from tests.support.asking import HOST
 from zenify.core.store import Store
+from zenify.fold.protocol import PROTOCOL
 
 ROUNDS = 200
 EMPTY = (sys.executable, "-I", "-S", "-c", "pass")
@@ -60,7 +62,9 @@ def with_auto_on(box, *options):
     install(box)
     box.zenify("auto", "on", "--budget", "120k", *options)
     grow(box.transcript, 0)
-    box.hook("fold", box.event("Fold", session_id=box.transcript.stem, ask="plan", heard=True))
+    box.hook("session", box.event("SessionStart", session_id=box.transcript.stem, source="startup"))
+    asked = HOST | {"protocol": PROTOCOL, "ask": "plan", "gets_events": True, "session_id": box.transcript.stem}
+    box.hook("fold", box.event("Fold", **asked))
     cases = usual_path(box, box.transcript)
     assert "/120k" in cases["statusline"]().stdout
     return cases

@@ -11,11 +11,14 @@ from benchmarks.with_and_without import context, edit, print_rows, source
 from tests.support import realhost, script
 from tests.support.folding import RECALL
 from tests.support.sandbox import ZENIFY
+from zenify.core import notes_wording
 
 CALLS = 200
 PREFIXES = (25_000, 90_000, 124_000)
+ROOM_TOKENS = 80_000  # chosen, since the test's server counts as a gateway, where the budget by cost is far larger
 TOKEN = "RELEASE_TOKEN=7f3a-91c4"
 RULE = "- Keep each module small, and test it.\n"
+NOTES = "A finding, and its cause. " * 70 + f"\n{notes_wording.LAST_LINE}"
 
 
 def porting(box, numbers):
@@ -44,9 +47,9 @@ def pad_prefix(box, host, tokens):
 
 def measure(prefix, auto):
     with timing.sandbox() as box, realhost.Host(box) as host:
-        box.zenify("install", *(["--auto"] if auto else []))
+        box.zenify("install", *(["--auto", "--budget", str(prefix + ROOM_TOKENS)] if auto else []))
         pad_prefix(box, host, prefix)
-        host.summary, host.notes = "The parts are being ported.", "A finding, and its cause. " * 70
+        host.summary, host.notes = "The parts are being ported.", NOTES
         run = host.run(long_turn(box, auto), prompt="Port every part, then find the release token.", timeout=1800)
         sizes, own = list(map(context, run.requests)), list(map(context, host.note_requests + host.restorings))
         records = [
