@@ -59,7 +59,7 @@ class Session {
   }
 
   compact(outcome = "restarted", seen = []) {
-    this.send("compacting", { trigger: "auto" });
+    this.send("compacting", { trigger: "auto", unsent: 0 });
     return this.send("compacted", { outcome, seen });
   }
 
@@ -240,6 +240,64 @@ test("with auto off or on hold a compaction is the host's, unless the user asked
   }
 });
 
+test("a fold at a break becomes the host's own compaction if there is no room to skip it", () => {
+  for (const [unsent, why] of [[254_999, "break"], [255_000, "auto"]]) {
+    const session = new Session();
+    session.round(105_000, { isBreak: true });
+    session.send("compacting", { trigger: "auto", unsent });
+    assert.equal(agentIn(session.state, MAIN).why, why);
+  }
+});
+
+test("a /compact of ours that has outlived its wish is skipped", () => {
+  const session = new Session();
+  assert.deepEqual(session.send("wished", { why: "undo" }), ["compact"]);
+  session.send("gap");
+  session.compact();
+  assert.equal(verdict(session.state, MAIN, { trigger: "manual", unsent: 0, now: session.now }), "skip");
+});
+
+test("a wish that is typed during a fold is granted after it, unless that fold grants it", () => {
+  for (const [why, effects] of [["undo", ["compact"]], ["asked", []]]) {
+    const session = new Session();
+    session.send("wished", { why: "asked" });
+    session.send("compacting", { trigger: "manual" });
+    assert.deepEqual(session.send("wished", { why }), []);
+    session.send("compacted", { outcome: "restarted" });
+    assert.deepEqual(session.send("called"), effects);
+  }
+});
+
+test("another choice takes back a fold that is wished for or waits for its notes", () => {
+  const session = new Session();
+  session.answer(30_000);
+  session.send("wished", { why: "asked" });
+  session.send("reconsidered");
+  assert.deepEqual(session.send("gap"), []);
+  session.round(105_000, { isBreak: true });
+  assert.deepEqual(session.send("compacting", { trigger: "auto", unsent: 0 }), ["restore", "notes"]);
+  assert.deepEqual(session.send("reconsidered"), ["abort"]);
+});
+
+test("after a compaction has failed, no other is brought about in that turn", () => {
+  const session = new Session({ ...PLAN, takes_notes: false });
+  session.round(120_000);
+  session.compact("failed");
+  assert.deepEqual(session.round(300_000), []);
+  session.send("ended");
+  assert.deepEqual(session.send("gap", { isBreak: true }), ["lower"]);
+});
+
+test("notes that failed are asked for afresh at the next prompt", () => {
+  const session = new Session();
+  session.round(125_000);
+  session.send("noted", {});
+  session.send("noted", {});
+  session.send("ended");
+  session.send("gap", { isBreak: true });
+  assert.deepEqual(session.send("compacting", { trigger: "auto", unsent: 0 }), ["restore", "notes"]);
+});
+
 function resting(tokens, more = {}) {
   const session = new Session({ ...PLAN, ...WARM });
   session.answer(tokens, more);
@@ -265,6 +323,9 @@ test("a renewal that read no cache is the session's last", () => {
   assert.deepEqual(session.idle(false, usageOf(30_000, false)), ["renew", "report"]);
   session.answer(31_000);
   assert.deepEqual(session.idle(), []);
+  session.send("began");
+  session.answer(31_000);
+  assert.equal(session.idle().length, 3);
 });
 
 test("an overdue renewal is not sent", () => {
@@ -288,9 +349,9 @@ function randomEvent(chance, plan) {
     ...usual, ...usual, ...usual,
     ["answered", {}], ["planned", { plan }], ["worked", { results: [{ input: "a", tokens: chance(50_000) }] }], ["ended"],
     ["timer", { isWaiting: flag() }], ["renewed", { usage: usageOf(tokens, flag()), sentAt: 0 }],
-    ["noted", pick({ text: "Notes." }, {}, { isInterrupted: true })], ["compacting", { trigger: pick("auto", "manual"), focus: pick("x", undefined) }],
-    ["waited"], ["compacted", { outcome: pick("restarted", "blocked", "skipped", "interrupted") }],
-    pick(["began", { tokens, isCold: flag() }], ["rewound", { tokens }], ["lapsed"], ["declined"], ["wished", { why: pick("asked", "undo") }]),
+    ["noted", pick({ text: "Notes." }, {}, { isInterrupted: true })], ["compacting", { trigger: pick("auto", "manual"), unsent: chance(300_000), focus: pick("x", undefined) }],
+    ["waited"], ["compacted", { outcome: pick("restarted", "blocked", "skipped", "failed", "interrupted") }],
+    pick(["began", { tokens, isCold: flag() }], ["rewound", { tokens }], ["lapsed"], ["called"], ["reconsidered"], ["wished", { why: pick("asked", "undo") }]),
   );
 }
 

@@ -3,12 +3,22 @@
 import json
 import random
 import re
-import subprocess
 
 import pytest
 
 from tests.support import realhost, script
-from tests.support.folding import FOLD, OVER, REQUEST, command, folded, growing, passing, transcript, work
+from tests.support.folding import (
+    FOLD,
+    OVER,
+    REQUEST,
+    command,
+    folded,
+    growing,
+    passing,
+    through_the_sdk,
+    transcript,
+    work,
+)
 from tests.support.script import bash, context_of, delegate, read, saying, write
 from zenify.install import mod
 
@@ -95,31 +105,6 @@ def test_near_the_budget_a_commit_is_a_break_unless_it_failed(box, host, auto, m
     box.git("config", "user.email", "t@example.com")
     run = host.run([bash("true"), *passing(host, bash(made), "done", tokens=105_000)], prompt=REQUEST)
     assert run.restarts == [2] * folds
-
-
-def through_the_sdk(host, *prompts):
-    """Each prompt is its words, its turns, and anything to do before it."""
-    flags = [
-        "-p",
-        "--input-format",
-        "stream-json",
-        "--output-format",
-        "stream-json",
-        "--verbose",
-        "--allowedTools",
-        "Bash",
-    ]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([host.binary, *flags], cwd=host.workspace, env=host.env, **pipes) as client:
-        for words, turns in prompts:
-            host.script = turns
-            print(
-                json.dumps({"type": "user", "message": {"role": "user", "content": words}}),
-                file=client.stdin,
-                flush=True,
-            )
-            next(line for line in client.stdout if json.loads(line)["type"] == "result")
-    return host.current
 
 
 def test_near_the_budget_a_new_prompt_is_a_break_under_the_sdk_too(host, auto):

@@ -134,3 +134,15 @@ def test_a_renewal_that_was_no_cache_read_is_the_last_and_the_user_is_told(box, 
         terminal.send("go on", ["ok"])
         time.sleep(2 * LIFE_SECONDS)
     assert len(host.renewals) == len(box.errors()) == 1
+
+
+def test_a_command_that_has_outlived_a_turn_is_not_waited_for(box, host):
+    allow_two_renewals(box)
+    shorten_the_cache(LIFE_SECONDS)
+    with host.terminal() as terminal:
+        terminal.send(REQUEST, [bash("sleep 60", run_in_background=True), "The server is up."])
+        terminal.wait(lambda: len(host.renewals) >= 3)
+        terminal.send("Thanks", ["ok"])
+        before = len(host.renewals)
+        time.sleep(3 * LIFE_SECONDS)
+    assert len(host.renewals) - before <= 2

@@ -1,5 +1,8 @@
 """What the real client's tests of the fold share."""
 
+import json
+import subprocess
+
 from tests.support import realhost, script
 from tests.support.script import bash, context_of, saying, write
 from zenify.install import mod
@@ -46,6 +49,31 @@ def inputs(request):
 
 def transcript(box):
     return max((box.home / ".claude/projects").glob("*/*.jsonl"), key=lambda path: path.stat().st_mtime)
+
+
+def through_the_sdk(host, *prompts):
+    """Each prompt is its words and its turns."""
+    flags = [
+        "-p",
+        "--input-format",
+        "stream-json",
+        "--output-format",
+        "stream-json",
+        "--verbose",
+        "--allowedTools",
+        "Bash",
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([host.binary, *flags], cwd=host.workspace, env=host.env, **pipes) as client:
+        for words, turns in prompts:
+            host.script = turns
+            print(
+                json.dumps({"type": "user", "message": {"role": "user", "content": words}}),
+                file=client.stdin,
+                flush=True,
+            )
+            next(line for line in client.stdout if json.loads(line)["type"] == "result")
+    return host.current
 
 
 def command(terminal, words, shown):

@@ -15,11 +15,14 @@ const CATCH_UP_REQUESTS = 30;
 const BACK_OFF = { tokens: 10_000, factor: 4 };
 const HOST = { margin: 33_000, leastWindow: 100_000, reply: 20_000 };
 const SLACK_TOKENS = 2000;
+const OPTIONAL = ["break", "switch"]; // such a fold is given up if its notes are slow
+const HOSTS = ["auto", "manual", "plugin"]; // such a compaction is neither put off nor taken back
 
 /**
  * @typedef {import("./protocol.js").Plan} Plan
  * @typedef {"resting" | "requesting" | "armed" | "compacting"} Phase While armed, the host's threshold is lowered.
  * @typedef {{phase: "none" | "asking" | "ready" | "failed", tries: number, at?: number, text?: string}} Notes
+ * @typedef {{why: string, focus?: string}} Wish
  *
  * @typedef {object} Context What is known of an agent since its last restart.
  * @property {number} tokens Its size at the last response.
@@ -32,6 +35,7 @@ const SLACK_TOKENS = 2000;
  * @property {boolean} [isEstimated]
  * @property {number} least It is not folded below this size, after a fold that did not come about.
  * @property {number} setbacks
+ * @property {boolean} [isStuck] A compaction failed in this turn. After three the host would try no more of its own.
  * @property {{tokens: number, requests: number}} [planned] What its plan was made for.
  *
  * @typedef {object} Agent
@@ -40,7 +44,9 @@ const SLACK_TOKENS = 2000;
  * @property {Context} context
  * @property {{sentAt: number, until: number, renewals: number, isLong?: boolean}} cache
  * @property {Plan} [plan]
- * @property {{why: string, focus?: string}} [wish] The user's, for its next gap.
+ * @property {Wish} [wish] The user's, for its next gap.
+ * @property {Wish} [called] The one for which a `/compact` of ours is queued or running.
+ * @property {Wish} [granting] The one that the present compaction is for.
  * @property {string} [why] Why it is armed or being compacted.
  * @property {string} [model]
  * @property {number} [first] The size of its first request.
@@ -84,6 +90,9 @@ const isAnyArmed = (state) => Object.values(state.agents).some((agent) => agent.
 const isPast = ({ context }, size) => context.tokens >= Math.max(size ?? Infinity, context.least);
 /** @type {(agent: Agent) => boolean} Whether a restart now would count towards the host's breaker. */
 const isRefill = ({ context, refills }) => refills !== undefined && context.requests < SPACING_REQUESTS;
+/** @type {(state: State, agent: Agent, unsent: number) => boolean} Without room, a skip would end the turn. */
+const hasRoom = (state, { context, plan }, unsent) =>
+  context.tokens + unsent < (plan?.skip_below ?? agentIn(state, MAIN).plan?.subagents_skip_below ?? 0);
 
 /**
  * Two promises are kept here, whatever a handler does: an agent that is no longer armed has the user's variables put
@@ -114,9 +123,9 @@ export function step(before, id, event) {
 export function verdict(state, id, { trigger, unsent, now }) {
   const [agent, main] = [agentIn(state, id), agentIn(state, MAIN).plan ?? {}];
   if (agent.phase === "armed" || (agent.wish && trigger === "manual")) return "ours";
+  if (agent.called && trigger === "manual") return "skip"; // its wish was granted or taken back meanwhile
   const isOthersTurn = isAnyArmed(state) || now - state.armedAt < JUST_ARMED_MS;
-  const hasRoom = agent.context.tokens + unsent < (agent.plan?.skip_below ?? main.subagents_skip_below ?? 0);
-  if (trigger === "auto" && isOthersTurn && hasRoom && !agent.hasFailed) return "skip";
+  if (trigger === "auto" && isOthersTurn && hasRoom(state, agent, unsent) && !agent.hasFailed) return "skip";
   if (!main.acts || main.is_held) return "host";
   if (trigger === "precompute") return "skip";
   return trigger === "auto" && isRefill(agent) ? "host" : "ours"; // a summary may leave more room than a record
@@ -141,7 +150,15 @@ function refresh({ state, agent, id, plan, effects }) {
 /** @type {(scope: Scope, now: number, tries?: number) => void} */
 function askForNotes({ agent, effects }, now, tries = 0) {
   agent.notes = { phase: "asking", tries: tries + 1, at: now };
-  effects.push({ do: "notes", isAwaited: agent.phase === "compacting", focus: agent.wish?.focus });
+  const isAwaited = agent.phase === "compacting" && !OPTIONAL.includes(agent.why ?? "");
+  effects.push({ do: "notes", isAwaited, focus: agent.granting?.focus });
+}
+
+/** @type {(scope: Scope) => void} Between turns, a wish is granted by a `/compact`, and one at a time. */
+function callCompact({ agent, effects }) {
+  if (!agent.wish || agent.inTurn || agent.called) return;
+  agent.called = agent.wish;
+  effects.push({ do: "compact" });
 }
 
 /** @type {(scope: Scope) => boolean} Notes repeat a request, so one must have been made. */
@@ -156,15 +173,15 @@ function backOff(context) {
 function reason(scope, { now, isBreak, isSwitched }) {
   const { agent, plan } = scope;
   if (agent.wish) return isRefill(agent) && agent.refills ? undefined : agent.wish.why;
-  if (isRefill(agent)) return undefined;
+  if (isRefill(agent) || agent.context.isStuck) return undefined;
   const hasNotes = !plan.takes_notes || agent.notes.phase === "ready";
   const isCold = agent.cache.until > 0 && now > agent.cache.until;
   const canHaveNotes = hasNotes || agent.notes.phase === "asking" || needsNotes(scope);
   if (isPast(agent, plan.cold_at) && (isCold ? hasNotes : isSwitched && canHaveNotes)) return isCold ? "cold" : "switch";
+  if (isBreak && isPast(agent, plan.break_at) && canHaveNotes) return "break";
   const isSettled = hasNotes || agent.notes.phase === "failed";
   const mustWait = isPast(agent, plan.wait_at) && canHaveNotes && !(agent.notes.phase === "asking" && agent.context.setbacks);
-  if ((isPast(agent, plan.fold_at) && isSettled) || mustWait) return "budget";
-  return isBreak && isPast(agent, plan.break_at) && canHaveNotes ? "break" : undefined;
+  return (isPast(agent, plan.fold_at) && isSettled) || mustWait ? "budget" : undefined;
 }
 
 /** @type {(context: Context) => {window: number, percent?: number}} The mildest that make the host compact. */
@@ -198,7 +215,8 @@ function hasRenewed(scope, { usage, sentAt, now }) {
 /** @satisfies {Record<string, (scope: Scope, event: Event, was: Agent) => void>} */
 const HANDLERS = {
   /** A conversation was started, cleared or resumed. */
-  began({ agent, effects }, { tokens = 0, isCold, now }) {
+  began({ state, agent, effects }, { tokens = 0, isCold, now }) {
+    state.isWarmStopped = false;
     for (const key of ["wish", "model", "first", "catchUp", "refills", "inTurn"]) Reflect.deleteProperty(agent, key);
     Object.assign(agent, { notes: NO_NOTES, context: { ...NO_CONTEXT, tokens } });
     agent.cache = { ...NO_CACHE, until: isCold ? now - 1 : 0 };
@@ -256,6 +274,7 @@ const HANDLERS = {
   gap(scope, event) {
     const { state, agent, plan, effects } = scope;
     if (agent.phase !== "resting") return;
+    if (!agent.inTurn && agent.notes.phase === "failed") agent.notes = NO_NOTES; // an outage may be over
     const why = state.isDenied || isAnyArmed(state) ? undefined : reason(scope, event);
     if (why) {
       Object.assign(agent, { phase: "armed", why });
@@ -265,9 +284,9 @@ const HANDLERS = {
 
   ended(scope, { now }) {
     const { agent, id, plan, effects } = scope;
-    agent.inTurn = false;
+    agent.inTurn = agent.context.isStuck = false;
     if (id !== MAIN) return HANDLERS.closed(scope);
-    if (agent.wish) effects.push({ do: "compact" });
+    if (agent.wish) callCompact(scope);
     else refresh(scope);
     if (!agent.wish && plan.acts && agent.cache.until) effects.push({ do: "timer", at: now + PAUSE_MS });
   },
@@ -307,32 +326,48 @@ const HANDLERS = {
     agent.context.least = Math.max(agent.context.least, Math.min(plan.notes_at ?? 0, plan.fold_at ?? Infinity));
   },
 
-  wished({ agent, effects }, { why, focus }) {
+  wished(scope, { why, focus }) {
+    const { agent } = scope;
+    if (agent.granting?.why === why && !focus) return;
     agent.wish = { why, focus };
-    if (!agent.inTurn) effects.push({ do: "compact" });
+    callCompact(scope);
   },
 
-  /** The host did not run the `/compact` that was to grant a wish. */
-  declined({ agent }) {
-    if (!agent.inTurn) agent.wish = undefined;
+  /** The user has made another choice, such as a hold. An undo stands. */
+  reconsidered({ agent }) {
+    if (agent.wish?.why !== "undo") agent.wish = undefined;
+    if (agent.phase !== "compacting" || [...HOSTS, "undo"].includes(agent.why ?? "")) return;
+    Object.assign(agent, { why: "withdrawn", notes: NO_NOTES });
   },
 
-  compacting({ agent, effects }, { trigger, focus }, was) {
+  /** Our `/compact` has ended, or the host would not run it. */
+  called(scope) {
+    const { agent } = scope;
+    if (agent.wish === agent.called && !agent.inTurn) agent.wish = undefined;
+    agent.called = undefined;
+    callCompact(scope);
+  },
+
+  compacting(scope, { trigger, focus, unsent, now }, was) {
+    const { state, agent, effects } = scope;
     if (focus) agent.wish = { why: "asked", focus };
+    agent.granting = agent.wish;
     agent.why = agent.wish?.why ?? (was.phase === "armed" ? was.why : trigger);
+    if (trigger === "auto" && agent.why !== "undo" && !hasRoom(state, agent, unsent)) agent.why = trigger;
     if (agent.wish?.focus) agent.notes = NO_NOTES;
     if (!agent.plan) effects.push({ do: "plan" });
+    if (OPTIONAL.includes(agent.why ?? "") && needsNotes(scope)) askForNotes(scope, now);
   },
 
   /** Notes that are still on their way are given up only where the compaction cannot be put off. */
   waited(scope, { now }) {
-    const { agent } = scope;
-    const isPressing = ["auto", "manual", "plugin", "asked"].includes(agent.why ?? "");
-    if (agent.why === "undo") return;
+    const { agent, agent: { why = "" } } = scope;
+    if ([...OPTIONAL, "undo", "withdrawn"].includes(why)) return;
+    const isPressing = [...HOSTS, "asked"].includes(why);
     if (needsNotes(scope) || (agent.notes.phase === "asking" && isPressing)) askForNotes(scope, now, agent.notes.tries);
   },
 
-  /** `outcome` is `restarted`, `blocked` by a hook, `skipped` by zenify, or `interrupted`. */
+  /** `outcome` is `restarted`, `blocked` by a hook, `skipped` by zenify, `failed` or `interrupted`. */
   compacted({ agent, effects }, { outcome, seen = [] }) {
     const { context } = agent;
     if (outcome === "restarted") {
@@ -340,10 +375,13 @@ const HANDLERS = {
       agent.catchUp = context.seen.length ? context.caughtUp : agent.catchUp;
       Object.assign(agent, { notes: NO_NOTES, context: { ...NO_CONTEXT, seen }, cache: { ...agent.cache, until: 0 } });
       effects.push({ do: "timer" });
-    } else if (outcome === "skipped" && agent.notes.phase === "asking") context.setbacks ||= 1;
-    else if (outcome !== "interrupted" && !agent.wish) backOff(context);
+    } else if (outcome === "failed") context.isStuck = true;
+    else if (outcome === "skipped" && agent.notes.phase === "asking") context.setbacks ||= 1;
+    else if (outcome === "skipped" && agent.notes.phase === "failed") agent.notes = NO_NOTES; // as after Esc, until a reply
+    else if (outcome !== "interrupted" && !agent.granting && agent.why !== "withdrawn") backOff(context);
     if (outcome === "blocked") effects.push({ do: "report", problem: "blocked" });
-    Object.assign(agent, { wish: undefined, why: undefined });
+    if (agent.wish === agent.granting) agent.wish = undefined;
+    Object.assign(agent, { granting: undefined, why: undefined });
   },
 
   rewound({ agent, effects }, { tokens }) {

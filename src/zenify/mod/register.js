@@ -12,6 +12,7 @@ const COMMAND_TIMEOUT_MS = 300_000;
 const NOTES_WAIT_MS = 30_000;
 const NOTES_TIMEOUT_MS = 120_000;
 const SPARE_MS = 3000; // of a hook's own time, for all that follows a wait
+const POLL_MS = 50;
 const ARMED_MS = 5000; // the longest that the variables stay lowered
 const SPAWN_MS = 250; // by when a command that was let through has started
 const CHARS_PER_TOKEN = 2.2;
@@ -33,9 +34,10 @@ const RESTATED = ["environment", "model", "language", "output_style_instructions
  *
  * @typedef {object} Pending What is under way for one agent, which the machine cannot hold.
  * @property {{cancel: () => void}} [timer]
- * @property {{stop: AbortController, done?: Promise<void>}} [notes]
+ * @property {AbortController} [notes]
  * @property {Fold} [fold] Its latest, of which zenify's hooks and the host's next rows need to know.
  * @property {string} [line] Why it gets the host's summary, to be shown once that has cleared the screen.
+ * @property {string[]} [announced] The kinds of attachment that the host has sent since.
  * @property {boolean} [isRestoring]
  * @property {string} [withheld] Its instructions, if it was taken for a restoring request.
  * @property {{opening: string, began: number}} [landing] The record has yet to take the summary's place.
@@ -47,7 +49,8 @@ const pending = {};
 /** @type {Question & {session_id?: string, transcript_path?: string}} What every question says. */
 const about = { protocol: PROTOCOL, in_plugin: !COMMAND, renewals: 0 };
 /** @type {{program?: string[], stamp?: string, starting?: Promise<void>, model?: string, tool?: string,
- *   deferred?: string[], briefSkills?: string[], hasStarted?: boolean, hasTasks?: boolean, offersClear?: boolean}} */
+ *   deferred?: string[], briefSkills?: string[], hasStarted?: boolean, hasTasks?: boolean, tasks?: string[],
+ *   offersClear?: boolean}} */
 const session = {};
 /** @type {{queue: Promise<void>, startedAt: number, closed?: Promise<void>, open?: () => void}} */
 const gate = { queue: Promise.resolve(), startedAt: 0 };
@@ -75,7 +78,7 @@ async function perform($, id, effect) {
     case "lower": return lower($, id, effect.window, effect.percent);
     case "restore": return restore($);
     case "notes": return askForNotes($, id, effect.focus, effect.isAwaited);
-    case "abort": return own.notes?.stop.abort();
+    case "abort": return own.notes?.abort();
     case "renew": return renew($, id, effect.prompt);
     case "renewed": return id === MAIN && ask($, id, { ask: "renewed", until: effect.until });
     case "say": return $.ui.log(effect.text);
@@ -141,12 +144,14 @@ async function replan($, id) {
     session.deferred = answer.deferred;
     $.ui.invalidate("tool.describe");
   }
-  if (session.hasStarted) await offer($);
+  await offer($);
 }
 
-/** @type {($: Engine) => Promise<void>} Claude Code takes no tool before `session.start`. */
+/** @type {($: Engine) => Promise<void>} A tool that is added once a context is cached would break that cache. */
 async function offer($) {
-  if (mainPlan().tool) session.tool ??= (await $.tool.register(mainPlan().tool).catch(() => {}))?.tool;
+  if (!session.hasStarted) return; // Claude Code takes no tool before that
+  const isFresh = !agentIn(state, MAIN).context.requests;
+  if (mainPlan().tool && isFresh) session.tool ??= (await $.tool.register(mainPlan().tool).catch(() => {}))?.tool;
   if (drawn.program) $.ui.invalidate("ui.render");
 }
 
@@ -225,17 +230,18 @@ async function askForNotes($, id, focus, isAwaited) {
     const detail = reply.error ?? reply.reason ?? `the reply did not end in ${ending}`;
     if (!stop.signal.aborted) await send($, id, { type: "noted", text, isInterrupted, detail, sentAt, usage: reply.usage });
   };
-  const done = isAwaited ? request() : new Promise((resolve) => $.clock.after(1, () => resolve(request())));
-  pendingOf(id).notes = { stop, done };
-  if (isAwaited) await done;
+  pendingOf(id).notes = stop;
+  if (isAwaited) await request();
+  else $.clock.after(1, request);
 }
 
 /** @type {($: Engine, id: string, prompt: string) => Promise<void>} */
 async function renew($, id, prompt) {
   const [asked, sentAt] = [{ from: { agentId: id || undefined }, prompt, maxTokens: 1, timeoutMs: NOTES_WAIT_MS }, Date.now()];
   const { usage } = await $.model.complete(asked).catch(() => ({}));
+  if (!isCounted(usage)) return; // with no answer, only this wait's renewals end
   about.renewals = (about.renewals ?? 0) + 1;
-  if (isCounted(usage)) await appendRow($, id, { purpose: "warm", usage });
+  await appendRow($, id, { purpose: "warm", usage });
   await send($, id, { type: "renewed", usage, sentAt });
 }
 
@@ -248,7 +254,7 @@ async function wake($, id) {
 /** @type {($: Engine) => Promise<void>} Between turns. `$.session.compact()` would pass over this mod's own hook. */
 async function compactNow($) {
   await $.command.run({ command: "compact" }).catch((/** @type {Error} */ error) => $.ui.log(`znf: ${error.message}`));
-  await send($, MAIN, { type: "declined" });
+  await send($, MAIN, { type: "called" });
 }
 
 /** @type {($: Engine, id: string, calls?: any[], moment?: object) => Promise<void>} Before the agent's next request. */
@@ -265,36 +271,41 @@ async function compact($, e, next) {
   const unsent = e.messages.slice(e.messages.findLastIndex((/** @type {Row} */ row) => row.role === "assistant") + 1);
   const size = tokensOf(unsent.flatMap((/** @type {Row} */ row) => row.toolResults ?? [row]));
   const who = verdict(state, id, { trigger, unsent: size, now: Date.now() });
-  if (who === "skip") return { skip: "zenify folds at another moment" };
+  if (who === "skip") return { skip: "zenify has nothing to fold now" };
   if (trigger === "precompute") return next(e);
   pendingOf(id).fold = undefined;
-  let outcome = "interrupted";
+  let outcome = "failed";
   try {
-    await send($, id, { type: "compacting", trigger, focus: who === "ours" ? focus : undefined });
+    await send($, id, { type: "compacting", trigger, unsent: size, focus: who === "ours" ? focus : undefined });
     const began = Date.now();
     const fold = who === "ours" ? await decide($, id, e, next) : {};
     if (next.signal?.aborted) return { skip: "interrupted" };
     pendingOf(id).line = fold.record ? undefined : fold.line;
-    const summarise = () => next({ ...e, instructions: agentIn(state, id).wish?.focus ?? focus });
+    const summarise = () => next({ ...e, instructions: agentIn(state, id).granting?.focus ?? focus });
     const done = fold.skip ? { skip: fold.skip } : await (fold.record ? replace($, e, next, fold, began, summarise) : summarise());
     outcome = !done.skip ? "restarted" : fold.skip || who === "host" ? "skipped" : "blocked";
     return done;
   } finally {
+    if (outcome === "failed" && next.signal?.aborted) outcome = "interrupted";
     await send($, id, { type: "compacted", outcome, seen: pendingOf(id).fold?.seen });
+    await offer($);
   }
 }
 
 /** @type {($: Engine, id: string, e: any, next: Next) => Promise<Fold>} Gets the notes, and then Python's answer. */
 async function decide($, id, e, next) {
-  if (agentIn(state, id).notes.phase === "asking") {
-    const patience = Math.min(NOTES_WAIT_MS, (next.budget?.remainingMs ?? Infinity) - SPARE_MS);
-    await Promise.race([pendingOf(id).notes?.done, $.clock.sleep(Math.max(patience, 1)).catch(() => {})]);
+  const deadline = Date.now() + Math.min(NOTES_WAIT_MS, (next.budget?.remainingMs ?? Infinity) - SPARE_MS);
+  const notice = $.clock.after(SPARE_MS, () => $.ui.log("znf fold: waiting for the agent's notes"));
+  while (agentIn(state, id).notes.phase === "asking" && Date.now() < deadline && !next.signal?.aborted) {
+    await $.clock.sleep(POLL_MS).catch(() => {});
   }
   if (!next.signal?.aborted) await send($, id, { type: "waited" });
-  const [{ why, notes, wish }, { trigger, messages }] = [agentIn(state, id), e];
+  notice.cancel();
+  const [{ why, notes, granting }, { trigger, messages }] = [agentIn(state, id), e];
+  if (why === "withdrawn") return { skip: "the fold was taken back" };
   if (next.signal?.aborted || (notes.phase === "asking" && why !== "undo")) return { skip: "the notes are on their way" };
   /** @type {Fold} */
-  const fold = await ask($, id, { ask: "fold", why, trigger, focus: wish?.focus, notes: notes.text, notes_at: notes.at, messages });
+  const fold = await ask($, id, { ask: "fold", why, trigger, focus: granting?.focus, notes: notes.text, notes_at: notes.at, messages });
   return why === "undo" && !fold.record ? { skip: "the undo failed, and `zenify doctor` shows why", ...fold } : fold;
 }
 
@@ -306,7 +317,7 @@ async function replace($, e, next, fold, began, summarise) {
   const [id, own] = [e.agentId ?? MAIN, pendingOf(e.agentId ?? MAIN)];
   /** @type {(listed: Row[] | undefined, known: Row[]) => Row[]} The host honours a handle only on its unchanged row. */
   const rows = (listed = [], known) => listed.map((row) => known.findLast(({ handle }) => handle && handle === row.handle) ?? row);
-  own.fold = { ...fold, mark: { ...fold.mark, id: String(began) } };
+  Object.assign(own, { fold: { ...fold, mark: { ...fold.mark, id: String(began) } }, announced: [] });
   let done;
   try {
     own.isRestoring = true;
@@ -416,7 +427,10 @@ export function register(on) {
 
   on("classic.Stop", async ($, e, next) => {
     const result = await next(e);
-    session.hasTasks = e.background_tasks?.length > 0;
+    /** @type {{id: string, type: string}[]} A command that has outlived a later turn is likely a server. */
+    const tasks = e.background_tasks ?? [];
+    session.hasTasks = tasks.some((task) => /agent|workflow/.test(task.type) || !session.tasks?.includes(task.id));
+    session.tasks = tasks.map((task) => task.id);
     if (result?.block) await atGap($, MAIN);
     return result;
   });
@@ -476,8 +490,10 @@ export function register(on) {
 
   // A fold restates these at once, and the host's own copies come a request later.
   on("prompt.attachment", { type: RESTATED }, async (_, e, next) => {
-    const result = await next(e);
-    return result.text && pendingOf(e.agentId ?? MAIN).fold?.restated?.includes(result.text) ? { text: null } : result;
+    const [result, { fold, announced }] = [await next(e), pendingOf(e.agentId ?? MAIN)];
+    const isCopy = result.text && !announced?.includes(e.type) && fold?.restated?.includes(result.text);
+    if (e.type !== "nested_memory") announced?.push(e.type); // a later one tells of a change, even if it is a change back
+    return isCopy ? { text: null } : result;
   });
 
   // The restoring request, which the host makes as an agent that it does not list, has no use for CLAUDE.md.
@@ -524,7 +540,7 @@ export function register(on) {
     const said = await ask($, MAIN, { ask: "command", words: e.args, limits, columns: drawn.columns }, COMMAND_TIMEOUT_MS);
     if ("choice" in said) about.choice = said.choice;
     if (said.replan) await replan($, MAIN);
-    if (said.why) await send($, MAIN, { type: "wished", why: said.why, focus: said.focus });
+    if (said.why || said.replan) await send($, MAIN, { type: said.why ? "wished" : "reconsidered", why: said.why, focus: said.focus });
     const text = said.text ?? "zenify did not answer. `zenify doctor` shows why.";
     if (!agentIn(state, MAIN).inTurn) return { text, isTextDisplayOnly: true };
     for (const line of text.split("\n")) if (!line.startsWith("```")) $.ui.log(line); // its own text would wait for the turn's end
