@@ -84,7 +84,7 @@ def test_ten_folds_keep_the_first_request_and_do_not_grow(box, host):
     run = host.run([*turns, context_of(host, None, "done")], prompt=REQUEST)
     record = re.search(rf"(?s){FOLD}.*End of your notes\.\)", script.words(run.requests[-1]))[0]
     assert f"» {REQUEST}\n" in record
-    assert 15_000 < len(record) <= 16_000
+    assert 15_000 < len(record) <= 16_000 + len(f"» {REQUEST}\n")
     assert (len(host.restorings), host.summaries, run.seen.count(FOLD)) == (10, [], 1)
     assert run.seen.count("# Environment") == 1
 

@@ -163,7 +163,7 @@ def test_a_switch_back_to_the_model_of_the_last_fold_is_announced(box, host):
     assert re.findall(r"powered by the model named (\w+)", run.seen) == ["Opus", "Sonnet", "Opus"]
 
 
-def test_turning_auto_on_changes_the_tools_of_an_open_session_only_at_its_fold(box, host):
+def test_turning_auto_on_leaves_the_tools_of_an_open_session_alone(box, host):
     host.env["ENABLE_TOOL_SEARCH"] = "false"
     box.zenify("auto", "off")
     with host.terminal() as terminal:
@@ -171,4 +171,4 @@ def test_turning_auto_on_changes_the_tools_of_an_open_session_only_at_its_fold(b
         command(terminal, "/znf on", "Auto is on")
         run = terminal.send("go on", passing(host, bash("true"), bash("true"), "ok"))
     assert run.requests[0]["tools"] == before["tools"]
-    assert folding.RECALL in [tool["name"] for tool in run.requests[-1]["tools"]]
+    assert "in the shell searches" in run.seen

@@ -150,8 +150,7 @@ async function replan($, id) {
 /** @type {($: Engine) => Promise<void>} A tool that is added once a context is cached would break that cache. */
 async function offer($) {
   if (!session.hasStarted) return; // Claude Code takes no tool before that
-  const isFresh = !agentIn(state, MAIN).context.requests;
-  if (mainPlan().tool && isFresh) session.tool ??= (await $.tool.register(mainPlan().tool).catch(() => {}))?.tool;
+  if (mainPlan().tool && !agentIn(state, MAIN).model) session.tool ??= (await $.tool.register(mainPlan().tool).catch(() => {}))?.tool;
   if (drawn.program) $.ui.invalidate("ui.render");
 }
 
@@ -288,7 +287,6 @@ async function compact($, e, next) {
   } finally {
     if (outcome === "failed" && next.signal?.aborted) outcome = "interrupted";
     await send($, id, { type: "compacted", outcome, seen: pendingOf(id).fold?.seen });
-    await offer($);
   }
 }
 
