@@ -168,7 +168,7 @@ def test_turning_auto_on_leaves_the_tools_of_an_open_session_alone(box, host):
     box.zenify("auto", "off")
     with host.terminal() as terminal:
         before = terminal.send(REQUEST, [*work(box), "ok"]).requests[-1]
-        command(terminal, "/znf on", "Auto is on")
+        command(terminal, "/znf on 120k", "Auto is on")
         run = terminal.send("go on", passing(host, bash("true"), bash("true"), "ok"))
     assert run.requests[0]["tools"] == before["tools"]
     assert "in the shell searches" in run.seen
