@@ -110,6 +110,13 @@ def test_the_more_pressing_limit_is_the_one_explained(box):
     assert shown[3].startswith("3 sessions since Feb 25 12:00")
 
 
+def test_a_models_own_weekly_limit_is_taken_only_by_that_model(box):
+    refused(work(box), "seven_day_opus", 30)
+    shown = why(box)
+    assert "Models: opus-5-6 100%." in shown
+    assert not [line for line in shown if "Fix the basket" in line]
+
+
 def test_a_share_that_fell_is_believed(box, clock):
     """A larger plan, bought at the limit."""
     report_shares(five_hour=(100, 4))

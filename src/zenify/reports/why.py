@@ -9,7 +9,7 @@ from zenify.core import text
 from zenify.core.config import Config
 from zenify.history import projects
 from zenify.history.selection import History, Selection
-from zenify.host.plan_limits import FIVE_HOUR, Share
+from zenify.host.plan_limits import FIVE_HOUR, WEEK, Share
 from zenify.reports import sessions, spend, tune, windows, wording
 from zenify.reports.cost.habits import HabitsTally
 from zenify.reports.page import ID_CHARS, Block, Grid
@@ -34,6 +34,10 @@ def page(history: History, config: Config, now: float) -> Iterator[Block]:
     if not (cells := spend.cells(works)):
         yield "\n".join([*lines, f"This machine has made no request {period}.", *caveat])
         return
+    family = limits[0].kind.removeprefix(f"{WEEK}_") if on_plan else ""  # some models have a week of their own
+    if counted := [cell for cell in cells if family in cell.model]:
+        names = {cell.session for cell in counted}
+        cells, works = counted, [work for work in works if work.session in names]
     unit, whole, rebuilt = Unit.of(cells), spend.total(cells), HabitsTally(works).habits
     ranked = list(unit.ranked(cells, attrgetter("session")))
 
