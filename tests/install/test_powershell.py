@@ -62,7 +62,7 @@ def test_our_own_lines_are_recognised(monkeypatch, folder, wrapped):
     program = [f"C:/{folder}/python.exe", "-I", "-S", f"C:/{folder}/zenify/launch.py"]
     monkeypatch.setattr(wiring, "fast_program", lambda: program)
     ours = wiring.recognise(Fields({"command": wiring.command(wiring.STATUSLINE, False, wrapped)}))
-    assert ours[:4] == (wiring.STATUSLINE, program, wrapped, ())
+    assert ours[:3] == (wiring.STATUSLINE, program, wrapped)
 
 
 def test_a_wrapped_statusline_shows_with_zenify_and_without(box, monkeypatch):

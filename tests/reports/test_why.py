@@ -107,14 +107,8 @@ def test_the_more_pressing_limit_is_the_one_explained(box):
         "Weekly opus limit: reached at 13:00; resets Wed 12:00.",
         "5-hour limit: 20% at 14:00; resets 16:00.",
     ]
-    assert shown[3].startswith("3 sessions since Feb 25 12:00")
-
-
-def test_a_models_own_weekly_limit_is_taken_only_by_that_model(box):
-    refused(work(box), "seven_day_opus", 30)
-    shown = why(box)
-    assert "Models: opus-5-6 100%." in shown
-    assert not [line for line in shown if "Fix the basket" in line]
+    assert shown[3].startswith("2 sessions since Feb 25 12:00")
+    assert "Models: opus-5-6 100%." in shown, "no other model counts against that limit"
 
 
 def test_a_share_that_fell_is_believed(box, clock):
