@@ -120,6 +120,12 @@ test("the variables are the mildest that work", () => {
   assert.deepEqual(small.lowered, { id: MAIN, do: "lower", window: 100_000, percent: 75 });
 });
 
+test("a value that would harm a child is not set while a command may be starting", () => {
+  const plan = { ...PLAN, break_at: 50_000 };
+  assert.deepEqual(new Session(plan).round(62_000, { isBreak: true, mayLeak: true }), []);
+  assert.deepEqual(new Session(plan).round(70_000, { isBreak: true, mayLeak: true }), ["lower"]);
+});
+
 test("no fold comes within three requests of a restart", () => {
   const session = new Session();
   session.round(140_000);

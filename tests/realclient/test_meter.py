@@ -146,3 +146,13 @@ def test_a_notebook_is_counted_as_the_model_sees_it(box, host):
     run = host.run([script.read(path), [edit]], allow="Read,NotebookEdit")
     seen = [len(realhost.text_of(result)) for result in run.results]
     assert [report(box)["tools"][tool]["bytes"] for tool in ("Read", "NotebookEdit")] == pytest.approx(seen, rel=0.03)
+
+
+@pytest.mark.since("2.1.358")
+def test_after_the_question_the_prompt_box_offers_the_clear(host):
+    with host.terminal() as terminal:
+        terminal.send("go", [bash("true"), "ok"])
+        assert terminal.typed() != "/clear"
+        run = terminal.send("go on", [script.context_of(host, 160_000, script.once_recorded()), "Shall we clear?"])
+        assert QUESTION in run.seen
+        terminal.wait(lambda: terminal.typed() == "/clear", 20)

@@ -3,10 +3,11 @@
 import json
 import random
 import re
+import time
 
 import pytest
 
-from tests.support import realhost, script
+from tests.support import folding, realhost, script
 from tests.support.folding import (
     FOLD,
     OVER,
@@ -150,7 +151,9 @@ def test_behind_a_gateway_that_reports_no_input_it_goes_by_the_estimate(box, hos
 
 
 def test_no_command_of_another_agent_inherits_the_lowered_variables(box, host, auto):
-    busy = [bash(f"{SHOWS} >> shown")] * 60
+    longer = "await lowering.then(() => $.clock.sleep(1000)).catch("
+    folding.edit_mod("await lowering.catch(", longer)
+    busy = [lambda _: time.sleep(0.6) or bash(f"{SHOWS} >> shown")] * 10  # so that a reply comes while they are lowered
     large = [turn for _ in range(4) for turn in (*[bash("true")] * 3, [("text", "Long. " * 55_000), *bash("true")])]
     turns = {
         "Large job": [*large, "ok"],
@@ -160,11 +163,12 @@ def test_no_command_of_another_agent_inherits_the_lowered_variables(box, host, a
 
     def route(request):
         opening = script.words({"messages": request["messages"][:1]})
-        return next(left.pop(0) for job, left in turns.items() if job in opening)
+        turn = next(left.pop(0) for job, left in turns.items() if job in opening)
+        return turn(request) if callable(turn) else turn
 
     host.run([route] * sum(map(len, turns.values())), prompt=REQUEST, allow="Bash,Agent")
     assert host.restorings
-    assert (box.workspace / "shown").read_text() == "[]\n" * 60
+    assert (box.workspace / "shown").read_text() == "[]\n" * 10
 
 
 def test_a_prompt_that_a_hook_stops_leaves_no_variable_set(box, host, auto):

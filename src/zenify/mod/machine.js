@@ -275,7 +275,8 @@ const HANDLERS = {
     const { state, agent, plan, effects } = scope;
     if (agent.phase !== "resting") return;
     if (!agent.inTurn && agent.notes.phase === "failed") agent.notes = NO_NOTES; // an outage may be over
-    const why = state.isDenied || isAnyArmed(state) ? undefined : reason(scope, event);
+    const wouldHarm = event.mayLeak && lowered(agent.context).percent; // a client that inherited it would thrash
+    const why = state.isDenied || isAnyArmed(state) || wouldHarm ? undefined : reason(scope, event);
     if (why) {
       Object.assign(agent, { phase: "armed", why });
       effects.push({ do: "lower", ...lowered(agent.context) });

@@ -52,8 +52,11 @@ const about = { protocol: PROTOCOL, in_plugin: !COMMAND, renewals: 0 };
  *   deferred?: string[], briefSkills?: string[], hasStarted?: boolean, hasTasks?: boolean, tasks?: string[],
  *   offersClear?: boolean}} */
 const session = {};
-/** @type {{queue: Promise<void>, startedAt: number, closed?: Promise<void>, open?: () => void}} */
-const gate = { queue: Promise.resolve(), startedAt: 0 };
+/**
+ * Keeps the lowered variables from other processes. An `undecided` command awaits its permission, and may start at any moment.
+ * @type {{queue: Promise<void>, startedAt: number, undecided: Set<string>, closed?: Promise<void>, open?: () => void}}
+ */
+const gate = { queue: Promise.resolve(), startedAt: 0, undecided: new Set() };
 
 const pendingOf = (/** @type {string} */ id) => (pending[id] ??= {});
 const mainPlan = () => agentIn(state, MAIN).plan ?? {};
@@ -260,8 +263,9 @@ async function compactNow($) {
 async function atGap($, id, calls = [], moment = {}) {
   const results = calls.map((call) => ({ input: JSON.stringify(call.tool_input), tokens: tokensOf(call.tool_response) }));
   await send($, id, { type: "worked", results });
+  for (const call of calls) gate.undecided.delete(call.tool_use_id);
   while (gate.closed) await gate.closed;
-  await send($, id, { type: "gap", ...moment });
+  await send($, id, { type: "gap", mayLeak: gate.undecided.size > 0, ...moment });
 }
 
 /** @type {AsyncHook} */
@@ -409,10 +413,9 @@ export function register(on) {
     return result;
   });
 
-  on("classic.PostToolUse", async (_, e, next) => {
-    const result = await next(e);
-    session.offersClear ||= result?.additionalContext?.some((/** @type {string} */ said) => /^znf meter:.*\/clear/s.test(said));
-    return result;
+  on("prompt.attachment", { type: "hook_additional_context" }, (_, e, next) => {
+    session.offersClear ||= /znf meter:.*\/clear/s.test(e.text);
+    return next(e);
   });
 
   on("classic.PostToolBatch", async ($, e, next) => {
@@ -433,13 +436,11 @@ export function register(on) {
     return result;
   });
 
-  // A host refuses a mod that names an event which it lacks, so the two newest are matched by a pattern.
-  on("tool.*", { tool: ["Bash", "PowerShell"] }, async (_, e, next) => {
-    if (next.event !== "tool.run") return next(e);
-    await passGate();
-    gate.startedAt = Date.now();
+  on("tool.check", { tool: ["Bash", "PowerShell"] }, async (_, e, next) => {
     const result = await next(e);
-    if (Object.keys(state.agents).length < 2) gate.startedAt = 0; // no other agent's command can be starting
+    await passGate();
+    if (result?.decision === "ask") gate.undecided.add(e.tool_use_id);
+    if (Object.keys(state.agents).length > 1) gate.startedAt = Date.now(); // an agent's own commands end before its gap
     return result;
   });
 
@@ -447,10 +448,10 @@ export function register(on) {
     const id = e.agentId ?? MAIN;
     await send($, id, { type: "sent" });
     await rescue($, id);
-    if (id === MAIN) session.model = await $.session.model();
+    if (id === MAIN && mainPlan().acts) session.model = await $.session.model();
     const response = yield* next(e);
     const { usage, serverToolUses, stopReason, toolUses } = response;
-    const ttl = id === MAIN ? (await $.session.usage()).promptCache?.ttl : undefined;
+    const ttl = id === MAIN && (mainPlan().acts || mainPlan().renewal) ? (await $.session.usage()).promptCache?.ttl : undefined;
     const isLong = ttl ? ttl === "1h" : usage?.ephemeral_1h_input_tokens > 0 || undefined;
     await send($, id, { type: "answered", usage, isSummed: serverToolUses?.length > 0, isLong });
     if (stopReason === "max_tokens" && !toolUses.length) await atGap($, id);
@@ -459,6 +460,7 @@ export function register(on) {
 
   on("turn.complete", async ($, e, next) => {
     await send($, e.agentId ?? MAIN, { type: "ended" });
+    if (Object.keys(state.agents).length < 2 && !agentIn(state, MAIN).inTurn) gate.undecided.clear();
     if (e.agentId) delete pending[e.agentId];
     else if (session.offersClear) {
       session.offersClear = false;
@@ -467,7 +469,7 @@ export function register(on) {
     return next(e);
   });
 
-  // The transcript shows a rewind only once a row has followed it.
+  // The transcript shows a rewind only once a row has followed it. An older host refuses a mod that names this event.
   on("session.*", async ($, e, next) => {
     if (next.event !== "session.load") return next(e);
     const result = await next(e);
