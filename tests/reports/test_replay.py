@@ -1,13 +1,16 @@
 """Sessions small enough to work out by hand. A token costs 0.2 to read, 5 to write and 20 as output, per million."""
 
 import json
+import os
 
 import pytest
 from PIL import Image
 
 from tests.support import history, machine, realhost, script
 from tests.support.chat import Chat, bash, edit, read
+from zenify.history import parallel
 from zenify.host import limits
+from zenify.reports.simulation import cuts, scenarios
 
 READ, WRITE, OUTPUT = 0.2e-6, 5e-6, 20e-6
 PREFIX = 20_000
@@ -56,6 +59,19 @@ def test_a_clear_net_of_everything(box):
     assert report["usd"]["after"] - asked["usd"]["after"] == pytest.approx(
         (reentry + 10 * fresh) * READ + (fresh - STILL_CACHED) * (WRITE - READ) + 100 * OUTPUT
     )
+
+
+def test_workers_give_the_sweep_that_one_process_gives(box, monkeypatch):
+    for number in range(3):
+        heavy(box, name=f"s{number}").prompt().reply(260_000 + number, edit("/a")).reply(260_100)
+    alone = box.json("replay")["sweep"]
+    monkeypatch.setattr(scenarios, "WORKER_REQUESTS", 1)
+    monkeypatch.setattr(parallel, "cores", lambda: 4)
+    monkeypatch.setattr(parallel, "START_METHOD", "fork")
+    workers, find = box.root / "workers", cuts.find
+    monkeypatch.setattr(cuts, "find", lambda *given: box.write(workers / str(os.getpid()), "") and find(*given))
+    assert box.json("replay")["sweep"] == alone
+    assert len(list(workers.iterdir())) == 2 * 3, "a worker for each thread: for the advice, and the rest"
 
 
 @pytest.mark.parametrize(("context", "clears"), [(150_000, 0), (150_001, 1)])

@@ -27,14 +27,15 @@ def cores() -> int:
 
 
 def each(
-    function: Callable[[Item], Outcome], sizes: dict[Item, int], worker_size: int
+    function: Callable[[Item], Outcome], sizes: dict[Item, int], worker_size: int, in_memory: bool = False
 ) -> Iterator[tuple[Item, Outcome]]:
     """Run `function` on every item of `sizes`, and yield each item and its outcome in any order.
 
-    A worker is started for each `worker_size` of the total. An item that no worker delivers is done in this process.
+    A worker is started for each `worker_size` of the total. Only a forked worker shares data that is `in_memory`. An
+    item that no worker delivers is done in this process.
     """
     waiting, count = dict(sizes), min(cores(), len(sizes), sum(sizes.values()) // worker_size)
-    if count > 1:
+    if count > 1 and (START_METHOD == "fork" or not in_memory):
         for item, outcome in _delivered(function, _shares(sizes, count)):
             del waiting[item]
             yield item, outcome

@@ -14,6 +14,7 @@ from zenify.auto.budget import WORK_TOKENS
 from zenify.auto.survey import SAVINGS
 from zenify.core import policy
 from zenify.core.config import Config
+from zenify.history import parallel
 from zenify.history.selection import CountedWork
 from zenify.host import compaction, limits
 from zenify.reports.simulation import cuts, folding, restarts, sizes
@@ -21,6 +22,7 @@ from zenify.reports.simulation.course import Course
 from zenify.reports.simulation.replica import HOOK_LINE_TOKENS, SHORT_REPLY_TOKENS, Replica, Steps, TotalsChange
 
 BUDGET_KEY = "meter.context_tokens"
+WORKER_REQUESTS = 25_000  # fewer are replayed in the time that a worker takes to start and answer
 
 BUDGET = "budget"  # zenify's question
 FOLD, FOLD_BY_COST = FOLDS = "fold", "fold_by_cost"  # `zenify auto`, at a chosen budget and at each thread's own
@@ -91,15 +93,16 @@ class Simulation:
         if new := [scenario for scenario in dict.fromkeys(scenarios) if scenario not in self._played]:
             guard, lighten = cache(cuts.guard), partial(sizes.lightened, deferred=self.deferred)
             players = [_Player(scenario, guard(scenario.config), lighten) for scenario in new]
-            played = [self._play(players, work) for work in self.works]
+            loads = {number: len(work.rates) * len(new) for number, work in enumerate(self.works)}
+            played = dict(parallel.each(partial(self._play, players), loads, WORKER_REQUESTS, in_memory=True))
             for place, scenario in enumerate(new):
-                of_threads = [astuple(changes[place]) for changes in played]
+                of_threads = [astuple(played[number][place]) for number in loads]
                 self._played[scenario] = TotalsChange(*map(sum, zip(*of_threads, strict=True)))
         return [self._played[scenario] for scenario in scenarios]
 
-    def _play(self, players: "list[_Player]", real: CountedWork) -> list[TotalsChange]:
+    def _play(self, players: "list[_Player]", number: int) -> list[TotalsChange]:
         """Play all of them on one thread, so that it is laid out, and searched for the guard's denials, only once."""
-        totals = []
+        real, totals = self.works[number], []
         find_cuts = cache(lambda course, cut: cuts.find(course.thread, cut) if cut else {})
 
         @cache
