@@ -52,7 +52,7 @@ def test_an_undo_with_a_prompt_queued_behind_it_is_not_followed_by_a_summary(hos
         terminal.enter("and then this")
         terminal.wait(lambda: not terminal.typed().startswith("and"))
         go.set()
-        terminal.wait(lambda: not host.script)
+        terminal.wait(lambda: not host.script and b"znf undo:" in transcript(box).read_bytes())
         assert "EARLY-42" in terminal.send("go on", ["ok"]).seen
     assert host.summaries == []
 
