@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from tests.support import realhost, script
-from tests.support.folding import FOLD, OVER, passing
+from tests.support.folding import FOLD, OVER, SDK_FLAGS, passing
 from tests.support.script import bash, context_of, read, saying, write
 
 pytestmark = pytest.mark.since("2.1.339")
@@ -113,16 +113,7 @@ def image(box, host):
     shot = read(box.write("shot.png", data.getvalue()))
     host.current = realhost.Run()
     host.script = [bash("true"), *passing(host, shot, *[bash("true")] * 4), *passing(host, shot, "ok")]
-    flags = [
-        "-p",
-        "--input-format",
-        "stream-json",
-        "--output-format",
-        "stream-json",
-        "--verbose",
-        "--allowedTools",
-        TOOLS,
-    ]
+    flags = [*SDK_FLAGS, "--allowedTools", TOOLS]
     prompt = json.dumps({"type": "user", "message": {"role": "user", "content": content}})
     box.run(host.binary, *flags, stdin=f"{prompt}\n".encode(), env=host.env)
     return host.current, ["# Environment"]

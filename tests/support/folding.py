@@ -11,6 +11,7 @@ FOLD, NOTE = "znf fold: the conversation", "znf session: what the summary"
 REQUEST = "Port the parser, and do NOT push"
 OVER = 140_000  # more than a tenth past a budget of 120k, so the fold waits for its notes
 RECALL = "mcp__zenify-fold__recall"
+SDK_FLAGS = ("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
 
 
 def work(box):
@@ -53,16 +54,7 @@ def transcript(box):
 
 def through_the_sdk(host, *prompts):
     """Each prompt is its words and its turns."""
-    flags = [
-        "-p",
-        "--input-format",
-        "stream-json",
-        "--output-format",
-        "stream-json",
-        "--verbose",
-        "--allowedTools",
-        "Bash",
-    ]
+    flags = [*SDK_FLAGS, "--allowedTools", "Bash"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([host.binary, *flags], cwd=host.workspace, env=host.env, **pipes) as client:
         for words, turns in prompts:
