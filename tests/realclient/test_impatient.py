@@ -95,8 +95,9 @@ def test_a_wait_for_notes_is_explained_and_a_hold_ends_it(box, host):
     assert host.restorings + host.summaries == []
 
 
-def test_slow_notes_do_not_hold_up_a_prompt(box, host):
-    edit_mod("NOTES_WAIT_MS = 30_000", "NOTES_WAIT_MS = 1000")
+@pytest.mark.parametrize("wait_ms", [1000, 500_000], ids=["the mod's own wait", "the hook's time budget"])
+def test_slow_notes_do_not_hold_up_a_prompt(box, host, wait_ms):
+    edit_mod("NOTES_WAIT_MS = 30_000", f"NOTES_WAIT_MS = {wait_ms}")
     go = held_notes(host)
     with host.terminal() as terminal:
         terminal.send(REQUEST, [*work(box), context_of(host, 110_000, "Started.")])
