@@ -31,6 +31,7 @@ const HOSTS = ["auto", "manual", "plugin"]; // such a compaction is neither put 
  * @property {number} grown By responses and results, apart from what it caught up on.
  * @property {number} caughtUp By reading again what it had `seen` before the fold.
  * @property {string[]} seen
+ * @property {"spaced" | "soon"} [restart] The one before it, if any: `soon` if that counted towards the host's breaker.
  * @property {number} [start] The size of its first request, if a restart came before it.
  * @property {boolean} [isEstimated]
  * @property {number} least It is not folded below this size, after a fold that did not come about.
@@ -51,7 +52,6 @@ const HOSTS = ["auto", "manual", "plugin"]; // such a compaction is neither put 
  * @property {string} [model]
  * @property {number} [first] The size of its first request.
  * @property {number} [catchUp] What it caught up on after the fold before last.
- * @property {number} [refills] Restarts in a row that came too soon.
  * @property {boolean} [inTurn]
  * @property {boolean} [hasFailed] Its last request got no response.
  *
@@ -89,7 +89,7 @@ const isAnyArmed = (state) => Object.values(state.agents).some((agent) => agent.
 /** @type {(agent: Agent, size: number | undefined) => boolean} */
 const isPast = ({ context }, size) => context.tokens >= Math.max(size ?? Infinity, context.least);
 /** @type {(agent: Agent) => boolean} Whether a restart now would count towards the host's breaker. */
-const isRefill = ({ context, refills }) => refills !== undefined && context.requests < SPACING_REQUESTS;
+const isRefill = ({ context }) => Boolean(context.restart) && context.requests < SPACING_REQUESTS;
 /** @type {(state: State, agent: Agent, unsent: number) => boolean} Without room, a skip would end the turn. */
 const hasRoom = (state, { context, plan }, unsent) =>
   context.tokens + unsent < (plan?.skip_below ?? agentIn(state, MAIN).plan?.subagents_skip_below ?? 0);
@@ -172,7 +172,7 @@ function backOff(context) {
 /** @type {(scope: Scope, event: Event) => string | undefined} Why the agent is to be folded at this gap. */
 function reason(scope, { now, isBreak, isSwitched }) {
   const { agent, plan } = scope;
-  if (agent.wish) return isRefill(agent) && agent.refills ? undefined : agent.wish.why;
+  if (agent.wish) return isRefill(agent) && agent.context.restart === "soon" ? undefined : agent.wish.why;
   if (isRefill(agent) || agent.context.isStuck) return undefined;
   const hasNotes = !plan.takes_notes || agent.notes.phase === "ready";
   const isCold = agent.cache.until > 0 && now > agent.cache.until;
@@ -217,7 +217,7 @@ const HANDLERS = {
   /** A conversation was started, cleared or resumed. */
   began({ state, agent, effects }, { tokens = 0, isCold, now }) {
     state.isWarmStopped = false;
-    for (const key of ["wish", "model", "first", "catchUp", "refills", "inTurn"]) Reflect.deleteProperty(agent, key);
+    for (const key of ["wish", "model", "first", "catchUp", "inTurn"]) Reflect.deleteProperty(agent, key);
     Object.assign(agent, { notes: NO_NOTES, context: { ...NO_CONTEXT, tokens } });
     agent.cache = { ...NO_CACHE, until: isCold ? now - 1 : 0 };
     effects.push({ do: "timer" }, { do: "plan" });
@@ -249,7 +249,7 @@ const HANDLERS = {
     const cached = usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
     const input = isSummed ? 0 : usage.input_tokens + cached;
     if (usage.model !== agent.model || isSummed) context.planned = undefined;
-    if (agent.refills !== undefined) context.start ??= input;
+    if (context.restart) context.start ??= input;
     context.tokens = (input || context.tokens + context.pending) + usage.output_tokens;
     Object.assign(context, { pending: 0, isEstimated: !input, requests: context.requests + 1 });
     context.grown += usage.output_tokens;
@@ -372,9 +372,9 @@ const HANDLERS = {
   compacted({ agent, effects }, { outcome, seen = [] }) {
     const { context } = agent;
     if (outcome === "restarted") {
-      agent.refills = agent.why === "undo" ? undefined : isRefill(agent) ? (agent.refills ?? 0) + 1 : 0;
+      const restart = agent.why === "undo" ? undefined : isRefill(agent) ? "soon" : "spaced";
       agent.catchUp = context.seen.length ? context.caughtUp : agent.catchUp;
-      Object.assign(agent, { notes: NO_NOTES, context: { ...NO_CONTEXT, seen }, cache: { ...agent.cache, until: 0 } });
+      Object.assign(agent, { notes: NO_NOTES, context: { ...NO_CONTEXT, seen, restart }, cache: { ...agent.cache, until: 0 } });
       effects.push({ do: "timer" });
     } else if (outcome === "failed") context.isStuck = true;
     else if (outcome === "skipped" && agent.notes.phase === "asking") context.setbacks ||= 1;

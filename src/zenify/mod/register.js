@@ -37,7 +37,7 @@ const RESTATED = ["environment", "model", "language", "output_style_instructions
  * @property {AbortController} [notes]
  * @property {Fold} [fold] Its latest, of which zenify's hooks and the host's next rows need to know.
  * @property {string} [line] Why it gets the host's summary, to be shown once that has cleared the screen.
- * @property {string[]} [announced] The kinds of attachment that the host has sent since.
+ * @property {string[]} [announced] The kinds of attachment in which the host has told of a change since.
  * @property {boolean} [isRestoring]
  * @property {string} [withheld] Its instructions, if it was taken for a restoring request.
  * @property {{opening: string, began: number}} [landing] The record has yet to take the summary's place.
@@ -492,7 +492,7 @@ export function register(on) {
   on("prompt.attachment", { type: RESTATED }, async (_, e, next) => {
     const [result, { fold, announced }] = [await next(e), pendingOf(e.agentId ?? MAIN)];
     const isCopy = result.text && !announced?.includes(e.type) && fold?.restated?.includes(result.text);
-    if (e.type !== "nested_memory") announced?.push(e.type); // a later one tells of a change, even if it is a change back
+    if (!isCopy && e.type !== "nested_memory") announced?.push(e.type); // after a change, the old text is news again
     return isCopy ? { text: null } : result;
   });
 
