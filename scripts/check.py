@@ -1,6 +1,7 @@
 """Run lint, types, the import rules and every test, in a private environment.
 
-`--quick` leaves out the tests that need Claude Code, an installer or a browser. Other arguments go to pytest.
+`--quick` leaves out the tests that need Claude Code, an installer, a browser or PowerShell.
+Other arguments go to pytest.
 """
 
 import os
@@ -16,7 +17,7 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 INSTALLED = ENVIRONMENT / "installed.txt"
 LINKS = ROOT / "build"
 SOURCES = ("src/zenify", "hooks", "statusline", "doctor")
-QUICK = ("-m", "not (host or installer or browser)")
+QUICK = ("-m", "not (host or installer or browser or powershell)")
 MOD = sorted(f"src/zenify/mod/{path.name}" for path in (ROOT / "src/zenify/mod").glob("*.js"))
 MOD_TESTS = "tests/mod/machine.test.js"
 MOD_CHECKS = (

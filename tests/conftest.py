@@ -1,5 +1,6 @@
 """Every test runs in a temporary HOME with a cleared environment, and fails if it reaches the real one."""
 
+import itertools
 import os
 import sys
 from pathlib import Path
@@ -28,6 +29,7 @@ OFF_LIMITS = tuple(
 )
 FILE_EVENTS = ("open", "os.listdir", "os.scandir", "os.mkdir", "os.remove", "os.rename")
 SLOW_FIXTURES = {"host": "host", "offline": "installer", "chromium": "browser"}  # and the marks that they bring
+_boxes = itertools.count()  # pytest would list every earlier folder to find the next number
 
 
 def keep_out_of_the_real_home(event, arguments):
@@ -48,7 +50,7 @@ sys.addaudithook(keep_out_of_the_real_home)
 
 @pytest.fixture(autouse=True)
 def box(tmp_path_factory, monkeypatch):
-    sandbox = Sandbox(tmp_path_factory.mktemp("box"), spawn=False)
+    sandbox = Sandbox(tmp_path_factory.mktemp(f"box{next(_boxes)}", numbered=False), spawn=False)
     for name in os.environ.keys() - {"PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)
     for name, value in sandbox.env.items():

@@ -15,6 +15,8 @@ from zenify.host import shell
 from zenify.host.settings.setup import Layer
 from zenify.install import skill, smoke_test, wiring
 
+pytestmark = pytest.mark.powershell
+
 FOLDERS = ["plain", "a b", "O'Neil’s $HOME `x` (é) & “y”; #@1,2"]
 ECHO = f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv[1:]))\nsys.exit(2)"
 
@@ -108,7 +110,7 @@ def test_the_host_runs_the_guard_and_the_agent_the_command(box, host):
 def test_the_host_runs_a_skills_command_in_powershell(box, host):
     program = box.write(box.root / "O'Neil é/zenify", '#!/bin/sh\necho "ran $1"')
     program.chmod(0o755)
-    text = skill.text("znf-where", shell.join([str(program)]))
+    text = "---\n" + skill.body("znf-where", shell.join([str(program)]))
     box.write(
         skill.path("user", box.workspace, "znf-where"), text.replace("description:", "shell: powershell\ndescription:")
     )

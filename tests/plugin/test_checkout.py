@@ -30,7 +30,7 @@ def test_the_committed_files_are_those_that_the_tables_give():
     assert committed == make_plugin.contents(), "run scripts/make_plugin.py"
 
 
-@pytest.fixture(params=["sh", "bash", "pwsh"])
+@pytest.fixture(params=["sh", "bash", pytest.param("pwsh", marks=pytest.mark.powershell)])
 def hook(request, box, checkout):
     """Runs a hook's line in one shell, with only the test's own programs on PATH, and gives its reply."""
     for name in ("cat", "rm", "dirname"):
@@ -134,6 +134,7 @@ def test_the_command_uses_the_hooks_python_and_says_when_there_is_none(box, chec
     assert "piped" in box.run(checkout / "bin/zenify", "peek", stdin=b"piped").stdout
 
 
+@pytest.mark.powershell
 def test_the_command_in_powershell(box, checkout):
     line = "echo 'é b' | zenify peek --find 'é b'; zenify peek 'no such'; exit $LASTEXITCODE"
     env = {"PATH": f"{box.env['PATH']}:{checkout / 'bin'}", "DOTNET_ROOT": machine.OUTER.get("DOTNET_ROOT", "")}

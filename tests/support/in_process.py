@@ -4,6 +4,7 @@ Starting Python and importing take far longer than most commands do. What a test
 """
 
 import contextlib
+import functools
 import os
 import subprocess
 import sys
@@ -91,11 +92,14 @@ def _nothing_remembered():
 
 
 def _clear_caches():
-    for name, module in list(sys.modules.items()):
-        if name.startswith("zenify."):
-            for value in vars(module).values():
-                if callable(value) and hasattr(value, "cache_clear"):
-                    value.cache_clear()
+    for name in [name for name in sys.modules if name.startswith("zenify.")]:
+        for cached in _caches_in(name):
+            cached.cache_clear()
+
+
+@functools.cache
+def _caches_in(module_name):
+    return [value for value in vars(sys.modules[module_name]).values() if hasattr(value, "cache_clear")]
 
 
 @contextlib.contextmanager
