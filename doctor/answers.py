@@ -22,7 +22,7 @@ class WiredCommand(NamedTuple):
 def own_program() -> str:
     """What to type to run this installation, and not an older one on PATH."""
     if plugin_home.checkout():
-        return wiring.program()
+        return wiring.command_line()
     own = wiring.own_words()
     on_path = len(own) == 1 and os.path.realpath(programs.find("zenify") or "") == os.path.realpath(own[0])
     return "zenify" if on_path else shell.join(own)

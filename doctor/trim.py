@@ -24,11 +24,6 @@ CHECKS = ("context-budget", "shadow")
 _RELATIVE_TARGET = re.compile(r"(\]\(|^\[[^]]+\]: +)(?!\w+:)[^\s)]+")
 
 
-def without_remedies(result: CheckResult) -> CheckResult:
-    """The skill says what to do. A remedy would tell its agent to delete text, or to start the skill."""
-    return result._replace(findings=[finding._replace(remedy=None) for finding in result.findings])
-
-
 def save(workspace: Workspace) -> CheckResult:
     """Each run has a new temporary folder: a sandboxed command can write there, and the workspace stays clean."""
     folder, copies = Path(tempfile.mkdtemp(prefix="zenify-trim-")), dict[str, str]()

@@ -4,21 +4,17 @@ import os
 import time
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from zenify.auto.survey import Survey
 from zenify.core import config, error_log, stored_sessions
 from zenify.core.tallies import Session
+from zenify.doctor.usage import DAY_SECONDS, PastUse
 from zenify.host import instructions, paths, repository
 from zenify.host.instructions import load_set
 from zenify.host.settings.setup import Setup
 from zenify.host.transcript import recent, tail
 
-if TYPE_CHECKING:  # most checks need no history
-    from zenify.doctor.usage import PastUse
-
 REPOS_FOLDER = "repos"
-DAY_SECONDS = 86_400
 
 
 def entries(folder: Path) -> list[Path]:
@@ -51,9 +47,7 @@ class Workspace:
         return next(map(tail.tools_offered, recent.latest_transcripts(1)), {})
 
     @cached_property
-    def usage(self) -> "PastUse":
-        from zenify.doctor.usage import PastUse
-
+    def usage(self) -> PastUse:
         return PastUse(self.config)
 
     def cost(self, path: Path, tokens: int, with_basis: bool = False) -> str:

@@ -15,7 +15,7 @@ def run_hook(name: str) -> None:
     if name not in HOOKS:
         print(f"zenify: there is no hook {name!r}; the hooks are {', '.join(HOOKS)}", file=sys.stderr)
         return
-    event = events.parse(events.receive())
+    event = events.HookEvent(fastjson.loads(events.receive()))
     if event.name in HOOKS[name].events:
         hook = __import__(f"{__name__}.{name.replace('-', '_')}", fromlist=["handle"])  # importlib is a slow import
         for reply in hook.handle(event, config.load(event.workspace, cached=True)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from zenify.core import text
 from zenify.core.config import Config
-from zenify.core.store import Store
+from zenify.core.store import QUESTION_FILE, SUGGESTED_FILE, Store
 from zenify.host import events, session_finder
 from zenify.host.events import HookEvent, HookReply
 from zenify.host.session_finder import FoundSession
@@ -19,7 +19,8 @@ FREE_CLEAR = f"znf session: nothing was carried over. {chain.RESUME_SKILL} bring
 
 
 def after_clear(event: HookEvent, store: Store, cleared: Store, config: Config) -> Iterator[HookReply]:
-    before, last = cleared.session(), _located(cleared)
+    before, found = cleared.session(), session_finder.of_id(cleared.id)
+    last = FoundSession(cleared.id, found.transcript or cleared.transcript, found.workspace or cleared.workspace)
     unused = choice.is_unused(last) and not cleared.clear_suggested
     work = Work(chain.read(last, READ_SECONDS)) if _has_reason(cleared, last) else None
     if work:
@@ -33,23 +34,19 @@ def after_clear(event: HookEvent, store: Store, cleared: Store, config: Config) 
             session.handed_from, session.earlier_ledger = work.id, work.ledger
 
 
-def _located(store: Store) -> FoundSession:
-    found = session_finder.of_id(store.id)
-    return FoundSession(store.id, found.transcript or store.transcript, found.workspace or store.workspace)
-
-
 def _has_reason(cleared: Store, found: FoundSession) -> bool:
     """Whether the user was given a reason to clear and carry on, or ran the hand-off skill, and that still stands.
 
     A restart ends any reason. The statusline repeats its own for as long as it holds, so a later reply ends that too.
     The skill's sandbox can store nothing, so only the transcript says that it was run.
     """
-    reason_at = max(cleared.asked_at, cleared.suggested_at)
+    asked_at, suggested_at = map(cleared.written_at, (QUESTION_FILE, SUGGESTED_FILE))
+    reason_at = max(asked_at, suggested_at)
     for event in reversed(tail.read(found.transcript, LOOK_SECONDS, whole_bytes=tail.LINE_BYTES).events):
         if type(event) is Prompt and chain.skill_of(event) == chain.HANDOFF_SKILL:
             return True
-        if type(event) is Reply and event.time > cleared.suggested_at:
-            reason_at = cleared.asked_at
+        if type(event) is Reply and event.time > suggested_at:
+            reason_at = asked_at
         elif type(event) is Compaction:
             return reason_at > event.time
     return reason_at > 0

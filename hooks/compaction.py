@@ -5,7 +5,7 @@ Before it, the summariser is told what to keep. After it, the agent gets a recor
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from zenify.core import error_log, policy
 from zenify.core.config import Config
@@ -34,13 +34,9 @@ def before(event: HookEvent, store: Store, config: Config) -> Iterator[str]:
     with _compacting(event, store) as (_, tally):
         is_first = tally.mark_seen(f"before-{_size(event)}")
     if is_first and config.flag("session.enabled"):
-        follow = not _may_be_a_subagents(event, store) and _keeps_all_words(event, config)
-        yield INSTRUCTIONS.format(WORDS_FOLLOW if follow else WORDS_NEEDED)
-
-
-def _keeps_all_words(event: HookEvent, config: Config) -> bool:
-    work, budget = _work(event, config)
-    return bool(work.running_events()) and compose.keeps_all_words(work, budget, compose.AFTER_SUMMARY)
+        work, budget = _work(event, config)
+        follow = work.running_events() and compose.keeps_all_words(work, budget, compose.AFTER_SUMMARY)
+        yield INSTRUCTIONS.format(WORDS_FOLLOW if follow and not _may_be_a_subagents(event, store) else WORDS_NEEDED)
 
 
 def after(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
@@ -67,10 +63,7 @@ def after(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]
 
 def _may_be_a_subagents(event: HookEvent, store: Store) -> bool:
     """An older host does not say whose compaction it is, and a subagent must not be given the user's requests."""
-    if event.agent_id or not (
-        running := [agent.id for agent in store.agents() if agent.dispatched and not agent.returned]
-    ):
-        return False
+    running = [agent.id for agent in store.agents() if agent.dispatched and not agent.returned and not event.agent_id]
     written = [path for agent_id in running for path in paths.subagent_transcripts(event.transcript, agent_id)]
     is_active = any(time.time() - path.stat().st_mtime < ACTIVE_SECONDS for path in written)
     return is_active and () < recent.version_in(event.transcript) < NAMES_THE_AGENT_SINCE
@@ -88,24 +81,15 @@ def _size(event: HookEvent) -> int:
 
 @contextmanager
 def _compacting(event: HookEvent, store: Store) -> Iterator[tuple[Session, Tally]]:
-    """The session, and the record of the agent whose compaction this is. Both are saved at the end.
+    """The session, and the tally of the agent whose compaction this is. Both are saved at the end.
 
     If the store cannot be written they are blank, and the hook goes on: the record matters more than the counts.
     """
-    with ExitStack() as saving:
-        saving.push(_logs_failure)
-        try:
-            session = saving.enter_context(store)
-            agent = store.agent(event.agent_id) if event.agent_id else None
-        except OSError as error:
-            error_log.record("hook session", error)
-            session, agent = Session(), None
-        yield session, agent or session
-        if agent:
-            store.save_agent(agent)
-
-
-def _logs_failure(_kind: object, error: BaseException | None, _trace: object) -> bool:
-    if isinstance(error, OSError):
+    opened = None
+    try:
+        with store as session:
+            yield (opened := (session, store.open_agent(event.agent_id) if event.agent_id else session))
+    except OSError as error:
         error_log.record("hook session", error)
-    return isinstance(error, OSError)
+        if not opened:
+            yield Session(), Session()

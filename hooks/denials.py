@@ -4,7 +4,6 @@ The guard runs before the user's permission prompt, so a denial gives sizes and 
 """
 
 import os
-import sys
 
 from zenify.core import folders, image_header, policy, programs, text, tokens
 from zenify.core.config import Config
@@ -14,7 +13,6 @@ from zenify.host.events import HookEvent
 from zenify.install import wiring
 
 OFFERED_PAGES = 5
-GET_POPPLER = {"darwin": "brew install poppler", "win32": "winget install oschwartz10612.Poppler"}
 
 
 class Denial(str):
@@ -77,15 +75,17 @@ def of_pdf(path: str, size: int, event: HookEvent) -> Denial | None:
     if not (obstacle := whole_pdfs.admit(found, size, event)):
         return None
     denial = _line(f"{facts}; there is no pdftoppm, and {obstacle}", [peek])
-    install = GET_POPPLER.get(sys.platform, "apt install poppler-utils")
-    return _or_ask(denial, path, "Bash, or for scanned pages", "install poppler", f"install poppler (`{install}`)")
+    remedy = f"install poppler (`{tools.GET_POPPLER}`)"
+    return _or_ask(denial, path, "Bash, or for scanned pages", "install poppler", remedy)
 
 
-def of_image(path: str, size: int, event: HookEvent, config: Config) -> Denial:
+def of_image(path: str, size: int, event: HookEvent, config: Config) -> Denial | None:
     with open(path, "rb") as file:
         dimensions = image_header.dimensions(file)
     shape = "{}x{}, ".format(*dimensions) if dimensions else "up to "
     cost = tokens.of_image(dimensions, event.model)
+    if dimensions and not policy.denies_image(size, False, config, cost):
+        return None
     limit = text.size(config.number("guard.image_bytes"))
     facts = f"this image is {text.size(size)} ({shape}~{text.tokens(cost)} tokens), over the {limit} limit"
     steps = [*_delegate(event, "read it and return a verdict"), f"run `{_peek(path)}` for a smaller copy"]

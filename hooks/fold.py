@@ -10,6 +10,8 @@ from zenify.fold.protocol import PROTOCOL, Said
 from zenify.host.events import HookEvent
 from zenify.install import wiring
 
+# Each mod shows this line, finds no plan or record, and leaves the session to the host.
+OTHER_VERSION = "znf fold: this mod is of another version of zenify, so Claude Code compacts by itself. {} renews it."
 # What the log is told of each problem that the mod reports, and whether the user is told too.
 PROBLEMS = {
     "notes": ("the request for the agent's notes failed", False),
@@ -23,16 +25,11 @@ def handle(event: HookEvent, config: Config) -> Iterator[Mapping[str, object]]:
     if (question := event.text("ask")) == "ping":
         yield {"pong": True}
     elif question and event.count("protocol") != PROTOCOL:
-        yield _to_another_version()
+        remedy = "/znf on" if plugin_home.checkout() else f"`{wiring.command_line('install')}`"
+        line = OTHER_VERSION.format(remedy)
+        yield {"watch": [], "line": line, "text": line}
     elif question and (answer := ANSWERS[question](LiveAgent(event, config))) is not None:
         yield answer
-
-
-def _to_another_version() -> Mapping[str, object]:
-    """Each mod shows the line, finds no plan or record, and leaves the session to the host."""
-    remedy = "/znf on" if plugin_home.checkout() else f"`{wiring.command_line('install')}`"
-    line = f"znf fold: this mod is of another version of zenify, so Claude Code compacts by itself. {remedy} renews it."
-    return {"watch": [], "line": line, "text": line}
 
 
 def _report(agent: LiveAgent) -> Said:

@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+LEDGER_CANDIDATES = 8  # a scratch file written after the ledger is often deleted again
+
 
 def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
     if not (config.flag("meter.enabled") and event.session_id and event.tool):
@@ -31,8 +33,12 @@ def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
         heavy = policy.is_heavy(session.tool_bytes, session.context_tokens, event.window_tokens, config)
         restarts = session.is_held or session.restarts_at(session.context_tokens, event.window_tokens)
         if heavy and not restarts and policy.may_ask(bool(event.agent_id), event.unattended, config):
-            yield _ask(event, store, session, config)
-        elif policy.is_large_result(size, config):
+            from zenify.hooks import meter_lines
+
+            question = meter_lines.question(event, session, config)
+            store.mark_asked()
+            yield event.tell(*question)
+        elif size > config.number("meter.result_bytes"):
             from zenify.hooks import meter_lines
 
             yield event.tell(meter_lines.large_result(event, size))
@@ -40,21 +46,20 @@ def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
 
 def _count(event: HookEvent, size: int, store: Store, session: Session) -> bool:
     """Add a tool call to its agent's counts. Return False if it has been counted already."""
-    agent = store.agent(event.agent_id) if event.agent_id else None
+    agent = store.open_agent(event.agent_id) if event.agent_id else None
     tally = agent or session
     if not tally.mark_seen(event.call_id):
         return False
     tally.add(event.tool, size)
     if agent:
         agent.kind = agent.kind or event.text("agent_type")
-        store.save_agent(agent)
     else:
         session.folder = event.text("cwd")
         _follow_context(session, event.model)
     if event.name == "PostToolUse" and (path := tools.changed_path(event.tool, event.input)):
         store.add_changed(path)
         if not agent and store.asked and tools.may_be_ledger(path):
-            session.note_written(path)
+            session.written = [path, *(other for other in session.written if other != path)][:LEDGER_CANDIDATES]
     return True
 
 
@@ -69,15 +74,9 @@ def _follow_context(session: Session, model: str) -> None:
         since = (start, session.context_tokens) if session.context_estimated and start else (0, 0)
         if (estimated := estimate.context_tokens(session.transcript, model, *since)) is not None:
             session.context_tokens, session.context_estimated = estimated, True
-        latest = None if estimated is not None else transcript.reported_context(session.transcript, start)
+            latest = None
+        else:
+            latest = transcript.latest_context(session.transcript, start, counted=True)
     if latest is not None:
         session.context_tokens, session.context_estimated = latest, False
     session.scanned_bytes = end
-
-
-def _ask(event: HookEvent, store: Store, session: Session, config: Config) -> HookReply:
-    from zenify.hooks import meter_lines
-
-    reply = event.tell(*meter_lines.question(event, session, config))
-    store.mark_asked()
-    return reply

@@ -31,6 +31,7 @@ def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
 
 
 def _objection(path: str, event: HookEvent, config: Config) -> Denial | None:
+    """An ordinary read is passed before anything more is imported."""
     kind, size = tools.read_kind(path), os.path.getsize(path)
     if kind == "text" and policy.denies_text(size, config):
         from zenify.hooks import line_slices
@@ -40,27 +41,12 @@ def _objection(path: str, event: HookEvent, config: Config) -> Denial | None:
             from zenify.hooks import denials
 
             return denials.of_text(path, selection, event, config)
-    elif kind == "pdf" and policy.denies_pdf(bool(event.input.raw.get("pages")), config):
+    is_whole_pdf = kind == "pdf" and policy.denies_pdf(bool(event.input.raw.get("pages")), config)
+    if is_whole_pdf or (kind == "image" and policy.denies_image(size, bool(event.agent_id), config)):
         from zenify.hooks import denials
 
-        return denials.of_pdf(path, size, event)
-    elif kind == "image" and _denies_image(path, size, event, config):
-        from zenify.hooks import denials
-
-        return denials.of_image(path, size, event, config)
+        return denials.of_pdf(path, size, event) if is_whole_pdf else denials.of_image(path, size, event, config)
     return None
-
-
-def _denies_image(path: str, size: int, event: HookEvent, config: Config) -> bool:
-    """The file is opened only if its cost can change the answer."""
-    in_subagent = bool(event.agent_id)
-    if not policy.denies_image(size, in_subagent, config):
-        return False
-    from zenify.core import image_header, tokens
-
-    with open(path, "rb") as file:
-        dimensions = image_header.dimensions(file)
-    return policy.denies_image(size, in_subagent, config, tokens.of_image(dimensions, event.model) if dimensions else 0)
 
 
 def _count_denial(event: HookEvent) -> bool:

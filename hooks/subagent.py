@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from zenify.core import policy
+from zenify.core import error_log
+from zenify.core.config import Config
 from zenify.core.store import Store
+from zenify.core.tallies import Agent, Session
 from zenify.host import results
+from zenify.host.events import HookEvent, HookReply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-    from zenify.core.config import Config
-    from zenify.core.tallies import Agent, Session
-    from zenify.host.events import HookEvent, HookReply
 
 RULE = (
     "znf subagent: your final report stays in the caller's context, so the user wants it to be at most {} lines. "
@@ -29,24 +28,18 @@ def handle(event: HookEvent, config: Config) -> Iterator[HookReply]:
             yield event.tell(RULE.format(config.number("subagent.return_lines")))
     elif event.text("agent_type"):  # compaction and the host's other side requests stop as agents with no type
         with store as session:
-            agent = store.agent(event.agent_id)
-            _count_report(event.text("last_assistant_message"), agent, session, config)
-            store.save_agent(agent)
+            _count_report(event.text("last_assistant_message"), store.open_agent(event.agent_id), session, config)
 
 
 def _count_dispatch(event: HookEvent, store: Store) -> bool:
     """Count a subagent's start, and return whether it has yet to hear the rule. If nothing can be stored, it has."""
     try:
         with store as session:
-            agent = store.agent(event.agent_id)
+            agent = store.open_agent(event.agent_id)
             is_new = not agent.dispatched
             agent.dispatched, agent.kind, agent.report_bytes = True, event.text("agent_type"), 0
-            store.save_agent(agent)
-            if is_new:
-                session.dispatches += 1
+            session.dispatches += is_new
     except OSError as error:
-        from zenify.core import error_log
-
         error_log.record("hook subagent", error)
         return True
     return is_new
@@ -60,12 +53,11 @@ def count_result(event: HookEvent, store: Store, session: Session, config: Confi
     agent_id, report = results.agent_report(event)
     if not (agent_id or report):
         return 0
-    agent = store.agent(agent_id or event.call_id)
+    agent = store.open_agent(agent_id or event.call_id)
     if event.agent_id and not agent.nested:
         agent.nested, session.returned_bytes = True, max(session.returned_bytes - agent.returned_bytes, 0)
     if report:
         _count_report(report, agent, session, config)
-    store.save_agent(agent)
     return results.utf8_size(report)
 
 
@@ -76,7 +68,7 @@ def _count_report(report: str, agent: Agent, session: Session, config: Config) -
     """
     growth = results.utf8_size(report) - agent.report_bytes
     over_before = agent.ran_over and agent.returned_bytes > agent.report_bytes
-    agent.ran_over = over_before or policy.return_runs_over(report.strip().count("\n") + 1, config)
+    agent.ran_over = over_before or report.strip().count("\n") >= config.number("subagent.return_lines")
     agent.returned = True
     agent.report_bytes += growth
     agent.returned_bytes += growth

@@ -6,7 +6,6 @@ A PDF that the API refuses stays in the conversation, and so makes every later r
 from zenify.core import error_log
 from zenify.core.pdf_facts import Facts
 from zenify.core.store import Store
-from zenify.core.tallies import Tally
 from zenify.host import tools
 from zenify.host.events import HookEvent
 
@@ -40,13 +39,10 @@ def _count(pages: int, size: int, event: HookEvent) -> bool:
     """
     store = Store(event.session_id, event.workspace, event.transcript)
     with store as session:
-        agent = store.agent(event.agent_id) if event.agent_id else None
-        tally: Tally = agent or session
+        tally = store.open_agent(event.agent_id) if event.agent_id else session
         sent = {**tally.whole_pdfs, event.call_id or str(len(tally.whole_pdfs)): [pages, size]}
         all_pages, all_bytes = map(sum, zip(*sent.values(), strict=True))
         if all_pages > MAX_PAGES or all_bytes > MAX_BYTES:
             return False
         tally.whole_pdfs = sent
-        if agent:
-            store.save_agent(agent)
     return True

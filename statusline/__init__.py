@@ -25,7 +25,8 @@ def run_statusline(arguments: list[str]) -> None:
         segments.log("shares", error)
     columns = os.environ.get("COLUMNS", "")
     width = (int(columns) if columns.isdecimal() else 0) or sys.maxsize
-    if own_command := _wrapped_command(arguments):
+    pairs = zip(arguments, [*arguments[1:], ""], strict=False)
+    if own_command := next((flag.partition("=")[2] or word for flag, word in pairs if flag.startswith("--wrap")), ""):
         from zenify.statusline import wrapping
 
         own_line = wrapping.run(own_command, payload)
@@ -34,13 +35,6 @@ def run_statusline(arguments: list[str]) -> None:
         events.send(lead + render(status, only_ours=True, width=room).encode())
     else:
         events.send(render(status, only_ours="--segment" in arguments, width=width).encode())
-
-
-def _wrapped_command(arguments: list[str]) -> str:
-    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
-        if argument.startswith("--wrap"):
-            return argument.partition("=")[2] or following
-    return ""
 
 
 def render(status: events.HookEvent, only_ours: bool, width: int) -> str:
@@ -57,9 +51,9 @@ def render(status: events.HookEvent, only_ours: bool, width: int) -> str:
         shown[least] = segments.shorter(least, shown[least], status, settings)
         if not shown[least]:
             del shown[least]
-    if segments.advise_clearing(shown):
+    if segments.cold_cache in shown or segments.RED in [colour for _, colour in shown.get(segments.context, [])]:
         try:
-            Store(status.session_id).suggest_clear()  # so that the next session gets the record
+            Store(status.session_id).suggest_clear()  # each is a reason to /clear, which then carries the record
         except OSError as error:
             segments.log("suggestion", error)
     kept = list(shown.values())

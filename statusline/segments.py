@@ -75,9 +75,8 @@ def context(status: HookEvent, config: Config) -> Pieces:
     mark = ""
     if not used and session.context_estimated:  # the API reports no input
         used, mark, pieces = session.context_tokens, "~", [("ctx", PLAIN)]
-    budget = session.restarts_at(used, status.window_tokens) or policy.context_budget(
-        status.window_tokens, config, used
-    )
+    asks_at = policy.context_budget(status.window_tokens, config, used)
+    budget = session.restarts_at(used, status.window_tokens) or asks_at
     if used and budget and not session.is_held:
         colour = _band(used, budget * BUDGET_YELLOW_SHARE, budget)
         pieces += [(f"{mark}{text.tokens(used)}/{text.tokens(budget)}", colour), ("budget", PLAIN)]
@@ -157,11 +156,6 @@ def alone(pieces: Pieces, width: int) -> Pieces:
     if pieces[-1][0] == "budget" and len(" ".join([words for words, _ in against_budget])) <= width:
         return against_budget
     return [(words[:width], colour) for words, colour in pieces[:1]]
-
-
-def advise_clearing(shown: dict[Segment, Pieces]) -> bool:
-    """Whether these segments give the user a reason to `/clear`."""
-    return cold_cache in shown or RED in [colour for _, colour in shown.get(context, [])]
 
 
 # In the order shown, each with its rank: on a narrow terminal the highest goes first.

@@ -5,8 +5,8 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
 from zenify.host import shell
 from zenify.statusline import cells, segments
@@ -23,14 +23,10 @@ def run(command: str, payload: bytes) -> bytes:
 
     If it ends in time, any child that it leaves running is left alone.
     """
-    try:
+    group, pipe = None if sys.platform == "win32" else 0, subprocess.PIPE
+    try:  # with our standard error, a child would keep the host's pipe open
         process = subprocess.Popen(
-            shell.argv(command),
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # otherwise a child would keep the host's pipe open
-            process_group=None if sys.platform == "win32" else 0,
+            shell.argv(command), bufsize=0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=group
         )
     except OSError as error:
         segments.log("--wrap", error)
@@ -38,29 +34,15 @@ def run(command: str, payload: bytes) -> bytes:
     printed = bytearray()
     _start(lambda: _feed(process, payload))
     reader, waiter = _start(lambda: _collect(process, printed)), _start(process.wait)
-    with _stopped_with_us(process):
-        waiter.join(RUN_SECONDS)
+    # The host ends the statusline at each new event, and its signal does not reach the command's own process group.
+    signal.signal(signal.SIGTERM, lambda *_: _stop(process))
+    waiter.join(RUN_SECONDS)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if overran := waiter.is_alive():
         _stop(process)
     reader.join(DRAIN_SECONDS)
     line = bytes(printed).rstrip(b"\r\n")
     return line + RESET if overran and b"\x1b" in line else line
-
-
-@contextmanager
-def _stopped_with_us(process: subprocess.Popen[bytes]) -> Iterator[None]:
-    """Stop the command if this process is told to stop.
-
-    The host ends the statusline at each new event, and its signal does not reach the command's own process group.
-    """
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, lambda *_: _stop(process))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _start(work: Callable[[], object]) -> threading.Thread:

@@ -5,23 +5,21 @@ from collections.abc import Iterator
 from zenify.auto import problems, wording
 from zenify.core import error_log, text
 from zenify.core.errors import ZenifyError
-from zenify.core.fields import Fields
 from zenify.core.findings import CheckResult, Finding
 from zenify.doctor import answers
 from zenify.doctor.workspace import Workspace
 from zenify.hooks.fold import PROBLEMS
+from zenify.host import tools
 from zenify.host.instructions import extensions
 from zenify.host.settings.setup import Layer
 from zenify.install import mod, plugin, wiring
-
-TOOL_SEARCH = "ToolSearch"
 
 
 def check(workspace: Workspace) -> CheckResult:
     found = workspace.survey
     findings = [*problems.of(found), *(_mod_findings(workspace) if mod.is_installed() else ()), *_blocked(workspace)]
     working = found.capabilities
-    if "light_start" in working and workspace.sent_tools and TOOL_SEARCH not in workspace.sent_tools:
+    if "light_start" in working and workspace.sent_tools and tools.LOADER_TOOL not in workspace.sent_tools:
         working.remove("light_start")
         remedy = "It is off behind a gateway; ENABLE_TOOL_SEARCH=true turns it on, if yours supports it."
         findings.append(Finding("info", "your latest session had no tool search, so no lighter start", None, remedy))
@@ -44,12 +42,8 @@ def _blocked(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _has_others_hook(file: Layer) -> bool:
-    groups = file.values.child("hooks").children("PreCompact")
-    return not all(_is_ours(entry) for group in groups for entry in group.children("hooks"))
-
-
-def _is_ours(entry: Fields) -> bool:
-    return bool(wiring.recognise(entry)) or entry.text("command") == plugin.hook_command("session")
+    hooks = [hook for group in file.values.child("hooks").children("PreCompact") for hook in group.children("hooks")]
+    return not all(wiring.recognise(hook) or hook.text("command") == plugin.hook_command("session") for hook in hooks)
 
 
 def _mod_findings(workspace: Workspace) -> list[Finding]:
@@ -60,8 +54,5 @@ def _mod_findings(workspace: Workspace) -> list[Finding]:
     except ZenifyError as error:
         loss = "Claude Code's summary is used" if folds else "there is no /znf"
         return [Finding("fail" if folds else "warn", f"is broken, so {loss}: {error}", mod.folder(), remedy)]
-    if not mod.is_current():
-        return [
-            Finding("warn", "was edited, or written by another version or installation of zenify", mod.folder(), remedy)
-        ]
-    return []
+    stale = "was edited, or written by another version or installation of zenify"
+    return [] if mod.is_current() else [Finding("warn", stale, mod.folder(), remedy)]

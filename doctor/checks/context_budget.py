@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -20,13 +19,6 @@ NAMED_SHARE = 0.05  # a section under this share of the heaviest one is not wort
 HEADING_CHARS = 40
 TREE_GAP_LINES = 10  # branches further apart than this are of two trees
 TRIM = "Type /znf-trim in Claude Code: it moves what only some tasks need into skills, and rules scoped by path."
-REMEDIES = {
-    "instructions": TRIM,
-    "rule": "{} are in rules that always load. Give a rule `paths:`, or type /znf-trim in Claude Code.",
-    "import of a rule": "{} are imported by rules. An import loads even under `paths:`, so put its text in the rule.",
-    "memory": "{} are in MEMORY.md. Keep one short line per entry, and move the detail into topic files beside it.",
-    MANAGED: "{} are managed. Only your administrator can shorten them.",
-}
 QUOTED_LIST = 'Start the file with `---`, `paths: ["src/**/*.ts"]` and `---`, with each pattern in quotes.'
 
 _TREE_BRANCH = re.compile("[├└]──")
@@ -35,9 +27,11 @@ _SCOPE_KEY = re.compile(r"^[ \t]*(globs?|paths?|apply_?to|applies_?to|files|file
 
 def check(workspace: Workspace) -> CheckResult:
     loaded, limit = workspace.loaded, workspace.config.number("doctor.total_bytes")
+    managed_bytes = sum(file.document.bytes for file in loaded.files if file.scope == MANAGED)
+    remedy = TRIM if managed_bytes < loaded.bytes else "It is all managed, so only your administrator can shorten it."
     repos = workspace.repos if workspace.is_multi_repo else dict.fromkeys([workspace.root, *workspace.repos])
     findings = [
-        *over(loaded.bytes, limit, "bytes", "starts every session with", workspace.folder, _remedy(loaded.files)),
+        *over(loaded.bytes, limit, "bytes", "starts every session with", workspace.folder, remedy),
         *_workspace_file(workspace),
         *(finding for repo in repos for finding in _repo(repo, workspace)),
     ]
@@ -49,16 +43,6 @@ def check(workspace: Workspace) -> CheckResult:
     if is_over and loaded.tokens:
         summary += f", {workspace.cost(workspace.folder, loaded.tokens, with_basis=True)}"
     return CheckResult(summary, list(dict.fromkeys(findings + loaded.obstacles)))
-
-
-def _remedy(files: list[Loaded]) -> str:
-    """That for the heaviest kind of file. Managed files come last, since the user cannot edit them."""
-    sizes: Counter[str] = Counter()
-    for file in files:
-        kind = "import of a rule" if file.importer and file.origin == "rule" else file.origin
-        sizes[MANAGED if file.scope == MANAGED else kind] += file.document.bytes
-    kind = max(sizes, key=lambda kind: (kind != MANAGED, sizes[kind]), default=MANAGED)
-    return REMEDIES[kind].format(f"{sizes[kind]:,} bytes")
 
 
 def _workspace_file(workspace: Workspace) -> Iterator[Finding]:
@@ -75,7 +59,8 @@ def _repo(repo: Path, workspace: Workspace) -> Iterator[Finding]:
         remedy = "Clone it, or take it out of `[workspace] repos`."
         yield Finding("warn", "is in the manifest, but is not a folder", repo, remedy)
         return
-    own, agents = (_present(repo, names) for names in (instructions.PROJECT_FILES, instructions.AGENTS_FILES))
+    kinds = instructions.PROJECT_FILES, instructions.AGENTS_FILES
+    own, agents = ([repo / name for name in names if os.path.lexists(repo / name)] for names in kinds)
     if not (found := own or agents):
         yield Finding("info", "has no CLAUDE.md", repo)
     for path in found:
@@ -88,10 +73,6 @@ def _repo(repo: Path, workspace: Workspace) -> Iterator[Finding]:
         # A CLAUDE.md is often no more than `@AGENTS.md`.
         imported = {instructions.import_target(written, path) for written in document.imports}
         found += [file for file in agents if file in imported and file not in found]
-
-
-def _present(repo: Path, names: tuple[str, ...]) -> list[Path]:
-    return [repo / name for name in names if os.path.lexists(repo / name)]
 
 
 def _repo_file(path: Path, document: instructions.InstructionDocument, workspace: Workspace) -> Iterator[Finding]:
@@ -121,14 +102,14 @@ def _sections(workspace: Workspace, too_large: set[Path]) -> Iterator[Finding]:
     for part in parts[: NAMED_SECTIONS * len(too_large)]:
         if part.bytes >= parts[0].bytes * NAMED_SHARE:
             title = f' "{text.shorten(part.heading, HEADING_CHARS)}"' if part.heading else ""
-            cost = workspace.cost(part.path, tokens.of_text(part.chars))
+            cost = workspace.cost(part.path, tokens.of_text(len(part.text)))
             message = f"lines {part.line}-{part.last_line}{title}: {part.bytes:,} bytes, {cost}"
             yield Finding("info", message, part.path, TRIM, part.bytes, None, "bytes")
 
 
 def _false_scope(file: Loaded, workspace: Workspace) -> Iterator[Finding]:
     """Warn of a rule that always loads, though its author meant it for some paths only."""
-    if file.importer and front_matter.is_scoped(front_matter.parse(file.document.header)):
+    if file.importer and file.document.is_scoped:
         cost = workspace.cost(file.path, file.tokens)
         message = f"looks scoped but always loads, at {cost}: {file.importer.name} imports it"
         yield Finding("warn", message, file.path, "Remove the import.", file.document.bytes, 0, "bytes")

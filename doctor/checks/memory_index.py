@@ -1,8 +1,5 @@
 """How near MEMORY.md is to the point where the host cuts it."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
 from zenify.core import text
 from zenify.core.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
@@ -20,20 +17,15 @@ def check(workspace: Workspace) -> CheckResult:
         faults = [finding for finding in workspace.loaded.obstacles if finding.path == path]
         return CheckResult("MEMORY.md does not load" if faults else "no MEMORY.md yet", faults)
     use = [(index.lines, memory.CAP_LINES, "lines"), (memory.length(index.text), memory.CAP_CHARS, "characters")]
-    fullest = max(use, key=lambda measure: measure[0] / measure[1])
-    findings = _judge(path, index, fullest, workspace.config.number("doctor.memory_percent"))
-    return CheckResult(", ".join(f"{value:,} of {cap:,} {unit}" for value, cap, unit in use), list(findings))
-
-
-def _judge(path: Path, index: InstructionDocument, measure: tuple[int, int, str], percent: int) -> Iterator[Finding]:
-    value, cap, unit = measure
+    summary = ", ".join(f"{value:,} of {cap:,} {unit}" for value, cap, unit in use)
+    value, cap, unit = max(use, key=lambda measure: measure[0] / measure[1])
+    if value * 100 < cap * workspace.config.number("doctor.memory_percent"):
+        return CheckResult(summary, [])
+    message = f"is {value:,} {unit}, {value * 100 // cap}% of the {cap:,} that load"
     if value > cap:
         number, line = _first_cut(index)
         message = f'is {value:,} {unit}, over the cap of {cap:,}; it is cut from line {number}: "{line}"'
-        yield Finding("warn", message, path, REMEDY, *measure)
-    elif value * 100 >= cap * percent:
-        message = f"is {value:,} {unit}, {value * 100 // cap}% of the {cap:,} that load"
-        yield Finding("warn", message, path, REMEDY, *measure)
+    return CheckResult(summary, [Finding("warn", message, path, REMEDY, value, cap, unit)])
 
 
 def _first_cut(index: InstructionDocument) -> tuple[int, str]:

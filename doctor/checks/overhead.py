@@ -14,17 +14,19 @@ TODO_TOOLS = "CLAUDE_CODE_ENABLE_TODO_TOOLS"
 
 
 def check(workspace: Workspace) -> CheckResult:
-    listed = extensions.descriptions(workspace.setup)
+    listed, limit = extensions.descriptions(workspace.setup), workspace.config.number("doctor.description_bytes")
     size = sum(description.bytes for description in listed)
     findings = [*_todo_tools(workspace.setup), *_unused_servers(workspace)]
     if listed:
         largest = max(listed, key=lambda description: description.bytes)
         subject = "has the longest description; skills and agents together take"
         remedy = "Shorten them, or set `disable-model-invocation: true` on skills that only you start."
-        findings += over(
-            size, workspace.config.number("doctor.description_bytes"), "bytes", subject, largest.path, remedy
-        )
-    findings += [*_crowded_out(listed), *_compacts_first(workspace)]
+        findings += over(size, limit, "bytes", subject, largest.path, remedy)
+    if crowded := sum(description.crowded_out for description in listed):
+        message = f"the list of skills is full, so the model sees no description of {text.plural(crowded, 'skill')}"
+        remedy = "Shorten the descriptions, or turn skills off in `skillOverrides`."
+        findings.append(Finding("info", message, None, remedy, crowded, 0, "skills"))
+    findings += _compacts_first(workspace)
     count = text.plural(len(listed), "skill and agent description")
     summary = f"{count}: {size:,} bytes, ~{text.tokens(tokens.of_text(size))} tokens"
     if sent := workspace.sent_tools:
@@ -33,19 +35,10 @@ def check(workspace: Workspace) -> CheckResult:
     return CheckResult(summary, findings)
 
 
-def _crowded_out(listed: list[extensions.Description]) -> Iterator[Finding]:
-    if count := sum(description.crowded_out for description in listed):
-        message = f"the list of skills is full, so the model sees no description of {text.plural(count, 'skill')}"
-        remedy = "Shorten the descriptions, or turn skills off in `skillOverrides`."
-        yield Finding("info", message, None, remedy, count, 0, "skills")
-
-
 def _todo_tools(setup: Setup) -> Iterator[Finding]:
     if setup.is_on(TODO_TOOLS):
         value, path = setup.variable(TODO_TOOLS)
-        message = (
-            f"{'sets' if path else 'your environment sets'} {TODO_TOOLS}: each task-list update is a request of its own"
-        )
+        message = f"{'' if path else 'your environment '}sets {TODO_TOOLS}: each task-list update takes a request"
         yield Finding("warn", message, path, "Unset it, and keep progress in a ledger file.", value)
 
 
@@ -65,9 +58,7 @@ def _unused_servers(workspace: Workspace) -> Iterator[Finding]:
     for name, path in servers.items():
         if not any(tool.startswith(extensions.tool_prefix(name)) for tool in called):
             message = f"has the MCP server {name}, never called in {text.plural(len(worked), 'recent session')}"
-            yield Finding(
-                "warn", message, path, "See its cost with /context, and turn it off with /mcp.", 0, 1, "calls"
-            )
+            yield Finding("warn", message, path, "/context shows its cost, and /mcp turns it off.", 0, 1, "calls")
 
 
 def _compacts_first(workspace: Workspace) -> Iterator[Finding]:

@@ -14,16 +14,11 @@ def check(workspace: Workspace) -> CheckResult:
     recent, config = workspace.recent_sessions, workspace.config
     followed = {session.previous for session in workspace.stored_sessions}
     cleared = {session.id for session in recent if session.id in followed and Store(session.id).clear_suggested}
-    heavy = [session for session in recent if session.id not in cleared and _is_heavy(session, config)]
+    # Under auto, a fold takes the question's place, and the user has nothing to do.
+    left = [one for one in recent if not (one.id in cleared or one.folds or one.restarts_at(one.context_tokens))]
+    heavy = [session for session in left if policy.is_heavy(session.tool_bytes, session.context_tokens, 0, config)]
     summary = f"{len(recent)} in the last {text.plural(config.number('doctor.recent_days'), 'day')}: {len(heavy)} heavy"
     return CheckResult(summary, [_largest(heavy, config)] if heavy else [])
-
-
-def _is_heavy(session: Session, config: Config) -> bool:
-    """Under `zenify auto`, a fold takes the question's place, and the user has nothing to do."""
-    if session.folds or session.restarts_at(session.context_tokens):
-        return False
-    return policy.is_heavy(session.tool_bytes, session.context_tokens, 0, config)
 
 
 def _largest(sessions: list[Session], config: Config) -> Finding:

@@ -11,11 +11,9 @@ from zenify.host.instructions.load_set import Loaded
 
 
 def check(workspace: Workspace) -> CheckResult:
-    loaded = workspace.loaded
-    findings = [*_same_name(loaded.rules), *_same_content(workspace)]
-    return CheckResult(
-        f"{text.plural(len(findings), 'duplicate')} among {text.plural(len(loaded.rules), 'rule')}", findings
-    )
+    rules = workspace.loaded.rules
+    findings = [*_same_name(rules), *_same_content(workspace)]
+    return CheckResult(f"{text.plural(len(findings), 'duplicate')} among {text.plural(len(rules), 'rule')}", findings)
 
 
 def _same_name(rules: list[tuple[str, Path]]) -> Iterator[Finding]:

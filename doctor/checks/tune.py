@@ -2,6 +2,8 @@
 
 from zenify.core.findings import CheckResult, Finding
 from zenify.doctor.workspace import Workspace
+from zenify.reports import tune
+from zenify.reports.tune.tuner import Tuner
 
 WHOLE_LIST = "`zenify tune` ranks every change, and can apply and undo them"
 
@@ -11,5 +13,7 @@ def check(workspace: Workspace) -> CheckResult:
     findings = [Finding("info", note) for note in workspace.usage.notes]
     if not workspace.usage.history.works:
         return CheckResult("no history yet for `zenify tune` to judge by", findings)
-    words, command = workspace.usage.recommendation(workspace.folder)
-    return CheckResult(WHOLE_LIST, [Finding("info", words, None, command and f"Run `{command}`."), *findings])
+    best = tune.recommendation(Tuner(workspace.usage.history, workspace.config, workspace.folder))
+    return CheckResult(
+        WHOLE_LIST, [Finding("info", best.text, None, best.command and f"Run `{best.command}`."), *findings]
+    )

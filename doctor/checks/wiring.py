@@ -15,8 +15,9 @@ from zenify.core.findings import CheckResult, Finding
 from zenify.doctor import answers
 from zenify.doctor.answers import WiredCommand
 from zenify.doctor.checks import auto
-from zenify.doctor.workspace import DAY_SECONDS, Workspace
-from zenify.host import instructions, shell
+from zenify.doctor.usage import DAY_SECONDS
+from zenify.doctor.workspace import Workspace
+from zenify.host import instructions, shell, tools
 from zenify.host.instructions import obstacles
 from zenify.host.settings.setup import Layer, Setup
 from zenify.host.transcript import recent
@@ -41,21 +42,22 @@ def check(workspace: Workspace) -> CheckResult:
         # The plugin's mod draws a statusline where there is no other.
         if not statusline and (status_layer.values.child("statusLine").raw or workspace.survey.obstacles):
             findings += _other_statusline(status_layer, setup.layers[0], f"/{plugin.SETUP_SKILL}")
-        findings += [*answers.problems(entries), *_store()]
     elif entries:
         findings += _missing_hooks([wired for _, wired in hooks], entries[0].layer)
         findings += [] if statusline else _other_statusline(status_layer, entries[0].layer)
-        findings += [*answers.problems(entries), *_store()]
     elif not any(layer.problem for layer in setup.layers):  # an ignored file may well hold them
         remedy = f"Run `{answers.install_command()}`."
         findings.append(Finding("warn", "has no zenify hooks, nor has any other scope", setup.layers[0].path, remedy))
+    findings += [*answers.problems(entries), *_store()] if entries or checkout else []
     last_run, errors = _history(workspace)
-    findings += [*_pdftoppm(), *errors]
+    if not programs.find("pdftoppm"):
+        message = "pdftoppm is not on PATH, so Read cannot take a range of a PDF's pages"
+        findings.append(Finding("warn", message, None, f"Install poppler: `{tools.GET_POPPLER}`."))
     scopes = " and ".join(dict.fromkeys(entry.layer.scope for entry in entries))
     state = f"wired in {scopes} settings" if entries else "not wired"
     if checkout:
         state = f"installed as a plugin, and {state}" if hooks else "installed as a plugin"
-    return CheckResult(f"{state}; {last_run}", findings)
+    return CheckResult(f"{state}; {last_run}", findings + errors)
 
 
 def _plugin(checkout: Path, also_in: list[Layer]) -> Iterator[Finding]:
@@ -68,9 +70,7 @@ def _plugin(checkout: Path, also_in: list[Layer]) -> Iterator[Finding]:
     for layer in dict.fromkeys(also_in):
         scope = "" if layer.scope == "user" else f" --scope {layer.scope}"
         remedy = f"Keep one: `{plugin.REMOVE}`, or `zenify uninstall{scope}` and then `/{plugin.SETUP_SKILL}`."
-        yield Finding(
-            "warn", "has the plugin's hooks too: nothing counts twice, but each runs twice", layer.path, remedy
-        )
+        yield Finding("warn", "has the plugin's hooks too: each runs twice, but counts once", layer.path, remedy)
 
 
 def _blockers(setup: Setup, is_wired: bool) -> Iterator[Finding]:
@@ -125,15 +125,6 @@ def _scripts(command: str) -> Iterator[bytes]:
                 yield instructions.read_source(Path(os.path.expanduser(os.path.expandvars(word))))
     except ValueError:
         return
-
-
-def _pdftoppm() -> Iterator[Finding]:
-    if not programs.find("pdftoppm"):
-        remedy = (
-            "Install poppler: `apt install poppler-utils`, `brew install poppler` "
-            "or `winget install oschwartz10612.Poppler`."
-        )
-        yield Finding("warn", "pdftoppm is not on PATH, so Read cannot take a range of a PDF's pages", None, remedy)
 
 
 def _store() -> Iterator[Finding]:

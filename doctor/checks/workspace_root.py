@@ -2,20 +2,22 @@
 
 import os
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from zenify.core import config, git, text
 from zenify.core.findings import CheckResult, Finding
 from zenify.core.globs import Matcher
-from zenify.doctor import ledgers
 from zenify.doctor.workspace import Workspace, entries
-from zenify.host import instructions, repository
+from zenify.host import instructions, repository, tools
 from zenify.host.instructions import obstacles
+from zenify.record import ledger
 
 DOCS = "docs"
 INSTRUCTION_FILES = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE, *instructions.AGENTS_FILES)
+MOVE = "Move it, or allow it in `[workspace] {}` of .zenify.toml."
 MAX_DOCS_DEPTH = 20  # folders under docs/; a real site has five
+MAX_FOLDER_ENTRIES = 50  # a folder with more is not just for plans
 
 
 def check(workspace: Workspace) -> CheckResult:
@@ -29,8 +31,9 @@ def check(workspace: Workspace) -> CheckResult:
         return CheckResult("not checked", [Finding("info", "git gave no answer here")])
 
     matcher = Matcher()
-    findings = [_stray(path, "root") for path in _at_root(workspace, root_globs, matcher)]
-    findings += [_stray(path, DOCS) for path in _under_docs(root / DOCS, docs_globs, (), matcher)] if docs_globs else []
+    strays = dict.fromkeys(_at_root(workspace, root_globs, matcher), "root")
+    strays |= dict.fromkeys(_under_docs(root / DOCS, docs_globs, (), matcher) if docs_globs else (), DOCS)
+    findings = [Finding("warn", "is outside the folder convention", path, MOVE.format(strays[path])) for path in strays]
     if matcher.refused:  # everything that those globs allow would look stray
         file = Path(config.workspace_file(str(workspace.folder)) or root)
         return CheckResult("not checked: a glob was refused", [obstacles.refused_globs(file, list(matcher.refused))])
@@ -38,8 +41,9 @@ def check(workspace: Workspace) -> CheckResult:
         place = path.relative_to(root).parts
         if (len(place) == 1 and not root_globs) or (len(place) > 1 and place[0] == DOCS and not docs_globs):
             findings.append(Finding("warn", "is neither tracked nor ignored", path, "Commit, ignore or move it."))
-    named = ledgers.named(workspace.stored_sessions) if findings else set()
-    findings = [finding for finding in findings if not (finding.path and ledgers.holds_only(finding.path, named))]
+    sessions = workspace.stored_sessions if findings else []  # zenify asks for ledgers, so the doctor lets them be
+    named = {os.path.realpath(path) for one in sessions for path in (one.ledger(), one.earlier_ledger) if path}
+    findings = [finding for finding in findings if not (finding.path and _holds_only_ledgers(finding.path, named))]
     return CheckResult(f"{text.plural(len(findings), 'stray item')} at the root and under docs/", findings)
 
 
@@ -49,20 +53,13 @@ def _globs(workspace: Workspace, key: str) -> list[str]:
     return [glob.removeprefix(f"{DOCS}/") for glob in globs] if key == DOCS else globs
 
 
-def _stray(path: Path, key: str) -> Finding:
-    remedy = f"Move it, or allow it in `[workspace] {key}` of .zenify.toml."
-    return Finding("warn", "is outside the folder convention", path, remedy)
-
-
 def _is_always_allowed(path: Path) -> bool:
     return path.name.startswith(".") or path.name in INSTRUCTION_FILES
 
 
 def _untracked(root: Path) -> list[Path] | None:
     """The untracked paths, or None if git gives no answer. An untracked folder is listed without its contents."""
-    listing = git.ask(
-        str(root), "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"
-    )
+    listing = git.ask(str(root), "ls-files", "-zo", "--exclude-standard", "--directory", "--no-empty-directory")
     if listing is None:
         return None
     return [root / name for name in listing.split("\0") if name and not _is_always_allowed(root / name)]
@@ -94,3 +91,16 @@ def _leads_into(glob: str, place: tuple[str, ...], matcher: Matcher) -> bool:
     parts = glob.split("/")
     starts = ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
     return any(matcher.matches("/".join(place) + "/", start) for start in starts)
+
+
+def _holds_only_ledgers(path: Path, known: set[str]) -> bool:
+    """Whether `path` is a ledger, or a folder of nothing else."""
+    if not os.path.isdir(path):
+        return _is_ledger(path, known)
+    walked = (Path(folder, name) for folder, _, names in islice(os.walk(path), MAX_FOLDER_ENTRIES) for name in names)
+    held = list(islice(walked, MAX_FOLDER_ENTRIES))
+    return 0 < len(held) < MAX_FOLDER_ENTRIES and all(_is_ledger(file, known) for file in held)
+
+
+def _is_ledger(path: Path, known: set[str]) -> bool:
+    return os.path.realpath(path) in known or (tools.may_be_ledger(str(path)) and ledger.is_plan(str(path)))

@@ -45,7 +45,7 @@ def agreed(path):
         streamed = list(stream.events(file, streamed_about))
         file.seek(0)
         entries = (entry for line in file for entry in plain.decode(line))
-        assert list(map(plainly, rules.events(entries, plain_about, plain.size_attachment))) == list(
+        assert list(map(plainly, rules.Speakers(plain_about, plain.size_attachment).events(entries))) == list(
             map(plainly, streamed)
         )
     assert vars(streamed_about) == vars(plain_about)

@@ -327,14 +327,9 @@ def total_remedy(box):
     return problems(box, "context-budget")[0]["remedy"]
 
 
-def test_the_remedy_is_for_the_kind_of_file_that_holds_the_bytes(box):
+def test_rules_that_always_load_are_for_the_skill_to_trim_too(box):
     build(box, {"CLAUDE.md": "c" * 7000} | {f"{RULES}r{n}.md": str(n % 10) * (6000 + n) for n in range(12)})
-    assert total_remedy(box).startswith("72,066 bytes are in rules that always load. Give a rule `paths:`")
-
-
-def test_scoping_is_not_the_remedy_for_what_a_rule_imports(box):
-    build(box, {RULES + "r.md": "---\npaths: a\n---\n@../../big.md", "big.md": "x" * 40_000})
-    assert total_remedy(box).startswith("40,000 bytes are imported by rules.")
+    assert total_remedy(box).startswith("Type /znf-trim")
 
 
 def test_the_sections_that_hold_the_bytes_are_named_with_their_lines_in_the_file(box):

@@ -205,7 +205,7 @@ def test_the_summariser_is_promised_the_users_words_only_if_they_fit(box, unaske
 
 def test_a_workspace_cannot_leave_a_record_no_room(box):
     box.write(".zenify.toml", "[fold]\ndigest_chars = 500\n[session]\nnote_chars = 5000\n")
-    loaded = config.load_valid(str(box.workspace))
+    loaded = config.load(str(box.workspace))
     assert (loaded.number("fold.digest_chars"), loaded.number("session.note_chars")) == (8_000, 5_000)
 
 

@@ -49,7 +49,7 @@ def test_the_skills_cost_nothing_until_the_user_invokes_one(box, host):
 def test_resume_runs_its_command_unprompted_and_passes_on_the_users_words(box, host):
     program = box.write(box.root / "zenify", '#!/bin/sh\necho "ran with $*"\n')
     program.chmod(0o755)
-    box.write(skill.path("user", box.workspace, "znf-resume"), skill.text("znf-resume", str(program)))
+    box.write(skill.path("user", box.workspace, "znf-resume"), "---\n" + skill.body("znf-resume", str(program)))
     said = script.words(host.run(["ok"], prompt="/znf-resume now the lexer", allow="").requests[0])
     assert "ran with digest --previous\n\nAbove is the record" in said
     assert "if there are any.\n\nnow the lexer" in said

@@ -26,7 +26,7 @@ def record(chat, budget):
 @pytest.mark.parametrize("budget", [1_500, 3_000])
 @pytest.mark.parametrize("session", [sessions.conversation, sessions.long_turn])
 def test_the_whole_record(box, monkeypatch, session, budget):
-    monkeypatch.setattr("zenify.install.wiring.program", lambda: "zenify")
+    monkeypatch.setattr("zenify.install.wiring.command_line", lambda: "zenify")
     chat, snapshot = session(box), SNAPSHOTS / f"{session.__name__}-{budget}.txt"
     assert len(record(chat, 100_000)) > budget
     if machine.OUTER.get("UPDATE_SNAPSHOTS"):

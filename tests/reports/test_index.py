@@ -10,7 +10,7 @@ import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -20,6 +20,7 @@ from tests.support import faults
 from tests.support.chat import Chat, bash, read
 from tests.support.sandbox import ZENIFY
 from zenify.cli import reporting
+from zenify.core.config import Config
 from zenify.history import index, loader, parallel, reader
 from zenify.host import paths
 
@@ -47,7 +48,7 @@ def total(box, **options):
 def load(warnings=None):
     """The tokens in the library, read in this process."""
     warn = pytest.fail if warnings is None else warnings.append
-    found = loader.load_all([paths.projects_folder()], warn, lambda _: nullcontext(lambda _: None))
+    found = loader.history(Config(), warn=warn).catalogue.transcripts
     return sum(
         request.cache_read for transcript in found for thread in transcript.unpack() for request in thread.requests
     )

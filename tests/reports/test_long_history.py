@@ -5,9 +5,8 @@ import tracemalloc
 import pytest
 
 from tests.support.chat import Chat, read
-from zenify.cli import reporting
 from zenify.core.config import Config
-from zenify.history import loader, parallel, sources
+from zenify.history import loader, parallel
 
 
 def peak_bytes(function):
@@ -27,7 +26,7 @@ def test_cost_never_holds_the_whole_history_unpacked(box, monkeypatch):
     for number in range(1, 60):
         chat.path.with_stem(f"s{number}").write_text(chat.path.read_text().replace("s0", f"s{number}"))
     box.zenify("cost")  # so that its modules are loaded and its index is written
-    stored = loader.load_all(sources.chosen(Config()), pytest.fail, reporting.progress)
+    stored = loader.history(Config(), warn=pytest.fail).catalogue.transcripts
     unpacked_bytes = peak_bytes(lambda: [transcript.unpack() for transcript in stored])
     assert peak_bytes(lambda: box.zenify("cost")) < 0.7 * unpacked_bytes
 

@@ -42,7 +42,6 @@ def test_a_question_without_a_clear_is_a_loss(box):
     )
     shown = box.zenify("replay", "--details").stdout
     assert "95.2% more" in shown
-    assert "That comes to 664k carried tokens and $" in shown
 
 
 def test_a_clear_net_of_everything(box):

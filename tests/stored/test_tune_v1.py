@@ -3,6 +3,8 @@
 import hashlib
 from pathlib import Path
 
+from tests.support import faults
+
 V1 = Path(__file__).with_name("tune-v1")
 
 
@@ -11,5 +13,10 @@ def test_the_record_undoes_the_configuration_and_auto(box):
     box.zenify("auto", "on", "--summary", "--budget", "120k")
     settings = hashlib.sha256(bytes(box.settings)).hexdigest()
     box.write(box.state / "tune.json", (V1 / "tune.json").read_text().replace("SETTINGS", settings))
+    before = faults.disk(box.home)
+    for command in (["tune", "--undo"], ["uninstall"]):
+        assert "Would take back the older changes" in box.zenify(*command, "--dry-run").stdout
+    assert faults.disk(box.home) == before
     box.zenify("tune", "--undo")
+    assert not (box.state / "tune.json").exists()
     assert (box.config.read_text(), box.json("auto")["budget"]) == ("# mine\n", 380_000)

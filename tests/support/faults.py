@@ -27,6 +27,9 @@ def profile(frame, event, function):
     if event == "c_return" and function.__name__ == "write" and frame.f_code.co_filename.endswith("files.py"):
         step()
 from zenify.entry import main
+if sys.argv[1] != "hook":  # imports take twice as long under the profiler
+    import zenify.cli.app, zenify.cli.dispatch
+    __import__(f"zenify.cli.commands.{sys.argv[1]}")
 sys.addaudithook(audit)
 sys.setprofile(profile)
 main()

@@ -13,13 +13,12 @@ from zenify.install import blockers, mod, wiring
 
 def command(chosen: Choice | None) -> str:
     """What to type to bring the settings and the mod back in line with the choice."""
-    return f"{wiring.program()} auto {'off' if not chosen else 'on' if chosen.fold else 'on --summary'}"
+    return f"{wiring.command_line()} auto {'off' if not chosen else 'on' if chosen.fold else 'on --summary'}"
 
 
 def override(trigger: compaction.Trigger) -> str:
-    return (
-        f"sets {trigger.key}, which {'overrides the budget' if trigger.enabled else 'turns automatic compaction off'}"
-    )
+    effect = "overrides the budget" if trigger.enabled else "turns automatic compaction off"
+    return f"sets {trigger.key}, which {effect}"
 
 
 def of(found: Survey) -> Iterator[Finding]:
@@ -35,7 +34,7 @@ def of(found: Survey) -> Iterator[Finding]:
         if not blockers.hooks_run(found.setup):
             step = "See `{} doctor wiring`." if any(blockers.of_hooks(found.setup)) else "Run `{} install`."
             message = "zenify's hooks do not run here, so no record follows Claude Code's summary"
-            yield Finding("warn", message, None, step.format(wiring.program()))
+            yield Finding("warn", message, None, step.format(wiring.command_line()))
     if wants_mod and not mod.is_present(found.setup):
         yield Finding("warn", "is missing, so Claude Code's summary is used", mod.folder(), f"{again}.")
 

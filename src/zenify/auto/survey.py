@@ -39,16 +39,10 @@ class Survey:
         self.config = configuration or config.load(str(setup.folder))
         self.host, self.choice, self.window = recent.sessions(setup.folder), chosen(), stored.load().count("window")
         self.obstacles = list(mod.obstacles(setup, self.host.version))
-        pace = budget.Pace(
-            Prices(self.config).ratios(self.host.model), self.host.prefix_tokens, self.host.caches_for_an_hour
-        )
-        self._possible = Circumstances(
-            self.choice,
-            *trigger_in(setup, self.host.model),
-            self.obstacles[0].cause if self.obstacles else "",
-            self.host.version,
-            pace._replace(keeps_prefix=setup.uses_anthropics_api()),
-        )
+        version, model, prefix_tokens, for_an_hour = self.host
+        rates, obstacle = Prices(self.config).ratios(model), self.obstacles[0].cause if self.obstacles else ""
+        pace = budget.Pace(rates, prefix_tokens, for_an_hour, keeps_prefix=setup.uses_anthropics_api())
+        self._possible = Circumstances(self.choice, *trigger_in(setup, model), obstacle, version, pace)
         missing = "" if mod.is_present(setup) else "the mod is missing"
         self.given = self._possible._replace(obstacle=self._possible.obstacle or missing)
         self.now = restart.decide(self.given, self.config)

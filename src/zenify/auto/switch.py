@@ -12,7 +12,8 @@ from zenify.auto.survey import Survey, chosen
 from zenify.core import files, text
 from zenify.core.errors import ZenifyError
 from zenify.core.fields import Fields
-from zenify.host import compaction, paths, settings
+from zenify.host import paths, settings
+from zenify.host.compaction import WINDOW_KEY
 from zenify.host.limits import COMPACT_MARGIN_TOKENS
 from zenify.host.settings import edits
 from zenify.host.settings.edits import SettingsEdit
@@ -39,7 +40,7 @@ def settings_file() -> Path:
 
 
 def _window(budget: int) -> SettingsEdit:
-    return SettingsEdit((compaction.WINDOW_KEY,), budget + COMPACT_MARGIN_TOKENS)
+    return SettingsEdit((WINDOW_KEY,), budget + COMPACT_MARGIN_TOKENS)
 
 
 def parse_budget(words: str) -> int:
@@ -47,15 +48,12 @@ def parse_budget(words: str) -> int:
         return BY_COST
     if (tokens := text.token_count(words)) is None:
         raise ValueError(f"{words!r} is not `auto` or a number of tokens, such as 120000 or 120k.")
-    if tokens == BY_COST:
-        raise _too_small(tokens)
+    if tokens > MOST_BUDGET_TOKENS:
+        raise ZenifyError(f"no window holds a budget of {tokens:,} tokens; the largest is {MOST_BUDGET_TOKENS:,}")
+    if tokens < LEAST_BUDGET_TOKENS:
+        least = text.tokens(LEAST_BUDGET_TOKENS)
+        raise ZenifyError(f"a budget of {tokens:,} tokens leaves no room to work; the smallest is {least}")
     return tokens
-
-
-def _too_small(budget: int) -> ZenifyError:
-    return ZenifyError(
-        f"a budget of {budget:,} tokens leaves no room to work; the smallest is {text.tokens(LEAST_BUDGET_TOKENS)}"
-    )
 
 
 def budget_or_usual(budget: int | None) -> int:
@@ -65,16 +63,8 @@ def budget_or_usual(budget: int | None) -> int:
     return choice.budget if (choice := chosen()) else BY_COST
 
 
-def check_budget(budget: int) -> None:
-    if budget > MOST_BUDGET_TOKENS:
-        raise ZenifyError(f"no window holds a budget of {budget:,} tokens; the largest is {MOST_BUDGET_TOKENS:,}")
-    if BY_COST != budget < LEAST_BUDGET_TOKENS:
-        raise _too_small(budget)
-
-
 def plan_on(choice: Choice) -> plan.FileChange:
     """The change to the settings. A ZenifyError says why there can be none."""
-    check_budget(choice.budget)
     window = Survey().supposing(choice)[1].window
     return plan.checked(_plan_window(window)) if window else plan_off()
 
@@ -117,13 +107,9 @@ def _choose(choice: Choice, owner: str) -> plan.FileChange:
     try:
         return _switch(plan.rewrite(choice_file(), owner, old, _text(choice, window), edits_for(choice)))
     except OSError as error:
-        step = (
-            f"set {compaction.WINDOW_KEY} to {_window(window).value}" if window else f"remove {compaction.WINDOW_KEY}"
-        )
-        raise ZenifyError(
-            f"{error.filename}: {error.strerror}. Nothing was changed; {step} in {settings_file()} yourself, "
-            "and run this again"
-        ) from error
+        step = f"set {WINDOW_KEY} to {_window(window).value}" if window else f"remove {WINDOW_KEY}"
+        remedy = f"{step} in {settings_file()} yourself, and run this again"
+        raise ZenifyError(f"{error.filename}: {error.strerror}. Nothing was changed; {remedy}") from error
 
 
 def _held() -> str | None:

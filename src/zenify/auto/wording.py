@@ -45,15 +45,11 @@ def window(held: str | None) -> int | None:
         return None
 
 
-def _window_line(change: plan.FileChange) -> str:
-    old, new = window(change.old), window(change.new)
-    done = f"Set {compaction.WINDOW_KEY} to {new:,} in" if new else f"Removed {compaction.WINDOW_KEY} from"
-    return f"{done} {change.path}" + (f" (it was {old:,})" if old else "")
-
-
 def done(change: plan.FileChange, mod_change: str, earlier: Choice | None = None) -> list[str]:
     """`earlier` is the choice before the change."""
-    lines = [_window_line(change)] if change.new != change.old else []
+    old, new = window(change.old), window(change.new)
+    verb = f"Set {compaction.WINDOW_KEY} to {new:,} in" if new else f"Removed {compaction.WINDOW_KEY} from"
+    lines = [f"{verb} {change.path}" + (f" (it was {old:,})" if old else "")] if change.new != change.old else []
     if mod_change:
         lines.append(f"{'Wrote' if mod_change == 'write' else 'Removed'} the mod that folds.")
     if change.new != change.old:
@@ -100,8 +96,6 @@ def in_force(found: Survey) -> list[str]:
     elif not found.choice and trigger.key:
         lines.append(f"{trigger.path or 'Your environment'} decides that, with {trigger.key}.")
     if "keep_warm" in found.capabilities:
-        lines.append(
-            "A five-minute cache is kept warm, which spends a few cents while you are away; "
-            "`fold.keep_warm = false` stops that."
-        )
+        spends = "which spends a few cents while you are away"
+        lines.append(f"A five-minute cache is kept warm, {spends}; `fold.keep_warm = false` stops that.")
     return [*lines, *(f"{'Note' if problem.level == 'info' else 'Warning'}: {problem}" for problem in trouble)]

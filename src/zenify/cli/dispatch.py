@@ -9,7 +9,7 @@ from zenify.core import folders, programs
 def run(arguments: list[str]) -> int:
     programs.ignore_current_folder()
     folders.ask_platformdirs()
-    if bare.takes(arguments):
+    if arguments[:1] and arguments[0] in bare.NAMES:
         return boundary.run(lambda: bare.run(arguments))
     from zenify.cli import app
 
@@ -23,7 +23,7 @@ def run_under_plugin(arguments: list[str]) -> int:
 
     def without_packages() -> int | None:
         try:
-            if bare.takes(arguments):
+            if arguments[:1] and arguments[0] in bare.NAMES:
                 bare.run(arguments)
                 return None
         except ModuleNotFoundError:  # peek needs them for a PDF or an image

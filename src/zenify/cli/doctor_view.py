@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
 from zenify.cli import output
 from zenify.core import text
-from zenify.core.findings import CheckResult, Finding
+from zenify.core.findings import CheckResult, Finding, as_json
 from zenify.doctor.workspace import Workspace
 from zenify.host.instructions.load_set import Loaded
 
@@ -24,19 +23,11 @@ ALWAYS_SHOWN = ("context-budget", "wiring", "auto")  # their summaries say what 
 
 def facts(workspace: Workspace, results: dict[str, CheckResult]) -> dict[str, object]:
     checks = [
-        {
-            "name": name,
-            "status": result.status,
-            "summary": result.summary,
-            "findings": list(map(Finding.as_json, result.findings)),
-        }
+        {"name": name, "status": result.status, "summary": result.summary, "findings": as_json(result.findings)}
         for name, result in results.items()
     ]
-    return {
-        "workspace": str(workspace.root),
-        "checks": checks,
-        "loaded": list(map(_file_facts, workspace.loaded.files)),
-    }
+    loaded = list(map(_file_facts, workspace.loaded.files))
+    return {"workspace": str(workspace.root), "checks": checks, "loaded": loaded}
 
 
 def _file_facts(file: Loaded) -> dict[str, object]:
@@ -64,19 +55,14 @@ def show(workspace: Workspace, results: dict[str, CheckResult], brief: bool) -> 
         status = (f"{result.status:<6}", f"bold {STYLES[result.status]}")
         console.print(Text.assemble(status, (f"{name:<16}", "bold"), text.printable(result.summary)), soft_wrap=True)
         for line in _findings(result.findings, workspace.folder):
-            _hang(console, line)
+            if console.is_terminal:
+                console.print(Padding.indent(line, 6))
+            else:  # in a pipe it is not wrapped, so that it can be searched
+                console.print(" " * 6 + line.plain, soft_wrap=True)
     if quiet:
         console.print(Text.assemble(("ok    ", f"bold {STYLES['ok']}"), ", ".join(quiet)), soft_wrap=True)
     counts = Counter(result.status for result in results.values())
     console.print("\n" + ", ".join(f"{counts[status]} {status}" for status in STYLES if counts[status]))
-
-
-def _hang(console: Console, line: Text) -> None:
-    """Print an indented finding. In a pipe it is not wrapped, so that it can be searched."""
-    if console.is_terminal:
-        console.print(Padding.indent(line, 6))
-    else:
-        console.print(" " * 6 + line.plain, soft_wrap=True)
 
 
 def _findings(findings: list[Finding], folder: Path) -> Iterator[Text]:

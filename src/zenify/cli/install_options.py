@@ -24,7 +24,9 @@ budget = click.option(
 )
 
 
-def failed_skills(verb: str, failed: dict[str, OSError]) -> str:
-    error = next(iter(failed.values()))
-    names = ", ".join(f"/{name}" for name in failed)
-    return f"Could not {verb} {names} ({error.filename}: {error.strerror}); put that right, and run this again."
+def failed(step: str, error: OSError) -> str:
+    return f"Could not {step} ({error.filename}: {error.strerror}); put that right, and run this again."
+
+
+def failed_skills(verb: str, errors: dict[str, OSError]) -> str:
+    return failed(f"{verb} /{', /'.join(errors)}", next(iter(errors.values())))

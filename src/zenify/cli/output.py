@@ -13,7 +13,6 @@ from zenify.core.text import printable
 
 if TYPE_CHECKING:  # rich takes as long to import as a report takes to print as JSON
     from rich.console import Console
-    from rich.table import Table
 
 JSON_HELP = "Print one JSON object."
 SCHEMA = 1
@@ -34,41 +33,28 @@ def print_json(report: Mapping[str, object]) -> None:
     print(json.dumps({"schema": SCHEMA, **report}, indent=2), flush=True)
 
 
-def has_width() -> bool:
-    """Whether lines must fit: on a terminal, or in a pipe with COLUMNS set."""
-    return sys.stdout.isatty() or bool(_columns())
-
-
-def _columns() -> int:
+def columns() -> int:
+    """The width that lines must fit: a terminal's, or COLUMNS. A pipe has none."""
     given = os.environ.get("COLUMNS", "")
-    return int(given) if given.isdecimal() and len(given) < 6 else 0
+    chosen = int(given) if given.isdecimal() and len(given) < 6 else 0
+    return chosen or (shutil.get_terminal_size().columns if sys.stdout.isatty() else 0)
 
 
 def console() -> Console:
     """Strings are never read as markup; style with `rich.text.Text`, after `printable`."""
     from rich.console import Console
 
-    width = _columns() or (shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_COLUMNS)
-    return Console(markup=False, emoji=False, highlight=False, width=width)
-
-
-def table(headings: Iterable[str]) -> Table:
-    """A heading that starts with `>` marks a column of numbers."""
-    from rich import box
-    from rich.table import Table
-
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in headings:
-        numeric = heading.startswith(">")
-        grid.add_column(heading.lstrip(">"), justify="right" if numeric else "left", overflow="fold", no_wrap=numeric)
-    return grid
+    return Console(markup=False, emoji=False, highlight=False, width=columns() or PIPED_COLUMNS)
 
 
 def print_table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
     """On a narrow screen labels fold, and then the columns that do not fit follow in a table of their own.
 
-    Left to itself, rich would drop columns and cut digits.
+    Left to itself, rich would drop columns and cut digits. A heading that starts with `>` marks a column of numbers.
     """
+    from rich import box
+    from rich.table import Table
+
     titles, screen = list(headings), console()
     cells = [list(map(printable, row)) for row in rows]
     cells = [row + [""] * (len(titles) - len(row)) for row in cells]
@@ -80,7 +66,10 @@ def print_table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
             sheets.append([0])
         sheets[-1].append(place)
     for sheet in sheets:
-        grid = table(titles[place] for place in sheet)
+        grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for title in (titles[place] for place in sheet):
+            numeric = title.startswith(">")
+            grid.add_column(title.lstrip(">"), justify="right" if numeric else "left", overflow="fold", no_wrap=numeric)
         for row in cells:
             grid.add_row(*(row[place] for place in sheet))
         screen.width = max(screen.width, sum([least[place] + COLUMN_GAP for place in sheet]) - COLUMN_GAP)
@@ -97,4 +86,4 @@ def _least_width(heading: str, cells: list[str]) -> int:
 
 
 def say(lines: str) -> None:
-    print("\n".join(map(printable, lines.split("\n"))), flush=True)
+    print(printable(lines, "\n"), flush=True)

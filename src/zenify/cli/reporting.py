@@ -1,7 +1,5 @@
 """What the report commands share: their options, loading the history, and printing."""
 
-from __future__ import annotations
-
 import math
 import os
 import re
@@ -12,18 +10,18 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from zenify.cli import output
 from zenify.core import text
+from zenify.core.config import Config
+from zenify.core.config import load as load_config
+from zenify.core.errors import ZenifyError
+from zenify.history import loader, sources
+from zenify.history.selection import History, Selection
 from zenify.host import repository
 from zenify.reports.page import Block, Grid, NextStep
-
-if TYPE_CHECKING:
-    from zenify.core.config import Config
-    from zenify.history.selection import History
 
 CURRENT_PROJECT = "\0"  # a marker that no real argument can contain
 PROGRESS_BYTES = 20_000_000  # less is read before a bar could be seen
@@ -45,10 +43,9 @@ def _moment(_context: click.Context, option: click.Parameter, value: str) -> flo
 
 
 _limit = partial(click.option, metavar="30d|DATE|all", default="all", callback=_moment)
-since_option = _limit("--since", help="Start here. The default is all.")
-since_install_option = _limit("--since", help="Start here. The default is the install.")
-until_option = _limit("--until", help="End here, including that day.")
-project_option = click.option(
+since_option = _limit("--since", help="Start here. The default is all, or for `gain` the install.")
+_until_option = _limit("--until", help="End here, including that day.")
+_project_option = click.option(
     "--project",
     metavar="[NAME|PATH]",
     default="",
@@ -66,17 +63,19 @@ folder_option = click.option(
 details_option = click.option("--details", is_flag=True, help="Print every table, and the assumptions.")
 
 
+def selection_options(command: output.Function) -> output.Function:
+    return since_option(_until_option(_project_option(folder_option(command))))
+
+
 def load(
-    config: Config,
-    since: float,
+    since: float = -math.inf,
     until: float = math.inf,
     project: str = "",
     folders: Sequence[str] = (),
     files: Sequence[Path] = (),
-) -> History:
-    from zenify.history import loader, sources
-    from zenify.history.selection import Selection
-
+) -> tuple[History, Config]:
+    if (config := load_config(os.getcwd())).problems:  # only a hook has to go on regardless
+        raise ZenifyError(config.problems[0])
     if since >= until:
         raise click.UsageError("--since is later than --until.", click.get_current_context())
     if project == CURRENT_PROJECT:
@@ -89,7 +88,7 @@ def load(
         if not sources.is_known(folder):  # it may be on a disk that is not there today
             warn(f"{folder}, in {sources.KEY}, is not a folder, and is not counted")
     history = loader.history(config, folders, files, warn, progress)
-    return history.within(Selection(since, until, os.path.expanduser(project)))
+    return history.within(Selection(since, until, os.path.expanduser(project))), config
 
 
 def nothing_found(history: History) -> str:
@@ -126,4 +125,4 @@ def show(*blocks: Block) -> None:
             show(f"{block.lead} Next{f', {block.purpose}' if block.purpose else ''}:".strip())
             output.say(f"\n  {block.command}")
         else:
-            console.print("\n".join(map(text.printable, block.split("\n"))), soft_wrap=not output.has_width())
+            console.print(text.printable(block, "\n"), soft_wrap=not output.columns())

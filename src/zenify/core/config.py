@@ -43,7 +43,7 @@ class Config:
             value = text.token_count(value) or value
         if key not in DEFAULTS:
             self.faults.append((source, f"{key} is not a key; `zenify config` lists them"))
-        elif not trusted and not config_keys.workspace_may_set(key):
+        elif not trusted and key in config_keys.USERS_ONLY:
             self.faults.append((source, f"a workspace cannot set {key}; move it to {folders.config_file()}"))
         elif expected := config_keys.expectation(key, value):
             self.faults.append((source, f"{key} must be {expected}, not {value!r:.60}"))
@@ -66,16 +66,6 @@ def load(folder: str, cached: bool = False) -> Config:
         key = variable.removeprefix(VARIABLE_PREFIX).lower().replace("_", ".", 1)
         if key in DEFAULTS and variable.isupper() and (text := os.environ[variable].strip()):
             config.set(key, from_text(text, DEFAULTS[key]), variable)
-    return config
-
-
-def load_valid(folder: str) -> Config:
-    """Load the configuration for a command, which treats a bad value as an error."""
-    from zenify.core.errors import ZenifyError
-
-    config = load(folder)
-    if config.problems:
-        raise ZenifyError(config.problems[0])
     return config
 
 

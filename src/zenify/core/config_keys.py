@@ -1,5 +1,7 @@
 """Every configuration key, with its default. docs/reference.md says what each one does."""
 
+from zenify.core.fields import Fields
+
 Value = bool | int | list[str]
 
 DEFAULTS: dict[str, Value] = {
@@ -41,6 +43,8 @@ DEFAULTS: dict[str, Value] = {
 
 ZERO_IS_OFF = ("meter.context_tokens", "guard.image_tokens", "fold.budget")
 PERCENTAGES = ("statusline.yellow", "statusline.red", "doctor.memory_percent")
+# A cloned repository can set limits and conventions, but cannot switch anything, or name folders or skills.
+USERS_ONLY = (*(key for key in DEFAULTS if isinstance(DEFAULTS[key], bool)), "history.folders", "fold.brief_skills")
 # A cloned repository must not be able to leave a record no room, so a smaller value from a workspace counts as this.
 WORKSPACE_FLOORS = {"fold.digest_chars": 8_000, "session.note_chars": 4_000}
 
@@ -48,14 +52,10 @@ WORKSPACE_FLOORS = {"fold.digest_chars": 8_000, "session.note_chars": 4_000}
 PRICE_FIELDS = ("input", "write_5m", "write_1h", "cache_read", "output")
 
 
-def workspace_may_set(key: str) -> bool:
-    """A cloned repository can set limits and conventions, but cannot switch anything, or name folders or skills."""
-    return not isinstance(DEFAULTS[key], bool) and key not in ("history.folders", "fold.brief_skills")
-
-
 def expectation(key: str, value: object) -> str:
     """A description of what `key` takes if `value` is wrong for it, or an empty string if `value` is valid."""
-    default = DEFAULTS[key]
+    if (default := DEFAULTS.get(key)) is None:  # a price
+        return "" if Fields({key: value}).number(key) is not None else "a number, 0 or more"
     if isinstance(default, bool):
         return "" if isinstance(value, bool) else "true or false"
     if isinstance(default, list):

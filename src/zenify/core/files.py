@@ -67,7 +67,8 @@ def write_atomic(path: str, data: bytes, mode: int | None = None, last_check: Ca
             if mode is not None:
                 file.flush()
                 os.fsync(file.fileno())
-                _keep_owner(path, temporary)
+                if sys.platform != "win32" and os.geteuid() == 0 and os.path.exists(path):
+                    os.chown(temporary, os.stat(path).st_uid, os.stat(path).st_gid)
                 os.chmod(temporary, mode)
         _replace(temporary, path, last_check)
     except BaseException as error:
@@ -112,12 +113,6 @@ def _is_running(process: int) -> bool:
     except ProcessLookupError:
         return False
     return True
-
-
-def _keep_owner(path: str, temporary: str) -> None:
-    if sys.platform != "win32" and os.geteuid() == 0 and os.path.exists(path):
-        old = os.stat(path)
-        os.chown(temporary, old.st_uid, old.st_gid)
 
 
 class Lock:

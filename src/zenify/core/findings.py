@@ -1,5 +1,6 @@
 """What a check of the user's setup finds. The same objects feed the terminal and the JSON."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -22,9 +23,6 @@ class Finding(NamedTuple):
     def __str__(self) -> str:
         return f"{self.cause}. {self.remedy}"
 
-    def as_json(self) -> dict[str, object]:
-        return {**self._asdict(), "path": self.path and str(self.path)}
-
 
 class CheckResult(NamedTuple):
     summary: str
@@ -40,3 +38,7 @@ def over(value: int, limit: int, unit: str, subject: str, path: Path, remedy: st
     """A warning if `value` is above `limit`."""
     message = f"{subject} {value:,} {unit}, over the limit of {limit:,}"
     return [Finding("warn", message, path, remedy, value, limit, unit)] if value > limit else []
+
+
+def as_json(findings: Iterable[Finding]) -> list[dict[str, object]]:
+    return [{**finding._asdict(), "path": finding.path and str(finding.path)} for finding in findings]

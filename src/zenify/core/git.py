@@ -16,9 +16,7 @@ def ask(folder: str, *arguments: str, seconds: float = TIMEOUT_SECONDS) -> str |
         return None
     command = [git, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=True
-        )
+        done = subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=seconds, check=True)
     except (OSError, ValueError, subprocess.SubprocessError):
         return None
     return done.stdout.decode(errors="surrogateescape").removesuffix("\n")

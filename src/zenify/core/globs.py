@@ -41,17 +41,16 @@ class Matcher:
             return False
         started = time.process_time()
         try:
-            return any(self._match(compiled, path, started) for compiled in self._compile(pattern))
+            for compiled in self._compile(pattern):
+                if self._seconds + time.process_time() - started > TOTAL_SECONDS:
+                    raise TimeoutError
+                if compiled.fullmatch(path, timeout=MATCH_SECONDS):
+                    return True
         except (TimeoutError, PatternLimitException, RecursionError, regex.error):
             self.refused[pattern] = None
-            return False
         finally:
             self._seconds += time.process_time() - started
-
-    def _match(self, compiled: regex.Pattern[str], path: str, started: float) -> bool:
-        if self._seconds + time.process_time() - started > TOTAL_SECONDS:
-            raise TimeoutError
-        return bool(compiled.fullmatch(path, timeout=MATCH_SECONDS))
+        return False
 
     def _compile(self, pattern: str) -> list[regex.Pattern[str]]:
         if pattern not in self._compiled:

@@ -1,4 +1,4 @@
-"""Every threshold decision, as plain functions of numbers. The hooks act on them and `zenify replay` replays them."""
+"""The decisions that the hooks act on and `zenify replay` replays, as plain functions of numbers."""
 
 from zenify.core.config import Config
 
@@ -25,10 +25,6 @@ def denies_pdf(has_pages: bool, config: Config) -> bool:
     return config.flag("guard.enabled") and not has_pages
 
 
-def is_large_result(result_bytes: int, config: Config) -> bool:
-    return result_bytes > config.number("meter.result_bytes")
-
-
 def context_budget(window_tokens: int, config: Config, context_tokens: int = 0) -> int:
     """The budget in tokens, or 0 when it is off.
 
@@ -48,10 +44,6 @@ def is_heavy(tool_bytes: int, context_tokens: int, window_tokens: int, config: C
     """Whether the session is due the meter's question, by the size of its context or of its tool output."""
     over_budget = 0 < context_budget(window_tokens, config, context_tokens) < context_tokens
     return config.flag("meter.enabled") and (over_budget or tool_bytes > config.number("meter.session_bytes"))
-
-
-def return_runs_over(lines: int, config: Config) -> bool:
-    return lines > config.number("subagent.return_lines")
 
 
 def prefers_summary(changed_files: bool, said_chars: int, requests_since_fold: int | None) -> str:

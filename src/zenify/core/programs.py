@@ -11,11 +11,8 @@ def find(name: str, folders: list[str] | None = None) -> str | None:
     """The absolute path of a program in `folders`, by default those on PATH."""
     file = f"{name}.exe" if sys.platform == "win32" and not name.lower().endswith(".exe") else name
     candidates = [os.path.join(folder, file) for folder in folders or os.get_exec_path()]
-    return next((path for path in candidates if os.path.isabs(path) and _is_program(path)), None)
-
-
-def _is_program(path: str) -> bool:
-    return os.path.isfile(path) and os.access(path, os.X_OK)
+    found = (path for path in candidates if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK))
+    return next(found, None)
 
 
 def ignore_current_folder() -> None:

@@ -14,7 +14,7 @@ from zenify.core.tallies import VERSION, Agent, Session, Stored
 SESSION_FILE = "session.jsonl"
 QUESTION_FILE = "question.jsonl"
 CHANGED_FILE = "changed.jsonl"
-SUGGESTED_FILE = "suggested"
+SUGGESTED_FILE = "suggested"  # written whenever the statusline or a warning gives a reason to clear
 AGENT_PREFIX = "agent-"
 
 
@@ -28,18 +28,18 @@ def safe_name(identifier: str) -> str:
 
 
 class Store:
-    """Read at any time. To write, use `with store as session:`, which saves the session at the end."""
+    """Read at any time. To write, use `with store as session:`, which saves it and each agent opened."""
 
     def __init__(self, session_id: str, workspace: str = "", transcript: str = "") -> None:
         self.id, self.workspace, self.transcript = session_id, workspace, transcript
         self.folder = folders.state("sessions", safe_name(session_id))
         self._lock = files.Lock(self._path("lock"))
-        self._writing: Session | None = None
+        self._writing: dict[str, Stored] = {}  # by the name of its file
 
     def __enter__(self) -> Session:
         files.make_private_folder(self.folder)
         self._lock.__enter__()
-        self._writing = session = Session()
+        self._writing[SESSION_FILE] = session = Session()
         try:
             self._read(SESSION_FILE, session)
         except BaseException:
@@ -52,10 +52,11 @@ class Store:
 
     def __exit__(self, failure: object, *_: object) -> None:
         try:
-            if failure is None and self._writing:
-                self._write(SESSION_FILE, self._writing)
+            if failure is None:
+                for name, tally in self._writing.items():
+                    snapshots.save(self._path(name), {**vars(tally), "version": VERSION})
         finally:
-            self._writing = None
+            self._writing = {}
             self._lock.__exit__()
 
     def session(self) -> Session:
@@ -66,10 +67,10 @@ class Store:
         session.transcript = session.transcript or self.transcript
         return session
 
-    def agent(self, agent_id: str) -> Agent:
-        agent = Agent()
-        self._read(f"{AGENT_PREFIX}{safe_name(agent_id)}.jsonl", agent)
-        agent.id = agent_id
+    def open_agent(self, agent_id: str) -> Agent:
+        name, agent = f"{AGENT_PREFIX}{safe_name(agent_id)}.jsonl", Agent()
+        self._read(name, agent)
+        self._writing[name], agent.id = agent, agent_id
         return agent
 
     def agents(self) -> list[Agent]:
@@ -79,9 +80,6 @@ class Store:
             self._read(name, agent)
         return list(found.values())
 
-    def save_agent(self, agent: Agent) -> None:
-        self._write(f"{AGENT_PREFIX}{safe_name(agent.id)}.jsonl", agent)
-
     @property
     def asked(self) -> bool:
         return os.path.exists(self._path(QUESTION_FILE))
@@ -90,15 +88,6 @@ class Store:
     def clear_suggested(self) -> bool:
         """Whether the question, the statusline or a warning has given the user a reason to `/clear`."""
         return self.asked or os.path.exists(self._path(SUGGESTED_FILE))
-
-    @property
-    def asked_at(self) -> float:
-        return self._written_at(QUESTION_FILE)
-
-    @property
-    def suggested_at(self) -> float:
-        """When the statusline or a warning last gave such a reason, or 0 if neither has."""
-        return self._written_at(SUGGESTED_FILE)
 
     def suggest_clear(self) -> None:
         if self.id:
@@ -117,11 +106,11 @@ class Store:
     def add_changed(self, path: str) -> None:
         files.append(self._path(CHANGED_FILE), b"\n" + fastjson.dumps({"path": path}))
 
+    def written_at(self, name: str) -> float:
+        return os.path.getmtime(self._path(name)) if os.path.exists(self._path(name)) else 0
+
     def _path(self, name: str) -> str:
         return os.path.join(self.folder, name)
-
-    def _written_at(self, name: str) -> float:
-        return os.path.getmtime(self._path(name)) if os.path.exists(self._path(name)) else 0
 
     def _read(self, name: str, tally: Stored) -> None:
         stored = snapshots.latest(self._path(name))
@@ -132,6 +121,3 @@ class Store:
         from zenify.core import error_log
 
         error_log.record("store", ValueError(f"{self._path(name)} was damaged; its counts restart"))
-
-    def _write(self, name: str, tally: Stored) -> None:
-        snapshots.save(self._path(name), {**vars(tally), "version": VERSION})

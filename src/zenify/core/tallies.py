@@ -10,7 +10,6 @@ BY_MOD, BY_WINDOW = "mod", "window"  # as `Session.budget_by`
 HOLD = "hold"  # as `Session.budget_choice`
 RECENT_CALLS = 128  # the host runs up to 30 hooks at once, and each may be installed in three scopes
 CALL_ID_CHARS = 20  # the end of an id is its random part
-LEDGER_CANDIDATES = 8  # a scratch file written after the ledger is often deleted again
 
 
 def _is_like(value: object, default: object) -> bool:
@@ -126,9 +125,6 @@ class Session(Tally):
             return 0
         is_believed = window_tokens > max(context_tokens, COMPACT_MARGIN_TOKENS)
         return min(self.budget, window_tokens - COMPACT_MARGIN_TOKENS) if is_believed else self.budget
-
-    def note_written(self, path: str) -> None:
-        self.written = [path, *(other for other in self.written if other != path)][:LEDGER_CANDIDATES]
 
     def ledger(self) -> str:
         """The last Markdown file written after the question that still exists."""

@@ -24,22 +24,19 @@ def token_count(words: str) -> int | None:
     """The number in `120000`, `120,000` or `120k`; None for anything else."""
     digits = words.strip().lower().replace(",", "").replace("_", "")
     number = digits.removesuffix("k")
-    return (
-        int(number) * (1 if number == digits else 1000)
-        if number.isascii() and number.isdecimal() and len(number) < 13
-        else None
-    )
+    is_number = number.isascii() and number.isdecimal() and len(number) < 13
+    return int(number) * (1 if number == digits else 1000) if is_number else None
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def printable(text: str) -> str:
-    """One line that a terminal shows and does not obey: control characters and undecodable bytes become escapes."""
-    if text.isprintable():
+def printable(text: str, kept: str = "") -> str:
+    """What a terminal shows and does not obey: undecodable bytes, and controls other than `kept`, become escapes."""
+    if (text.translate(dict.fromkeys(map(ord, kept))) if kept else text).isprintable():
         return text
-    return "".join([ascii(character)[1:-1] if _is_control(character) else character for character in text])
+    return "".join([ascii(sign)[1:-1] if _is_control(sign) and sign not in kept else sign for sign in text])
 
 
 def _is_control(character: str) -> bool:

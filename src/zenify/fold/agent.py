@@ -11,12 +11,11 @@ from zenify.core.config import Config
 from zenify.core.prices import Prices
 from zenify.fold import protocol
 from zenify.host import limits, session_finder, transcript
+from zenify.host.compaction import SMALL_WINDOW_TOKENS
 from zenify.host.events import HookEvent
 from zenify.host.settings.setup import Setup
 from zenify.host.transcript import estimate, recent, tail
 from zenify.install import blockers, mod
-
-SMALL_WINDOW_TOKENS = 200_000  # a subagent's model may have no more
 
 
 class LiveAgent:
@@ -54,7 +53,7 @@ class LiveAgent:
     def given(self) -> Circumstances:
         asked, ceiling = self.asked, self.asked.ceiling
         if not self.is_main and self.model != asked.host_model.partition("[")[0]:
-            small = SMALL_WINDOW_TOKENS - limits.COMPACT_MARGIN_TOKENS
+            small = SMALL_WINDOW_TOKENS - limits.COMPACT_MARGIN_TOKENS  # another model may have no more
             ceiling = min(ceiling, small) if asked.tokens <= small * OVERRUN_SHARE else ceiling
         trigger, is_narrow = survey.trigger_in(self.setup, self.model)
         problem = None if asked.gets_events else next(blockers.of_mod(self.setup, ""), None)

@@ -65,9 +65,8 @@ def _status(agent: LiveAgent) -> Said:
     if agent.asked.is_warm_stopped:
         lines.append("The cache is no longer kept warm here, since a renewal was not a cache read.")
     elif agent.config.flag("fold.keep_warm") and not agent.decided.idle and not agent.asked.hour:
-        lines.append(
-            f"The cache is kept warm while you are away: {text.plural(agent.asked.renewals, 'renewal')} so far."
-        )
+        renewals = text.plural(agent.asked.renewals, "renewal")
+        lines.append(f"The cache is kept warm while you are away: {renewals} so far.")
     for name, command in COMMANDS.items():
         lines += [f"  /znf {f'{name} {command.example}':<17}{command.effect}"] * (can_fold or not command.needs_fold)
     return {"text": "\n".join(lines)}
@@ -97,7 +96,7 @@ def _report(name: str, agent: LiveAgent, argument: str) -> Said:
     env = {**os.environ, "COLUMNS": str(max(agent.asked.columns - MARGIN_COLUMNS, 0))}
     done = subprocess.run([*wiring.own_words(), *words], input=b"", capture_output=True, cwd=agent.workspace, env=env)
     shown, warned = (printed.decode(errors="replace").rstrip() for printed in (done.stdout, done.stderr))
-    shown = re.sub(rf"(?m)^  (?:zenify|{re.escape(wiring.program())}) (.*)$", _as_typed_here, shown)
+    shown = re.sub(rf"(?m)^  (?:zenify|{re.escape(wiring.command_line())}) (.*)$", _as_typed_here, shown)
     return _verbatim("\n".join([shown, *re.findall("(?m)^zenify: .*", warned)]) if shown else warned)
 
 
@@ -105,7 +104,7 @@ def _as_typed_here(step: re.Match[str]) -> str:
     """A report's next step is for a shell."""
     if auto := re.fullmatch(r"auto on(?: --budget( \w+))?", step[1]):
         return f"  /znf on{auto[1] or ''}"
-    return f"  /znf {step[1]}" if step[1] in COMMANDS else f"  ! {wiring.program()} {step[1]}"
+    return f"  /znf {step[1]}" if step[1] in COMMANDS else f"  ! {wiring.command_line()} {step[1]}"
 
 
 def _why(agent: LiveAgent, _: str) -> Said:
@@ -131,8 +130,7 @@ def _fold(agent: LiveAgent, focus: str) -> Said:
 def _budget(agent: LiveAgent, argument: str) -> Said:
     if not argument:
         raise ZenifyError(f"{_budget_line(agent)} To change it: /znf budget 300k, or /znf budget auto.")
-    switch.check_budget(tokens := switch.parse_budget(argument))
-    return _choose(agent, str(tokens or "auto"))
+    return _choose(agent, str(switch.parse_budget(argument) or "auto"))
 
 
 def _choose(agent: LiveAgent, choice: str) -> Said:
@@ -147,9 +145,7 @@ def _undo(agent: LiveAgent, _: str) -> Said:
         raise ZenifyError("There is no fold to undo.")
     size = undo.size(happened, agent)
     if size > (agent.asked.ceiling or agent.asked.window or size):
-        raise ZenifyError(
-            f"That would be {text.tokens(size)}, more than Claude Code's window holds. The agent can recall it."
-        )
+        raise ZenifyError(f"That would be {text.tokens(size)}, more than Claude Code's window. Recall still works.")
     words = f"Bringing back the conversation, about {text.tokens(size)}. Folds are on hold until /znf budget."
     return _choose(agent, HOLD) | {"text": words, "why": "undo"}
 

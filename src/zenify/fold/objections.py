@@ -33,10 +33,8 @@ def without_notes(work: Work) -> str:
     restarts = [index for index, event in enumerate(own) if type(event) is Compaction]
     since = own[restarts[-1] :] if restarts else own
     replies = [event for event in since if type(event) is Reply]
-    paths = [
-        tools.changed_path(call.tool, call.input) for call in since if type(call) is Call and not work.failed(call)
-    ]
-    changed = any(is_progress(path, work.workspace) for path in paths)
+    done = [call for call in since if type(call) is Call and not work.failed(call)]
+    changed = any(is_progress(tools.changed_path(call.tool, call.input), work.workspace) for call in done)
     said_chars = sum([len(prose.substance(reply.text)) for reply in replies])
     requests = len({reply.key for reply in replies}) if any(map(chain.is_fold, since)) else None
     return policy.prefers_summary(changed, said_chars, requests)

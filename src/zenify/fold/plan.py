@@ -7,8 +7,9 @@ from contextlib import suppress
 from zenify.auto import budget, light_start, restart, stored
 from zenify.core import config, folders, text
 from zenify.core.tallies import BY_MOD, BY_WINDOW, HOLD
-from zenify.fold.agent import SMALL_WINDOW_TOKENS, LiveAgent
+from zenify.fold.agent import LiveAgent
 from zenify.fold.protocol import PROTOCOL, Plan
+from zenify.host.compaction import SMALL_WINDOW_TOKENS
 from zenify.install import mod, wiring
 
 SUBAGENTS_FROM_TOKENS = 55_000  # no subagent is folded sooner, so a smaller one needs no plan
@@ -32,7 +33,9 @@ TOOL = {
 def answer(agent: LiveAgent) -> Plan:
     """With the mod in the skills folder too, the plugin's copy only draws, and serves `/znf` if the other cannot."""
     asked, setup = agent.asked, agent.setup
-    plan = Plan(watch=_watched(agent), program=wiring.fast_program())
+    own = config.workspace_file(agent.workspace) or os.path.join(agent.workspace, config.WORKSPACE_FILE)
+    watched = [stored.path(), folders.config_file(), own, mod.folder() / mod.RELAY, *(one.path for one in setup.layers)]
+    plan = Plan(watch=list(map(str, watched)), program=wiring.fast_program())
     plan["draws"] = asked.in_plugin and not setup.deciding("statusLine").values.child("statusLine").raw
     if asked.in_plugin and mod.is_installed():
         return plan | {"yields": mod.speaks(PROTOCOL)}
@@ -54,7 +57,8 @@ def answer(agent: LiveAgent) -> Plan:
     }
     folds = not agent.decided.idle and asked.gets_events
     if agent.is_main and asked.gets_events:
-        _record(agent, _restarts_at(agent) if folds and (agent.prefix_tokens or asked.model) else 0)
+        restarts_at = ceiling if asked.is_denied else agent.decided.tokens
+        _record(agent, restarts_at if folds and (agent.prefix_tokens or asked.model) else 0)
     return plan | _sizes(agent) if folds else plan
 
 
@@ -71,10 +75,6 @@ def _savings(agent: LiveAgent, is_on: bool) -> Plan:
         idle, waiting = (budget.renewals(agent.given.pace.rates, is_waiting) for is_waiting in (False, True))
         plan |= {"renewal": RENEWAL, "idle_renewals": idle, "waiting_renewals": waiting}
     return plan
-
-
-def _restarts_at(agent: LiveAgent) -> int:
-    return agent.given.trigger.tokens if agent.asked.is_denied else agent.decided.tokens
 
 
 def _sizes(agent: LiveAgent) -> Plan:
@@ -112,9 +112,3 @@ def _record(agent: LiveAgent, tokens: int, by: str = BY_MOD) -> None:
     """For the statusline and the meter. A fold does not depend on it."""
     with suppress(OSError), agent.found.store as session:
         session.budget, session.budget_by, session.budget_since = tokens, by, int(time.time())
-
-
-def _watched(agent: LiveAgent) -> list[str]:
-    own = config.workspace_file(agent.workspace) or os.path.join(agent.workspace, config.WORKSPACE_FILE)
-    settings = [str(layer.path) for layer in agent.setup.layers]
-    return [stored.path(), folders.config_file(), own, str(mod.folder() / mod.RELAY), *settings]

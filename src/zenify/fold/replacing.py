@@ -47,9 +47,7 @@ def answer(agent: LiveAgent) -> Fold:
     record = compose.build(work, agent.config.number("fold.digest_chars"), occasion)
     restored = "".join([record, *restoring.texts(work), *(row.all_text for row in kept)])
     after = agent.prefix_tokens + tokens.of_words(restored, agent.model)
-    sizes = (
-        f"{text.tokens(agent.tokens)} → {text.tokens(after)}" if after < agent.tokens else f"to {text.tokens(after)}"
-    )
+    sizes = f"{f'{text.tokens(agent.tokens)} →' if after < agent.tokens else 'to'} {text.tokens(after)}"
     whose = "" if agent.is_main else "a subagent, "
     return restoring.around(record, work, rows, kept, agent) | {
         "seen": [work.relative(path) for path in work.read[:MOST_SEEN]],
@@ -74,9 +72,5 @@ def events_of(kept: list[Row], work: Work) -> frozenset[events.Event]:
     calls, texts = {use.call_id for row in kept for use in row.uses}, {row.text.strip() for row in kept}
     latest: list[events.Reply | events.Prompt]
     latest = [*work.said[-1:], *(event for event in work.unanswered() if type(event) is events.Prompt)]
-    return frozenset(
-        [
-            *(call for call in work.calls if call.call_id in calls),
-            *(said for said in latest if live.without_media(said.text.strip()) in texts),
-        ]
-    )
+    said = (event for event in latest if live.without_media(event.text.strip()) in texts)
+    return frozenset([*(call for call in work.calls if call.call_id in calls), *said])

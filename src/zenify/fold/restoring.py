@@ -10,7 +10,7 @@ from zenify.fold.agent import LiveAgent
 from zenify.fold.protocol import Fold
 from zenify.host import limits, tools
 from zenify.host.transcript import live
-from zenify.host.transcript.events import Attachment, Call, Compaction, HostText, Reply
+from zenify.host.transcript.events import Attachment, Call, Compaction, HostText, Prompt, Reply
 from zenify.host.transcript.live import Row
 from zenify.record.work import Work
 
@@ -85,7 +85,7 @@ def _last_round(work: Work, rows: list[Row], model: str) -> list[Row]:
 
 def _pictures(work: Work, earlier: list[Row]) -> list[Row]:
     """The rows of the running request that hold images, which only a handle can keep."""
-    said = [prompt.text for prompt in work.running_requests()]
+    said = [event.text for event in work.running_events() if type(event) is Prompt]
     shown = {live.without_media(words) for words in said if live.without_media(words) != words}
     found = [row for row in earlier if row.role == "user" and not row.outcomes and row.text.strip() in shown]
     return found[-MOST_PICTURE_ROWS:]

@@ -108,12 +108,8 @@ def _output(gap: Gap, counted: int, ratio: float) -> Sizes:
         return dict.fromkeys(chars, counted)
     if parts.THINKING not in chars:
         return _scaled(chars, counted)
-    sizes = {
-        name: round((size if name == parts.REPLIES else size + CALL_CHARS) / ratio)
-        for name, size in chars.items()
-        if name != parts.THINKING
-    }
-    sizes = _within(sizes, counted)
+    seen = {name: size + CALL_CHARS * (name != parts.REPLIES) for name, size in chars.items() if name != parts.THINKING}
+    sizes = _within(_estimated(seen, ratio), counted)
     sizes[parts.THINKING] = counted - sum(sizes.values())
     return sizes
 

@@ -58,9 +58,7 @@ class Catalogue:
         self._held: list[list[Thread]] = []
         counts = Counter(chain.from_iterable([transcript.fingerprints for transcript in transcripts]))
         repeated = {fingerprint for fingerprint, count in counts.items() if count > 1}
-        self._sharing = {
-            number for number, found in enumerate(transcripts) if not repeated.isdisjoint(found.fingerprints)
-        }
+        self._sharing = {at for at, found in enumerate(transcripts) if not repeated.isdisjoint(found.fingerprints)}
         self._copied: dict[tuple[str, int], tuple[_Claim, Request]] = {}  # the maker, and the copy with the most output
         for number in sorted(self._sharing):
             self._claim(number, repeated)

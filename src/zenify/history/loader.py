@@ -15,7 +15,6 @@ from zenify.history.catalogue import Catalogue
 from zenify.history.index import Index, IndexRow
 from zenify.history.model import Transcript
 from zenify.history.selection import History
-from zenify.host import routes
 from zenify.host.settings.setup import Setup
 
 READER_VERSION = 4  # raise it when the reader learns something new, and files that still exist are read again
@@ -39,12 +38,9 @@ def history(
     """The user's whole history, with these other history `folders`, and the sessions in these `files`."""
     roots = sources.chosen(config, folders)
     outside = [transcript for path in files for transcript in _read_outside(path, roots, warn)]
-    prices = Prices(config, routes.regional_ids(Setup(Path.cwd())))
-    return History(Catalogue([*load_all(roots, warn, progress), *outside]), prices, roots, files)
-
-
-def load_all(roots: list[Path], warn: Warn, progress: Progress) -> list[Transcript]:
-    return [_decode(row.packed) for root in roots for row in _rows(root, warn, progress) if row.packed]
+    prices = Prices(config, Setup(Path.cwd()).regional_ids())
+    indexed = [_decode(row.packed) for root in roots for row in _rows(root, warn, progress) if row.packed]
+    return History(Catalogue([*indexed, *outside]), prices, roots, files)
 
 
 def _read_outside(path: Path, roots: list[Path], warn: Warn) -> list[Transcript]:

@@ -12,13 +12,8 @@ HANDOFF_RECORD = "znf session: background from before /clear"
 IMAGE_DENIAL = "znf read-guard: this image is "
 HEAD_CHARS = 600  # the host puts a little of its own before ours, and a record names its session early
 
-_SESSION = re.compile(r"\(session ([\w.-]+)\)")
+SESSION = re.compile(r"\(session ([\w.-]+)\)")
 _PIXELS = re.compile(r"\((\d{1,6})x(\d{1,6}),")
-
-
-def earlier_session(record: str) -> str:
-    found = _SESSION.search(record, 0, HEAD_CHARS)
-    return found[1] if found else ""
 
 
 def denied_image_tokens(result: str, model: str) -> int:

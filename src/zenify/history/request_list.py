@@ -1,7 +1,7 @@
 """A thread's requests, from its replies. One response is written as several, and counts once, at its highest output."""
 
 from zenify.history.model import Request
-from zenify.host.transcript.events import Counts, Prompt, Reply, seconds
+from zenify.host.transcript.events import Counts, Event, Prompt, Reply, seconds
 
 UNKNOWN = "unknown"
 
@@ -33,18 +33,18 @@ class RequestList:
                 self.empty.add(key)
                 return None
             place = self.places[key] = len(requests)
-            requests.append(
-                from_counts(key, seconds(reply.stamp[1]) or (requests[-1].time if requests else self.undated), counts)
-            )
+            requests.append(from_counts(key, self.time_of(reply), counts))
             self.firsts.append(reply)
         elif counts.output > (old := requests[place]).output or (old.estimated and counts.context):
             requests[place] = from_counts(key, old.time, counts)
             requests[place].output = max(counts.output, old.output)
         self.entries[reply.stamp[0]] = place
-        if reply.advice:
-            for number, advice in enumerate(reply.advice):
-                self.advice[f"{place}/{number}"] = from_counts(f"/{number}", requests[place].time, advice)
+        for number, advice in enumerate(reply.advice):
+            self.advice[f"{place}/{number}"] = from_counts(f"/{number}", requests[place].time, advice)
         return place
+
+    def time_of(self, event: Event) -> float:
+        return seconds(event.stamp[1]) or (self.requests[-1].time if self.requests else self.undated)
 
     def _place_of_known(self, reply: Reply, counts: Counts, place: int) -> int | None:
         """The place of a reply whose key is known, or None if it is a new response under an old id.
@@ -80,18 +80,7 @@ class RequestList:
 
 
 def from_counts(key: str, time: float, counts: Counts) -> Request:
-    return Request(
-        key,
-        time,
-        counts.model or UNKNOWN,
-        counts.fast,
-        counts.input,
-        counts.write_5m,
-        counts.write_1h,
-        counts.cache_read,
-        counts.output,
-        counts.context,
-        us_only=counts.us_only,
-        web_searches=counts.web_searches,
-        estimated=not counts.context,
-    )
+    tokens = counts.input, counts.write_5m, counts.write_1h, counts.cache_read, counts.output, counts.context
+    request = Request(key, time, counts.model or UNKNOWN, counts.fast, *tokens, estimated=not counts.context)
+    request.us_only, request.web_searches = counts.us_only, counts.web_searches
+    return request

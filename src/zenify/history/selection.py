@@ -15,7 +15,7 @@ from zenify.core.prices import LONG_PROMPT_TOKENS, WEB_SEARCH_USD, Prices, Rates
 from zenify.history import projects
 from zenify.history.catalogue import Catalogue
 from zenify.history.model import Request, Thread
-from zenify.host.routes import CLOUD_IDS
+from zenify.host.settings.setup import CLOUD_IDS
 
 UNPRICED = Rates(0, 0, 0, 0, 0)
 PER_MILLION = 1e-6
@@ -43,6 +43,9 @@ class CountedWork(NamedTuple):
 
     def counted(self) -> list[tuple[Request, Rates]]:
         return [(request, rates) for request, rates in zip(self.thread.requests, self.rates, strict=True) if rates]
+
+    def counts(self, place: int) -> bool:
+        return place < len(self.rates) and bool(self.rates[place])
 
     def carried_tokens(self) -> int:
         return sum([request.context for request in compress(self.thread.requests, self.rates)])
@@ -76,15 +79,19 @@ class History:
         """Those of every date and project."""
         return [thread for threads in self.catalogue.hold() for thread in threads]
 
-    def each_work(self) -> Iterator[CountedWork]:
-        """Yield the selected threads one at a time, so that a report that keeps none needs little memory."""
-        catalogue, (since, until, project, sessions) = self.catalogue, self.selection
+    def numbers(self) -> list[int]:
+        """Those of the transcripts that may hold selected requests, the oldest first."""
+        transcripts, (since, until, _, sessions) = self.catalogue.transcripts, self.selection
+        dated = (number for number, found in enumerate(transcripts) if since <= found.last and found.first < until)
+        chosen = (number for number in dated if not sessions or transcripts[number].session in sessions)
+        return sorted(chosen, key=lambda number: (transcripts[number].opened, transcripts[number].last))
+
+    def each_work(self, numbers: Sequence[int] = ()) -> Iterator[CountedWork]:
+        """The selected threads of these transcripts, or of all. A report that keeps none needs little memory."""
+        catalogue, (since, until, project, _) = self.catalogue, self.selection
         is_wanted = projects.matcher(project)
-        oldest_first = sorted(enumerate(catalogue.transcripts), key=lambda pair: (pair[1].opened, pair[1].last))
-        for number, transcript in oldest_first:
-            is_in_range = since <= transcript.last and transcript.first < until
-            if not is_in_range or (sessions and transcript.session not in sessions):
-                continue
+        for number in numbers or self.numbers():
+            transcript = catalogue.transcripts[number]
             for thread, copies in catalogue.threads(number):
                 session = catalogue.sessions[transcript.session]
                 # A subagent belongs to its session's project, wherever it ran.
@@ -125,3 +132,8 @@ def prompt_usd(request: Request, rates: Rates) -> float:
     plain, write_5m, write_1h, read, _ = rates
     written = write_5m * request.write_5m + write_1h * request.write_1h
     return (plain * request.input + written + read * request.cache_read) * PER_MILLION
+
+
+def prefix_token_usd(request: Request, rates: Rates) -> float:
+    """What one token at the start of this request's prompt cost."""
+    return rates.cache_read * PER_MILLION if request.cache_read else prompt_usd(request, rates) / (request.context or 1)

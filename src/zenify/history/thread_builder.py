@@ -14,9 +14,9 @@ from zenify.host.transcript import calls, events, prefix, stream
 
 ASKED_TOOLS = (*tools.AGENT_TOOLS, "WebSearch")  # their results say more than their text
 LISTINGS = {  # by attachment: the thread's field, and what fills it
-    "deferred_tools_delta": (attrgetter("deferred_tools"), prefix.deferred_tools),
+    "deferred_tools_delta": (attrgetter("deferred_tools"), prefix.added),
     "skill_listing": (attrgetter("listed_skills"), prefix.listed_skills),
-    "mcp_instructions_delta": (attrgetter("mcp_instructions"), prefix.mcp_instructions),
+    "mcp_instructions_delta": (attrgetter("mcp_instructions"), prefix.added),
     "instructions": (attrgetter("instruction_files"), prefix.instruction_files),
 }
 
@@ -58,9 +58,9 @@ class ThreadBuilder:
         tool, (chars, target, whole_pdf, commits) = call.tool or UNKNOWN, calls.describe(call)
         self.calls[call.call_id] = (place, tool, target, whole_pdf, commits)
         gap = self._add_output(place, parts.of_inputs(tool), chars)
-        gap.only_task_list = gap.only_task_list is not False and tool in calls.TASK_LIST_TOOLS
+        gap.only_task_list = gap.only_task_list is not False and tool in tools.TASK_LIST_TOOLS
         if tool == "Skill":
-            self._use_skills([prefix.called_skill(call)])
+            self._use_skills(prefix.used_skills(call))
 
     def on_result(self, event: events.Result) -> None:
         self.requests.answered = len(self.thread.requests)
@@ -121,7 +121,7 @@ class ThreadBuilder:
             if own_text.HANDOFF_RECORD in attachment.data.text("stdout"):
                 self.record_seconds = attachment.data.count("durationMs") / 1000 or None
         elif kind == "invoked_skills":
-            self._use_skills(prefix.restored_skills(attachment))
+            self._use_skills(prefix.used_skills(attachment))
         elif kind in LISTINGS:
             if kind == "skill_listing":
                 self.thread.skill_tails = prefix.skill_tails(attachment) | self.thread.skill_tails
@@ -142,17 +142,16 @@ class ThreadBuilder:
         thread.compactions += 1
         gap.compaction, gap.other_chars, gap.others, gap.pasted_tokens, gap.kept_chars = True, 0, {}, 0, 0
         if compaction.keeps_last_round:
-            gap.kept_chars = gap.reply_chars + sum(
-                [result.chars for result in self.results.values() if result.entered == place]
-            )
+            arrived = [result.chars for result in self.results.values() if result.entered == place]
+            gap.kept_chars = gap.reply_chars + sum(arrived)
         before = compaction.before_tokens or (thread.requests[-1].context if place else None)
-        restart = Restart(COMPACTION, place, self._time(compaction), compaction.seconds or None, before)
+        restart = Restart(COMPACTION, place, self.requests.time_of(compaction), compaction.seconds or None, before)
         restart.manual = compaction.trigger == "manual"
         thread.restarts.append(restart)
 
     def on_fold_request(self, event: events.FoldRequest) -> None:
         if event.counts.context or event.counts.output:
-            time, links = self._time(event), self.thread.fold_links
+            time, links = self.requests.time_of(event), self.thread.fold_links
             key = event.id or f"{event.purpose} {time} {len(links)}"
             self.own_requests.setdefault(event.purpose == WARM, []).append(from_counts(key, time, event.counts))
             links.append(FoldLink(key, event.purpose, len(self.thread.requests)))
@@ -215,8 +214,8 @@ class ThreadBuilder:
         self._add_other(parts.OWN, chars)
         record = next((words for words in own if words.startswith(own_text.HANDOFF_RECORD)), "")
         if record and not (self.thread.requests or self.thread.restarts):
-            time, previous = self._time(attachment), own_text.earlier_session(record)
-            self.thread.restarts.append(Restart(HANDOFF, 0, time, self.record_seconds, previous=previous))
+            time, named = self.requests.time_of(attachment), own_text.SESSION.findall(record, 0, own_text.HEAD_CHARS)
+            self.thread.restarts.append(Restart(HANDOFF, 0, time, self.record_seconds, previous="".join(named[:1])))
         return chars
 
     def _use_skills(self, names: list[str]) -> None:
@@ -224,9 +223,6 @@ class ThreadBuilder:
 
     def _model(self) -> str:
         return self.thread.requests[-1].model if self.thread.requests else ""
-
-    def _time(self, event: events.Event) -> float:
-        return event.time or (self.thread.requests[-1].time if self.thread.requests else self.requests.undated)
 
     def _result(self, words: str) -> SizedResult:
         place = len(self.thread.requests)

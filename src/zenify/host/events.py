@@ -3,7 +3,6 @@
 import os
 import sys
 
-from zenify.core import fastjson
 from zenify.core.fields import Fields
 
 MAX_PAYLOAD_BYTES = 128_000_000  # twenty PDF pages in base64 are about 10 MB
@@ -79,7 +78,3 @@ class HookEvent(Fields):
 
 def tell_user(words: str) -> HookReply:
     return {"systemMessage": words}
-
-
-def parse(data: bytes) -> HookEvent:
-    return HookEvent(fastjson.loads(data))

@@ -92,8 +92,3 @@ def is_masked(path: Path) -> bool:
     It puts the null device wherever a command must not create a file, such as `.bashrc`.
     """
     return os.path.exists(path) and path.is_char_device()
-
-
-def current_session() -> str:
-    """The id of the session that a command runs inside; empty in a plain terminal."""
-    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")

@@ -46,10 +46,8 @@ def from_mod(limits: list[Fields]) -> Fields:
     """A mod's `rateLimits`, in the statusline's form."""
     from zenify.host.transcript.events import seconds
 
-    def converted(limit: Fields) -> dict[str, float | None]:
-        return {"used_percentage": limit.number("percentUsed"), "resets_at": seconds(limit.text("resetsAt"))}
-
-    return Fields({limit.text("kind"): converted(limit) for limit in limits})
+    given = ((limit.text("kind"), limit.number("percentUsed"), seconds(limit.text("resetsAt"))) for limit in limits)
+    return Fields({kind: {"used_percentage": percent, "resets_at": resets} for kind, percent, resets in given})
 
 
 def keep(limits: Fields) -> None:

@@ -43,11 +43,6 @@ def server_of(tool: str) -> str:
     return MCP + tool.removeprefix(MCP).partition("__")[0] if tool.startswith(MCP) else tool
 
 
-def is_plugins(skill: str) -> bool:
-    """Whether a skill belongs to a plugin. The host ignores an override of such a skill."""
-    return ":" in skill
-
-
 def is_bare(skill: str, listed_chars: int) -> bool:
     """Whether it was listed by name alone, as happens once the listing has reached its cap."""
     return listed_chars <= len(f"- {skill}\n")

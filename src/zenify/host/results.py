@@ -63,23 +63,15 @@ def _any_tool(response: object, event: HookEvent) -> int:
     if isinstance(blocks, list) and blocks and all(Fields(block).text("type") for block in blocks):
         parts = list(map(Fields, blocks))
         words = "".join([part.text("text") or part.child("resource").text("text") for part in parts])
-        images = [part.text("data") or part.child("source").text("data") for part in parts if _is_image(part)]
-        if images:
-            return utf8_size(words) + sum([_encoded_image(image, event) for image in images])
+        if images := [part for part in parts if part.text("type") == "image"]:
+            encoded = [image.text("data") or image.child("source").text("data") for image in images]
+            return utf8_size(words) + sum([_encoded_image(data, event) for data in encoded])
     elif isinstance(response, str):
         words = response
     else:
-        words = "" if response is None else _own_words(Fields(response)) or fastjson.dumps(response).decode()
+        shown = next(filter(None, map(Fields(response).text, ("result", "content", "message"))), "")
+        words = "" if response is None else shown or fastjson.dumps(response).decode()
     return _capped(words, PERSISTED_OVER_CHARS, event)
-
-
-def _is_image(block: Fields) -> bool:
-    return block.text("type") == "image"
-
-
-def _own_words(response: Fields) -> str:
-    """The field that the host's other tools show as their result."""
-    return response.text("result") or response.text("content") or response.text("message")
 
 
 def _capped(words: str, most_chars: int, event: HookEvent) -> int:
@@ -157,10 +149,6 @@ def _edit(response: Fields, event: HookEvent) -> int:
     return size + (0 if response.flag("contentNotInModelContext") else STATE_IS_CURRENT_BYTES)
 
 
-def _notebook_edit(response: Fields, _event: HookEvent) -> int:
-    return NOTEBOOK_EDITED_BYTES + utf8_size(response.text("new_source"))
-
-
 def _search(response: Fields, event: HookEvent) -> int:
     names = [str(name) for name in response.items("filenames")]
     words = response.text("content") or "\n".join(names)
@@ -199,6 +187,6 @@ _MEASURES: dict[str, Callable[[Fields, HookEvent], int]] = {
     "Grep": _search,
     "Glob": _search,
     **dict.fromkeys(tools.EDIT_TOOLS, _edit),
-    "NotebookEdit": _notebook_edit,
+    "NotebookEdit": lambda response, _: NOTEBOOK_EDITED_BYTES + utf8_size(response.text("new_source")),
     **dict.fromkeys(tools.AGENT_TOOLS, _agent),
 }

@@ -85,9 +85,10 @@ def of_event(event: HookEvent) -> FoundSession:
 
 
 def current() -> FoundSession | None:
-    if not paths.current_session():
+    """The session that a command runs inside; None in a plain terminal."""
+    if not (session_id := os.environ.get("CLAUDE_CODE_SESSION_ID")):
         return None
-    found = of_id(paths.current_session())
+    found = of_id(session_id)
     return found._replace(workspace=found.workspace or str(Path.cwd()))
 
 
@@ -102,11 +103,8 @@ def nearby() -> Iterator[FoundSession]:
         here, own = _canonical(str(folder)), paths.project_folder(folder)
         is_shared = own == paths.project_folder(folder / "other")
         found = [(float(record.updated), record.id) for record in stored if _canonical(record.workspace) == here]
-        found += [
-            (time, path.stem)
-            for path, time in written.items()
-            if (path.parent == own and not is_shared) or started_in(path) == here
-        ]
+        files_here = (path for path in written if (path.parent == own and not is_shared) or started_in(path) == here)
+        found += [(written[path], path.stem) for path in files_here]
         for session_id in dict.fromkeys(session_id for _, session_id in sorted(found, reverse=True)):
             located = of_id(session_id)
             yield located._replace(workspace=located.workspace or str(folder))
@@ -118,15 +116,9 @@ def of_project(found: FoundSession) -> list[FoundSession]:
     """Every session of `found`'s folder, or of a worktree of its repository, the latest first."""
     project = cache(_project)
     wanted = project(found.workspace or str(Path.cwd()))
-    every = map(of_file, paths.transcripts())
-    beside = os.path.dirname(found.transcript)
-    return [
-        session
-        for session in every
-        if (
-            project(session.workspace) == wanted if session.workspace else os.path.dirname(session.transcript) == beside
-        )
-    ]
+    every, beside = {path: of_file(path) for path in paths.transcripts()}, Path(found.transcript).parent
+    projects = {path: project(session.workspace) if session.workspace else "" for path, session in every.items()}
+    return [every[path] for path, name in projects.items() if (name == wanted if name else path.parent == beside)]
 
 
 def _project(folder: str) -> str:

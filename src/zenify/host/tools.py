@@ -1,10 +1,12 @@
 """The host's tools: their names, and what its Read can do."""
 
 import os
+import sys
 
 from zenify.core.fields import Fields
 
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+FILE_TOOLS = ("Read", *EDIT_TOOLS)
 AGENT_TOOLS = ("Agent", "Task")
 TASK_LIST_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
 SHELL_TOOLS = ("Bash", "PowerShell")
@@ -16,6 +18,8 @@ NOTEBOOK_SUFFIX = ".ipynb"
 READ_CAP_VARIABLE = "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"
 READ_CAP_TOKENS = 25_000  # a larger slice is an error
 WHOLE_PDF_PAGES = 10  # a longer PDF needs pdftoppm, as does any use of `pages`
+_POPPLER = {"darwin": "brew install poppler", "win32": "winget install oschwartz10612.Poppler"}
+GET_POPPLER = _POPPLER.get(sys.platform, "apt install poppler-utils")
 
 
 def changed_path(tool: str, arguments: Fields) -> str:

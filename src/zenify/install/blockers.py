@@ -83,11 +83,8 @@ def _bare_mode() -> Iterator[Finding]:
 
 def _switches(setup: Setup) -> Iterator[tuple[Layer, str, str]]:
     """Each key that silences hooks, with where it is set and what it silences."""
-    for key, layer in (
-        ("disableAllHooks", setup.deciding("disableAllHooks")),
-        ("allowManagedHooksOnly", _managed(setup, "allowManagedHooksOnly")),
-    ):
-        if layer.values.flag(key):
+    for key, find in (("disableAllHooks", Setup.deciding), ("allowManagedHooksOnly", _managed)):
+        if (layer := find(setup, key)).values.flag(key):
             yield layer, key, "the hooks and the statusline"
     layer = _managed(setup, PLUGINS_ONLY)
     if layer.values.flag(PLUGINS_ONLY) or "hooks" in layer.values.items(PLUGINS_ONLY):
@@ -95,10 +92,7 @@ def _switches(setup: Setup) -> Iterator[tuple[Layer, str, str]]:
 
 
 def _managed(setup: Setup, key: str) -> Layer:
-    """The managed layer that sets a key which counts only there.
-
-    If none does, it is a managed layer without the key.
-    """
+    """The managed layer that sets a key which counts only there, or else a managed layer without it."""
     managed = [layer for layer in setup.layers if layer.scope == MANAGED]
     return next((layer for layer in reversed(managed) if key in layer.values.raw), managed[0])
 

@@ -1,5 +1,6 @@
 """Changing one key of the user's configuration file, and undoing that. The rest of the file stays as it was."""
 
+import difflib
 import os
 import re
 import tomllib
@@ -26,8 +27,8 @@ Table = MutableMapping[str, Any]
 
 def put(key: str, value: object) -> object:
     """Set a key, or with None remove it, and return the value that it had in the file."""
-    if value is not None:
-        _check(key, value)
+    if value is not None and (expected := config_keys.expectation(key, value)):
+        raise ZenifyError(f"{key} must be {expected}, not {value!r:.60}")
     path, (before, after) = Path(folders.config_file()), plan(key, value)
     if after != before:
         files.make_private_folder(str(path.parent))
@@ -94,22 +95,10 @@ def _check_key(key: str) -> None:
             fields = ", ".join(config_keys.PRICE_FIELDS)
             raise ZenifyError(f"{key} is not a key; a price is prices.MODEL.FIELD, with a FIELD of {fields}")
     elif key not in config_keys.DEFAULTS:
-        import difflib
-
         similar = [known for known in config_keys.DEFAULTS if known.endswith(f".{key}")]
         similar = similar or difflib.get_close_matches(key, config_keys.DEFAULTS, n=1)
         advice = f"did you mean {' or '.join(similar)}?" if similar else "`zenify config` lists them"
         raise ZenifyError(f"{key} is not a key; {advice}")
-
-
-def _check(key: str, value: object) -> None:
-    _check_key(key)
-    if key in config_keys.DEFAULTS:
-        expected = config_keys.expectation(key, value)
-    else:
-        expected = "" if Fields({key: value}).number(key) is not None else "a number, 0 or more"
-    if expected:
-        raise ZenifyError(f"{key} must be {expected}, not {value!r:.60}")
 
 
 def _read() -> str | None:

@@ -41,9 +41,7 @@ def with_statusline(text: str, command: str, like: Fields) -> str:
     file = settings.parse(text)
     if current := file.child("statusLine").text("command"):
         return text if current == command else json_edit.replace(text, ("statusLine", "command"), command)
-    whole = {
-        key: int(value) if isinstance(value, float) and value.is_integer() else value for key, value in like.raw.items()
-    }
+    whole = {key: int(own) if isinstance(own, float) and own.is_integer() else own for key, own in like.raw.items()}
     edit = json_edit.replace if "statusLine" in file.raw else json_edit.add
     return edit(text, ("statusLine",), {**whole, "type": "command", "command": command})
 

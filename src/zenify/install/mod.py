@@ -39,11 +39,8 @@ def contents() -> dict[str, bytes]:
     sources = {name: Path(zenify.__file__).with_name("mod").joinpath(Path(name).name).read_bytes() for name in MODULES}
     relay = sources[RELAY].decode()
     line = f"const COMMAND = {json.dumps([*wiring.fast_program(), 'hook', HOOK])};"
-    manifest = {
-        "name": NAME,
-        "version": zenify.__version__,
-        "description": "Folds a full context into its record. `zenify uninstall` removes it.",
-    }
+    about = "Folds a full context into its record. `zenify uninstall` removes it."
+    manifest = {"name": NAME, "version": zenify.__version__, "description": about}
     return sources | {
         RELAY: _COMMAND_LINE.sub(lambda _: line, relay, count=1).replace('"zenify.usage"', f'"{NAME}.usage"').encode(),
         HOOKS_FILE: b'{"modules": ["./register.js"]}\n',
@@ -112,16 +109,15 @@ def _is_someone_elses() -> bool:
 
 def match(fold: bool) -> None:
     """Bring the copy in the skills folder up to date, or remove it if it is not needed."""
-    write() if is_wanted(fold) else remove()
-
-
-def write() -> None:
+    if not is_wanted(fold):
+        return remove()
     if _is_someone_elses():
         raise ZenifyError(f"{folder()} holds another plugin")
-    stale = {folder() / name: data for name, data in contents().items() if _held(name) != data}
-    for file, data in stale.items():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        files.write_atomic(str(file), data, SHARED_FILE)
+    for name, data in contents().items():
+        if _held(name) != data:
+            (folder() / name).parent.mkdir(parents=True, exist_ok=True)
+            files.write_atomic(str(folder() / name), data, SHARED_FILE)
+    return None
 
 
 def remove() -> None:

@@ -57,9 +57,9 @@ def checked(change: FileChange) -> FileChange:
     return change
 
 
-def undo(path: Path, owner: str | None, revert: undo_log.Revert = edits.reverted, earlier: Records = ()) -> FileChange:
-    """Take back an owner's changes, or with None everyone's. `earlier` are changes that an old release kept apart."""
-    old, records = settings.read_text(path), earlier + undo_log.load_all(path)
+def undo(path: Path, owner: str | None, revert: undo_log.Revert = edits.reverted) -> FileChange:
+    """Take back an owner's changes, or with None everyone's."""
+    old, records = settings.read_text(path), undo_log.load_all(path)
     undone = tuple(saved for saved in records if owner in (None, saved.owner))
     try:
         new, kept = undo_log.without(undone, old, tuple(saved for saved in records if saved not in undone), revert)

@@ -69,11 +69,6 @@ IGNORE_ALL = b"*\n"
 SHARED_FILE = 0o644
 
 
-def text(name: str, program: str) -> str:
-    """A skill's signed file. `program` is how a shell runs zenify."""
-    return _signed(body(name, program))
-
-
 def body(name: str, program: str) -> str:
     """A skill's file, without the lines that open its front matter."""
     skill, permission, run = SKILLS[name], "", ""
@@ -128,7 +123,8 @@ def follow_settings(scope: str, workspace: Path) -> dict[str, OSError]:
 
 
 def _write(file: Path, name: str, scope: str) -> None:
-    data = text(name, "zenify" if plan.is_plain(scope) else wiring.absolute_program()).encode(errors="surrogateescape")
+    program = "zenify" if plan.is_plain(scope) else shell.join(wiring.own_words())
+    data = _signed(body(name, program)).encode(errors="surrogateescape")
     file.parent.mkdir(parents=True, exist_ok=True)
     if scope == "local":  # it holds this user's path
         files.write_atomic(str(file.with_name(".gitignore")), IGNORE_ALL, SHARED_FILE)

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from functools import cache
 from pathlib import Path
+from subprocess import CompletedProcess
 
 from zenify.core import programs
 from zenify.core.errors import ZenifyError
@@ -19,8 +20,10 @@ NO_SHELL = "Claude Code needs Git Bash or PowerShell to run the hooks, and neith
 
 _STATUSLINE = Hook("Show the context", {}, {"context_window": {"used_percentage": 23}}, answer="ctx ")
 
+Variables = dict[str, str] | None
 
-def answer(name: str, argv: list[str], first_on_path: str = "", variables: dict[str, str] | None = None) -> None:
+
+def answer(name: str, argv: list[str], first_on_path: str = "", variables: Variables = None) -> None:
     """Have `argv` run the hook or statusline `name`. A ZenifyError says why it did not answer."""
     hook = _STATUSLINE if name == STATUSLINE else HOOKS[name]
     if not (program := programs.find(argv[0])):
@@ -30,16 +33,11 @@ def answer(name: str, argv: list[str], first_on_path: str = "", variables: dict[
         environment |= {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch, "NO_COLOR": "1", **(variables or {})}
         if first_on_path:
             environment["PATH"] = os.pathsep.join([first_on_path, *os.get_exec_path()])
-        payload = _payload(hook, Path(scratch))
+        (log := Path(scratch, SAMPLE_LOG)).write_text("12:00:00 INFO request served in 12 ms\n" * 12_000)
+        payload = json.dumps({"session_id": SESSION, "cwd": scratch, **hook.sample})
+        payload = payload.replace(json.dumps(SAMPLE_LOG), json.dumps(str(log)))
         try:
-            done = subprocess.run(
-                [program, *argv[1:]],
-                input=payload,
-                cwd=scratch,
-                env=environment,
-                capture_output=True,
-                timeout=TIMEOUT_SECONDS,
-            )
+            done = _run([program, *argv[1:]], payload.encode(), scratch, environment)
         except OSError as error:
             raise ZenifyError(f"{name} cannot start: {argv[0]}: {error.strerror}") from error
         except subprocess.TimeoutExpired as error:
@@ -68,14 +66,11 @@ def has_shell() -> bool:
     if not shell.ON_WINDOWS:
         return True
     try:
-        done = subprocess.run(shell.argv("echo ok"), input=b"", capture_output=True, timeout=TIMEOUT_SECONDS)
+        done = _run(shell.argv("echo ok"), b"")
     except (OSError, subprocess.TimeoutExpired):
         return False
     return b"ok" in done.stdout.split()
 
 
-def _payload(hook: Hook, scratch: Path) -> bytes:
-    payload = json.dumps({"session_id": SESSION, "cwd": str(scratch), **hook.sample})
-    if SAMPLE_LOG in payload:
-        (scratch / SAMPLE_LOG).write_text("12:00:00 INFO request served in 12 ms\n" * 12_000)
-    return payload.replace(json.dumps(SAMPLE_LOG), json.dumps(str(scratch / SAMPLE_LOG))).encode()
+def _run(argv: list[str], given: bytes, cwd: str | None = None, env: Variables = None) -> CompletedProcess[bytes]:
+    return subprocess.run(argv, input=given, cwd=cwd, env=env, capture_output=True, timeout=TIMEOUT_SECONDS)

@@ -57,7 +57,7 @@ def _beside(own: Path) -> list[Path]:
 def load_all(path: Path) -> Records:
     """The changes to a file. A damaged one is left out, and uninstall then removes our entries one by one."""
     own = location(path)
-    if _stored(own).count("version") == VERSION:
+    if Fields.parse(files.read_if_present(str(own)) or b"").count("version") == VERSION:
         return tuple(_read(own))
     found = [saved for file in (own, *_beside(own)) for saved in _read(file)]
     # Version 1 stored no order, but each change began with the text that the one before it wrote.
@@ -67,12 +67,8 @@ def load_all(path: Path) -> Records:
     )
 
 
-def _stored(file: Path) -> Fields:
-    return Fields.parse(files.read_if_present(str(file)) or b"{}")
-
-
 def _read(file: Path) -> Iterator[UndoRecord]:
-    stored = _stored(file)
+    stored = Fields.parse(files.read_if_present(str(file)) or b"")
     for entry in {1: [stored], VERSION: stored.children("changes")}.get(stored.count("version"), []):
         original = entry.raw.get("original")
         if isinstance(original, str | None) and entry.text("original_digest") == fingerprint(json.dumps(original)):
@@ -85,20 +81,17 @@ def _read(file: Path) -> Iterator[UndoRecord]:
             yield UndoRecord(original, entry.text("installed"), entry.flag("made_folder"), edits, owner, made)
 
 
+def _entry(saved: UndoRecord) -> dict[str, object]:
+    edits = [edit._asdict() for edit in saved.edits]
+    return saved._asdict() | {"edits": edits, "original_digest": fingerprint(json.dumps(saved.original))}
+
+
 def save_all(path: Path, records: Records) -> None:
     if records == load_all(path):
         return
     own = location(path)
     if records:
-        changes = [
-            saved._asdict()
-            | {
-                "edits": [edit._asdict() for edit in saved.edits],
-                "original_digest": fingerprint(json.dumps(saved.original)),
-            }
-            for saved in records
-        ]
-        stored = json.dumps({"version": VERSION, "file": str(path), "changes": changes}, indent=2)
+        stored = json.dumps({"version": VERSION, "file": str(path), "changes": list(map(_entry, records))}, indent=2)
         files.make_private_folder(str(own.parent))
         files.write_atomic(str(own), stored.encode(), files.PRIVATE_FILE)
     for file in _beside(own) + ([] if records else [own]):
@@ -117,14 +110,10 @@ def back_up(settings: Path, text: str) -> None:
     files.make_private_folder(os.path.dirname(path))
     files.write_atomic(path, text.encode(), files.PRIVATE_FILE)
     with suppress(OSError):  # tidying must not stop the change
-        _prune_backups(Path(path).parent)
-
-
-def _prune_backups(folder: Path) -> None:
-    backups = sorted((file.stat().st_mtime, file) for file in folder.glob(f"*-{'[0-9a-f]' * 12}.json"))
-    for made, file in backups[:-KEPT_BACKUPS]:
-        if made < time.time() - BACKUP_SECONDS:
-            file.unlink()
+        backups = sorted((file.stat().st_mtime, file) for file in Path(path).parent.glob(f"*-{'[0-9a-f]' * 12}.json"))
+        for made, file in backups[:-KEPT_BACKUPS]:
+            if made < time.time() - BACKUP_SECONDS:
+                file.unlink()
 
 
 def without(undone: Records, text: str | None, kept: Records, revert: Revert) -> tuple[str | None, Records]:
@@ -141,15 +130,9 @@ def without(undone: Records, text: str | None, kept: Records, revert: Revert) ->
                 version = saved.original if is_untouched else revert(version, saved.edits, saved.original)
         return version
 
-    known = {
-        fingerprint(version): version for version in (text, *(saved.original for saved in kept + undone)) if version
-    }
-    return before(text), tuple(
-        saved._replace(
-            original=before(saved.original),
-            installed=fingerprint(before(known[saved.installed]) or "")
-            if saved.installed in known
-            else saved.installed,
-        )
-        for saved in kept
-    )
+    def rebased(saved: UndoRecord) -> UndoRecord:
+        installed = fingerprint(before(known[saved.installed]) or "") if saved.installed in known else saved.installed
+        return saved._replace(original=before(saved.original), installed=installed)
+
+    known = {fingerprint(one): one for one in (text, *(saved.original for saved in kept + undone)) if one}
+    return before(text), tuple(map(rebased, kept))

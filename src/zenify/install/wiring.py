@@ -148,11 +148,8 @@ def _from_words(words: list[str]) -> Ours | None:
             return Ours(name, program, "")
         case ["observe", "statusline", *rest] if rest in endings:
             return Ours(STATUSLINE, program, "")
-        case ["observe", "statusline", "--wrap", wrapped, *rest] if rest in (
-            [],
-            ["2>/dev/null", "||", "eval", wrapped],
-        ):
-            return Ours(STATUSLINE, program, wrapped)
+        case ["observe", "statusline", "--wrap", own, *rest] if rest in ([], ["2>/dev/null", "||", "eval", own]):
+            return Ours(STATUSLINE, program, own)
     return None
 
 
@@ -171,11 +168,6 @@ def own_words() -> list[str]:
         return fast_program()
     script = programs.find("zenify", [os.path.dirname(sys.executable)])
     return [Path(script).as_posix()] if script else [_interpreter(), "-P", "-m", "zenify"]
-
-
-def absolute_program() -> str:
-    """This installation's `zenify`, for a shell."""
-    return shell.join(own_words())
 
 
 def command_line(*arguments: str) -> str:
@@ -197,8 +189,3 @@ def _is_on_path() -> bool:
 def typed_line(*arguments: str) -> str:
     """A zenify command for the user. Their own terminal lacks the plugin's `zenify`, so there it starts with `!`."""
     return ("! " if plugin_home.checkout() else "") + command_line(*arguments)
-
-
-def program() -> str:
-    """The words that start a zenify command, for text that adds its own arguments."""
-    return command_line()

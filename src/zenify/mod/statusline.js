@@ -5,7 +5,7 @@ const TIMEOUT_MS = 10_000;
 
 /** @type {{program?: string[], host?: object, columns?: number}} `program` is set while the plan says that the mod draws. */
 export const drawn = {};
-/** @type {{text?: string, at: number, next?: {cancel: () => void}, due?: number}} */
+/** @type {{text?: string, at: number, next?: {cancel: () => void}, due?: number, host?: object}} */
 const line = { at: 0 };
 
 /** @type {($: any, delay?: number) => void} */
@@ -35,11 +35,8 @@ export function registerStatusline(on) {
 
   on("ui.render", { component: "StatusLine" }, ($, e, next) => {
     drawn.columns = e.props.columns - 4;
-    if (drawn.host !== rendered.host) redraw($); // each plan brings new facts of the host's
-    rendered.host = drawn.host;
+    if (drawn.host !== line.host) redraw($); // each plan brings new facts of the host's
+    line.host = drawn.host;
     return next(drawn.program && line.text && !e.props.text ? { ...e, props: { ...e.props, text: line.text } } : e);
   });
 }
-
-/** @type {{host?: object}} */
-const rendered = {};

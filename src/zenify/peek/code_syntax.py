@@ -2,7 +2,7 @@
 
 import re
 
-from zenify.peek.syntax import BODY, HEADER_CHARS, IN_STRING, Kind, Opening, Syntax, indentation
+from zenify.peek.structure import BODY, HEADER_CHARS, IN_STRING, Kind, Opening, Syntax, indentation
 
 SIGNATURE_LINES = 16  # how far a list of parameters is followed
 BLOCK_LINES = 5  # a shorter block without a name is not worth a line of an outline
@@ -94,18 +94,15 @@ def _without_later_lines(quoted: re.Match[str]) -> str:
 
 def _opening(lines: list[str], index: int, last: int) -> Opening | None:
     header = lines[index].strip()[:HEADER_CHARS]
-    opening = _by_keyword(header) or _by_form(header) or _by_signature(header, lines, index, last)
+    opening = _by_form(header) or _by_signature(header, lines, index, last)
     if opening and header.startswith("typedef") and (alias := lines[last].strip("}; \t\r")).isidentifier():
         return Opening(alias, "group")
     return opening or (Opening("", "block") if last - index + 1 >= BLOCK_LINES else None)
 
 
-def _by_keyword(header: str) -> Opening | None:
-    found = _DECLARED.match(header)
-    return found and Opening(found["name"], "routine" if found["routine"] else "group")
-
-
 def _by_form(header: str) -> Opening | None:
+    if found := _DECLARED.match(header):
+        return Opening(found["name"], "routine" if found["routine"] else "group")
     for kind, pattern in _FORMS:
         if found := pattern.match(header):
             return Opening(re.sub(r'["`\[\]]', "", found["name"]), kind)

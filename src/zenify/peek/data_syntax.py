@@ -2,7 +2,7 @@
 
 import re
 
-from zenify.peek.syntax import BODY, HEADER_CHARS, IN_STRING, Opening, Syntax, indentation
+from zenify.peek.structure import BODY, HEADER_CHARS, IN_STRING, Opening, Syntax, indentation
 
 # Nested keys: JSON and YAML
 

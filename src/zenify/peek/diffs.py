@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from zenify.peek.syntax import BODY, Opening, Syntax
+from zenify.peek.structure import BODY, Opening, Syntax
 
 PATH_CHARS = 64  # with its counts, a path fits an outline's label
 COMMIT, FILE, HUNK = range(3)  # their depths

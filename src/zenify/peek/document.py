@@ -11,8 +11,7 @@ from zenify.peek import diffs, logs, structure
 from zenify.peek.code_syntax import CODE
 from zenify.peek.data_syntax import HEADINGS, KEYS, SECTIONS
 from zenify.peek.source import Source, SourceRow
-from zenify.peek.structure import Definition
-from zenify.peek.syntax import Syntax
+from zenify.peek.structure import Definition, Syntax
 
 OUTLINED_BYTES = 20_000_000  # definitions are found in memory; a larger file is data, and is streamed
 OUTLINED_SHARE = 1 / 3  # if definitions hold less of the file's lines than this, its text is sampled too

@@ -47,18 +47,15 @@ class Excerpt:
             region = regions[index]
             if region.taken >= rows or not (row := region.wanted):
                 continue
-            if self._cost(row) <= self.room - reserve:
-                self._take(row, region.section)
+            if (cost := self._cost(row)) <= self.room - reserve:
+                self.room -= cost
+                self.rows[row.start] = row
+                self.ends.add(row.end)
+                self.sections[row.start] = min(region.section, self.sections.get(row.start, ALL))
                 region.advance(row)
                 heapq.heappush(turns, (region.characters, index))
             elif rows == 1 and self.rows:
                 return  # otherwise a short, poor match would be shown in place of this better one
-
-    def _take(self, row: SourceRow, section: int) -> None:
-        self.room -= self._cost(row)
-        self.rows[row.start] = row
-        self.ends.add(row.end)
-        self.sections[row.start] = min(section, self.sections.get(row.start, ALL))
 
     def _cost(self, row: SourceRow) -> int:
         """What printing `row` adds. It may also close the gap above the row that follows it."""

@@ -65,40 +65,30 @@ def _decode(given: Input, crop: Box | None) -> Picture:
     image = Image.open(given.file, formats=("PNG", "JPEG", "GIF", "WEBP"))
     most = MAX_JPEG_PIXELS if image.format in PHOTOGRAPHS else MAX_PIXELS
     if image.width * image.height > most:
-        raise ZenifyError(
-            f"{given.name} is {image.width}x{image.height}, over the limit of {most:,} pixels;"
-            " it may be a decompression bomb"
-        )
+        excess = f"{image.width}x{image.height}, over the limit of {most:,} pixels"
+        raise ZenifyError(f"{given.name} is {excess}; it may be a decompression bomb")
     frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)  # an MPO's other frames are previews
     ImageOps.exif_transpose(image, in_place=True)
     notes = ["first frame"] if frames > 1 else []
     pixels: Image.Image = image
     if crop:
-        pixels = _cropped(image, crop)
-        notes.append(f"the {pixels.width}x{pixels.height} at {crop[0]},{crop[1]}")
+        left, top, width, height = crop
+        if left >= image.width or top >= image.height:
+            raise ZenifyError(f"--crop starts at {left},{top}, outside the {image.width}x{image.height} image")
+        pixels = image.crop((left, top, min(left + width, image.width), min(top + height, image.height)))
+        notes.append(f"the {pixels.width}x{pixels.height} at {left},{top}")
     if pixels.mode.startswith("I"):  # 16-bit grey, which a plain conversion clips to white
         pixels = pixels.point(lambda level: level / 257).convert("L")
     pixels = pixels.convert("RGBA" if pixels.has_transparency_data else "RGB")
     pixels.thumbnail((COPY_SIDE_PIXELS, COPY_SIDE_PIXELS), Image.Resampling.LANCZOS)
     if pixels.mode == "RGBA" and pixels.getchannel("A").histogram()[255] < pixels.width * pixels.height:
-        backdrop = _backdrop(pixels)
+        seen = ImageStat.Stat(pixels.convert("L"), mask=pixels.getchannel("A"))
+        backdrop = "grey" if seen.sum[0] > LIGHT * seen.count[0] else "white"
         pixels = Image.alpha_composite(Image.new("RGBA", pixels.size, backdrop), pixels)
         notes.append(f"transparency shown as {backdrop}")
     pixels = pixels.convert("RGB")
     pixels.info.clear()  # a colour profile can outweigh the limit alone
     return Picture(pixels, image.size, image.format or "", frames, notes)
-
-
-def _cropped(image: Image.Image, crop: Box) -> Image.Image:
-    left, top, width, height = crop
-    if left >= image.width or top >= image.height:
-        raise ZenifyError(f"--crop starts at {left},{top}, outside the {image.width}x{image.height} image")
-    return image.crop((left, top, min(left + width, image.width), min(top + height, image.height)))
-
-
-def _backdrop(pixels: Image.Image) -> str:
-    seen = ImageStat.Stat(pixels.convert("L"), mask=pixels.getchannel("A"))
-    return "grey" if seen.sum[0] > LIGHT * seen.count[0] else "white"
 
 
 def _encode(pixels: Image.Image, limit_bytes: int, png_bytes: int) -> tuple[bytes, str, tuple[int, int]]:

@@ -52,7 +52,9 @@ def opened(path: str) -> Iterator[Input]:
         if _head(file).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             file, remark = _copy(codecs.EncodedFile(file, "utf-8", "utf-16", errors="replace").read, stack)
             title += f" of UTF-16{remark}"
-        yield Input(file, name, title, _kind(name, _head(file)), readable)
+        is_pdf = (head := _head(file)).startswith(b"%PDF-") or name.lower().endswith(".pdf")
+        is_image = tools.is_image(head) or name.lower().endswith(tools.IMAGE_SUFFIXES)
+        yield Input(file, name, title, "PDF" if is_pdf else "image" if is_image else "text", readable)
 
 
 def _copy(read: Callable[[int], bytes], stack: ExitStack) -> tuple[BinaryIO, str]:
@@ -76,9 +78,3 @@ def _head(file: BinaryIO) -> bytes:
     head = file.read(12)
     file.seek(0)
     return head
-
-
-def _kind(name: str, head: bytes) -> str:
-    if head.startswith(b"%PDF-") or name.lower().endswith(".pdf"):
-        return "PDF"
-    return "image" if tools.is_image(head) or name.lower().endswith(tools.IMAGE_SUFFIXES) else "text"

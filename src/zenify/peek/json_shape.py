@@ -84,14 +84,11 @@ def _entries(node: Node, path: str, rank: int) -> Iterator[tuple[int, str]]:
     types = "|".join(sorted({_TYPES.get(start, "number") for start in node.starts}))
     example = text.shorten(node.example.decode(errors="replace"), EXAMPLE_CHARS)
     yield rank, " ".join(filter(None, [path or ".", types, f"x{node.count:,}" if node.count > 1 else "", example]))
-    for position, (key, member) in enumerate(_shown_members(node).items()):
+    shown = node.members
+    if OTHER_KEYS in shown:
+        shown = {OTHER_KEYS: _merged(list(shown.values())), **dict(islice(shown.items(), EXAMPLE_KEYS))}
+    for position, (key, member) in enumerate(shown.items()):
         yield from _entries(member, _path(path, key), rank + 1 + position // SIBLINGS_A_LEVEL)
-
-
-def _shown_members(node: Node) -> dict[bytes, Node]:
-    if OTHER_KEYS not in node.members:
-        return node.members
-    return {OTHER_KEYS: _merged(list(node.members.values())), **dict(islice(node.members.items(), EXAMPLE_KEYS))}
 
 
 def _merged(nodes: list[Node]) -> Node:

@@ -8,7 +8,6 @@ from zenify.peek.budget import characters
 from zenify.peek.document import Document
 from zenify.peek.excerpt import Excerpt, Region, spread
 from zenify.peek.source import Source, last_line
-from zenify.peek.structure import Definition
 
 SAMPLES = 9  # lines from between head and tail, by which a time in a log becomes a line number
 ALERTS = 30  # a log's rarest FATAL and ERROR messages
@@ -16,6 +15,9 @@ END_LINES = 40  # the most lines of the head and of the tail; more says nothing 
 WINDOWS = 24  # the most long lines that share a view
 LABEL_CHARS = 60  # the most that a window takes beside its text
 LEGEND = "first-last (count): Read with offset=first limit=count"
+_SPAN = "{0.first}-{0.last} ({0.length})".format
+
+Samples = list[tuple[int, int]]  # each line's number and offset
 
 
 def view(document: Document, title: str, budget: int) -> list[str]:
@@ -30,7 +32,7 @@ def view(document: Document, title: str, budget: int) -> list[str]:
     elif definitions:
         outlined = document.is_outlined and not minified
         room = budget - characters([*lines, _caption(document, len(definitions) - 1)])
-        if entries := outline.entries(definitions, room if outlined else room // 2, _span):
+        if entries := outline.entries(definitions, room if outlined else room // 2, _SPAN):
             lines += [_caption(document, len(entries)), *entries]
             if outlined:
                 return lines
@@ -44,11 +46,7 @@ def _caption(document: Document, shown: int) -> str:
     return f"Outline, {legend}" + (f". {shown} of {total} entries; --find reaches the rest" if shown < total else "")
 
 
-def _span(found: Definition) -> str:
-    return f"{found.first}-{found.last} ({found.length})"
-
-
-def _survey(source: Source, alerts: logs.Alerts | None) -> tuple[int, list[tuple[int, int]]]:
+def _survey(source: Source, alerts: logs.Alerts | None) -> tuple[int, Samples]:
     """The number of lines, and the starts of lines at even distances through the file."""
     offsets = [source.size * step // (SAMPLES + 1) for step in range(1, SAMPLES + 1)]
     samples = []
@@ -61,9 +59,7 @@ def _survey(source: Source, alerts: logs.Alerts | None) -> tuple[int, list[tuple
     return last_line(line, block), samples
 
 
-def _sampled(
-    document: Document, count: int, samples: list[tuple[int, int]], alerts: logs.Alerts, budget: int
-) -> list[str]:
+def _sampled(document: Document, count: int, samples: Samples, alerts: logs.Alerts, budget: int) -> list[str]:
     source = document.source
     source.window_chars = budget // min(count, WINDOWS) - LABEL_CHARS
     first, last = source.row(1, 0), source.row(count, source.line_start(source.size - 1))

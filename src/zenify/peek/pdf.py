@@ -20,9 +20,7 @@ SCANNED = "No text found: the pages are scanned or drawn. Read shows them as ima
 
 def view(given: Input, query: Query | None, ranges: list[range] | None, budget: int) -> list[str]:
     pdf = Pdf(given.file, given.name)
-    heading = f"{given.title}, PDF, {text.plural(pdf.count, 'page')}" + (
-        ", encrypted" if pdf.reader.is_encrypted else ""
-    )
+    heading = f"{given.title}, PDF, {text.plural(pdf.count, 'page')}{', encrypted' * pdf.reader.is_encrypted}"
     numbers = [number for number in range(1, pdf.count + 1) if not ranges or any(number in span for span in ranges)]
     if not numbers:
         raise ZenifyError(f"{pdf.path} has only {text.plural(pdf.count, 'page')}; choose --pages within 1-{pdf.count}")

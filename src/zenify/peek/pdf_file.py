@@ -11,7 +11,6 @@ from pypdf import PdfReader, errors
 
 from zenify.core import text
 from zenify.core.errors import ZenifyError
-from zenify.peek.source import visible
 from zenify.peek.structure import MAX_DEPTH, Definition
 
 EXTRACT_SECONDS = 60  # the host ends a command after two minutes; the view says where this one stopped
@@ -57,7 +56,7 @@ class Pdf:
         except Exception as error:
             self.failures[number] = _reason(error)
             return []
-        return [visible(line.rstrip()) for line in extracted.split("\n") if line.strip()]
+        return [text.printable(line.rstrip(), "\t") for line in extracted.split("\n") if line.strip()]
 
     def bookmarks(self) -> list[Definition]:
         """The bookmarks, each reaching to the page where the next one starts. Damaged bookmarks are taken as none."""

@@ -21,9 +21,7 @@ def view(given: Input, query: Query | None, budget: int) -> list[str]:
     if not source.size:
         return [f"{title}, {text.plural(0, 'line')}: the file is empty"]
     if _is_binary(source.head):
-        raise ZenifyError(
-            f"{given.name} is binary, or text in neither UTF-8 nor marked UTF-16; unpack or convert it first"
-        )
+        raise ZenifyError(f"{given.name} is binary, or text in neither UTF-8 nor marked UTF-16; unpack or convert it")
     if b"\r" in source.head[:-1] and b"\n" not in source.head:
         title += " with CR line ends, which Read does not count"
     document = Document(os.path.basename(given.name), source, given.readable)

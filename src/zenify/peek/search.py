@@ -30,7 +30,9 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
             notice += ". For a pattern, use --regex"
         return [notice, *overview.view(document, title, min(budget - len(notice) - 1, budget // 4))]
 
-    heading = text.shorten(_heading(title, found), budget // 5 + 1)
+    counts = ", ".join(f"{term} {count:,}" for term, count in found.counts.items())
+    matched = f"; matches: {counts}" if found.matches else ""  # a qualified name such as `Cache.get` has none
+    heading = text.shorten(f"{title}, {text.plural(found.lines, 'line')}{matched}", budget // 5 + 1)
     each = budget // (2 * len(found.matches) + 1)
     source.window_chars = min(max(each, LEAST_WINDOW_CHARS), MOST_WINDOW_CHARS, budget // 2)
     best = {term: definition for definition, (_, held) in reversed(fits.items()) for term in held}.values()
@@ -51,25 +53,11 @@ def view(document: Document, title: str, query: terms.Query, budget: int) -> lis
     excerpt = Excerpt(source.size, budget - len(heading) - 1, document.place)
     if in_log and not leaders:
         excerpt.grow(mentions[: len(query.terms) + 1], rows=1, share=1 / 2)
-        _take_entries(excerpt, document, others[:WHOLE_ENTRIES])
+        best_rows = [source.row(match.line, match.offset) for match in others[:WHOLE_ENTRIES]]
+        for row in (row for row in best_rows if row.whole):  # one traceback tells more than the first lines of fifty
+            excerpt.grow([Region(logs.entry(source, row, document.stamped), MENTIONED)], share=1 / 2)
     _share_out(excerpt, leaders, list(regions.values()), mentions, len(query.terms))
     return [heading, *excerpt.lines()]
-
-
-def _take_entries(excerpt: Excerpt, document: Document, best: list[matches.Match]) -> None:
-    """Take the whole log entries of the best matches: one whole traceback tells more than the first lines of fifty."""
-    for match in best:
-        if (row := document.source.row(match.line, match.offset)).whole:
-            excerpt.grow([Region(logs.entry(document.source, row, document.stamped), MENTIONED)], share=1 / 2)
-
-
-def _heading(title: str, found: matches.SearchHits) -> str:
-    """The heading, with each term's count.
-
-    There are no counts if only a qualified name such as `Cache.get` was found.
-    """
-    counts = ", ".join(f"{term} {count:,}" for term, count in found.counts.items())
-    return f"{title}, {text.plural(found.lines, 'line')}" + (f"; matches: {counts}" if found.matches else "")
 
 
 def _share_out(

@@ -1,6 +1,5 @@
 """A text file of any size, read a row at a time. Only LF ends a line, as in the host's Read."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
@@ -63,7 +62,9 @@ class Source:
             before = self.read(max(start, offset - chars // 3), offset).lstrip(_NO_START)
             after, line_end, _ = self.read(offset, offset + 4 * chars).partition(b"\n")
             start, data = offset - len(before), before + _start_of(after + line_end, chars - len(before))
-        return SourceRow(start, start + len(data), line, _shown(data, start), whole)
+        words = data.decode("utf-8" if start else "utf-8-sig", errors="replace").removesuffix("\n").removesuffix("\r")
+        shown = printable(_NULS.sub(lambda run: f"[{len(run[0])} NULs]", words), "\t")
+        return SourceRow(start, start + len(data), line, shown, whole)
 
     def past_nuls(self, offset: int) -> int:
         """The first byte from `offset` on that is not a NUL, or else the last."""
@@ -108,16 +109,4 @@ def last_line(line: int, block: bytes) -> int:
 def _start_of(data: bytes, chars: int) -> bytes:
     """The bytes that print as at most so many characters. An escape takes up to six."""
     kept = data.decode(errors="surrogateescape")[:chars]
-    return kept[: max(chars + len(kept) - len(visible(kept)), chars // 6)].encode(errors="surrogateescape")
-
-
-def _shown(data: bytes, start: int) -> str:
-    if not start:
-        data = data.removeprefix(codecs.BOM_UTF8)
-    line = data.decode(errors="replace").removesuffix("\n").removesuffix("\r")
-    return visible(_NULS.sub(lambda run: f"[{len(run[0])} NULs]", line))
-
-
-def visible(line: str) -> str:
-    """A line as it is, tabs included, except that control characters become escapes."""
-    return "\t".join(map(printable, line.split("\t")))
+    return kept[: max(chars + len(kept) - len(printable(kept, "\t")), chars // 6)].encode(errors="surrogateescape")

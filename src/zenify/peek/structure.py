@@ -1,14 +1,37 @@
-"""A file's definitions, by one method: a line opens one, and it lasts while the lines below lie deeper."""
+"""A file's definitions. No language is parsed: a line opens one, and it lasts while the lines below lie deeper."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-
-from zenify.peek.syntax import BODY, HEADER_CHARS, Kind, Syntax
+from typing import Literal, NamedTuple
 
 MAX_DEPTH = 40  # deeper definitions count as their parent's text
 LEAD_LINES = 20  # the most lines of comments and decorators above a definition; more is a licence or a banner
 _LEAD = re.compile(r"\s*(?:@|#[ \[#]|#$|//|/\*|\*[ /]|\*$|-- |template\b)")
+HEADER_CHARS = 240  # a name comes before this, and patterns never see more of a line
+BODY = 1_000  # the depth of a line that is inside whatever is open
+IN_STRING = "\0"  # stands for a line of a long string or a fenced block
+
+# A `routine` has locals, which are not definitions. A `value` is a minor definition; a `block` has no name.
+Kind = Literal["group", "routine", "value", "block"]
+
+
+class Opening(NamedTuple):
+    name: str
+    kind: Kind
+    header: str = ""  # what an outline shows, where that is not the opening line
+
+
+class Syntax(NamedTuple):
+    depths: Callable[[str], Iterable[int | None]]  # None for a line that neither opens nor ends anything
+    opening: Callable[[list[str], int, int], Opening | None]  # given the lines, an index and its block's last index
+    # This matches a line that is at the depth of the opening line, and is still part of its block.
+    continues: re.Pattern[str] = re.compile("(?!)")
+    has_comments: bool = True
+
+
+def indentation(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs())
 
 
 @dataclass(eq=False, slots=True)
@@ -48,7 +71,9 @@ def definitions(text: str, syntax: Syntax) -> list[Definition]:
         opening = syntax.opening(lines, index, last) if len(around) < MAX_DEPTH else None
         if opening and _belongs(opening.kind, parent):
             header = opening.header or _header(lines, index, last)
-            lead = _lead(lines, index) if syntax.has_comments else index
+            lead = index
+            while syntax.has_comments and lead > max(index - LEAD_LINES, 0) and _LEAD.match(lines[lead - 1]):
+                lead -= 1
             found.append(Definition(opening.name, opening.kind, header, index + 1, last + 1, lead + 1, parent))
             around.append(found[-1])
             if parent:
@@ -87,10 +112,3 @@ def _header(lines: list[str], index: int, last: int) -> str:
     if last > index and header.startswith(("{", "[[")):
         return f"{header} {lines[index + 1].strip()[:HEADER_CHARS]}"
     return header
-
-
-def _lead(lines: list[str], index: int) -> int:
-    lead = index
-    while lead > max(index - LEAD_LINES, 0) and _LEAD.match(lines[lead - 1]):
-        lead -= 1
-    return lead

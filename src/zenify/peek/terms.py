@@ -31,10 +31,6 @@ def parse(phrase: str) -> Query:
     return Query(" ".join(phrase.split()), list({term.lower(): term for term in terms}.values()))
 
 
-def of_pattern(expression: str) -> Query:
-    return Query(expression, [expression], re.compile(expression, re.IGNORECASE))
-
-
 def fits(definitions: list[Definition], query: Query) -> dict[Definition, tuple[Fit, set[str]]]:
     """The definitions whose names hold a term, best first, each with those terms."""
     wanted = {term: _steps(term.casefold()) for term in query.terms}

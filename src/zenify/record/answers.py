@@ -8,7 +8,7 @@ from zenify.core.errors import ZenifyError
 from zenify.host import session_finder
 from zenify.host.session_finder import FoundSession
 from zenify.host.transcript import tail
-from zenify.record import chain, choice, compose, recall
+from zenify.record import chain, choice, compose, recall, references
 from zenify.record.work import Work
 
 READ_SECONDS = 3
@@ -66,8 +66,8 @@ def _recall(
     present = [session for session in sessions if os.path.isfile(session.transcript)] or sessions[:1]
     tail.check_readable(str(present[0].existing_transcript()))
     try:
-        if reference := recall.reference_in(words):
-            return recall.fetch(present, reference, page, (budget or recall.PAGE_BUDGET_CHARS) - 1, page_option)
+        if reference := references.PATTERN.fullmatch(" ".join(words)):
+            return recall.fetch(present, reference[1], page, (budget or recall.PAGE_BUDGET_CHARS) - 1, page_option)
         return recall.search(present, words, (budget or recall.BUDGET_CHARS) - 1)
     except ZenifyError as error:
         gone = [session.id for session in sessions[1:] if session not in present]

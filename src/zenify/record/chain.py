@@ -58,9 +58,8 @@ def read(found: FoundSession, seconds: float, whole_bytes: tuple[int, ...] = ())
         copied = {event.id for event in happened if event.id}  # a fork copies its parent's events
         happened[:0] = [event for event in reading.events if event.id not in copied and not 0 < until < event.time]
     broken = list(dropwhile(lambda reading: reading.complete, readings))
-    before_hole = [prompt for older in broken[1:] for prompt in older.prompts] + [
-        prompt for reading in broken[:1] for prompt in reading.prompts[:-1][:1] if prompt.kind != "brief"
-    ]
+    before_hole = [prompt for older in broken[1:] for prompt in older.prompts]
+    before_hole += [prompt for reading in broken[:1] for prompt in reading.prompts[:-1][:1] if prompt.kind != "brief"]
     return Chain([session for session, _ in walked], readings, happened, frozenset(before_hole))
 
 
@@ -69,13 +68,11 @@ def sessions(found: FoundSession) -> list[FoundSession]:
     return [session for session, _ in _walk(found, lambda session: tail.notices(session.transcript))]
 
 
-def _walk(
-    found: FoundSession, events_of: Callable[[FoundSession], Iterable[Event]]
-) -> list[tuple[FoundSession, float]]:
+def _walk(found: FoundSession, read: Callable[[FoundSession], Iterable[Event]]) -> list[tuple[FoundSession, float]]:
     """Each session of the chain, the newest first, with the time at which it was left."""
     walked = [(found, 0.0)]
     while True:
-        earlier, left = _continued(walked[-1][0], events_of(walked[-1][0]))
+        earlier, left = _continued(walked[-1][0], read(walked[-1][0]))
         if not earlier or len(walked) == MAX_SESSIONS or earlier.id in [session.id for session, _ in walked]:
             return walked
         walked.append((earlier, left))

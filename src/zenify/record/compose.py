@@ -157,4 +157,4 @@ def _guide(work: Work, is_fold: bool) -> str:
     if tool and (is_fold or stored.load().flag("fold")):  # it may be off by now
         return f"{GUIDE} {BY_TOOL.format(tool)}"
     has_shell = not offered or any(name in offered for name in tools.SHELL_TOOLS)
-    return f"{GUIDE} {BY_SHELL.format(wiring.program())}" if has_shell else GUIDE
+    return f"{GUIDE} {BY_SHELL.format(wiring.command_line())}" if has_shell else GUIDE

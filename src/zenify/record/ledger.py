@@ -27,12 +27,8 @@ def choose(written: Iterable[str], others: Iterable[str] = (), named: Iterable[s
     """
     if chosen := next(filter(os.path.isfile, named), ""):
         return chosen
-    own = _present(written)
-    merits = {
-        path: (is_plan(path), os.path.basename(path) in last_words)
-        for path in own
-        if not is_project_document(path) or open_items(path)
-    }
+    own = [path for path in _present(written) if not is_project_document(path) or open_items(path)]
+    merits = {path: (is_plan(path), os.path.basename(path) in last_words) for path in own}
     plans = [path for path in _present(others) if not is_project_document(path) and is_plan(path)]
     merits |= {path: (True, False) for path in plans if path not in merits}
     return max(merits, key=merits.__getitem__, default="")

@@ -16,9 +16,7 @@ _HOST_TAGS = re.compile(
 
 
 def inert(words: str) -> str:
-    lines = words.replace("\r\n", "\n").split("\n")
-    printable = "\n".join(["\t".join(map(text.printable, line.split("\t"))) for line in lines])
-    return _OUR_LINES.sub("> ", _HOST_TAGS.sub("‹", printable))
+    return _OUR_LINES.sub("> ", _HOST_TAGS.sub("‹", text.printable(words.replace("\r\n", "\n"), "\n\t")))
 
 
 def one_line(words: str, characters: int) -> str:

@@ -26,8 +26,7 @@ def facts(work: Work) -> Section:
 
 
 def open_work(work: Work) -> list[Section]:
-    items = [_item(words) for words in work.open_items()]
-    return [Section("Open tasks:", _open_tasks(work)), Section("Open in the ledger:", items)]
+    return [Section("Open tasks:", _open_tasks(work)), Section("Open in the ledger:", [*map(_item, work.open_items())])]
 
 
 def _item(words: str) -> Entry:
@@ -43,9 +42,7 @@ def _open_tasks(work: Work) -> list[Entry]:
         fields = {key: value for key, value in call.input.raw.items() if isinstance(value, str) and value}
         if call.tool == "TodoWrite":
             todos = enumerate(call.input.children("todos"), 1)
-            tasks = {
-                str(number): {"subject": todo.text("content"), "status": todo.text("status")} for number, todo in todos
-            }
+            tasks = {str(at): {"subject": todo.text("content"), "status": todo.text("status")} for at, todo in todos}
         elif call.tool == "TaskCreate":
             result = work.results.get(call.call_id)
             tasks[(result.created_task if result else "") or str(len(tasks) + 1)] = fields

@@ -85,20 +85,18 @@ class Story:
 
     def _request(self, event: Event, words: str, circumstance: str, among: list[Entry]) -> Entry:
         aside = quoting.one_line(shell.tidied(circumstance[:1_000], self.work.folder), CIRCUMSTANCE_CHARS)
-        among.append(
-            Entry(lambda: prose.of_request(words), quoting.ASKED + (aside and f"({aside}) "), references.of(event))
-        )
-        among[-1].opens_group = True
-        return among[-1]
+        entry = Entry(lambda: prose.of_request(words), quoting.ASKED + (aside and f"({aside}) "), references.of(event))
+        entry.opens_group = True
+        among.append(entry)
+        return entry
 
     def _plan(self, call: Call) -> Entry:
         result = self.work.results.get(call.call_id)
         fate = outcomes.status(result) or ("failed" if self.work.failed(call) else "approved by the user")
         words = call.input.text("plan") or f"in {self.work.plan_file() or 'the plan file'}"
-        self.plans.append(
-            Entry(lambda: prose.of_message(words), f"{quoting.DID}your plan, {fate}: ", references.of(call))
-        )
-        return self.plans[-1]
+        entry = Entry(lambda: prose.of_message(words), f"{quoting.DID}your plan, {fate}: ", references.of(call))
+        self.plans.append(entry)
+        return entry
 
     def _step(self, call: Call) -> Entry | None:
         """A run of edits to one file is one step."""

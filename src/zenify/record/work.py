@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 from itertools import takewhile
 
+from zenify.core.fields import Fields
 from zenify.host import tools
 from zenify.host.transcript import orders
 from zenify.host.transcript.events import MAIN, Attachment, Call, Event, HostText, Prompt, Reply, Result
@@ -79,9 +80,6 @@ class Work:
                     break
         return found
 
-    def running_requests(self) -> list[Prompt]:
-        return [event for event in reversed(self.running_events()) if type(event) is Prompt]
-
     def unanswered(self) -> list[Event]:
         """The events after the last reply."""
         return list(takewhile(lambda event: type(event) is not Reply, reversed(self.events)))[::-1]
@@ -112,17 +110,12 @@ class Work:
         """Whether the agent wrote that file or the user named it. Any other is a stranger's text."""
         if not self.ledger:
             return False
-        inputs = (
-            call.input for call in self.calls if call.tool in ("Write", *tools.SHELL_TOOLS) and not self.failed(call)
-        )
-        return (
-            (self.ledger in (*self.written, *self.session.written) and not ledger.is_project_document(self.ledger))
-            or self._is_named_by_user(self.ledger)
-            or any(
-                given.text("file_path") == self.ledger or self._names(given.text("command"), self.ledger, REDIRECTION)
-                for given in inputs
-            )
-        )
+        is_own = self.ledger in (*self.written, *self.session.written) and not ledger.is_project_document(self.ledger)
+        return is_own or self._is_named_by_user(self.ledger) or any(map(self._writes_ledger, self.calls))
+
+    def _writes_ledger(self, call: Call) -> bool:
+        given = call.input if call.tool in ("Write", *tools.SHELL_TOOLS) and not self.failed(call) else Fields(None)
+        return given.text("file_path") == self.ledger or self._names(given.text("command"), self.ledger, REDIRECTION)
 
     def _is_named_by_user(self, path: str) -> bool:
         return any(self._names(request.text, path) for request in self.requests)
@@ -130,9 +123,8 @@ class Work:
     def _names(self, words: str, path: str, lead: str = "") -> bool:
         """Whether the words name this file, and not another that ends alike, such as a vendored `TODO.md`."""
         name = os.path.basename(path)
-        spellings = (
-            re.findall(rf"{lead}(?<![\w~./\\-])((?:[\w~.-]*[/\\])*{re.escape(name)})", words) if name in words else []
-        )
+        pattern = rf"{lead}(?<![\w~./\\-])((?:[\w~.-]*[/\\])*{re.escape(name)})"
+        spellings = re.findall(pattern, words) if name in words else []
         known = [*reversed(self.read), *self.written, path]  # a short spelling means the first that the agent opened
         return any(ledger.meant_by(spelling, [self.folder, self.workspace], known) == path for spelling in spellings)
 
@@ -148,10 +140,8 @@ class Work:
 
     def plan_file(self) -> str:
         """The path of the plan that the host's plan mode wrote, if any."""
-        attached = (event for event in reversed(self.events) if type(event) is Attachment)
-        return next(
-            filter(None, (attachment.plan_path for attachment in attached if attachment.kind.startswith("plan_"))), ""
-        )
+        plans = [event.plan_path for event in self.events if type(event) is Attachment and event.kind[:5] == "plan_"]
+        return next(filter(None, reversed(plans)), "")
 
     def _ledger(self) -> str:
         written = [path for path in [*self.session.written, *self.edited, *self.written] if isinstance(path, str)]

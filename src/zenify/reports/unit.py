@@ -17,14 +17,6 @@ class Unit(NamedTuple):
         whole = spend.total(cells)
         return cls(bool(whole.usd) and unpriced_tokens(cells) * 2 <= whole.tokens)
 
-    @property
-    def name(self) -> str:
-        return "US dollars" if self.in_dollars else "tokens"
-
-    @property
-    def most(self) -> str:
-        return "Dearest" if self.in_dollars else "Heaviest"
-
     def amount(self, totals: Totals) -> float:
         return totals.usd if self.in_dollars else totals.tokens
 

@@ -4,6 +4,7 @@ from zenify.auto import problems, switch, wording
 from zenify.auto.restart import Choice
 from zenify.auto.survey import Survey, chosen
 from zenify.cli import install_options, output
+from zenify.core import findings
 from zenify.install import mod
 
 
@@ -30,9 +31,8 @@ def command(state: str | None, budget: int | None, summary: bool, dry_run: bool,
     if state:
         of_mod = wording.mod_change(wanted=state == "on" and not summary)
         if state == "on":
-            change = (switch.plan_on if dry_run else switch.turn_on)(
-                Choice(switch.budget_or_usual(budget), not summary)
-            )
+            choice = Choice(switch.budget_or_usual(budget), not summary)
+            change = switch.plan_on(choice) if dry_run else switch.turn_on(choice)
         else:
             change = switch.plan_off() if dry_run else switch.turn_off()
         windows = {"window_before": wording.window(change.old), "window_after": wording.window(change.new)}
@@ -65,5 +65,5 @@ def _as_json(found: Survey) -> dict[str, object]:
         "host_version": mod.dotted(found.host.version) or None,
         "prefix_tokens": found.host.prefix_tokens or None,
         "smallest_budget": found.now.smallest_budget,
-        "problems": [problem.as_json() for problem in problems.of(found)],
+        "problems": findings.as_json(problems.of(found)),
     }

@@ -8,15 +8,16 @@ from typing import Any
 import click
 
 from zenify.cli import output, reporting
-from zenify.core import config
+from zenify.history import sources
+from zenify.host import session_finder
+from zenify.reports import cost, wording
+from zenify.reports.cost import view
 
 GROUPS = ("day", "week", "month", "block", "project", "model", "session", "tool", "part")
 
 
 @click.command("cost")
-@reporting.since_option
-@reporting.until_option
-@reporting.project_option
+@reporting.selection_options
 @click.option(
     "--session",
     metavar="[SESSION|FILE]",
@@ -24,7 +25,6 @@ GROUPS = ("day", "week", "month", "block", "project", "model", "session", "tool"
     flag_value="",
     help="Only this session and its subagents, by its id or the start of it; alone, the current or latest one.",
 )
-@reporting.folder_option
 @click.option("--by", type=click.Choice(GROUPS), help="Break the totals down. A block is a plan's five-hour window.")
 @click.option(
     "--top",
@@ -46,29 +46,20 @@ def command(
     Example:
       zenify cost --since 30d --by project
     """
-    from zenify.history import sources
-    from zenify.reports import cost, wording
-    from zenify.reports.cost import view
-
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.", click.get_current_context())
     files = [Path(session)] if session and (os.path.isfile(session) or session.endswith(".jsonl")) else []
-    history = reporting.load(config.load_valid(os.getcwd()), **selected, files=files)
+    history, _ = reporting.load(**selected, files=files)
     if session is not None:
-        history = history.within(
-            history.selection._replace(sessions=[_session_id(session, history.catalogue.sessions)])
-        )
+        whole_id = _session_id(session, history.catalogue.sessions)
+        history = history.within(history.selection._replace(sessions=[whole_id]))
     rows_by = by or "day"
     report = cost.report(history, rows_by if as_json or as_csv else by, top, compared=not as_csv)
     if not report.cells:
         for line in (reporting.nothing_found(history), *view.missing(report)):
             reporting.warn(line)
-    # A user who has chosen folders knows how to.
-    if (
-        len(history.folders) == 1
-        and not os.environ.get("CLAUDE_CONFIG_DIR")
-        and (others := sources.left_out(history.folders))
-    ):
+    has_chosen_folders = len(history.folders) > 1 or os.environ.get("CLAUDE_CONFIG_DIR")  # and so knows how to
+    if not has_chosen_folders and (others := sources.left_out(history.folders)):
         reporting.warn(f"history in {' and '.join(map(str, others))} is not counted; add `--folder all`")
     if as_json:
         output.print_json(view.as_json(report, rows_by, top))
@@ -85,8 +76,7 @@ def _session_id(name: str, indexed: Collection[str]) -> str:
 
     The index is searched first, since it also knows sessions whose files are gone or are in other history folders.
     """
-    from zenify.history import reader
-    from zenify.host import session_finder
+    from zenify.history import reader  # a report from the index needs none
 
     if whole := name and session_finder.whole_id(name, indexed):
         return whole

@@ -1,12 +1,14 @@
 import os
+import webbrowser
 from pathlib import Path
 from typing import Any
 
 import click
 
 from zenify.cli import output, reporting
-from zenify.core import config, files
+from zenify.core import files
 from zenify.core.errors import ZenifyError
+from zenify.reports import dashboard
 
 
 @click.command("dashboard")
@@ -20,10 +22,7 @@ from zenify.core.errors import ZenifyError
     help="Where to write the page; - is standard output.",
 )
 @click.option("--open", "show", is_flag=True, help="Open it in a browser.")
-@reporting.since_option
-@reporting.until_option
-@reporting.project_option
-@reporting.folder_option
+@reporting.selection_options
 def command(file: str, show: bool, **selected: Any) -> None:
     """Write the reports as one self-contained HTML page.
 
@@ -31,12 +30,7 @@ def command(file: str, show: bool, **selected: Any) -> None:
     Example:
       zenify dashboard --since 30d --open
     """
-    import webbrowser
-
-    from zenify.reports import dashboard
-
-    settings = config.load_valid(os.getcwd())
-    history = reporting.load(settings, **selected)
+    history, settings = reporting.load(**selected)
     if not history.works:
         raise ZenifyError(reporting.nothing_found(history))
     page = dashboard.page(history, settings)

@@ -2,8 +2,10 @@ from pathlib import Path
 
 import click
 
-from zenify.cli import output
+from zenify.cli import doctor_view, output
+from zenify.doctor import checks, trim
 from zenify.doctor.checks import CHECKS
+from zenify.doctor.workspace import Workspace
 
 
 @click.command("doctor")
@@ -25,17 +27,18 @@ def command(
       zenify doctor context-budget shadow --strict
     """
     if list_checks:
-        _list(as_json)
+        if as_json:
+            output.print_json({"checks": [{"name": name, "description": about} for name, about in CHECKS.items()]})
+        else:
+            output.say("\n".join(f"{name:<16}{about}" for name, about in CHECKS.items()))
         return 0
 
-    from zenify.cli import doctor_view
-    from zenify.doctor import examination, trim
-    from zenify.doctor.workspace import Workspace
-
     workspace = Workspace(Path(trim.manifest_in(copies).text("workspace")) if copies else Path.cwd())
-    results = examination.run(dict.fromkeys(names or (trim.CHECKS if snapshot or copies else CHECKS)), workspace)
-    if snapshot or copies:
-        results = {name: trim.without_remedies(result) for name, result in results.items()}
+    chosen = dict.fromkeys(names or (trim.CHECKS if snapshot or copies else CHECKS))
+    results = {name: checks.run(name, workspace) for name in chosen}
+    if snapshot or copies:  # a remedy would compete with the skill's own steps
+        for result in results.values():
+            result.findings[:] = [finding._replace(remedy=None) for finding in result.findings]
     if snapshot:
         results["snapshot"] = trim.save(workspace)
     if copies:
@@ -46,10 +49,3 @@ def command(
         doctor_view.show(workspace, results, brief=not (names or snapshot or copies))
     statuses = {result.status for result in results.values() if not snapshot}  # a failure would stop the skill
     return int("fail" in statuses or (strict and "warn" in statuses))
-
-
-def _list(as_json: bool) -> None:
-    if as_json:
-        output.print_json({"checks": [{"name": name, "description": about} for name, about in CHECKS.items()]})
-    else:
-        output.say("\n".join(f"{name:<16}{about}" for name, about in CHECKS.items()))

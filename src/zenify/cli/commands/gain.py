@@ -1,20 +1,17 @@
-import os
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from zenify.cli import output, reporting
-from zenify.core import config
+from zenify.reports import gain
+from zenify.reports.gain import installation, view
 
 LAST_RESTARTS, BRIEF_RESTARTS = 20, 5
 
 
 @click.command("gain")
-@reporting.since_install_option
-@reporting.until_option
-@reporting.project_option
-@reporting.folder_option
+@reporting.selection_options
 @click.option(
     "--last",
     type=click.IntRange(min=1),
@@ -32,11 +29,7 @@ def command(last: int | None, details: bool, as_json: bool, **selected: Any) -> 
     Example:
       zenify gain --since 7d
     """
-    from zenify.reports import gain
-    from zenify.reports.gain import installation, view
-
-    settings = config.load_valid(os.getcwd())
-    history = reporting.load(settings, **selected)
+    history, settings = reporting.load(**selected)
     installed = installation.find(history.all_threads)
     from_install = click.get_current_context().get_parameter_source("since") is ParameterSource.DEFAULT
     if from_install:

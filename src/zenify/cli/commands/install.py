@@ -120,14 +120,10 @@ def _write(change: plan.FileChange, scope: str, planner: Callable[[], plan.FileC
         if change.kept_statusline:
             del snippet["statusLine"]
         output.say(json.dumps(snippet, indent=2, ensure_ascii=False))
-        raise ZenifyError(
-            f"{error.filename}: {error.strerror}. Nothing was changed; paste the entries above into {change.path}"
-        ) from error
-    if change.new == change.old:
-        output.say(f"{change.path} is up to date.")
-    else:
-        what = "zenify's statusline" if plugin_home.checkout() else "zenify"
-        output.say(f"Wired {what} into {change.path}")
+        remedy = f"paste the entries above into {change.path}"
+        raise ZenifyError(f"{error.filename}: {error.strerror}. Nothing was changed; {remedy}") from error
+    what = "zenify's statusline" if plugin_home.checkout() else "zenify"
+    output.say(f"{change.path} is up to date." if change.new == change.old else f"Wired {what} into {change.path}")
     return change
 
 
@@ -155,7 +151,7 @@ def _explain_statusline(change: plan.FileChange, scope: str) -> None:
     wrap = wiring.command_line("install", "--scope", "local" if personal else scope, "--wrap-statusline")
     give = "$json" if shell.is_powershell() else 'printf %s "$input"'
     # The plugin's `zenify` is only on the agent's PATH, so a script needs its whole path.
-    program = wiring.absolute_program() if plugin_home.checkout() else wiring.program()
+    program = shell.join(wiring.own_words()) if plugin_home.checkout() else wiring.command_line()
     output.say(
         "Kept your statusline. To add zenify's segments, give the same input to this in your script:\n"
         f"  {give} | {program} {plan.SEGMENT_COMMAND}\n"

@@ -15,6 +15,7 @@ from zenify.reports import sessions, wording
 from zenify.statusline import run_statusline
 
 LISTED_SESSIONS = 20
+COUNTS = ("tool_bytes", "tool_calls", "denied", "dispatches", "returned_bytes", "context_tokens", "folds")
 
 
 @click.group("observe", no_args_is_help=False)
@@ -64,8 +65,7 @@ def report(session: str | None, as_json: bool) -> None:
     else:
         _print_sessions(found[:LISTED_SESSIONS])
         if known := _known(found[:LISTED_SESSIONS]):
-            output.say("")
-            output.say("\n".join(wording.session(known[stored.id]) for stored in found if stored.id in known))
+            output.say("".join(f"\n{wording.session(known[stored.id])}" for stored in found if stored.id in known))
         _print_tools(found[0])
         if len(found) > LISTED_SESSIONS:
             output.say(f"\n{text.plural(len(found) - LISTED_SESSIONS, 'older session')} not shown; --json has all.")
@@ -77,23 +77,11 @@ def _known(found: list[Session]) -> dict[str, sessions.SessionSummary]:
 
 
 def _facts(session: Session) -> dict[str, object]:
-    store = Store(session.id)
-    agents = store.agents()
-    return {
-        "id": session.id,
-        "workspace": session.workspace,
-        "updated": session.updated,
-        "tool_bytes": session.tool_bytes,
-        "tool_calls": session.tool_calls,
-        "denied": session.denied,
-        "dispatches": session.dispatches,
+    agents = (store := Store(session.id)).agents()
+    return {name: getattr(session, name) for name in ("id", "workspace", "updated", "context_estimated", *COUNTS)} | {
         "returns": sum(agent.returned for agent in agents),
-        "returned_bytes": session.returned_bytes,
         "returns_over": sum(agent.ran_over for agent in agents),
         "asked": store.asked,
-        "context_tokens": session.context_tokens,
-        "context_estimated": session.context_estimated,
-        "folds": session.folds,
         "tools": _tools(session),
         "agents": [
             {"id": agent.id, "type": agent.kind, "tools": agent.tools, "returned_bytes": agent.returned_bytes}
@@ -107,19 +95,12 @@ def _tools(session: Session) -> dict[str, dict[str, int]]:
     return by_size | ({"Read:denied": {"calls": session.denied, "bytes": 0}} if session.denied else {})
 
 
-def _moment(seconds: int) -> str:
-    try:
-        return time.strftime("%m-%d %H:%M", time.localtime(seconds)) if seconds else "unknown"
-    except (OverflowError, OSError, ValueError):
-        return "unknown"
-
-
 def _print_sessions(found: list[Session]) -> None:
     def row(session: Session) -> list[str]:
         store = Store(session.id)
         return [
             session.id[:8],
-            _moment(session.updated),
+            time.strftime("%m-%d %H:%M", time.localtime(session.updated)) if 0 < session.updated < 2**32 else "unknown",
             ("~" if session.context_estimated else "") + text.tokens(session.context_tokens),
             f"{text.size(session.tool_bytes)}/{session.tool_calls}",
             str(session.denied),
@@ -137,9 +118,8 @@ def _print_sessions(found: list[Session]) -> None:
 def _print_tools(session: Session) -> None:
     rows = [(name, f"{counts['calls']:,}", text.size(counts["bytes"])) for name, counts in _tools(session).items()]
     for agent in Store(session.id).agents():
-        rows.append(
-            (f"inside {agent.kind or 'subagent'} {agent.id[:8]}", f"{agent.tool_calls:,}", text.size(agent.tool_bytes))
-        )
+        name = f"inside {agent.kind or 'subagent'} {agent.id[:8]}"
+        rows.append((name, f"{agent.tool_calls:,}", text.size(agent.tool_bytes)))
     if rows:
         output.say("")
         output.print_table((f"tools of {text.printable(session.id[:8])}", ">calls", ">bytes"), rows)

@@ -12,6 +12,7 @@ from zenify.peek import budget as budgets
 from zenify.peek import inputs, terms
 
 _NUMBER = r"\s*([0-9]{1,9})\s*"
+Box = tuple[int, int, int, int]
 
 
 def _pages(value: str) -> list[range]:
@@ -43,12 +44,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def command(
-    file: str | None,
-    find: list[str],
-    pages: list[range] | None,
-    crop: tuple[int, int, int, int] | None,
-    budget: int,
-    regex: str | None,
+    file: str | None, find: list[str], regex: str | None, pages: list[range] | None, crop: Box | None, budget: int
 ) -> None:
     """Show a large text file, PDF or image within a budget.
 
@@ -61,7 +57,8 @@ def command(
     """
     if file is None and find and regex:  # `--find PATTERN --regex FILE`
         file, regex = regex, ""
-    if file is None and (sys.stdin is None or sys.stdin.isatty() or not _has_input()):
+    piped = None if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer
+    if file is None and not (isinstance(piped, io.BufferedReader) and piped.peek(1)):
         raise MisuseError("There is no input. Name a FILE, or pipe in something that is not empty.")
     query = _query(find, regex)
     path = "-" if file is None else file
@@ -73,7 +70,8 @@ def command(
         if opened.kind == "image":
             from zenify.peek import image
 
-            lines = image.view(opened, crop, _image_limit(path))
+            folders = os.getcwd(), os.path.dirname(os.path.abspath(path))  # the agent may have left its workspace
+            lines = image.view(opened, crop, min(config.load(folder).number("guard.image_bytes") for folder in folders))
         elif opened.kind == "PDF":
             from zenify.peek import pdf
 
@@ -84,10 +82,6 @@ def command(
             lines = plain.view(opened, query, budget)
     # The host reads UTF-8 in any locale, and escapes would be neither the source's text nor within the budget.
     sys.stdout.buffer.write(budgets.printed(lines, budget).encode())
-
-
-def _has_input() -> bool:
-    return isinstance(sys.stdin.buffer, io.BufferedReader) and bool(sys.stdin.buffer.peek(1))
 
 
 def _query(find: list[str], regex: str | None) -> terms.Query | None:
@@ -101,15 +95,6 @@ def _query(find: list[str], regex: str | None) -> terms.Query | None:
     try:
         # Python only warns about grep's [[:digit:]], and would then match nothing.
         with warnings.catch_warnings(action="error"):
-            return terms.of_pattern(expression)
+            return terms.Query(expression, [expression], re.compile(expression, re.IGNORECASE))
     except (re.error, Warning, OverflowError, RecursionError) as error:
         raise MisuseError(f"--regex takes Python's syntax: {error}.") from None
-
-
-def _image_limit(path: str) -> int:
-    """The guard's limit on an image's size.
-
-    The agent's shell may have left the image's workspace, so the lower of the two folders' limits is taken.
-    """
-    folders = (os.getcwd(), os.path.dirname(os.path.abspath(path)))
-    return min(config.load(folder).number("guard.image_bytes") for folder in folders)

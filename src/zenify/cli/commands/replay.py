@@ -5,13 +5,13 @@ import click
 
 from zenify.cli import output, reporting
 from zenify.core import config
+from zenify.core.prices import Prices
+from zenify.reports import replay
+from zenify.reports.replay import view
 
 
 @click.command("replay")
-@reporting.since_option
-@reporting.until_option
-@reporting.project_option
-@reporting.folder_option
+@reporting.selection_options
 @click.option("--as", "model", metavar="MODEL", help="Price the history at this model's rates, such as opus-5-6.")
 @reporting.details_option
 @output.json_option
@@ -23,12 +23,8 @@ def command(model: str | None, details: bool, as_json: bool, **selected: Any) ->
       zenify replay --since 30d
       zenify replay --as opus-5-6
     """
-    from zenify.reports import replay
-    from zenify.reports.replay import view
-
-    settings = config.load_valid(os.getcwd())
-    as_model = "" if model is None else _priced_model(model, settings)
-    history = reporting.load(settings, **selected)
+    as_model = "" if model is None else _priced_model(model, Prices(config.load(os.getcwd())))
+    history, settings = reporting.load(**selected)
     if not history.works:
         reporting.warn(reporting.nothing_found(history))
     report = replay.report(history, settings, as_model)
@@ -38,11 +34,9 @@ def command(model: str | None, details: bool, as_json: bool, **selected: Any) ->
         reporting.show(*view.page(report, details))
 
 
-def _priced_model(name: str, settings: config.Config) -> str:
+def _priced_model(name: str, prices: Prices) -> str:
     """The model that `name` means: an id, `Opus 5.6`, or `opus` for the newest of that family."""
-    from zenify.core.prices import Prices
-
-    prices, short = Prices(settings), f"claude-{'-'.join(name.lower().split())}"
+    short = f"claude-{'-'.join(name.lower().split())}"
     newest = (model for model in prices.models() if model.rstrip("-0123456789") == short)
     if found := next((model for model in (name, short, *newest) if prices.rates(model)), ""):
         return found

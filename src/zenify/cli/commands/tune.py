@@ -1,22 +1,19 @@
-from __future__ import annotations
-
-import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from zenify.auto import survey
 from zenify.cli import install_options, output, reporting
-from zenify.core import config
-
-if TYPE_CHECKING:
-    from zenify.reports.tune import Tune
-    from zenify.reports.tune.proposal import Proposal
+from zenify.install import wiring
+from zenify.reports import tune
+from zenify.reports.tune import Tune, proposals, tuned, view
+from zenify.reports.tune.proposal import Proposal
+from zenify.reports.tune.tuner import Tuner
 
 NO_HISTORY = "there is no history to judge by yet"
+Words = tuple[str, ...]
 
 
 @click.command("tune")
@@ -29,14 +26,7 @@ NO_HISTORY = "there is no history to judge by yet"
 @reporting.details_option
 @output.json_option
 def command(
-    wanted: tuple[str, ...],
-    more: tuple[str, ...],
-    undo: bool,
-    yes: bool,
-    dry_run: bool,
-    since: float,
-    details: bool,
-    as_json: bool,
+    wanted: Words, more: Words, undo: bool, yes: bool, dry_run: bool, since: float, details: bool, as_json: bool
 ) -> None:
     """Rank the changes that would save you most, and apply them.
 
@@ -54,12 +44,7 @@ def command(
         raise click.UsageError("--undo takes back every change, so it does not go with --apply.")
     if undo:
         return _undo(dry_run, as_json)
-    from zenify.reports import tune
-    from zenify.reports.tune import view
-    from zenify.reports.tune.tuner import Tuner
-
-    settings = config.load_valid(os.getcwd())
-    history = reporting.load(settings, since)
+    history, settings = reporting.load(since)
     if not history.works:
         reporting.warn(reporting.nothing_found(history))
     report = tune.report(Tuner(history, settings, Path.cwd()))
@@ -67,10 +52,8 @@ def command(
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         if not (names or as_json):
             reporting.show(*view.page(report, details))
-        if names or dry_run or (can_ask and report.changes):
-            applied = _apply(_chosen(report, names), bool(names), yes, can_ask, dry_run)
-        else:
-            applied = []
+        chosen = _chosen(report, names) if names or dry_run or can_ask else []
+        applied = _apply(chosen, bool(names), yes, can_ask, dry_run)
         if not (names or as_json or applied or dry_run):
             reporting.show(view.next_step(report, details))
     if as_json:
@@ -78,20 +61,16 @@ def command(
     return None
 
 
-def _names(wanted: tuple[str, ...], more: tuple[str, ...]) -> list[str]:
-    from zenify.reports.tune.proposals import NAMES
-
+def _names(wanted: Words, more: Words) -> list[str]:
     names = [name.strip() for word in (*wanted, *more) for name in word.split(",")]
-    if unknown := [name for name in names if name not in NAMES]:
-        raise click.UsageError(f"{unknown[0]!r} is not a change; they are {', '.join(NAMES)}.")
+    if unknown := [name for name in names if name not in proposals.NAMES]:
+        raise click.UsageError(f"{unknown[0]!r} is not a change; they are {', '.join(proposals.NAMES)}.")
     if more and not wanted:
         raise click.UsageError(f"To make that change, run `zenify tune --apply {' '.join(names)}`.")
     return list(dict.fromkeys(names))
 
 
 def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
-    from zenify.install import wiring
-
     offered = [proposal.name for proposal in report.changes]
     if missing := " or ".join(name for name in names if name not in offered):
         why = "no change that is open to you would have saved enough" if report.sessions else NO_HISTORY
@@ -103,8 +82,6 @@ def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
 
 
 def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry_run: bool) -> list[str]:
-    from zenify.reports.tune import view
-
     applied = []
     for number, proposal in enumerate(chosen):
         if number or not describe:
@@ -126,8 +103,6 @@ def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry
 
 
 def _undo(dry_run: bool, as_json: bool) -> None:
-    from zenify.reports.tune import tuned
-
     done = tuned.undo(dry_run)
     if as_json:
         output.print_json({"undone": done, "dry_run": dry_run})

@@ -64,9 +64,7 @@ def _remove_mod(scope: str) -> None:
         if scope == "user" or not mod.is_wanted(fold=bool(survey.chosen())):
             mod.remove()
     except OSError as error:
-        output.say(
-            f"Could not remove the mod ({error.filename}: {error.strerror}); put that right, and run this again."
-        )
+        output.say(install_options.failed("remove the mod", error))
 
 
 def _say_what_is_left() -> None:
@@ -86,7 +84,7 @@ def _end_auto() -> None:
     try:
         change = switch.turn_off(keeps_mod=True)
     except OSError as error:  # the rest can still be removed
-        output.say(f"Could not turn auto off ({error.filename}: {error.strerror}); put that right, and run this again.")
+        output.say(install_options.failed("turn auto off", error))
     else:
         output.say("Turned auto off." + (f" {wording.WHEN}" if change.new != change.old else ""))
 

@@ -1,11 +1,9 @@
-import math
-import os
 import time
 
 import click
 
 from zenify.cli import reporting
-from zenify.core import config
+from zenify.reports import why
 
 
 @click.command("why")
@@ -19,7 +17,4 @@ def command(folders: tuple[str, ...]) -> None:
     Example:
       zenify why
     """
-    from zenify.reports import why
-
-    settings = config.load_valid(os.getcwd())
-    reporting.show(*why.page(reporting.load(settings, -math.inf, folders=folders), settings, time.time()))
+    reporting.show(*why.page(*reporting.load(folders=folders), time.time()))

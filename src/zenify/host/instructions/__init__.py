@@ -33,6 +33,10 @@ class InstructionDocument(NamedTuple):
         return len(self.text.encode())
 
     @property
+    def is_scoped(self) -> bool:
+        return front_matter.is_scoped(front_matter.parse(self.header))
+
+    @property
     def lines(self) -> int:
         return self.text.count("\n") + bool(self.text)
 

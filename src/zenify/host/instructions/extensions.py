@@ -65,15 +65,11 @@ def definitions(setup: Setup) -> list[Path]:
 
 def _homes(setup: Setup) -> list[tuple[str, Path]]:
     """Each folder that may hold skills, commands and agents, paired with the prefix that their names get."""
-    own = [paths.config_folder(), *(folder / ".claude" for folder in _searched_folders(setup))]
-    return [*(("", folder) for folder in own), *plugins(setup)]
-
-
-def _searched_folders(setup: Setup) -> list[Path]:
-    """The folders that the host searches: from the repository's top down, or else from below the home folder."""
+    # The host searches from the repository's top down, or else from below the home folder.
     top = setup.repository.checkout if setup.repository else Path(setup.folder.anchor)
-    folders = loading.project_folders(setup)
-    return [folder for folder in folders if folder.is_relative_to(top) and not Path.home().is_relative_to(folder)]
+    below = [folder for folder in loading.project_folders(setup) if folder.is_relative_to(top)]
+    own = [paths.config_folder(), *(folder / ".claude" for folder in below if not Path.home().is_relative_to(folder))]
+    return [*(("", folder) for folder in own), *plugins(setup)]
 
 
 def plugins(setup: Setup) -> Iterator[tuple[str, Path]]:

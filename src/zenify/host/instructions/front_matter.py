@@ -1,7 +1,7 @@
 """The YAML at the top of a rule, skill or agent, read as forgivingly as the host reads it."""
 
 import re
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 
 import yaml
 
@@ -72,9 +72,7 @@ def _quoted(entry: re.Match[str]) -> str:
 
 def _value(node: yaml.Node) -> object:
     if isinstance(node, yaml.SequenceNode):
-        items = (
-            inner for item in node.value for inner in (item.value if isinstance(item, yaml.SequenceNode) else [item])
-        )
+        items = chain.from_iterable(one.value if isinstance(one, yaml.SequenceNode) else [one] for one in node.value)
         return [text for text in map(_scalar, islice(items, MAX_ITEMS)) if isinstance(text, str)]
     return _scalar(node)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zenify.core import globs, tokens
 from zenify.core.findings import Finding
 from zenify.host import instructions, paths
-from zenify.host.instructions import InstructionDocument, front_matter, loading, memory, obstacles
+from zenify.host.instructions import InstructionDocument, loading, memory, obstacles
 from zenify.host.settings.setup import MANAGED, Setup, managed_folder
 
 MAX_RULE_ENTRIES = 10_000  # in one rules folder; the largest shared collections have a few hundred
@@ -53,7 +53,9 @@ def find(setup: Setup) -> LoadSet:
     if mode == loading.MANAGED_ONLY:
         loaded = [file for file in loaded if file.scope == MANAGED]
     elif mode == loading.AGENTS_TOO or (mode == loading.AGENTS_IF_ALONE and not _has_claude_file(loaded, setup)):
-        loaded += _not_among(loaded, walk.agents_files())
+        taken = {file.path for file in loaded}  # for AGENTS.md alone, the host also drops a copy of the same text
+        texts = {file.document.text for file in loaded if file.scope in ("project", "local")}
+        loaded += [file for file in walk.agents_files() if file.path not in taken and file.document.text not in texts]
     index_path = memory.index_file(setup)
     index = walk.read(index_path) if index_path else None
     if index_path and index and index.text:
@@ -69,16 +71,8 @@ def _has_claude_file(loaded: list[Loaded], setup: Setup) -> bool:
     names = (*instructions.PROJECT_FILES, instructions.LOCAL_FILE)
     places = {folder / name for folder in loading.project_folders(setup) for name in names}
     places.discard(paths.config_folder() / "CLAUDE.md")
-    return any(
-        file.path in places or (file.scope in ("project", "local") and file.path.name in names) for file in loaded
-    )
-
-
-def _not_among(loaded: list[Loaded], agents_files: list[Loaded]) -> list[Loaded]:
-    """The AGENTS.md files that are not loaded already. For these alone, the host also drops a copy of the same text."""
-    taken = {file.path for file in loaded}
-    texts = {file.document.text for file in loaded if file.scope in ("project", "local")}
-    return [file for file in agents_files if file.path not in taken and file.document.text not in texts]
+    own = (file.path.name for file in loaded if file.scope in ("project", "local"))
+    return any(file.path in places for file in loaded) or any(name in names for name in own)
 
 
 def _real(path: Path) -> Path:
@@ -100,14 +94,10 @@ class _Walk:
 
     def claude_files(self) -> list[Loaded]:
         found: list[Loaded] = []
-        user = paths.config_folder()
-        for scope, folder, rules in (
-            (MANAGED, managed_folder(), managed_folder() / instructions.RULES_FOLDER),
-            ("user", user, user / "rules"),
-        ):
-            found += self._file(folder / "CLAUDE.md", scope, "instructions")
-            found += self._managed_setting() if scope == MANAGED else []
-            found += self._rules(rules, scope)
+        managed, user = managed_folder(), paths.config_folder()
+        found += [*self._file(managed / "CLAUDE.md", MANAGED, "instructions"), *self._managed_setting()]
+        found += self._rules(managed / instructions.RULES_FOLDER, MANAGED)
+        found += [*self._file(user / "CLAUDE.md", "user", "instructions"), *self._rules(user / "rules", "user")]
         for folder in loading.project_folders(self.setup):
             if folder in self.own_folders:
                 for name in instructions.PROJECT_FILES:
@@ -124,9 +114,8 @@ class _Walk:
         managed = [layer for layer in self.setup.layers if layer.scope == MANAGED and "claudeMd" in layer.values.raw]
         source = managed[-1].values.text("claudeMd").encode(errors="replace") if managed else b""
         if text := source.decode().strip(instructions.BLANKS):
-            yield Loaded(
-                managed[-1].path, MANAGED, "setting", InstructionDocument(source.decode(), len(source), "", text, [])
-            )
+            document = InstructionDocument(source.decode(), len(source), "", text, [])
+            yield Loaded(managed[-1].path, MANAGED, "setting", document)
 
     def slow_excludes(self) -> list[Finding]:
         """An obstacle for each settings file that holds a glob that was not applied."""
@@ -175,7 +164,7 @@ class _Walk:
 
     def _may_reach(self, path: Path, scope: str) -> bool:
         inside = path.is_relative_to(self.setup.folder) and _real(path).is_relative_to(self.setup.folder)
-        if inside or scope == "user" or loading.outside_is_approved(self.setup):
+        if inside or scope == "user" or self.setup.project_state.flag("hasClaudeMdExternalIncludesApproved"):
             return True
         self.refusals.append(obstacles.outside(path))
         return False
@@ -189,9 +178,7 @@ class _Walk:
             if not self._is_excluded(path, scope):
                 self.rules.append((scope, path))
                 found = self._file(_real(path) if os.path.exists(path) else path, scope, "rule")
-                yield from (
-                    file for file in found if not front_matter.is_scoped(front_matter.parse(file.document.header))
-                )
+                yield from (file for file in found if not file.document.is_scoped)
 
     def _rule_files(self, top: Path, scope: str) -> Iterator[Path]:
         pending, entered = [top], set()

@@ -25,10 +25,6 @@ def mode(setup: Setup) -> str:
     return next(filter(None, (option.text("instructionFiles") for option in options)), AGENTS_IF_ALONE)
 
 
-def outside_is_approved(setup: Setup) -> bool:
-    return setup.project_state.flag("hasClaudeMdExternalIncludesApproved")
-
-
 def exclude_patterns(setup: Setup) -> list[str]:
     """An absolute pattern also applies with the links in its folder resolved."""
     lists = (layer.values.items(EXCLUDES)[:MAX_EXCLUDES] for layer in setup.layers)

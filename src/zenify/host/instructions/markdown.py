@@ -26,11 +26,6 @@ _COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
 _SENTENCE_ENDS = ".,;:!?)]}"
 
 
-def is_importable(path: str) -> bool:
-    suffix = os.path.splitext(path)[1]
-    return not suffix or suffix[1:].lower() in TEXT_SUFFIXES.split()
-
-
 def as_loaded(source: str) -> tuple[str, list[str]]:
     """The text without its comment blocks, and the paths it imports, as they are written."""
     if len(source) > MAX_PARSED_CHARS or ("<!--" not in source and "@" not in source):

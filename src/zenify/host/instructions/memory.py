@@ -14,19 +14,13 @@ CAP_CHARS = 25_000  # the host says 25 KB, and counts UTF-16 units
 
 def index_file(setup: Setup) -> Path | None:
     """The path of the project's MEMORY.md, or None when auto memory is off."""
-    if _is_off(setup) or loading.is_off(setup):
+    is_forced_on = setup.variable(SWITCH)[0].strip().lower() in ("0", "false", "no", "off")  # it beats the setting
+    if setup.is_on(SWITCH) or (setup.value("autoMemoryEnabled") is False and not is_forced_on) or loading.is_off(setup):
         return None
     moved = setup.deciding("autoMemoryDirectory").values.text("autoMemoryDirectory")
     if moved.isprintable() and os.path.isabs(moved := os.path.expanduser(moved)):
         return Path(os.path.normpath(moved), "MEMORY.md")
     return paths.project_folder(setup.project) / "memory" / "MEMORY.md"
-
-
-def _is_off(setup: Setup) -> bool:
-    """The variable beats the setting either way: `0` turns memory back on."""
-    if setup.variable(SWITCH)[0].strip().lower() in ("0", "false", "no", "off"):
-        return False
-    return setup.is_on(SWITCH) or setup.value("autoMemoryEnabled") is False
 
 
 def length(text: str) -> int:

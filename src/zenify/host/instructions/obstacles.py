@@ -31,7 +31,7 @@ def of_import(target: Path, chain: Sequence[Path]) -> Finding | None:
     if len(chain) > MAX_IMPORT_HOPS:
         message = f"does not load: {importer} imports it {len(chain)} hops deep, and the limit is {MAX_IMPORT_HOPS}"
         return Finding("warn", message, target, "Import it from higher up.", len(chain), MAX_IMPORT_HOPS, "hops")
-    if not markdown.is_importable(target.name):
+    if target.suffix and target.suffix[1:].lower() not in markdown.TEXT_SUFFIXES.split():
         message = f"does not load: {importer} imports it, but Claude Code imports no {target.suffix} files"
         return Finding("info", message, target, "If it is text, rename it to .md.")
     return None

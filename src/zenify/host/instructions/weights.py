@@ -16,9 +16,12 @@ class InstructionPart(NamedTuple):
     path: Path
     heading: str  # empty for a whole file, and for the text before its first heading
     line: int  # in the file, from 1
-    bytes: int
-    chars: int
+    text: str
     last_line: int
+
+    @property
+    def bytes(self) -> int:
+        return len(self.text.encode())
 
 
 def scopable_rules(files: list[Loaded]) -> list[InstructionPart]:
@@ -28,7 +31,7 @@ def scopable_rules(files: list[Loaded]) -> list[InstructionPart]:
     them.
     """
     rules = (file for file in files if file.reason == "rule" and file.scope != MANAGED)
-    return largest_first(_part(file.path, "", 1, file.document.text, file.document.lines) for file in rules)
+    return largest_first(InstructionPart(file.path, "", 1, file.document.text, file.document.lines) for file in rules)
 
 
 def heaviest_sections(files: list[Loaded]) -> list[InstructionPart]:
@@ -50,11 +53,7 @@ def sections(path: Path, document: InstructionDocument) -> Iterator[InstructionP
     for (at, title), (end, _) in pairwise(starts):
         written = b"".join(lines[at:end]).decode()
         if loaded := markdown.as_loaded(written)[0] if "<!--" in written else written:
-            yield _part(path, title, above + at + 1, loaded, above + end)
-
-
-def _part(path: Path, heading: str, line: int, text: str, last_line: int) -> InstructionPart:
-    return InstructionPart(path, heading, line, len(text.encode()), len(text), last_line)
+            yield InstructionPart(path, title, above + at + 1, loaded, above + end)
 
 
 def largest_first(parts: Iterable[InstructionPart]) -> list[InstructionPart]:

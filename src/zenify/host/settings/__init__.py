@@ -46,11 +46,9 @@ def parse(text: str | None, path: Path = Path("settings.json")) -> Fields:
     try:
         value = json.loads(body if body.strip(" \t\r\n") else "{}", parse_constant=refuse, parse_int=float)
     except json.JSONDecodeError as error:
-        raise UnusableError(
-            path,
-            f"is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}), "
-            "so Claude Code ignores it; comments and trailing commas are not allowed",
-        ) from error
+        fault = f"is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg})"
+        effect = "so Claude Code ignores it; comments and trailing commas are not allowed"
+        raise UnusableError(path, f"{fault}, {effect}") from error
     except RecursionError as error:
         raise UnusableError(path, "is nested too deeply for a settings file") from error
     if not isinstance(value, dict):

@@ -72,14 +72,9 @@ def _revert(text: str, edit: SettingsEdit, original: str) -> str:
         text = json_edit.remove(text, edit.keys)
     else:
         return json_edit.copy(text, edit.keys, original)
-    return _without_empty(text, edit.keys, original)
-
-
-def _without_empty(text: str, keys: tuple[str, ...], original: str) -> str:
-    """Remove the containers that were made for an edit, and now hold nothing."""
-    for depth in range(len(keys), 0, -1):
-        if _value(text, keys[:depth]) in ([], {}) and _value(original, keys[:depth]) is _ABSENT:
-            text = json_edit.remove(text, keys[:depth])
+    for depth in range(len(edit.keys), 0, -1):  # the containers that were made for it, and now hold nothing
+        if _value(text, keys := edit.keys[:depth]) in ([], {}) and _value(original, keys) is _ABSENT:
+            text = json_edit.remove(text, keys)
     return text
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ MANAGED_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32":
 REMOTE_FILE = "remote-settings.json"  # the host's copy of the settings that an organisation manages on the server
 PROVIDER_VARIABLES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 
+MODEL_VARIABLES = ("ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_OPUS_MODEL", "ANTHROPIC_DEFAULT_SONNET_MODEL")
+CLOUD_IDS = "msg_bdrk_", "msg_vrtx_"  # a response's id shows Bedrock or Vertex, but not the endpoint
 # One value of the wrong type makes the host ignore the whole file. These are the keys people edit by hand.
 KEY_TYPES: dict[str, tuple[type, str]] = {
     "cleanupPeriodDays": (float, "a number"),
@@ -69,6 +72,14 @@ class Setup:
     def uses_anthropics_api(self) -> bool:
         url = self.variable("ANTHROPIC_BASE_URL")[0]
         return (not url or "//api.anthropic.com" in url) and not any(map(self.is_on, PROVIDER_VARIABLES))
+
+    def regional_ids(self) -> tuple[str, ...]:
+        """The `CLOUD_IDS` of the provider that is set up with a regional endpoint, which is the default of both."""
+        uses_bedrock, uses_vertex, _ = map(self.is_on, PROVIDER_VARIABLES)
+        models = [str(self.value("model")), *(self.variable(name)[0] for name in MODEL_VARIABLES)]
+        is_global = self.variable("ANTHROPIC_BEDROCK_REGION_PREFIX")[0] == "global" or "global." in " ".join(models)
+        regional = uses_bedrock and not is_global, uses_vertex and self.variable("CLOUD_ML_REGION")[0] != "global"
+        return tuple(compress(CLOUD_IDS, regional))
 
     def deciding(self, key: str) -> Layer:
         """The strongest layer that sets `key`; the user's if none does."""

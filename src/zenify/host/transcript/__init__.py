@@ -64,23 +64,15 @@ def context_tokens(usage: Fields) -> int:
     return sum(map((passes[-1] if passes else usage).count, INPUT_COUNTS))
 
 
-def _message(line: bytes, of_subagent: bool = False) -> Fields | None:
-    """The reply in `line`, if it is one that the API gave."""
+def _reply(line: bytes, of_subagent: bool = False, counted: bool = True) -> Fields | None:
+    """The reply in `line`, if it is one that the API gave. A `counted` one also reports its input."""
     if b'"usage"' not in line or b'"assistant"' not in line:
         return None
     record = Fields.parse(line)
     message = record.child("message")
     real = record.text("type") == "assistant" and (of_subagent or not record.flag("isSidechain"))
-    return message if real and message.text("model") != SYNTHETIC_MODEL else None
-
-
-def _reply(line: bytes, of_subagent: bool = False) -> Fields | None:
-    message = _message(line, of_subagent)
-    return message if message and context_tokens(message.child("usage")) else None
-
-
-def _is_compaction(line: bytes) -> bool:
-    return b'"compact_boundary"' in line and Fields.parse(line).text("subtype") == "compact_boundary"
+    real = real and message.text("model") != SYNTHETIC_MODEL
+    return message if real and (not counted or context_tokens(message.child("usage"))) else None
 
 
 def workspace(path: str) -> str:
@@ -93,23 +85,14 @@ def fixed_tokens(path: str) -> int:
     return context_tokens(first.child("usage"))
 
 
-def latest_context(path: str, after: int = 0) -> int | None:
-    """The size of the newest request past the offset `after`.
+def latest_context(path: str, after: int = 0, counted: bool = False) -> int | None:
+    """The size of the newest request past the offset `after`. With `counted`, those without counts are skipped.
 
     It is 0 if a compaction came later, UNREPORTED if the request has no counts, and None if there is no request.
     """
-    for line in lines_backward(path, max(after, size(path) - SCAN_BYTES)):
-        if message := _message(line):
-            return context_tokens(message.child("usage")) or UNREPORTED
-        if _is_compaction(line):
-            return 0
-    return None
-
-
-def reported_context(path: str, after: int) -> int | None:
-    """Like `latest_context`, but requests that report no input tokens are skipped."""
-    reply = latest_reply(path, after)
-    return None if reply is None else context_tokens(reply.child("usage"))
+    if (reply := latest_reply(path, after, counted)) is None:
+        return None
+    return (context_tokens(reply.child("usage")) or UNREPORTED) if reply.raw else 0
 
 
 def latest_billing(path: str) -> tuple[str, bool]:
@@ -122,11 +105,11 @@ def has_ended_turn(path: str) -> bool:
     return (latest_reply(path) or Fields(None)).text("stop_reason") == "end_turn"
 
 
-def latest_reply(path: str, after: int = 0) -> Fields | None:
+def latest_reply(path: str, after: int = 0, counted: bool = True) -> Fields | None:
     """The newest reply past the offset `after`. It is empty if a compaction came later, and None if there is none."""
     for line in lines_backward(path, max(after, size(path) - SCAN_BYTES)):
-        if message := _reply(line):
+        if message := _reply(line, counted=counted):
             return message
-        if _is_compaction(line):
+        if b'"compact_boundary"' in line and Fields.parse(line).text("subtype") == "compact_boundary":
             return Fields(None)
     return None

@@ -5,10 +5,9 @@ import re
 import msgspec
 
 from zenify.host import tools
+from zenify.host.tools import FILE_TOOLS, SHELL_TOOLS
 from zenify.host.transcript.events import Call
 
-TASK_LIST_TOOLS, SHELL_TOOLS = tools.TASK_LIST_TOOLS, tools.SHELL_TOOLS
-FILE_TOOLS = ("Read", *tools.EDIT_TOOLS)
 FAMILIES = {
     "Read": "Read",
     **dict.fromkeys(("Grep", "Glob", "LS", "WebSearch"), "search"),

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import TYPE_CHECKING, cast
 
+from zenify.core.fields import Fields
 from zenify.host.transcript.events import Counts
+from zenify.host.transcript.plain import PlainUsage
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from zenify.core.fields import Fields
     from zenify.host.transcript.entries import Usage
 
 FULL_OUTPUT_COUNTS_SINCE = (2, 1, 90)  # older hosts undercount most output, even on a response's last line
@@ -30,14 +31,10 @@ def counts(usage: Usage, model: str | None) -> Counts:
 
 
 def of_mods_row(data: Fields) -> Counts:
-    """The counts that zenify's mod recorded for a request of its own."""
-    found, usage = Counts(), data.child("usage")
-    written = usage.count("cache_creation_input_tokens")
-    found.model, found.output = data.text("model"), usage.count("output_tokens")
-    found.input, found.cache_read = usage.count("input_tokens"), usage.count("cache_read_input_tokens")
-    found.write_1h = written if data.text("ttl") == "1h" else 0
-    found.write_5m, found.context = written - found.write_1h, found.input + written + found.cache_read
-    found.fast, found.us_only, found.web_searches = False, False, 0
+    """The counts that zenify's mod recorded for a request of its own, with the cache's life beside them."""
+    found = counts(cast("Usage", PlainUsage(data.child("usage").raw)), data.text("model"))
+    if data.text("ttl") == "1h":
+        found.write_5m, found.write_1h = 0, found.write_5m + found.write_1h
     return found
 
 
@@ -45,11 +42,6 @@ def context_of_passes(usage: Usage) -> int:
     """The size of the prompt of the last pass, for a request that the server answered in several passes."""
     last = [usage, *(step for step in usage.iterations or () if step.type == "message")][-1]
     return (last.input_tokens or 0) + (last.cache_creation_input_tokens or 0) + (last.cache_read_input_tokens or 0)
-
-
-def advisor_passes(usage: Usage) -> list[Usage]:
-    """The passes that a second model made. The host bills them, though the request's own counts leave them out."""
-    return [step for step in usage.iterations or () if step.type == "advisor_message"]
 
 
 @lru_cache(maxsize=256)

@@ -265,8 +265,12 @@ class Attachment(HostText):
         return bool(part.items("items")) if isinstance(part, Fields) else len(part) > len("null")
 
     @property
+    def data(self) -> Fields:
+        return opened(self._data)
+
+    @property
     def plan_path(self) -> str:
-        return opened(self._data).text("planFilePath")
+        return self.data.text("planFilePath")
 
     @property
     def selection(self) -> str:
@@ -274,11 +278,6 @@ class Attachment(HostText):
         if self.kind != "selected_lines_in_ide":
             return ""
         return f"lines {self.data.count('lineStart')} to {self.data.count('lineEnd')} from {self.data.text('filename')}"
-
-    @property
-    def data(self) -> Fields:
-        """The attachment's raw fields, which only this package's other modules may read."""
-        return opened(self._data)
 
 
 class Shape(Event):

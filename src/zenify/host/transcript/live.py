@@ -67,9 +67,7 @@ def _row(raw: Fields) -> Row:
 
 def message(role: str, text: str, uses: Iterable[ToolUse] = (), outcomes: Iterable[Outcome] = ()) -> dict[str, object]:
     calls = [{"tool_use_id": use.call_id, "tool": use.tool, "input": use.input.raw} for use in uses]
-    results = [
-        {"tool_use_id": outcome.call_id, "text": outcome.text, "isError": outcome.failed} for outcome in outcomes
-    ]
+    results = [{"tool_use_id": got.call_id, "text": got.text, "isError": got.failed} for got in outcomes]
     return {"role": role, "text": text, "toolUses": calls, **({"toolResults": results} if results else {})}
 
 
@@ -83,12 +81,8 @@ def without_rewound(live: list[Row], written: list[Event]) -> list[Event]:
     held = [index for index, event in enumerate(written) if event.id in handles]
     if not held or live[-1].handle != written[held[-1]].id:  # the file is behind, or handles have become something else
         return written
-    later = (index for index in range(held[-1] + 1, len(written)) if _opens_turn(written[index]))
-    return written[: next(later, None)]
-
-
-def _opens_turn(event: Event) -> bool:
-    return type(event) is Prompt and event.kind == "typed"
+    typed = (index for index, event in enumerate(written) if type(event) is Prompt and event.kind == "typed")
+    return written[: next((index for index in typed if index > held[-1]), None)]
 
 
 def merged(live: list[Row], written: list[Event]) -> list[Event]:
@@ -99,11 +93,8 @@ def merged(live: list[Row], written: list[Event]) -> list[Event]:
             places.setdefault((type(event), event.call_id), place)
         places[Event, event.id] = place
     # A compaction writes the rows that it keeps under new ids.
-    texts = {
-        without_media(event.text.strip())
-        for event in written
-        if isinstance(event, Prompt | Reply) or type(event) is HostText
-    }
+    said = (event for event in written if isinstance(event, Prompt | Reply) or type(event) is HostText)
+    texts = {without_media(event.text.strip()) for event in said}
     stamp = ("", "", written[-1].speaker if written else MAIN)
     missing: dict[int, list[Event]] = {}
     place = -1
@@ -115,11 +106,8 @@ def merged(live: list[Row], written: list[Event]) -> list[Event]:
         found = [event for event in found if _is_new(event, places, texts)]
         missing.setdefault(place, []).extend(found)
     last = missing.pop(place, [])  # what the file has after its last live row, such as attachments, still came first
-    return [
-        *missing.get(-1, []),
-        *(event for index, own in enumerate(written) for event in (own, *missing.get(index, []))),
-        *last,
-    ]
+    filled = (event for index, own in enumerate(written) for event in (own, *missing.get(index, [])))
+    return [*missing.get(-1, []), *filled, *last]
 
 
 def _events_of(row: Row, stamp: Stamp, key: str) -> list[Event]:

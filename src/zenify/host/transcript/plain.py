@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
 from zenify.core.fields import Fields
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
     from zenify.host.transcript.entries import TranscriptEntry
 
 SPACE = " \t\r\n\ufeff"
@@ -27,12 +28,7 @@ def _of_type(kind: type, key: str, absent: object = None) -> Any:
     return property(lambda part: value if type(value := part.raw.get(key)) is kind else absent)
 
 
-def _text(key: str) -> Any:
-    return _of_type(str, key)
-
-
-def _flag(key: str) -> Any:
-    return _of_type(bool, key)
+_text, _flag = partial(_of_type, str), partial(_of_type, bool)
 
 
 def _count(key: str) -> Any:
@@ -122,8 +118,6 @@ def decode(line: bytes) -> list[TranscriptEntry | None]:
 
 def objects(line: bytes) -> Iterator[object]:
     """The JSON values on a line, which can hold several. Anything after the last whole value raises a ValueError."""
-    import json
-
     rest = line.decode(errors="replace").strip(SPACE)
     while rest:
         value, end = json.JSONDecoder().raw_decode(rest)

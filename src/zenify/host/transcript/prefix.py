@@ -21,17 +21,11 @@ def sent_tools(offered: list[Fields]) -> dict[str, int]:
     return {tool.text("name"): len(fastjson.dumps(tool.raw)) for tool in offered if not tool.flag("defer_loading")}
 
 
-def deferred_tools(attachment: Attachment) -> dict[str, int]:
-    return _added(attachment.data, "addedLines", separator_chars=1)
-
-
-def mcp_instructions(attachment: Attachment) -> dict[str, int]:
-    return _added(attachment.data, "addedBlocks", separator_chars=2)
-
-
-def _added(data: Fields, key: str, separator_chars: int) -> dict[str, int]:
-    pairs = zip(data.items("addedNames"), data.items(key), strict=False)
-    return {str(name): len(str(words)) + separator_chars for name, words in pairs}
+def added(attachment: Attachment) -> dict[str, int]:
+    """The deferred tools, or the MCP servers' instructions, that it announces, each with its line breaks."""
+    key, breaks = ("addedLines", 1) if attachment.kind == "deferred_tools_delta" else ("addedBlocks", 2)
+    pairs = zip(*map(attachment.data.items, ("addedNames", key)), strict=False)
+    return {str(name): len(str(words)) + breaks for name, words in pairs}
 
 
 def instruction_files(attachment: Attachment) -> dict[str, int]:
@@ -67,15 +61,14 @@ def _skill_entries(attachment: Attachment) -> dict[str, str]:
     return dict(zip(starts, entries, strict=True))
 
 
-def restored_skills(attachment: Attachment) -> list[str]:
-    return [skill.text("name") for skill in attachment.data.children("skills")]
-
-
-def called_skill(call: Call) -> str:
-    return call.input.text("skill").removeprefix("/")
-
-
 def hook_texts(attachment: Attachment) -> list[str]:
     """The text of each hook that added context."""
     data = attachment.data
     return [data.text("content")] if data.text("content") else [str(words) for words in data.items("content")]
+
+
+def used_skills(event: Call | Attachment) -> list[str]:
+    """The one that a call of Skill names, or those that the host restored."""
+    if isinstance(event, Call):
+        return [event.input.text("skill").removeprefix("/")]
+    return [skill.text("name") for skill in event.data.children("skills")]

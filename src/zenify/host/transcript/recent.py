@@ -25,20 +25,14 @@ class Recent(NamedTuple):
 def sessions(workspace: Path) -> Recent:
     everywhere, here = latest_transcripts(), latest_transcripts(folder=paths.project_folder(workspace))
     replies = filter(None, map(transcript.latest_reply, here + everywhere))
-    return Recent(
-        _newest_version(everywhere),
-        next(filter(None, (reply.text("model") for reply in replies)), ""),
-        max(_prefix_tokens(here), _prefix_tokens(everywhere)),
-        any(transcript.latest_billing(path)[1] for path in (here or everywhere)[:3]),
-    )
+    model = next(filter(None, (reply.text("model") for reply in replies)), "")
+    sizes = (list(filter(None, map(transcript.fixed_tokens, files))) or [0] for files in (here, everywhere))
+    for_an_hour = any(transcript.latest_billing(path)[1] for path in (here or everywhere)[:3])
+    return Recent(host_version(everywhere), model, max(map(median_high, sizes)), for_an_hour)
 
 
-def host_version() -> tuple[int, ...]:
-    return _newest_version(latest_transcripts())
-
-
-def _newest_version(files: list[str]) -> tuple[int, ...]:
-    return next(filter(None, map(version_in, files)), ())
+def host_version(files: list[str] | None = None) -> tuple[int, ...]:
+    return next(filter(None, map(version_in, files or latest_transcripts())), ())
 
 
 def latest_transcripts(most: int = SESSIONS, folder: Path | None = None) -> list[str]:
@@ -69,7 +63,3 @@ def version_in(path: str) -> tuple[int, ...]:
 
 def parse_version(words: str) -> tuple[int, ...]:
     return tuple(map(int, islice(re.findall(r"\d{1,9}", words), 3)))
-
-
-def _prefix_tokens(files: list[str]) -> int:
-    return median_high(list(filter(None, map(transcript.fixed_tokens, files))) or [0])

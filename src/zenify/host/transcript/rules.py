@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from zenify.host import events as hook_events
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from zenify.host.events import is_unattended
 from zenify.host.transcript import SYNTHETIC_MODEL, authorship, counting, orders
 from zenify.host.transcript.events import (
     MAIN,
@@ -21,10 +24,7 @@ from zenify.host.transcript.events import (
     seconds,
 )
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-
     from zenify.host.transcript.entries import Block, TranscriptEntry
     from zenify.host.transcript.events import About, Event, Speaker, Stamp
 
@@ -56,13 +56,6 @@ SHOWN_ATTACHMENTS = {
 }
 
 
-def events(entries: Iterable[TranscriptEntry | None], about: About, sizer: Sizer) -> Iterator[Event]:
-    """The events of a file's entries. Each entry is taken only when its events are wanted."""
-    speakers = Speakers(about, sizer)
-    for entry in entries:
-        yield from speakers.events([entry])
-
-
 class Speakers:
     """Hands each entry of a file to its agent's conversation, and fills in `about` on the way."""
 
@@ -91,18 +84,16 @@ class Speakers:
             elif entry.custom_title or entry.ai_title:
                 about.named = about.named or bool(entry.custom_title)
                 about.title = entry.custom_title or (about.title if about.named else entry.ai_title) or ""
-            elif (
-                (data := entry.data) and not isinstance(data, str) and not isinstance(inner := data.message or "", str)
-            ):
+            elif not isinstance(data := entry.data or "", str) and not isinstance(inner := data.message or "", str):
                 inner.version, inner.timestamp = entry.version, inner.timestamp or entry.timestamp
                 if handle := HANDLERS.get(inner.type):
                     found += handle(self._subagent((data.agent_id or "", True)), inner)
         return found
 
     def _subagent(self, speaker: Speaker) -> Conversation:
-        return self.others.get(speaker) or self.others.setdefault(
-            speaker, Conversation(speaker, self.sizer, self.about)
-        )
+        if speaker not in self.others:
+            self.others[speaker] = Conversation(speaker, self.sizer, self.about)
+        return self.others[speaker]
 
 
 def without_rewound(happened: Iterable[Event]) -> list[Event]:
@@ -148,7 +139,8 @@ class Conversation:
         reply = Reply(stamp, key, counts, counting.counts_all_output(entry.version))
         reply.request_id = entry.request_ref or entry.request_id or ""
         if usage is not None and usage.iterations and len(usage.iterations) > 1:
-            reply.advice = tuple([counting.counts(advice, advice.model) for advice in counting.advisor_passes(usage)])
+            passes = [step for step in usage.iterations if step.type == "advisor_message"]  # billed, but not in `usage`
+            reply.advice = tuple([counting.counts(step, step.model) for step in passes])
         found: list[Event] = [reply]
         if self._is_repeat(entry) or entry.copy_of in self.seen or not content:  # a repeat may have fuller counts
             return found
@@ -224,7 +216,7 @@ class Conversation:
             if self.prompts and self.prompts[last := next(reversed(self.prompts))].text == words:
                 self.prompts[entry.parent_uuid] = self.prompts.pop(last)  # a rewind now goes back to the copy
             return [*found, HostText(stamp, "other", whole)]
-        unattended = hook_events.is_unattended(entry.entrypoint or "")
+        unattended = is_unattended(entry.entrypoint or "")
         prompt = Prompt(stamp, "typed" if self.speaker == MAIN else "brief", words, len(whole), unattended)
         prompt.selection = authorship.selection(parts)
         if self._is_chained(entry, entry.parent_uuid):
@@ -265,11 +257,9 @@ class Conversation:
             return self._rewind(entry, entry.parent_uuid)
         if entry.subtype == "informational" and (row := opened(entry.plugin_row)).text("name") in USAGE_ROWS:
             data = row.child("data")
-            if data.text("purpose") == "rewind":  # the mod writes a row then, so that the file shows it at once
+            if (purpose := data.text("purpose")) == "rewind":  # the mod writes a row then, so that the file shows it
                 return [] if self._is_repeat(entry) else self._rewind(entry, entry.parent_uuid)
-            request = FoldRequest(
-                self._stamp(entry), data.text("purpose"), counting.of_mods_row(data), data.text("notes")
-            )
+            request = FoldRequest(self._stamp(entry), purpose, counting.of_mods_row(data), data.text("notes"))
             return [] if self._is_repeat(entry) or entry.copy_of in self.seen else [request]
         if entry.subtype != "compact_boundary" or self._is_repeat(entry):
             return []

@@ -45,18 +45,13 @@ def _batches(file: BinaryIO) -> Iterator[list[TranscriptEntry | None]]:
         try:
             batch.append(_decode(line))
         except (ValueError, RecursionError):
-            batch += _salvage(line) if len(line) < MAX_LINE_BYTES else _pass_over(line, lines)
+            batch += _salvage(line) if len(line) < MAX_LINE_BYTES else [None]
+            while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):  # the rest of a line that is too long
+                line = next(lines, b"")
         if (batch_bytes := batch_bytes + len(line)) > BATCH_BYTES:
             yield batch
             batch, batch_bytes = [], 0
     yield batch
-
-
-def _pass_over(start: bytes, pieces: Iterator[bytes]) -> list[None]:
-    """Take the rest of a line that is too long, which counts as damaged."""
-    while not start.endswith(b"\n"):
-        start = next(pieces, b"\n")
-    return [None]
 
 
 def _salvage(line: bytes) -> Iterator[TranscriptEntry | None]:

@@ -11,23 +11,22 @@ import os
 import re
 import time
 from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import BufferedReader
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from zenify.core import files
 from zenify.core.fields import Fields
 from zenify.host import transcript
 from zenify.host.transcript import plain, prefix, rules
-from zenify.host.transcript.events import MAIN, About, Prompt
+from zenify.host.transcript.events import MAIN, About, Event, Prompt
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-
     from zenify.host.transcript.entries import TranscriptEntry
-    from zenify.host.transcript.events import Event
 
+    Entry = TranscriptEntry | None  # None stands for a damaged line
     Wanted = Callable[[bytes, int], bool]  # takes a line, and the number of bytes that follow it
 
 WHOLE_BYTES = 6_000_000  # several windows' worth of conversation; older calls and results no longer matter
@@ -57,11 +56,9 @@ _BESIDE_RESULT = (b'"holdsPersonsWords"', b"the user said:", b'},{"type":"text"'
 class Reading:
     """One file's own conversation: the main agent's, or in a subagent's file, the subagent's."""
 
-    def __init__(
-        self, entries: Iterable[TranscriptEntry | None], complete: bool = True, has_all_calls: bool = True
-    ) -> None:
+    def __init__(self, entries: Iterable[Entry], complete: bool = True, has_all_calls: bool = True) -> None:
         self.about, self.complete, self.has_all_calls = About(), complete, has_all_calls
-        happened = list(rules.events(entries, self.about, plain.size_attachment))
+        happened = rules.Speakers(self.about, plain.size_attachment).events(entries)
         speakers = [event.speaker for event in happened]
         self.speaker = MAIN if MAIN in speakers or not speakers else speakers[0]
         self.events = rules.without_rewound(event for event in happened if event.speaker == self.speaker)
@@ -77,13 +74,11 @@ def read(path: str, seconds: float, whole_bytes: int = WHOLE_BYTES, after: int =
     After `seconds` of processor time it skips to the file's first request, but not until it has found the latest one.
     """
     deadline = time.process_time() + seconds  # processor time, so that a busy machine gives the same answer
-    found: list[list[TranscriptEntry | None]] = []
+    found: list[list[Entry]] = []
     kept_bytes, requested, has_all_calls = 0, False, True
     newest_first = filter(None, transcript.lines_backward(path, after))
-    lines = chain(
-        _whole(newest_first, whole_bytes, time.process_time() + seconds * WHOLE_SHARE), _lasting(newest_first)
-    )
-    for line in lines:
+    whole = _whole(newest_first, whole_bytes, time.process_time() + seconds * WHOLE_SHARE)
+    for line in chain(whole, _lasting(newest_first)):
         late = kept_bytes > KEPT_BYTES or time.process_time() > deadline
         if late and requested:
             return Reading([*_opening(path, after), *_in_order(found)], complete=False, has_all_calls=False)
@@ -101,10 +96,11 @@ def matching(path: str, about: About, wanted: Wanted) -> Iterator[Event]:
     A wanted result brings its call, which says what it is the result of. A result whose text the host moved to another
     file is always wanted.
     """
-    return rules.events(_entries(path, wanted), about, plain.size_attachment)
+    speakers = rules.Speakers(about, plain.size_attachment)
+    return (event for entry in _entries(path, wanted) for event in speakers.events([entry]))
 
 
-def _entries(path: str, wanted: Wanted) -> Iterator[TranscriptEntry | None]:
+def _entries(path: str, wanted: Wanted) -> Iterator[Entry]:
     calls: deque[bytes] = deque(maxlen=OPEN_RESULTS)
     left_bytes = transcript.size(path)
     for line in _every_line(path):
@@ -191,17 +187,17 @@ def _lasting(newest_first: Iterator[bytes]) -> Iterator[bytes]:
             ends_turn = False
 
 
-def _in_order(newest_first: list[list[TranscriptEntry | None]]) -> Iterator[TranscriptEntry | None]:
+def _in_order(newest_first: list[list[Entry]]) -> Iterator[Entry]:
     return (entry for entries in reversed(newest_first) for entry in entries)
 
 
-def _is_request(entries: list[TranscriptEntry | None]) -> bool:
+def _is_request(entries: list[Entry]) -> bool:
     return any(entry and entry.type in ("user", "attachment") for entry in entries) and bool(Reading(entries).prompts)
 
 
-def _opening(path: str, after: int) -> list[TranscriptEntry | None]:
+def _opening(path: str, after: int) -> list[Entry]:
     """The entries from the start of the file up to its first request, without replies and results."""
-    found: list[TranscriptEntry | None] = []
+    found: list[Entry] = []
     for line in () if after else transcript.lines_forward(path):
         if _kind(line) == OTHER:
             found += (entries := plain.decode(line))

@@ -6,7 +6,7 @@ import re
 from zenify.core.errors import ZenifyError
 from zenify.core.text import plural
 from zenify.host.session_finder import FoundSession
-from zenify.record import quoting, references
+from zenify.record import quoting
 from zenify.record.recall import items, passages
 from zenify.record.recall.items import OPENING, Item
 
@@ -60,11 +60,6 @@ def fetch(sessions: list[FoundSession], reference: str, page: int, budget: int, 
     elif following := items.prompt_after(item):
         end += [f"The user's next message is {following}."]
     return "\n".join([head, pages[page - 1], *([f"({' '.join(end)})"] if end else [])])[:budget]
-
-
-def reference_in(words: list[str]) -> str:
-    found = references.PATTERN.fullmatch(words[0]) if len(words) == 1 else None
-    return found[1] if found else ""
 
 
 def _inert(words: str) -> str:

@@ -60,8 +60,10 @@ def every(sessions: list[FoundSession], wanted: Callable[[bytes, int], bool]) ->
     seen: set[str] = set()
     denied = DeniedReads(sessions[0].workspace or os.getcwd())
     for session in sessions:
-        rewinds = _rewinds(session.transcript)
-        for path in [session.transcript, *map(str, paths.subagent_transcripts(session.transcript))]:
+        # Rewinds take a pass of their own, since only a later line says that a turn was taken back.
+        turns = tail.matching(own, About(), lambda *_: False) if os.path.isfile(own := session.transcript) else ()
+        rewinds = [event for event in turns if type(event) is Rewind]
+        for path in [own, *map(str, paths.subagent_transcripts(own))]:
             for item in _of_file(path, session, wanted, rewinds, denied) if os.path.isfile(path) else ():
                 if item.reference not in seen:  # forks copy items, and a fold writes its last round again
                     seen.add(item.reference or "none")
@@ -79,12 +81,6 @@ def prompt_after(item: Item) -> str:
         return ""
     said = [references.of(prompt) for prompt in tail.read(item.session.transcript, 1, whole_bytes=0).prompts]
     return "".join(said[said.index(item.reference) + 1 :][:1]) if item.reference in said else ""
-
-
-def _rewinds(path: str) -> list[Rewind]:
-    """They take a pass of their own, since only a later line says that a turn was taken back."""
-    happened = tail.matching(path, About(), lambda *_: False) if os.path.isfile(path) else ()
-    return [event for event in happened if type(event) is Rewind]
 
 
 def _standing(happened: Iterator[Event], rewinds: list[Rewind]) -> Iterator[Event]:
@@ -112,9 +108,7 @@ def _of_file(
             called = calls.get(event.call_id, Called("a tool", "", bool(denied.patterns)))
             who, words = _of_call(event, called, path)
             if denied.patterns and called.tool == "Grep":  # each line starts with its file
-                words = _FOUND_LINE.sub(
-                    lambda line: "" if os.path.join(about.folder, line[1]) in denied else line[0], words
-                )
+                words = _FOUND_LINE.sub(lambda hit: "" if str(Path(about.folder, hit[1])) in denied else hit[0], words)
         else:
             who, words = _said(event)
         words = words[: own.start()] if "znf " in words and (own := _OWN_OUTPUT.search(words)) else words

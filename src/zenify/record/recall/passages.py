@@ -90,12 +90,8 @@ class RecallQuery:
         near = words[max(start - int(reach * LEAD_SHARE), 0) : end + reach // 2].lower() if present[1:] else ""
         before = words[max(start - DEFINED_WITHIN_CHARS, 0) : start].rpartition("\n")[2]
         whole = not (_is_word(before[-1:]) or _is_word(words[end : end + 1]))
-        if whole and _is_declared(before):
-            defined = 2
-        elif whole and _ASSIGNMENT.match(words, end) and _LINE_START.match(before):
-            defined = 1
-        else:
-            defined = 0
+        is_assigned = bool(whole and _ASSIGNMENT.match(words, end) and _LINE_START.match(before))
+        defined = 2 if whole and _is_declared(before) else is_assigned
         return sum([self.lowered[index] in near for index in present]), whole + (match[0] == term), defined
 
 
@@ -109,9 +105,7 @@ def _on_disk(word: str) -> set[bytes]:
 
 def _is_declared(before: str) -> bool:
     last_word = "".join(before.replace("→", " ").split()[-1:])  # an arrow follows a line's number
-    return before.endswith((" ", "*")) and (
-        last_word.lstrip("+-").lower() in DEFINERS or bool(_DECLARED.search(before))
-    )
+    return before.endswith((" ", "*")) and bool(last_word.lstrip("+-").lower() in DEFINERS or _DECLARED.search(before))
 
 
 def _is_word(character: str) -> bool:

@@ -26,11 +26,8 @@ def as_json(windows: list[Window]) -> dict[str, object]:
 def page(windows: list[Window], columns: int, ascii_only: bool) -> Iterator[Block]:
     yield _side_by_side(windows)
     for window in windows:
-        facts = [
-            wording.session(window.session) if window.session else window.id,
-            f"{window.model} in {window.project}",
-        ]
-        facts += [_accuracy(window), *wording.damage(window.damaged_lines)]
+        facts = [wording.session(window.session) if window.session else window.id]
+        facts += [f"{window.model} in {window.project}", _accuracy(window), *wording.damage(window.damaged_lines)]
         if window.final_context_estimated:
             facts.append("No request has measured the final context, so it is an estimate.")
         rows = [(result.tool, result.target, f"{result.tokens:,}", str(result.request)) for result in window.largest]

@@ -1,12 +1,13 @@
 """The cost report. Its field names, up to `previous`, are keys of `zenify cost --json`."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from zenify.core import prices
-from zenify.history.selection import CountedWork, History
-from zenify.host.transcript import calls
+from zenify.history import parallel
+from zenify.history.selection import History
+from zenify.host import tools
 from zenify.reports import sessions, spend, windows
 from zenify.reports.cost import comparison
 from zenify.reports.cost.carry import Carry, CarryTally
@@ -16,6 +17,8 @@ from zenify.reports.sessions import SessionSummary
 from zenify.reports.spend import Cell, Totals
 
 TOP_ROWS, TOP_SESSIONS = 10, 5  # unless the user asks for another number
+SHARES = 16  # whatever the number of cores, so that dollars are always summed in one order
+WORKER_REQUESTS = 10_000  # fewer are tallied in the time that a worker takes to start and answer
 
 
 class Cost(Struct):
@@ -57,21 +60,25 @@ def report(history: History, by: str | None, top: int | None, compared: bool) ->
 
 
 def measure(history: History, top: int = TOP_ROWS) -> Cost:
-    """The figures, from one pass that keeps no thread."""
-    transcripts, carried, seen = history.catalogue.transcripts, CarryTally(), HabitsTally()
+    """The figures, from one pass that holds only a share of the threads at a time."""
+    transcripts, numbers = history.catalogue.transcripts, history.numbers()
+    starts = windows.block_starts(transcripts, known := windows.known(transcripts))
 
-    endpoints: set[bool] = set()
+    def tally(share: Sequence[int]) -> tuple[list[Cell], CarryTally, HabitsTally, bool]:
+        works = list(history.each_work(share))
+        firsts = (work.thread.requests[0] for work in works)
+        regional = any(history.prices.is_regional(first.model, first.id) for first in firsts)
+        return spend.cells(works, starts), CarryTally(works), HabitsTally(works), regional
 
-    def tallied() -> Iterator[CountedWork]:
-        for work in history.each_work():
-            carried.add(work)
-            seen.add(work)
-            endpoints.add(history.prices.is_regional(work.thread.requests[0].model, work.thread.requests[0].id))
-            yield work
-
-    known = windows.known(transcripts)
-    starts = windows.block_starts(transcripts, known)
-    cells = spend.cells(tallied(), starts)
+    length = len(numbers) // SHARES + 1
+    shares = [tuple(numbers[start : start + length]) for start in range(0, len(numbers), length)]
+    requests = {share: sum([len(transcripts[number].fingerprints) for number in share]) for share in shares}
+    tallied = dict(parallel.each(tally, requests, WORKER_REQUESTS, in_memory=True))
+    cells, carried, seen = list[Cell](), CarryTally(), HabitsTally()
+    for own_cells, own_carried, own_seen, _ in map(tallied.__getitem__, shares):
+        cells += own_cells
+        carried.merge(own_carried)
+        seen.merge(own_seen)
     return Cost(
         first_day=min([cell.day for cell in cells], default=None),
         last_day=max([cell.day for cell in cells], default=None),
@@ -85,14 +92,14 @@ def measure(history: History, top: int = TOP_ROWS) -> Cost:
         prices_date=prices.DATE,
         context=seen.finish(),
         tools=carried.by_tool(),
-        files=carried.by_target(calls.FILE_TOOLS)[:top],
-        commands=carried.by_target(calls.SHELL_TOOLS)[:top],
+        files=carried.by_target(tools.FILE_TOOLS)[:top],
+        commands=carried.by_target(tools.SHELL_TOOLS)[:top],
         damaged_lines=history.catalogue.damaged_lines,
         parts=carried.by_part(),
         unrecorded_agents=sum(cell.unrecorded_agents for cell in cells),
         uncounted_replies=sum([transcript.uncounted_replies for transcript in transcripts]),
         folders=list(map(str, history.folders)),
-        regional=True in endpoints,
+        regional=any(regional for *_, regional in tallied.values()),
         cells=cells,
         blocks=windows.by_block(starts, known),
     )

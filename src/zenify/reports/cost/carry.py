@@ -35,6 +35,13 @@ class CarryTally:
         for work in works:
             self.add(work)
 
+    def merge(self, other: "CarryTally") -> None:
+        for key, carry in other.results.items():
+            self.results[key].add(carry)
+        for name, carry in other.parts.items():
+            self.parts[name].add(carry)
+        self.whole.add(other.whole)
+
     def add(self, work: CountedWork) -> None:
         requests, rates = work.thread.requests, work.rates
         usd = [prompt_usd(request, own) if own else 0 for request, own in zip(requests, rates, strict=True)]
@@ -43,12 +50,10 @@ class CarryTally:
         self.whole.carried_tokens += sum(compress(contexts, counted))
         self.whole.usd += sum(usd)
         # Running totals, so that the carry over any stretch of requests is a difference.
-        usd_before = list(
-            accumulate([cost / (size or 1) for cost, size in zip(usd, contexts, strict=True)], initial=0.0)
-        )
-        requests_before = list(accumulate(counted, initial=0))
+        usd_before = [0, *accumulate([cost / (size or 1) for cost, size in zip(usd, contexts, strict=True)])]
+        requests_before = [0, *accumulate(counted)]
         self._add_results(work, requests_before, usd_before)
-        self._add_parts(work, counted, requests_before, usd_before)
+        self._add_parts(work, requests_before, usd_before)
 
     def _add_results(self, work: CountedWork, requests_before: list[int], usd_before: list[float]) -> None:
         found, rates = self.results, work.rates
@@ -64,9 +69,7 @@ class CarryTally:
                     carry.results += 1
                     carry.tokens += tokens
 
-    def _add_parts(
-        self, work: CountedWork, counted: list[bool], requests_before: list[int], usd_before: list[float]
-    ) -> None:
+    def _add_parts(self, work: CountedWork, requests_before: list[int], usd_before: list[float]) -> None:
         stays: list[int] = []  # for each request, how many requests remain until the next restart
         prices: list[float] = []
         for start, end in parts.stretches(work.thread):
@@ -77,7 +80,7 @@ class CarryTally:
             at_places = itemgetter(*part.places, 0)  # the extra 0 makes it return a tuple even for one place
             carry.carried_tokens += sum(map(mul, tokens, at_places(stays)))
             carry.usd += sum(map(mul, at_places(prices), tokens))
-            carry.tokens += sum(compress(tokens, at_places(counted)))
+            carry.tokens += sum(compress(tokens, at_places(work.rates)))
 
     def by_tool(self) -> list[Carry]:
         return _merged([(tool, carry) for (tool, _), carry in self.results.items()])

@@ -62,9 +62,7 @@ def compare(period: Selection, then: Cost, report: Cost, oldest: float) -> Compa
             changes = [Growth(kind, name, before[kind].get(name, 0), amount) for name, amount in amounts.items()]
             changes.sort(key=lambda growth: growth.before - growth.after)
             grew += [growth for growth in changes[:PER_KIND] if growth.after - growth.before > least]
-    first, last, begun = (
-        date.fromtimestamp(moment).isoformat() for moment in (period.since, math.ceil(period.until) - 1, oldest)
-    )
+    first, last, begun = map(str, map(date.fromtimestamp, (period.since, math.ceil(period.until) - 1, oldest)))
     partly = begun if first < begun <= last else None
     return Comparison(first, last, then.totals, then.context.median, unit, grew if then.totals.requests else [], partly)
 

@@ -1,10 +1,12 @@
 """How large contexts get, how fast they grow, and which requests were avoidable."""
 
 import math
+import operator
 from collections.abc import Iterable
 from itertools import compress
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from zenify.core.prices import Rates
 from zenify.history.model import FOLD, UNDO, Request
@@ -46,6 +48,12 @@ class HabitsTally:
         self.steps: list[int] = []
         for work in works:
             self.add(work)
+
+    def merge(self, other: "HabitsTally") -> None:
+        self.habits = Habits(*map(operator.add, astuple(self.habits), astuple(other.habits)))
+        self.contexts += other.contexts
+        self.firsts += other.firsts
+        self.steps += other.steps
 
     def add(self, work: CountedWork) -> None:
         habits, requests = self.habits, work.thread.requests

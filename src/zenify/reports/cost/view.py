@@ -201,14 +201,10 @@ def missing(cost: Cost) -> list[str]:
     if count := cost.unrecorded_agents:
         lines.append(f"No usage is recorded for {text.plural(count, 'subagent call')}, so the totals are too low.")
     if count := cost.context.estimated_requests:
-        lines.append(
-            f"A gateway reported no input for {text.plural(count, 'request')}, so the totals are too low; "
-            "the context there is an estimate."
-        )
+        effect = "so the totals are too low; the context there is an estimate"
+        lines.append(f"A gateway reported no input for {text.plural(count, 'request')}, {effect}.")
     if count := cost.uncounted_replies:
-        lines.append(
-            f"A gateway reported no tokens at all for {text.plural(count, 'response')}, which no total counts."
-        )
+        lines.append(f"A gateway reported no tokens at all for {text.plural(count, 'response')}, which nothing counts.")
     return lines
 
 
@@ -266,13 +262,12 @@ def _comparison(cost: Cost, earlier: Comparison) -> str:
         return f"There are no requests in {period} to compare with."
     before, after = earlier.totals, cost.totals
     then, now = (before.usd, after.usd) if earlier.unit == "usd" else (before.tokens, after.tokens)
-    amounts = (
-        f"{usd(then)} to {usd(now)}" if earlier.unit == "usd" else f"{text.tokens(then)} to {text.tokens(now)} tokens"
-    )
+    size, unit = (usd, "") if earlier.unit == "usd" else (text.tokens, " tokens")
     change = f" ({now / then - 1:+.0%})" if then else ""
     partly = f" The history starts on {earlier.history_starts}, so that period may be incomplete."
     return (
-        f"Against {period}: {amounts}{change}, {before.requests:,} to {text.plural(after.requests, 'request')}, "
+        f"Against {period}: {size(then)} to {size(now)}{unit}{change}, "
+        f"{before.requests:,} to {text.plural(after.requests, 'request')}, "
         f"median context {text.tokens(earlier.median_context)} to {text.tokens(cost.context.median)}."
         f"{partly if earlier.history_starts else ''}"
     )

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from zenify.core.config import Config
 from zenify.history.selection import History, Selection
-from zenify.reports import cost, tune
+from zenify.reports import cost, tune, wording
+from zenify.reports.cost import view
 from zenify.reports.dashboard import carried, markup, overview, recommendation, savings, session_cards
-from zenify.reports.dashboard.markup import tag
+from zenify.reports.dashboard.markup import table, tag
 from zenify.reports.tune.tuner import Tuner
 from zenify.reports.unit import Unit
 
@@ -26,9 +27,11 @@ def page(history: History, config: Config) -> bytes:
         ("Tools", "The heaviest tool results", carried.by_result(spent, unit, is_cut)),
         ("Saved", "What zenify has saved", savings.so_far(history, config, unit)),
         ("Budgets", "What a budget would save", savings.replayed(tuner, tuned.recommendation.option)),
-        ("Totals", "Totals", overview.totals(spent, unit)),
+        ("Totals", "Totals", [tag("div.cards", table(unit.grid(view.kinds(spent))), table(view.habits(spent)))]),
     ]
     shown = [(link, title, children) for link, title, children in sections if children]
+    sources = [view.price_list(spent)] if unit.in_dollars else []
+    sources += [f"Read from {', '.join(spent.folders)}.", *wording.damage(spent.damaged_lines)]
     return markup.document(
         "zenify: where the context went",
         Path(__file__).with_name("dashboard.css").read_text(encoding="utf-8"),
@@ -41,5 +44,5 @@ def page(history: History, config: Config) -> bytes:
             tag("nav", *(tag("a", link, href=f"#{link.lower()}") for link, _, _ in shown), aria_label="Sections"),
             *(tag("section", tag("h2", title), *children, id=link.lower()) for link, title, children in shown),
         ),
-        tag("footer", *(tag("p", line) for line in overview.sources(spent, unit))),
+        tag("footer", *(tag("p", line) for line in sources)),
     )

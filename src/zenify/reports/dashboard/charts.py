@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from zenify.core import text
 from zenify.history import parts
-from zenify.reports.dashboard import axes, periods
+from zenify.reports.dashboard import periods
 from zenify.reports.dashboard.markup import table, tag
 from zenify.reports.dashboard.periods import Periods
 from zenify.reports.page import Grid, peaks
@@ -31,12 +32,52 @@ GROUPS = {  # by a part's name up to its colon, in the order of their colours
 }
 OTHER_FIXED = "fixed (not itemised)"
 COLOURS = {group: f"c{number}" for number, group in enumerate(dict.fromkeys(GROUPS.values()))}
+MOST_STEPS = 4  # on either axis: five labels fit a phone
+
+
+class Scale(NamedTuple):
+    """A vertical axis, from zero to a round number."""
+
+    title: str
+    ticks: list[float]
+    label: Callable[[float], str]
+
+    def share(self, value: float) -> float:
+        return value / self.ticks[-1]
+
+
+def round_step(most: float, least: float) -> float:
+    """The distance between an axis's ticks: 1, 2 or 5 times a power of ten, and at least `least`."""
+    rough = max(most / MOST_STEPS, least)
+    power = 10.0 ** math.floor(math.log10(rough))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+
+
+def scale(title: str, most: float, label: Callable[[float], str], least_step: float = 1) -> Scale:
+    step = round_step(most, least_step)
+    return Scale(title, [round(step * count, 2) for count in range(max(math.ceil(most / step), 1) + 1)], label)
+
+
+def frame(summary: str, up: Scale, across: str, marks: Iterable[tuple[float, str]], *drawn: Element) -> Element:
+    """`marks` label the horizontal axis, each at a share of its length."""
+    levels = (tag("div.level", tag("span", up.label(tick)), style=f"bottom:{up.share(tick):.2%}") for tick in up.ticks)
+    labels = (tag("span", words, style=f"left:{share:.2%}") for share, words in marks)
+    width = max(len(up.label(tick)) for tick in up.ticks)
+    return tag(
+        "figure.chart",
+        tag("div.y-title", up.title),
+        tag("div.plot", *levels, *drawn, role="img", aria_label=summary),
+        tag("div.marks", *labels, aria_hidden="true"),
+        tag("div.x-title", across),
+        style=f"--gutter:{width}ch",
+    )
 
 
 def columns(shown: Periods, unit: Unit) -> Element:
     used = [(slot.name, slot.totals) for slot in shown.slots if slot.totals]
     top_name, top = max(used, key=lambda pair: unit.amount(pair[1]))
-    up = axes.scale(f"{unit.name} per {shown.noun}", unit.amount(top), unit.tick, CENT if unit.in_dollars else 1)
+    name, least_step = ("US dollars", CENT) if unit.in_dollars else ("tokens", 1)
+    up = scale(f"{name} per {shown.noun}", unit.amount(top), unit.tick, least_step)
 
     def column(slot: periods.Slot) -> Element:
         if not slot.totals:
@@ -47,11 +88,11 @@ def columns(shown: Periods, unit: Unit) -> Element:
         return tag("div.top" if slot.totals is top else "div", bar, reading, tabindex=-1)
 
     count = len(shown.slots)
-    room = min(axes.MOST_STEPS, MARKS_CHARS // max(len(slot.mark) for slot in shown.slots))
+    room = min(MOST_STEPS, MARKS_CHARS // max(len(slot.mark) for slot in shown.slots))
     step = math.ceil(count / room)
     marks = [((place + 0.5) / count, shown.slots[place].mark) for place in range(0, count, step)]
     summary = f"{up.title}; the most is {unit.label(top)}, {top_name}"
-    return axes.frame(summary, up, shown.across, marks, tag("div.columns", *map(column, shown.slots)))
+    return frame(summary, up, shown.across, marks, tag("div.columns", *map(column, shown.slots)))
 
 
 def contexts(timeline: list[int], restarts: Sequence[int], budget_tokens: int, whose: str) -> Element:
@@ -61,7 +102,7 @@ def contexts(timeline: list[int], restarts: Sequence[int], budget_tokens: int, w
     the data.
     """
     points, count = peaks(timeline, MOST_POINTS), max(len(timeline), LEAST_REQUESTS)
-    up = axes.scale(f"{whose}context, in tokens", max(*points, budget_tokens), tokens_tick)
+    up = scale(f"{whose}context, in tokens", max(*points, budget_tokens), tokens_tick)
     width = 100 * len(timeline) / count / len(points)
     outline = "".join(f"V{100 - up.share(point) * 100:.1f}H{(n + 1) * width:.2f}" for n, point in enumerate(points))
     shapes = [tag("path.context", d=f"M0 100{outline}V100Z")]
@@ -73,9 +114,9 @@ def contexts(timeline: list[int], restarts: Sequence[int], budget_tokens: int, w
         keys.append(tag("span", tag("i.dashed"), f"budget {text.tokens(budget_tokens)}"))
     if restarts:
         keys.append(tag("span", tag("i.dotted"), text.plural(len(restarts), "restart")))
-    step = round(axes.round_step(count, 2))
+    step = round(round_step(count, 2))
     marks = [((number - 0.5) / count, f"{number:,}") for number in (1, *range(step, count + 1, step))]
-    chart = axes.frame(f"Context by request; the peak is {max(points):,} tokens", up, "request", marks, *drawn)
+    chart = frame(f"Context by request; the peak is {max(points):,} tokens", up, "request", marks, *drawn)
     chart.append(tag("figcaption.keys", *keys))
     return chart
 

@@ -55,7 +55,7 @@ def pasteable(lines: str, label: str) -> Element:
     A field of one line cannot wrap, so it stays unseen and the block looks selected in its place.
     """
     block = tag("pre", aria_hidden="true")
-    block.text = "\n".join(map(text.printable, lines.split("\n")))
+    block.text = text.printable(lines, "\n")
     if "\n" in lines:
         field = tag("textarea", readonly="", aria_label=label)
         field.text = block.text

@@ -51,13 +51,14 @@ def tiles(spent: Cost, unit: Unit) -> Element:
     whole, cells = spent.totals, spent.cells
     heading = "Total, at least" if cost_view.missing(spent) else "Total"
     if unit.in_dollars:
-        shown = [_tile(heading, unit.label(whole), f"{text.tokens(whole.tokens)} tokens", "at API list prices")]
+        most, beside = "Dearest", (f"{text.tokens(whole.tokens)} tokens", "at API list prices")
     else:
-        shown = [_tile(heading, unit.label(whole), text.plural(whole.requests, "request"), "input, cache and output")]
+        most, beside = "Heaviest", (text.plural(whole.requests, "request"), "input, cache and output")
+    shown = [_tile(heading, unit.label(whole), *beside)]
     for noun, key in (("day", attrgetter("day")), ("project", _project_names(cells)), ("model", attrgetter("model"))):
         name, totals = next(iter(unit.ranked(cells, key).items()))
         share = wording.share(unit.amount(totals), unit.amount(whole))
-        shown.append(_tile(f"{unit.most} {noun}", unit.label(totals), name, f"{share} of the total"))
+        shown.append(_tile(f"{most} {noun}", unit.label(totals), name, f"{share} of the total"))
     return tag("div.tiles", *shown)
 
 
@@ -103,12 +104,3 @@ def _amounts(noun: str, groups: dict[str, Totals], unit: Unit, whole: Totals) ->
 
     rows = [(name, text.tokens(totals.tokens), wording.price(totals), share(totals)) for name, totals in groups.items()]
     return Grid((noun, ">tokens", ">cost", f">share of {'cost' if unit.in_dollars else 'tokens'}"), list(rows))
-
-
-def totals(spent: Cost, unit: Unit) -> list[Element]:
-    return [tag("div.cards", table(unit.grid(cost_view.kinds(spent))), table(cost_view.habits(spent)))]
-
-
-def sources(spent: Cost, unit: Unit) -> list[str]:
-    prices = [cost_view.price_list(spent)] if unit.in_dollars else []
-    return [*prices, f"Read from {', '.join(spent.folders)}.", *wording.damage(spent.damaged_lines)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zenify.history.model import HOUR_SECONDS
 from zenify.history.selection import CountedWork
-from zenify.reports import spend
+from zenify.reports import spend, wording
 from zenify.reports.spend import Cell, Totals
 
 MOST_BARS = 70  # each is then 4 pixels wide on a phone
@@ -30,7 +30,7 @@ def of_history(works: list[CountedWork], cells: list[Cell]) -> Periods:
     if len(days) == 1:
         return _hours(works, min(days))
     first, last = date.fromisoformat(min(days)), date.fromisoformat(max(days))
-    years, dates = _years(first, last), _dates(first, last)
+    years, dates = wording.days(str(first.year), str(last.year)), _dates(first, last)
     if len(dates) <= MOST_BARS:
         return Periods("day", f"day, {years}", [Slot(str(day), _mark(day), days.get(str(day))) for day in dates])
     mondays = _dates(first - timedelta(days=first.weekday()), last, step=7)
@@ -50,9 +50,8 @@ def _hours(works: list[CountedWork], day: str) -> Periods:
     starts = [midnight + hour * HOUR_SECONDS for hour in range(HOURS + 1)]  # a day on which clocks go back is longer
     hours = spend.grouped(spend.cells(works, starts), attrgetter("block"))
     marks = [f"{hour:02}:00" for hour in range(HOURS)]
-    return Periods(
-        "hour", f"hour of {day}", [Slot(f"{day} {mark}", mark, hours.get(f"{day} {mark}")) for mark in marks]
-    )
+    slots = [Slot(f"{day} {mark}", mark, hours.get(f"{day} {mark}")) for mark in marks]
+    return Periods("hour", f"hour of {day}", slots)
 
 
 def _dates(first: date, last: date, step: int = 1) -> list[date]:
@@ -61,7 +60,3 @@ def _dates(first: date, last: date, step: int = 1) -> list[date]:
 
 def _mark(day: date) -> str:
     return f"{day:%b} {day.day}"
-
-
-def _years(first: date, last: date) -> str:
-    return str(first.year) if first.year == last.year else f"{first.year} to {last.year}"

@@ -72,7 +72,10 @@ def _card(
     who = f"In this period, {agent or 'it'}" if dated else agent.capitalize() or "It"
     amount = unit.amount(session.totals)
     facts = [f"{wording.share(amount, whole)} of the total."] if amount else []
-    facts += _subagents(session, works, unit)
+    if count := sum([work.thread.subagent and not work.thread.serves for work in works]):
+        theirs = spend.total(cell for cell in spend.cells(works) if cell.subagent)
+        share = wording.share(unit.amount(theirs), amount)
+        facts.append(f"{text.plural(count, 'subagent')} took {unit.label(theirs)}, {share} of the session.")
     if budget_tokens:
         facts.append(_budget(requests, who, budget_tokens))
     if session.unrecorded_agents:
@@ -106,14 +109,6 @@ def _budget(requests: list[Request], who: str, budget_tokens: int) -> str:
     moment = datetime.fromtimestamp(requests[over[0] - 1].time)
     when = f"on {moment:%b} {moment.day} at {moment:%H:%M}"
     return f"{who} passed the budget at request {over[0]:,}, {when}, and was {spent}."
-
-
-def _subagents(session: SessionSummary, works: list[CountedWork], unit: Unit) -> list[str]:
-    if not (agents := [work for work in works if work.thread.subagent and not work.thread.serves]):
-        return []
-    theirs = spend.total(cell for cell in spend.cells(works) if cell.subagent)
-    share = wording.share(unit.amount(theirs), unit.amount(session.totals))
-    return [f"{text.plural(len(agents), 'subagent')} took {unit.label(theirs)}, {share} of the session."]
 
 
 def _filling(works: list[CountedWork], life: str) -> Element:

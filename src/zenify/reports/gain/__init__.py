@@ -1,19 +1,21 @@
 """What the restarts that really happened have saved. The field names are the keys of `zenify gain --json`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain, starmap
 
 from msgspec import Struct, structs
 
 from zenify.core.config import Config
 from zenify.history import parts
 from zenify.history.model import COMPACTION, FOLD, HANDOFF, NOTES, WARM, ContextPart
-from zenify.history.selection import UNPRICED, CountedWork, History
+from zenify.history.selection import UNPRICED, CountedWork, History, prompt_usd, request_usd
 from zenify.reports import sessions, spend
 from zenify.reports.cost import carry
-from zenify.reports.gain import fold_requests, outcomes, restarts
+from zenify.reports.gain import outcomes, restarts
 from zenify.reports.gain.installation import Installation
 from zenify.reports.gain.outcomes import RestartOutcome
 from zenify.reports.sessions import SessionSummary
+from zenify.reports.simulation import baseline, caching
 
 KINDS = (FOLD, HANDOFF, COMPACTION)
 
@@ -46,14 +48,12 @@ class Gain(Struct):
 
 
 def report(history: History, installation: Installation, config: Config) -> Gain:
-    cells, unclaimed = spend.cells(history.works), fold_requests.Unclaimed(history.works)
+    cells, unclaimed = spend.cells(history.works), restarts.Unclaimed(history.works)
     found = restarts.find(history, installation, unclaimed, config)
     listed = list(map(outcomes.measure, found))
     credited = [outcome for outcome in listed if outcome.credited]
     by_kind = {kind: _sum([outcome for outcome in credited if outcome.kind == kind]) for kind in KINDS}
-    own_text = _own_text(
-        history.works, [restart for restart in found if restart.credited and restart.before is not None]
-    )
+    own_text = _own_text(history.works, [real for real in found if real.credited and real.before is not None])
     warming = [pair for work in history.works if work.thread.renews for pair in work.counted()]
     other_notes = _of_requests(list(unclaimed.left.values()), NOTES, history.works)
     renewals, net = _of_requests(warming, WARM, history.works), _sum(credited)
@@ -87,11 +87,18 @@ def _sum(listed: Sequence[RestartOutcome]) -> Saving:
     return Saving(len(listed), tokens, usd, sum([outcome.saved_usd is None for outcome in known]))
 
 
-def _of_requests(left: list[fold_requests.PricedRequest], purpose: str, works: list[CountedWork]) -> Saving:
+def _of_requests(left: list[restarts.PricedRequest], purpose: str, works: list[CountedWork]) -> Saving:
     """Requests that no fold took, less the rewriting that they spared by keeping a cache warm."""
-    spared = sum([usd for work in works for usd in fold_requests.spared_rewrites(work, purpose)])
+    usd = 0 - sum(starmap(request_usd, left))
+    for work in works:
+        for place, renewed_by in baseline.renewed_places(thread := work.thread).items():
+            request, rates = thread.requests[place], work.rates[place]
+            if rates and renewed_by == purpose and not request.after_compaction:
+                # Another session may have kept the prefix warm.
+                cold = caching.from_cold(request, thread.requests[0].context, caching.life_seconds(thread))
+                usd += prompt_usd(cold, rates) - prompt_usd(request, rates)
     carried, unpriced = sum([request.context for request, _ in left]), sum([rates is UNPRICED for _, rates in left])
-    return Saving(len(left), -carried, spared - fold_requests.usd(left), unpriced)
+    return Saving(len(left), -carried, usd, unpriced)
 
 
 def _own_text(works: list[CountedWork], charged: list[restarts.RealRestart]) -> Saving:
@@ -103,20 +110,12 @@ def _own_text(works: list[CountedWork], charged: list[restarts.RealRestart]) -> 
     paid = {(id(real.work), real.restart.place) for real in charged}
     count, tally = 0, carry.CarryTally()
     for work in works:
-        earlier = {
-            restart.place for restart in work.thread.restarts if not any(work.rates[restart.place : restart.place + 1])
-        }
-        texts = [pair for pair in _own_texts(work) if pair[0] not in earlier and (id(work), pair[0]) not in paid]
-        if texts:
+        earlier = {restart.place for restart in work.thread.restarts if not work.counts(restart.place)}
+        own = (zip(part.places, part.tokens, strict=True) for part in work.thread.parts if part.name == parts.OWN)
+        entered = [(place, tokens) for place, tokens in chain(*own) if tokens > 0 and place not in earlier]
+        if texts := [(place, tokens) for place, tokens in entered if (id(work), place) not in paid]:
             count += sum([bool(work.rates[place]) for place, _ in texts])
             only = ContextPart(parts.OWN, [place for place, _ in texts], [tokens for _, tokens in texts])
             tally.add(work._replace(thread=structs.replace(work.thread, parts=[only], results=[])))
     carried = tally.parts[parts.OWN]
     return Saving(count, -carried.carried_tokens, 0 - carried.usd)
-
-
-def _own_texts(work: CountedWork) -> Iterator[tuple[int, int]]:
-    """Each of zenify's texts in a thread: the place at which it entered, and its tokens."""
-    for part in work.thread.parts:
-        if part.name == parts.OWN:
-            yield from ((place, tokens) for place, tokens in zip(part.places, part.tokens, strict=True) if tokens > 0)

@@ -1,14 +1,13 @@
 """One restart, against the same requests with the old conversation still in them."""
 
 from datetime import datetime
+from itertools import starmap
 
 from msgspec import Struct
 
 from zenify.core.prices import Rates
 from zenify.history.model import COMPACTION, HANDOFF, Request
-from zenify.history.selection import PER_MILLION, UNPRICED, prompt_usd
-from zenify.host import limits
-from zenify.reports.gain import fold_requests
+from zenify.history.selection import PER_MILLION, UNPRICED, prompt_usd, request_usd
 from zenify.reports.gain.restarts import RealRestart, was_asked
 from zenify.reports.simulation import baseline, caching, read_back
 from zenify.reports.simulation.read_back import ReadBack
@@ -71,7 +70,7 @@ def measure(found: RealRestart) -> RestartOutcome:
         saved_tokens=account.tokens if known else None,
         saved_usd=account.usd if known and account.rates is not UNPRICED else None,
         own_requests=len(found.own_requests),
-        own_requests_usd=fold_requests.usd(found.own_requests),
+        own_requests_usd=sum(starmap(request_usd, found.own_requests)),
         undone=found.undone,
     )
 
@@ -87,7 +86,7 @@ class _Account:
         self.requests = found.work.thread.requests
         self.rates = found.work.rates[min(found.restart.place, len(self.requests) - 1)] or UNPRICED
         self.caches = any(map(caching.is_used, self.requests))
-        self.for_an_hour = found.work.thread.caches_for_an_hour()
+        self.life_seconds = caching.life_seconds(found.work.thread)
 
     def pay_for_restart(self, before: int) -> None:
         """Charge for the requests that made the restart: a fold's, a summary's, or the two of the meter's question.
@@ -97,7 +96,7 @@ class _Account:
         """
         restart, rates = self.found.restart, self.rates
         self.tokens -= sum([request.context for request, _ in self.found.own_requests])
-        self.usd -= fold_requests.usd(self.found.own_requests)
+        self.usd -= sum(starmap(request_usd, self.found.own_requests))
         if restart.kind == COMPACTION:
             cached = before if self._is_warm(self.found.last, restart.time - (restart.seconds or 0)) else 0
             self._add(-before, -self._prompt(rates, before, cached) - restart.summary_tokens * rates.output)
@@ -122,7 +121,9 @@ class _Account:
             if place == start:
                 self._first(request, rates, before)
             else:
-                self._later(place, rates, dropped, read.tokens[place])
+                previous = self.requests[place - 1]
+                is_cached = self._is_warm(previous, request.time) or request.cache_read >= previous.context
+                self._add(dropped, self._prompt(rates, dropped, dropped + read.tokens[place] if is_cached else 0))
             if place in read.requests:  # without the restart, this request would not have been made
                 whole = request.context + dropped
                 self._add(-whole, -self._prompt(rates, whole, whole) - request.output * rates.output)
@@ -145,20 +146,13 @@ class _Account:
         real = prompt_usd(request, rates) / PER_MILLION
         self._add(before - request.context, self._prompt(rates, before, cached) - real)
 
-    def _later(self, place: int, rates: Rates, dropped: int, read_again: int) -> None:
-        request, previous = self.requests[place], self.requests[place - 1]
-        if self._is_warm(previous, request.time) or request.cache_read >= previous.context:
-            self._add(dropped, self._prompt(rates, dropped, dropped + read_again))
-        else:
-            self._add(dropped, self._prompt(rates, dropped, 0))
-
     def _is_warm(self, last: Request | None, time: float) -> bool:
-        return not last or time - last.time <= (limits.LONG_CACHE_SECONDS if self.for_an_hour else limits.CACHE_SECONDS)
+        return not last or time - last.time <= self.life_seconds
 
     def _prompt(self, rates: Rates, tokens: int, cached: int) -> float:
         if not self.caches:
             return tokens * rates.input
-        return cached * rates.cache_read + (tokens - cached) * (rates.write_1h if self.for_an_hour else rates.write_5m)
+        return cached * rates.cache_read + (tokens - cached) * caching.write_rate(rates, self.life_seconds)
 
     def _add(self, tokens: int, microdollars: float) -> None:
         self.tokens += tokens

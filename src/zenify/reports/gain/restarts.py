@@ -1,17 +1,35 @@
-"""The real restarts of a period, each with what came before it and how far it reaches."""
+"""The real restarts of a period, each with what came before it, how far it reaches, and the requests that it made."""
 
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from zenify.core.config import Config
+from zenify.core.prices import Rates
 from zenify.history import parts
 from zenify.history.catalogue import Catalogue
-from zenify.history.model import FOLD, HANDOFF, UNDO, Request, Restart, Thread, Transcript
+from zenify.history.model import FOLD, HANDOFF, NOTES, UNDO, FoldLink, Request, Restart, Thread, Transcript
 from zenify.history.selection import CountedWork, History
-from zenify.reports.gain.fold_requests import PricedRequest, Unclaimed
 from zenify.reports.gain.installation import Installation
 from zenify.reports.simulation import baseline
+
+PricedRequest = tuple[Request, Rates]
+
+
+class Unclaimed:
+    """A period's requests for folds. Each fold takes its own, so that none is charged twice."""
+
+    def __init__(self, works: list[CountedWork]) -> None:
+        for_folds = (work for work in works if work.thread.serves and not work.thread.renews)
+        self.left = {pair[0].id: pair for work in for_folds for pair in work.counted()}
+
+    def take(self, thread: Thread, start: int, place: int) -> list[PricedRequest]:
+        """The requests of the fold before `thread.requests[place]`: the latest of each purpose since `start`."""
+        latest: dict[str, FoldLink] = {}
+        for link in thread.fold_links:
+            if link.id in self.left and (start if link.purpose == NOTES else place) <= link.place <= place:
+                latest[link.purpose] = link
+        return [self.left.pop(link.id) for link in latest.values()]
 
 
 class RealRestart(NamedTuple):

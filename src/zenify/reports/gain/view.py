@@ -123,13 +123,9 @@ def totals(gain: Gain) -> Grid:
         return name, carried, f"{usd} + unpriced" if saving.usd and saving.unpriced else usd
 
     names = NOUNS | {COMPACTION: "early compaction"}
-    rows = [
-        row(text.plural(saving.count, names[kind]), saving) for kind, saving in gain.by_kind.items() if saving.count
-    ]
-    if count := gain.other_notes.count:
-        rows.append(row(f"{text.plural(count, 'request')} for unused notes", gain.other_notes))
-    if count := gain.renewals.count:
-        rows.append(row(f"{text.plural(count, 'renewal')} of the cache", gain.renewals))
+    counted = [(names[kind], "", saving) for kind, saving in gain.by_kind.items()]
+    counted += [("request", " for unused notes", gain.other_notes), ("renewal", " of the cache", gain.renewals)]
+    rows = [row(text.plural(saving.count, noun) + rest, saving) for noun, rest, saving in counted if saving.count]
     if gain.own_text.tokens:
         rows.append(row("zenify's other text", gain.own_text))
     if rows:
@@ -171,9 +167,7 @@ def restarts_in_brief(listed: list[RestartOutcome]) -> Grid:
 def _caveats(gain: Gain) -> list[str]:
     lines = []
     if count := sum([restart.before is None for restart in gain.restarts]):
-        lines.append(
-            f"The context before {text.plural(count, 'restart')} is in no transcript, so no saving is counted."
-        )
+        lines.append(f"The context before {text.plural(count, 'restart')} is in no transcript, so no saving is known.")
     if count := sum([restart.after is None for restart in gain.restarts]):
         lines.append(f"No request has followed {text.plural(count, 'restart')}, which can save nothing until one does.")
     return [*lines, *wording.unpriced(gain.unpriced_models), *wording.damage(gain.damaged_lines)]

@@ -8,7 +8,6 @@ from zenify.reports import spend, tune
 from zenify.reports.simulation import restarts, sweep
 from zenify.reports.simulation.scenarios import BUDGET, BUDGET_KEY, Figures
 from zenify.reports.simulation.sweep import Option
-from zenify.reports.tune import proposals
 from zenify.reports.tune.proposal import Recommendation
 from zenify.reports.tune.tuner import Tuner
 
@@ -54,7 +53,7 @@ def report(history: History, config: Config, as_model: str = "") -> Replay:
         unattended_sessions=sum(not work.thread.subagent for work in unasked),
         unpriced_models=[] if as_model else spend.unpriced_models(spend.cells(partly_priced)),
         sweep=list(options.values()),
-        recommendation=tune.recommendation(tuner, *proposals.find(tuner)),
+        recommendation=tune.recommendation(tuner),
         damaged_lines=history.catalogue.damaged_lines,
         in_force=options[tuner.in_force.kind, tuner.in_force.size] if tuner.in_force else None,
         priced_as=tuner.priced_as if as_model else None,

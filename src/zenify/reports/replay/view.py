@@ -52,17 +52,13 @@ def page(report: Replay, details: bool) -> list[Block]:
     body: list[Block] = [_best_of_each(report), _caveats(report)]
     if details:
         tables = _policies(report, report.sweep), FOLD_NOTE, host_settings(report.sweep)
-        body = [*tables, _configured(report), _caveats(report), "\n- ".join(["Assumptions", *ASSUMPTIONS])]
+        body = [*tables, _caveats(report), "\n- ".join(["Assumptions", *ASSUMPTIONS])]
     more = "" if details else "`--details` has every size, and the assumptions."
     if report.recommendation.command:
         step = NextStep(f"{more} `zenify tune` ranks your other changes.", report.recommendation.command)
     else:
         step = NextStep(more, "zenify tune", "to weigh your other changes")
     return [_covered(report), *body, headed(report.recommendation.text), step]
-
-
-def _budget(size: int) -> str:
-    return text.tokens(size) if size else "off"
 
 
 def _covered(report: Replay) -> str:
@@ -74,17 +70,6 @@ def _covered(report: Replay) -> str:
         changes.append(f"{text.plural(report.host_compactions, 'compaction')} that Claude Code would make by itself")
     alone = f" That is with {' and '.join(changes)}." if changes else ""
     return f"{text.plural(report.sessions, 'session')}, with Claude Code alone: {carried}{cost}.{alone}"
-
-
-def _configured(report: Replay) -> str:
-    counts = {"question": report.questions, "clear": report.clears, "denial": report.denials}
-    happened = ", ".join(text.plural(count, noun) for noun, count in counts.items())
-    usd = f" and {wording.usd(report.usd.after)}" if report.usd.before else ""
-    return (
-        f"With the question's budget {'at ' if report.budget else ''}{_budget(report.budget)}, as configured: "
-        f"{happened}, and {text.plural(report.extra_requests, 'extra request')} paid for. "
-        f"That comes to {text.tokens(report.carried_tokens.after)} carried tokens{usd}."
-    )
 
 
 def _caveats(report: Replay) -> str:
@@ -107,7 +92,7 @@ def _best_of_each(report: Replay) -> Grid:
 
 def _policies(report: Replay, options: list[Option], heading: str = "policy") -> Grid:
     def row(option: Option) -> tuple[str, ...]:
-        size = "by cost" if option.kind == FOLD_BY_COST else _budget(option.size)
+        size = "by cost" if option.kind == FOLD_BY_COST else text.tokens(option.size) if option.size else "off"
         label = f"{POLICIES[option.family]} {size}{' *' if option is report.in_force else ''}"
         return label, change(option.carried_tokens), change(option.usd), happened(option)
 

@@ -2,6 +2,7 @@
 
 from msgspec import structs
 
+from zenify.core.prices import Rates
 from zenify.history.model import Request, Thread
 from zenify.history.selection import CountedWork
 from zenify.host.limits import CACHE_SECONDS, LONG_CACHE_SECONDS
@@ -9,6 +10,10 @@ from zenify.host.limits import CACHE_SECONDS, LONG_CACHE_SECONDS
 
 def life_seconds(thread: Thread) -> int:
     return LONG_CACHE_SECONDS if thread.caches_for_an_hour() else CACHE_SECONDS
+
+
+def write_rate(rates: Rates, life: int) -> float:
+    return rates.write_1h if life == LONG_CACHE_SECONDS else rates.write_5m
 
 
 def is_used(request: Request) -> bool:

@@ -12,8 +12,8 @@ from zenify.core.prices import Rates
 from zenify.fold import objections
 from zenify.history.model import Request, SizedResult
 from zenify.history.selection import CountedWork
-from zenify.host import limits, routes, tools
-from zenify.host.transcript import calls
+from zenify.host import limits, tools
+from zenify.host.settings.setup import CLOUD_IDS
 from zenify.reports.simulation import caching
 
 
@@ -39,7 +39,7 @@ class Course:
         self.work, self.thread = work, work.thread
         self.peak_tokens = max([request.context for request in work.thread.requests])
         self.cache_seconds = caching.life_seconds(work.thread)
-        self.keeps_prefix = keeps_prefix and not work.thread.requests[0].id.startswith(routes.CLOUD_IDS)
+        self.keeps_prefix = keeps_prefix and not work.thread.requests[0].id.startswith(CLOUD_IDS)
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -64,7 +64,7 @@ class Course:
             step.round_tokens += result.tokens
             step.result_bytes += result.text_bytes + round(result.media_tokens * tokens.CHARS_PER_TOKEN)
             step.commits |= result.commits and not result.failed
-            if result.tool in calls.FILE_TOOLS:
+            if result.tool in tools.FILE_TOOLS:
                 step.file_results = [*step.file_results, result]
                 is_edit = result.tool in tools.EDIT_TOOLS and not result.failed
                 step.changes_files |= is_edit and objections.is_progress(result.target, self.work.project)

@@ -6,7 +6,6 @@ from zenify.core import policy
 from zenify.core.config import Config
 from zenify.history.model import SizedResult, Thread
 from zenify.host import tools
-from zenify.host.transcript import calls
 from zenify.reports.simulation.replica import HOOK_LINE_TOKENS, Replica
 
 Cut = Callable[[SizedResult, Thread], float | None]  # the share of a result that is kept, or None if it passes
@@ -31,7 +30,7 @@ def guard(config: Config) -> Cut:
 
 
 def bash_cap(most: int) -> Cut:
-    return lambda result, _: most / result.chars if result.chars > most and result.tool in calls.SHELL_TOOLS else None
+    return lambda result, _: most / result.chars if result.chars > most and result.tool in tools.SHELL_TOOLS else None
 
 
 def read_cap(most: int) -> Cut:
@@ -55,7 +54,7 @@ def make(cuts: list[tuple[SizedResult, float]], replica: Replica) -> int:
 
     Each cut costs a line that says so, and one more request to get the part that is kept.
     """
-    replica.shrink(sum(round(result.tokens * (1 - kept)) for result, kept in cuts))
+    replica.shift -= min(sum(round(result.tokens * (1 - kept)) for result, kept in cuts), replica.context)
     for _ in cuts:
         replica.change.cuts += 1
         replica.grow(HOOK_LINE_TOKENS)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from zenify.history.model import Thread
 from zenify.host import tools
-from zenify.host.transcript import calls
 
 RECALLING = ("zenify recall", "zenify where", "zenify digest")
 
@@ -30,7 +29,7 @@ def measure(thread: Thread, start: int, end: int, lost: dict[str, int]) -> ReadB
             lost[result.target] -= result.tokens
             if lost[result.target] <= result.tokens / 2:  # two estimates of one text differ a little
                 del lost[result.target]
-        in_shell = result.tool in calls.SHELL_TOOLS and result.target in RECALLING
+        in_shell = result.tool in tools.SHELL_TOOLS and result.target in RECALLING
         if again or in_shell or result.tool in tools.RECALL_TOOLS:
             tokens[result.entered] += result.tokens
         else:
@@ -42,6 +41,6 @@ def known_files(thread: Thread, place: int) -> dict[str, int]:
     """The files that were read or changed before the request at `place`, each with its largest reading's tokens."""
     known: dict[str, int] = {}
     for result in thread.results:
-        if result.entered <= place and result.target and result.tool in calls.FILE_TOOLS:
+        if result.entered <= place and result.target and result.tool in tools.FILE_TOOLS:
             known[result.target] = max(known.get(result.target, 0), result.tokens if result.tool == "Read" else 0)
     return known

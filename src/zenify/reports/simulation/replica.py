@@ -110,13 +110,8 @@ class Replica:
         """
         self.shift += tokens
         if self.rates:
-            self.change.usd += tokens * (self._write_rate(self.rates) - self.rates.cache_read) * PER_MILLION
-
-    def _write_rate(self, rates: Rates) -> float:
-        return rates.write_1h if self.cache_seconds == limits.LONG_CACHE_SECONDS else rates.write_5m
-
-    def shrink(self, tokens: int) -> None:
-        self.shift -= min(tokens, self.context)
+            premium = caching.write_rate(self.rates, self.cache_seconds) - self.rates.cache_read
+            self.change.usd += tokens * premium * PER_MILLION
 
     def add_request(self, output: int = SHORT_REPLY_TOKENS) -> None:
         """One more request at the present context, whose reply stays in it."""
@@ -127,7 +122,7 @@ class Replica:
         if rates := self.rates:
             self.change.extra_requests += 1
             self.change.carried_tokens += read + written
-            prompt = read * rates.cache_read + written * self._write_rate(rates)
+            prompt = read * rates.cache_read + written * caching.write_rate(rates, self.cache_seconds)
             self.change.usd += (prompt + output * rates.output) * PER_MILLION
 
     def summarise(self, step: Step, record_tokens: int = 0, at_ceiling: bool = False) -> None:

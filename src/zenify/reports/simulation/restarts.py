@@ -38,7 +38,10 @@ def asking(config: Config) -> Restarts:
             # The meter runs after a tool, and knows the context of the request that called it.
             listening = not asked and step.results and step.rates
             if listening and (asked := tool_bytes >= heavy_bytes or calling_context >= heavy_tokens):
-                _ask(replica)
+                replica.change.questions += 1
+                replica.grow(HOOK_LINE_TOKENS)
+                replica.add_request(LEDGER_TOKENS)
+                replica.add_request()
             if asked and step.request.after_prompt and step.rates:
                 replica.clear(handed_over_tokens + max(replica.growth, 0))  # the growth holds the prompt
                 asked, tool_bytes = False, 0
@@ -50,10 +53,3 @@ def asking(config: Config) -> Restarts:
 def _least(holds: Callable[[int], bool]) -> int:
     """The least size of which `holds` is true, or one beyond any real size."""
     return bisect_left(range(sys.maxsize), True, key=holds)
-
-
-def _ask(replica: Replica) -> None:
-    replica.change.questions += 1
-    replica.grow(HOOK_LINE_TOKENS)
-    replica.add_request(LEDGER_TOKENS)
-    replica.add_request()

@@ -110,11 +110,8 @@ class Simulation:
             earlier = laid_out(changes[:-1]) if changes else (Course(real, self.keeps_prefix), 0, 0.0)
             if not changes or (work := changes[-1](earlier[0].work)) is earlier[0].work:
                 return earlier
-            return (
-                Course(work, self.keeps_prefix),
-                work.carried_tokens() - real.carried_tokens(),
-                work.usd() - real.usd(),
-            )
+            added = work.carried_tokens() - real.carried_tokens(), work.usd() - real.usd()
+            return Course(work, self.keeps_prefix), *added
 
         for player in players:
             course, tokens, usd = laid_out(player.changes)

@@ -7,22 +7,8 @@ from zenify.auto.restart import USUAL_BUDGET_TOKENS
 from zenify.auto.survey import SAVINGS
 from zenify.core.config import Config
 from zenify.host import limits
-from zenify.reports.simulation import caching
-from zenify.reports.simulation.scenarios import (
-    AUTO_COMPACT,
-    BASH_CAP,
-    BUDGET,
-    BUDGET_KEY,
-    FOLD,
-    FOLD_BY_COST,
-    FOLDS,
-    HOUR_CACHE,
-    READ_CAP,
-    Figures,
-    Policy,
-    Scenario,
-    Simulation,
-)
+from zenify.reports.simulation import caching, scenarios
+from zenify.reports.simulation.scenarios import BUDGET, BUDGET_KEY, FOLD, FOLDS, Figures, Policy, Scenario, Simulation
 
 SWEPT_TOKENS = (100_000, USUAL_BUDGET_TOKENS, 150_000, 200_000, 250_000, 300_000, 400_000)
 BASH_CAP_CHARS = 10_000  # a third of the host's default
@@ -55,12 +41,12 @@ def run(
     """The options of these `kinds`, or else of all."""
     sizes = sorted({*SWEPT_TOKENS, config.number(BUDGET_KEY), *more_sizes} - {0})
     policies = [
-        *((kind, size) for size in sizes for kind in (BUDGET, AUTO_COMPACT, FOLD)),
+        *((kind, size) for size in sizes for kind in (BUDGET, scenarios.AUTO_COMPACT, FOLD)),
         (BUDGET, 0),
-        (FOLD_BY_COST, BY_COST),
-        (BASH_CAP, BASH_CAP_CHARS),
-        (READ_CAP, READ_CAP_TOKENS),
-        (HOUR_CACHE, limits.LONG_CACHE_SECONDS),
+        (scenarios.FOLD_BY_COST, BY_COST),
+        (scenarios.BASH_CAP, BASH_CAP_CHARS),
+        (scenarios.READ_CAP, READ_CAP_TOKENS),
+        (scenarios.HOUR_CACHE, limits.LONG_CACHE_SECONDS),
     ]
     wanted = [policy for policy in policies if not kinds or policy[0] in kinds]
     simulation.play([simulation.baseline, *(_scenario(policy, config) for policy in wanted)])  # in one pass
@@ -73,7 +59,7 @@ def savings(config: Config) -> tuple[str, ...]:
 
 def _scenario(policy: Policy, config: Config) -> Scenario:
     """A setting of the host's comes without our guard, and a fold with all that auto does."""
-    if policy[0] == HOUR_CACHE:
+    if policy[0] == scenarios.HOUR_CACHE:
         return Scenario(config).changed_by(caching.for_an_hour)
     return Scenario(config, policy[0] in (BUDGET, *FOLDS), policy, savings=savings(config) * (policy[0] in FOLDS))
 

@@ -1,12 +1,8 @@
 """The tune report and the one recommendation. The report's field names are the keys of `zenify tune --json`."""
 
-from pathlib import Path
-
 from msgspec import Struct, structs
 
 from zenify.core import text
-from zenify.core.config import Config
-from zenify.history.selection import History
 from zenify.reports.simulation import wording
 from zenify.reports.simulation.scenarios import TOKENS, USD, Figures
 from zenify.reports.simulation.sweep import NEGLIGIBLE_SHARE
@@ -41,20 +37,16 @@ def report(tuner: Tuner) -> Tune:
         combined=proposals.combined(tuner, changes),
         advice=sorted(found, key=lambda item: -(item.usd if tuner.measure == USD else item.tokens)),
         notes=[*obstacles, *tuner.findings.notes],
-        recommendation=recommendation(tuner, changes, obstacles),
+        recommendation=recommendation(tuner, (changes, obstacles)),
         priced_as=tuner.priced_as,
         price_list=tuner.price_list,
         baseline_usd=tuner.simulation.figures(tuner.simulation.baseline, tuner.present)[1].before,
     )
 
 
-def recommend(history: History, config: Config, folder: Path) -> Recommendation:
+def recommendation(tuner: Tuner, offered: tuple[list[Proposal], list[str]] | None = None) -> Recommendation:
     """The one thing to do, which `replay`, `tune`, the dashboard and the doctor all give."""
-    tuner = Tuner(history, config, folder)
-    return recommendation(tuner, *proposals.find(tuner))
-
-
-def recommendation(tuner: Tuner, changes: list[Proposal], obstacles: list[str]) -> Recommendation:
+    changes, obstacles = offered or proposals.find(tuner)
     if not tuner.works:
         return Recommendation(text="There is no history to judge by yet.", measure=tuner.measure)
     best = next((found for found in changes if found.figures.saving(tuner.measure) >= NEGLIGIBLE_SHARE), None)
@@ -65,9 +57,7 @@ def recommendation(tuner: Tuner, changes: list[Proposal], obstacles: list[str]) 
 
 
 def _of_change(tuner: Tuner, best: Proposal) -> Recommendation:
-    effect = _effect(best.figures, tuner.measure) + (
-        " than with your present setup," if tuner.outlook.automatic else ""
-    )
+    effect = _effect(best.figures, tuner.measure) + " than with your present setup," * bool(tuner.outlook.automatic)
     return structs.replace(
         best.recommendation,
         name=best.name,

@@ -1,12 +1,14 @@
 """What only the user can change, each with the most that it could have saved."""
 
+import os
 from collections.abc import Callable, Iterator
+from itertools import starmap
 from pathlib import Path
 
 from msgspec import Struct
 
 from zenify.core import text
-from zenify.history.selection import PER_MILLION, CountedWork, prompt_usd
+from zenify.history.selection import PER_MILLION, CountedWork, prefix_token_usd
 from zenify.host.instructions import load_set, weights
 from zenify.host.settings.setup import Setup
 from zenify.reports.cost import habits
@@ -34,10 +36,8 @@ def _carried(works: list[CountedWork], chars: Callable[[CountedWork], int]) -> t
     tokens, usd = 0, 0.0
     for work in works:
         if size := sizes.as_tokens(chars(work), work.thread):
-            for request, rates in work.counted():
-                uncached = prompt_usd(request, rates) / (request.context or 1)
-                tokens += size
-                usd += size * (rates.cache_read * PER_MILLION if request.cache_read else uncached)
+            tokens += size * len(counted := work.counted())
+            usd += size * sum(starmap(prefix_token_usd, counted))
     return tokens, usd
 
 
@@ -49,30 +49,25 @@ def _instructions(works: list[CountedWork], setup: Setup) -> Iterator[Advice]:
         def chars(work: CountedWork) -> int:
             """Where the host did not record what it loaded, this folder's sessions loaded what it would today."""
             if recorded := work.thread.instruction_files:
-                return sum(min(part.chars, recorded.get(str(part.path), 0)) for part in parts)
+                return sum(min(len(part.text), recorded.get(str(part.path), 0)) for part in parts)
             is_here = Path(work.project).is_relative_to(setup.folder) or Path(work.project) == setup.project
-            return sum(part.chars for part in parts if is_here or part.path in personal)
+            return sum(len(part.text) for part in parts if is_here or part.path in personal)
 
         return _carried(works, chars)
 
-    rules = weights.scopable_rules(files)
-    if sum(rule.chars for rule in rules) >= LEAST_CHARS:
-        largest = ", ".join(_shown(rule.path, setup) for rule in rules[:LISTED]) + (
-            ", …" if len(rules) > LISTED else ""
-        )
+    rules, inside = weights.scopable_rules(files), os.path.join(setup.folder, "")
+    if sum(len(rule.text) for rule in rules) >= LEAST_CHARS:
+        largest = ", ".join(str(rule.path).removeprefix(inside) for rule in rules[:LISTED])
+        largest += ", …" if len(rules) > LISTED else ""
         size = text.size(sum(rule.bytes for rule in rules))
         subject = f"{text.plural(len(rules), 'always-loaded rule')} ({size}): {largest}"
         yield Advice("rules", subject, *figures(rules), "Give each rule `paths:`, and it loads only with those files.")
     for part in weights.heaviest_sections(files)[:LISTED]:
-        if part.chars >= LEAST_CHARS:
+        if len(part.text) >= LEAST_CHARS:
             heading = f' "{text.shorten(part.heading, 40)}"' if part.heading else ""
-            subject = f"{_shown(part.path, setup)}:{part.line}{heading} ({text.size(part.bytes)})"
+            subject = f"{str(part.path).removeprefix(inside)}:{part.line}{heading} ({text.size(part.bytes)})"
             remedy = "Move a section that few sessions need into a skill, or a file that is read when needed."
             yield Advice("section", subject, *figures([part]), remedy)
-
-
-def _shown(path: Path, setup: Setup) -> str:
-    return str(path.relative_to(setup.folder) if path.is_relative_to(setup.folder) else path)
 
 
 def _plugins(works: list[CountedWork], skills: list[sizes.Unused]) -> Iterator[Advice]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ def find(history: History, setup: Setup, deferred: list[str], brief: list[str] |
     named = _with_features(_named(idle, setup, {work.project for work in sessions})) if idle else set()
     idle = [thing for thing in idle if thing.name not in named]
     notes = [*_unrecorded(sessions), *sorted({why for thing in idle if (why := _overridden(thing, setup))})]
-    in_plugins = [thing for thing in idle if thing.kind == SKILL and prefix.is_plugins(thing.name)]
+    in_plugins = [thing for thing in idle if thing.kind == SKILL and ":" in thing.name]  # no override reaches these
     unused = [thing for thing in idle if thing not in in_plugins and not _overridden(thing, setup)]
     if prefix.WORKFLOW_TOOL not in {*(thing.name for thing in unused), *_denied(setup)}:
         unused = [thing for thing in unused if thing.name != prefix.WORKFLOW_SKILL]
@@ -100,29 +101,22 @@ def _denied(setup: Setup) -> list[object]:
 
 def _is_off(thing: Unused, setup: Setup) -> bool:
     if thing.kind == SKILL:  # a skill that the user has set to "on" is left alone too
-        return thing.name in _own_overrides(setup) or skill_listing.overrides(setup).get(thing.name, "on") != "on"
+        own = setup.layers[0].values.child(prefix.SKILLS_KEY).raw
+        return thing.name in own or skill_listing.overrides(setup).get(thing.name, "on") != "on"
     servers = [entry for layer in setup.layers for entry in layer.values.children(prefix.DENIED_SERVERS_KEY)]
-    return thing.name in _denied(setup) or thing.name in [
-        sizes.server_key(entry.text("serverName")) for entry in servers
-    ]
-
-
-def _own_overrides(setup: Setup) -> dict[str, object]:
-    return setup.layers[0].values.child(prefix.SKILLS_KEY).raw
+    return thing.name in [*_denied(setup), *(sizes.server_key(entry.text("serverName")) for entry in servers)]
 
 
 def _overridden(thing: Unused, setup: Setup) -> str:
     """Why the user's settings cannot turn it off; empty if they can."""
-    if thing.kind == SKILL and _own_overrides(setup).keys() - skill_listing.overrides(setup).keys():
+    own = setup.layers[0].values.child(prefix.SKILLS_KEY).raw
+    if thing.kind == SKILL and own.keys() - skill_listing.overrides(setup).keys():
         return f"No skill is turned off: an unknown value in {setup.layers[0].path} voids its {prefix.SKILLS_KEY}."
     for layer in reversed(setup.layers[1:]):
         if thing.kind == SKILL and thing.name in layer.values.child(prefix.SKILLS_KEY).raw:
             return f"The skill {thing.name} is left alone: {layer.path} sets it, which overrides your settings."
         if thing.kind != SKILL and layer.scope == MANAGED and layer.values.flag(prefix.MANAGED_RULES_ONLY_KEY):
-            return (
-                f"No tool or MCP server is turned off: {layer.path} sets {prefix.MANAGED_RULES_ONLY_KEY}, "
-                "so a deny rule of yours would be ignored."
-            )
+            return f"No tool or MCP server is turned off: {layer.path} sets {prefix.MANAGED_RULES_ONLY_KEY}."
     return ""
 
 
@@ -139,12 +133,7 @@ def _unrecorded(sessions: list[CountedWork]) -> list[str]:
 
 def edits(unused: list[Unused]) -> list[SettingsEdit]:
     skills = [SettingsEdit((prefix.SKILLS_KEY, thing.name), prefix.UNLISTED) for thing in unused if thing.kind == SKILL]
-    rules = [
-        SettingsEdit(prefix.DENIED_TOOLS_KEY, thing.name, is_entry=True) for thing in unused if thing.kind != SKILL
-    ]
-    servers = [
-        SettingsEdit((prefix.DENIED_SERVERS_KEY,), {"serverName": thing.server}, True)
-        for thing in unused
-        if thing.server
-    ]
+    entry = partial(SettingsEdit, is_entry=True)
+    rules = [entry(prefix.DENIED_TOOLS_KEY, thing.name) for thing in unused if thing.kind != SKILL]
+    servers = [entry((prefix.DENIED_SERVERS_KEY,), {"serverName": thing.server}) for thing in unused if thing.server]
     return [*rules, *servers, *skills]

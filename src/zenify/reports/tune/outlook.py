@@ -53,11 +53,8 @@ class Outlook:
     @property
     def kinds(self) -> set[str]:
         """Those of the sweep that are in force, or could be."""
-        return {
-            self.auto_kind,
-            *(kind for kind, _ in (*self.in_force, self.default)),
-            *(() if self.auto else (BUDGET,)),
-        }
+        asking = () if self.auto else (BUDGET,)
+        return {self.auto_kind, *(kind for kind, _ in (*self.in_force, self.default)), *asking}
 
     @property
     def sizes(self) -> list[int]:

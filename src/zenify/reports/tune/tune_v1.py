@@ -1,4 +1,4 @@
-"""The record that release 0.2 kept of tune's changes to the configuration and to auto, read as today's records."""
+"""The record that release 0.2 kept of tune's changes to the configuration and to auto, moved into the undo log."""
 
 import json
 import os
@@ -9,11 +9,12 @@ import msgspec
 
 from zenify.auto import switch
 from zenify.auto.restart import Choice
+from zenify.auto.survey import chosen
 from zenify.core import files, folders
 from zenify.core.errors import ZenifyError
 from zenify.host.settings.edits import SettingsEdit
 from zenify.install import undo_log
-from zenify.install.undo_log import Records, UndoRecord
+from zenify.install.undo_log import UndoRecord
 
 
 class ConfigEdit(msgspec.Struct, array_like=True):
@@ -35,37 +36,28 @@ class TuneRecord(msgspec.Struct):
     auto: dict[str, Switch] = {}  # one for each settings file, by the digest of its path
 
 
-def _load() -> TuneRecord:
-    path = folders.state("tune.json")
+def convert(owner: str, dry_run: bool) -> list[str]:
+    """A dry run gets a line to say instead. What is for the host's other config folders stays until it is needed."""
+    if not (path := Path(folders.state("tune.json"))).exists():
+        return []
+    if dry_run:
+        return [f"Would take back the older changes of tune's that {path} lists."]
     try:
-        return msgspec.json.decode(files.read_if_present(path) or b"{}", type=TuneRecord)
+        old = msgspec.json.decode(path.read_bytes(), type=TuneRecord)
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
         raise ZenifyError(f"{path} is damaged; check `zenify config` and `zenify auto`, then delete it") from error
 
+    def put_first(file: Path, original: str | None, digest: str, *edits: SettingsEdit) -> None:
+        undo_log.save_all(file, (UndoRecord(original, digest, False, edits, owner), *undo_log.load_all(file)))
 
-def _key() -> str:
-    return undo_log.fingerprint(os.path.realpath(switch.settings_file()))
-
-
-def of_config(owner: str) -> Records:
-    return tuple(
-        UndoRecord(
-            edit.before, undo_log.fingerprint(edit.after or ""), False, (SettingsEdit((edit.key,), edit.new),), owner
-        )
-        for edit in _load().config
-    )
-
-
-def of_auto(owner: str) -> Records:
-    if not (made := _load().auto.get(_key())):
-        return ()
-    original = json.dumps({"version": 1, **made.before._asdict()}) if made.before else None
-    return (UndoRecord(original, "", False, switch.edits_for(made.after), owner),)
-
-
-def forget() -> None:
-    """What it holds for the host's other config folders stays."""
-    if others := {key: switch for key, switch in _load().auto.items() if key != _key()}:
-        files.write_atomic(folders.state("tune.json"), msgspec.json.encode(TuneRecord(auto=others)), files.PRIVATE_FILE)
+    for edit in reversed(old.config):
+        digest = undo_log.fingerprint(edit.after or "")
+        put_first(Path(folders.config_file()), edit.before, digest, SettingsEdit((edit.key,), edit.new))
+    if (made := old.auto.pop(undo_log.fingerprint(os.path.realpath(switch.settings_file())), None)) and chosen():
+        original = made.before and json.dumps({"version": 1, **made.before._asdict()})
+        put_first(switch.choice_file(), original, "", *switch.edits_for(made.after))
+    if old.auto:
+        files.write_atomic(str(path), msgspec.json.encode(TuneRecord(auto=old.auto)), files.PRIVATE_FILE)
     else:
-        Path(folders.state("tune.json")).unlink(missing_ok=True)
+        path.unlink()
+    return []

@@ -11,18 +11,19 @@ from zenify.install import apply, config_edit, plan, undo_log
 from zenify.reports.tune import tune_v1
 
 OWNER = "tune"
+TURNED_ON = "Turned the tools, skills and servers back on"
 _PREFIX_KEYS = (prefix.DENIED_TOOLS_KEY[0], prefix.DENIED_SERVERS_KEY, prefix.SKILLS_KEY)
-
-
-def _plan_settings(edits: list[SettingsEdit]) -> plan.FileChange:
-    return plan.checked(plan.edit(switch.settings_file(), OWNER, edits))
 
 
 def change_settings(edits: list[SettingsEdit], done: str, dry_run: bool) -> list[str]:
     """Edit the user's settings, and return what to tell them. `done` starts that line, as in `Turned them off`."""
+
+    def planner() -> plan.FileChange:
+        return plan.checked(plan.edit(switch.settings_file(), OWNER, edits))
+
     if dry_run:
-        return [apply.diff(_plan_settings(edits))]
-    change = apply.carry_out(lambda: _plan_settings(edits))
+        return [apply.diff(planner())]
+    change = apply.carry_out(planner)
     return [f"{done} in {change.path}. That applies from the next start of Claude Code."]
 
 
@@ -38,6 +39,7 @@ def change_config(key: str, value: int | list[str], dry_run: bool) -> list[str]:
 
 def undo(dry_run: bool) -> list[str]:
     """Take back every change of tune's, and return the lines that say what was done, or would be."""
+    tune_v1.convert(OWNER, dry_run)
     return [*_restore_settings(dry_run), *_restore_auto(dry_run), *restore_config(dry_run)]
 
 
@@ -49,17 +51,12 @@ def _restore_settings(dry_run: bool) -> list[str]:
         return [apply.diff(plan.undo(path, OWNER)) or f"{path} no longer has anything that tune turned off."]
     with apply.tidying(path):
         apply.carry_out(lambda: plan.undo(path, OWNER))
-    done = dict.fromkeys(map(_undone, edits))
-    return [f"{words} in {path}, from the next start of Claude Code." for words in done]
-
-
-def _undone(edit: SettingsEdit) -> str:
-    is_prefix = edit.keys[0] in _PREFIX_KEYS
-    return "Turned the tools, skills and servers back on" if is_prefix else f"Put {'.'.join(edit.keys)} back"
+    done = [TURNED_ON if edit.keys[0] in _PREFIX_KEYS else f"Put {'.'.join(edit.keys)} back" for edit in edits]
+    return [f"{words} in {path}, from the next start of Claude Code." for words in dict.fromkeys(done)]
 
 
 def _restore_auto(dry_run: bool) -> list[str]:
-    change = plan.undo(switch.choice_file(), OWNER, switch.reverted, tune_v1.of_auto(OWNER))
+    change = plan.undo(switch.choice_file(), OWNER, switch.reverted)
     if not change.undone:
         return _if_damaged(change.path)
     before = switch.choice_in(change.new)
@@ -75,22 +72,20 @@ def _restore_auto(dry_run: bool) -> list[str]:
 
 
 def restore_config(dry_run: bool) -> list[str]:
-    """Put the configuration back. It comes last in an undo or an uninstall, so it also clears the old record away."""
-    path, earlier, lines = Path(folders.config_file()), tune_v1.of_config(OWNER), []
-    if earlier or undo_log.load_all(path):
-        change = plan.undo(path, OWNER, config_edit.reverted, earlier)
-        if not dry_run:
-            apply.carry_out(lambda: change)
-        for key in dict.fromkeys(edit.keys[0] for saved in change.undone for edit in saved.edits):
-            was, now = config_edit.value_in(change.old, key), config_edit.value_in(change.new, key)
-            if now == was and now not in [config_edit.value_in(saved.original, key) for saved in change.undone]:
-                lines.append(f"Kept {key} as it is, since you have changed it.")
-            else:
-                shown = "its default" if now is None else now
-                lines.append(f"{'Would put' if dry_run else 'Put'} {key} back to {shown} in {path}")
+    path, lines = Path(folders.config_file()), tune_v1.convert(OWNER, dry_run)  # an uninstall does only this step
+    if not undo_log.load_all(path):
+        return lines or _if_damaged(path)
+    change = plan.undo(path, OWNER, config_edit.reverted)
     if not dry_run:
-        tune_v1.forget()
-    return lines or _if_damaged(path)
+        apply.carry_out(lambda: change)
+    for key in dict.fromkeys(edit.keys[0] for saved in change.undone for edit in saved.edits):
+        was, now = config_edit.value_in(change.old, key), config_edit.value_in(change.new, key)
+        if now == was and now not in [config_edit.value_in(saved.original, key) for saved in change.undone]:
+            lines.append(f"Kept {key} as it is, since you have changed it.")
+        else:
+            shown = "its default" if now is None else now
+            lines.append(f"{'Would put' if dry_run else 'Put'} {key} back to {shown} in {path}")
+    return lines
 
 
 def _if_damaged(path: Path) -> list[str]:

@@ -35,9 +35,7 @@ class Tuner:
         # What already happens by itself. The meter's question is left out, since the history has its real answers.
         self.present = Scenario(config, self.outlook.hooks_run, self.outlook.automatic, savings=self.outlook.savings)
         self.options = sweep.run(self.simulation, config, self.outlook.sizes, self.outlook.kinds)
-        self.in_force = max(
-            (self.options[policy] for policy in self.outlook.in_force), key=Figures.saving, default=None
-        )
+        self.in_force = max(map(self.options.__getitem__, self.outlook.in_force), key=Figures.saving, default=None)
 
     def _run_on(self, model: str) -> list[CountedWork]:
         """The same tokens at the rates of `model`, and in its window or a larger one of the user's.

@@ -38,6 +38,8 @@ def propose(tuner: Tuner) -> Offer:
     if option is None or option is tuner.in_force:
         return Offer(None, _obstacles(tuner))
     proposal = _of_question(option, tuner) if option.kind == BUDGET else _of_auto(option, tuner, option is default)
+    if not (tuner.outlook.hooks_run or tuner.outlook.silenced):
+        proposal.recommendation.caveats.append("zenify is not installed here yet.")
     return Offer(proposal, _obstacles(tuner))
 
 
@@ -55,12 +57,9 @@ def _obstacles(tuner: Tuner) -> list[str]:
 
 def _automatic(tuner: Tuner) -> list[Option]:
     """The rows that `zenify auto on` can bring about."""
-    outlook = tuner.outlook
-    return [
-        option
-        for (kind, size), option in tuner.options.items()
-        if (kind, size) == outlook.default or (kind == outlook.auto_kind and size in outlook.budgets)
-    ]
+    outlook, options = tuner.outlook, tuner.options
+    chosen = [(kind, size) for kind, size in options if kind == outlook.auto_kind and size in outlook.budgets]
+    return [options[policy] for policy in (outlook.default, *chosen)]
 
 
 def _open_to(tuner: Tuner) -> list[Option]:
@@ -104,7 +103,7 @@ def _budget(tokens: int) -> str:
 
 def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
     outlook, adjust = tuner.outlook, following(option, tuner.outlook)
-    budget, now, zenify = BY_COST if by_cost else option.size, outlook.auto, wiring.program()
+    budget, now, zenify = BY_COST if by_cost else option.size, outlook.auto, wiring.command_line()
     flag = f" --budget {budget or 'auto'}" if budget or (now and now.budget) else ""
     command = f"{zenify} auto on{'' if outlook.wants_mod else ' --summary'}{flag}"
     if outlook.wants_mod and not (outlook.hooks_run or outlook.silenced):
@@ -144,16 +143,16 @@ def _of_auto(option: Option, tuner: Tuner, by_cost: bool) -> Proposal:
 
 def _setting_of_auto(option: Option, choice: Choice, outlook: Outlook) -> Recommendation:
     is_unsaid = option.kind == AUTO_COMPACT and not (outlook.auto and outlook.auto.fold)  # else it is an obstacle
-    summary = f"That is with Claude Code's summary, since {outlook.no_fold}." if is_unsaid else ""
+    caveats = [f"That is with Claude Code's summary, since {outlook.no_fold}."] if is_unsaid else []
     if not (window := outlook.survey.supposing(choice)[1].window):  # the mod needs none
-        return Recommendation(option, caveats=_caveat(outlook, summary))
+        return Recommendation(option, caveats=caveats)
     lines = json.dumps(limits.compact_at(window), indent=2).split("\n")
-    return Recommendation(option, str(switch.settings_file()), lines, caveats=_caveat(outlook, summary))
+    return Recommendation(option, str(switch.settings_file()), lines, caveats=caveats)
 
 
 def _of_question(option: Option, tuner: Tuner) -> Proposal:
     outlook, adjust = tuner.outlook, following(option, tuner.outlook)
-    zenify, variable = wiring.program(), overriding(tuner.config, BUDGET_KEY)
+    zenify, variable = wiring.command_line(), overriding(tuner.config, BUDGET_KEY)
     if variable in os.environ:
         setter = f"export {variable}={option.size}"
         file, lines = "your environment", [setter]
@@ -172,15 +171,10 @@ def _of_question(option: Option, tuner: Tuner) -> Proposal:
         adjust,
         apply=partial(tuned.change_config, BUDGET_KEY, option.size) if outlook.hooks_run and not variable else None,
         facts={"option": option},
-        recommendation=Recommendation(option, file, lines, caveats=_caveat(outlook)),
+        recommendation=Recommendation(option, file, lines),
     )
 
 
 def following(option: Option, outlook: Outlook) -> Callable[[Scenario], Scenario]:
     savings = () if option.kind == BUDGET else outlook.auto_savings
     return lambda scenario: scenario._replace(policy=(option.kind, option.size), savings=savings)
-
-
-def _caveat(outlook: Outlook, opening: str = "") -> list[str]:
-    words = opening if outlook.hooks_run or outlook.silenced else f"{opening} zenify is not installed here yet."
-    return [words.strip()] if words else []

@@ -7,11 +7,10 @@ from functools import partial
 from itertools import compress
 
 from zenify.core import text
-from zenify.history.selection import CountedWork
 from zenify.host import limits
 from zenify.host.settings.edits import SettingsEdit
 from zenify.host.transcript import recent
-from zenify.install import wiring
+from zenify.install import mod, wiring
 from zenify.reports import wording
 from zenify.reports.simulation import caching
 from zenify.reports.simulation.scenarios import KEEP_WARM, BeforeAfter, Scenario
@@ -22,13 +21,17 @@ from zenify.reports.tune.proposals import auto
 from zenify.reports.tune.tuner import Tuner
 
 NAME = "cache"
+_for_an_hour = partial(Scenario.changed_by, change=caching.for_an_hour)
 
 
 def propose(tuner: Tuner) -> Offer:
     has_it = tuner.setup.value(limits.CACHE_LIFE_KEY) == limits.LONG_CACHE_LIFE and not _variable_against(tuner)
     if has_it or (tuner.latest and tuner.latest.caches_for_an_hour()):
         return Offer()
-    spared = sum(map(_outlasted_breaks, tuner.simulation.works))
+    spared = 0
+    for work in tuner.simulation.works:
+        pairs = zip(caching.for_an_hour(work).thread.requests, work.thread.requests, strict=True)
+        spared += sum([hour.cache_read > real.cache_read for hour, real in compress(pairs, work.rates)])
     if not spared or (figures := tuner.compare(_for_an_hour(tuner.present))).usd.saved_share < NEGLIGIBLE_SHARE:
         return Offer()
     by_auto = _with_auto(tuner)
@@ -42,7 +45,7 @@ def propose(tuner: Tuner) -> Offer:
         figures,
         change=f"keep the cache for an hour, which would have outlasted {text.plural(spared, 'break')}",
         inconvenience="each write to the cache costs more, which is a loss on a day without breaks",
-        command=f"{wiring.program()} tune --apply {NAME} --yes",
+        command=f"{wiring.command_line()} tune --apply {NAME} --yes",
         adjust=_for_an_hour,
         apply=partial(tuned.change_settings, [edit], f"Set {limits.CACHE_LIFE_KEY} to {limits.LONG_CACHE_LIFE}"),
         details=[f"With auto on, the history costs {_both(by_auto)}."] if by_auto else [],
@@ -59,18 +62,8 @@ def _with_auto(tuner: Tuner) -> BeforeAfter | None:
 
 
 def _both(usd: BeforeAfter) -> str:
-    return (
-        f"{wording.usd(usd.before)} with the five-minute cache kept warm, and {wording.usd(usd.after)} with an hour's"
-    )
-
-
-def _outlasted_breaks(work: CountedWork) -> int:
-    pairs = zip(caching.for_an_hour(work).thread.requests, work.thread.requests, strict=True)
-    return sum([hour.cache_read > real.cache_read for hour, real in compress(pairs, work.rates)])
-
-
-def _for_an_hour(scenario: Scenario) -> Scenario:
-    return scenario.changed_by(caching.for_an_hour)
+    warm, hour = wording.usd(usd.before), wording.usd(usd.after)
+    return f"{warm} with the five-minute cache kept warm, and {hour} with an hour's"
 
 
 def _in_the_way(tuner: Tuner) -> str:
@@ -79,7 +72,7 @@ def _in_the_way(tuner: Tuner) -> str:
     if tuner.setup.value(limits.CACHE_LIFE_KEY) is not None:
         return f"{tuner.setup.deciding(limits.CACHE_LIFE_KEY).path} sets {limits.CACHE_LIFE_KEY}"
     if () < recent.host_version() < limits.CACHE_LIFE_SINCE:
-        return f"it needs Claude Code {'.'.join(map(str, limits.CACHE_LIFE_SINCE))}"
+        return f"it needs Claude Code {mod.dotted(limits.CACHE_LIFE_SINCE)}"
     return ""
 
 

@@ -1,6 +1,7 @@
 """Proposes letting more images past the read-guard, where its denials cost more than they saved."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
 
 from msgspec import structs
@@ -24,7 +25,7 @@ RETRY_REQUESTS = 3  # an image that arrives within this many of a denial is the 
 
 def propose(tuner: Tuner) -> Offer:
     is_guarded = tuner.outlook.hooks_run and tuner.config.flag("guard.enabled")
-    denied = _denied_tokens(tuner.works, tuner.config) if is_guarded else []
+    denied = [tokens for work in tuner.works if is_guarded for tokens in _denied_tokens(work, tuner.config)]
     if denied and (source := overriding(tuner.config, KEY)):
         return Offer(None, [f"{KEY} is left alone: {source} sets it, which overrides your own file."])
     limits = sorted({math.ceil(tokens / STEP_TOKENS) * STEP_TOKENS for tokens in denied})
@@ -43,29 +44,26 @@ def _of_limit(limit_tokens: int, denied: list[int], tuner: Tuner) -> Proposal:
         tuner.compare(adjust(tuner.present)),
         change=f"let images of up to {limit_tokens:,} tokens past the read-guard",
         inconvenience=f"{passed} would have entered the context at full size, with no denial",
-        command=f"{wiring.program()} config set {KEY} {limit_tokens}",
+        command=f"{wiring.command_line()} config set {KEY} {limit_tokens}",
         adjust=adjust,
         apply=partial(tuned.change_config, KEY, limit_tokens),
         facts={"image_tokens": limit_tokens},
     )
 
 
-def _denied_tokens(works: list[CountedWork], config: Config) -> list[int]:
+def _denied_tokens(work: CountedWork, config: Config) -> Iterator[int]:
     """The cost of each image that this configuration keeps out."""
-    found = []
-    for work in works:
-        for result in work.thread.results:
-            if not (result.denied_image_tokens or result.image_file_bytes) or not _is_counted(result, work):
-                continue
-            if result.denied_image_tokens > config.number(KEY):
-                found.append(result.denied_image_tokens)
-            elif policy.denies_image(result.image_file_bytes, work.thread.subagent, config, result.media_tokens):
-                found.append(result.media_tokens)
-    return found
+    for result in _images(work):
+        if result.denied_image_tokens > config.number(KEY):
+            yield result.denied_image_tokens
+        elif policy.denies_image(result.image_file_bytes, work.thread.subagent, config, result.media_tokens):
+            yield result.media_tokens
 
 
-def _is_counted(result: SizedResult, work: CountedWork) -> bool:
-    return result.tool == "Read" and 0 < result.entered < len(work.rates) and bool(work.rates[result.entered])
+def _images(work: CountedWork) -> list[SizedResult]:
+    """The reads of images, denied or not, that a counted request held."""
+    found = (result for result in work.thread.results if result.denied_image_tokens or result.image_file_bytes)
+    return [read for read in found if read.tool == "Read" and read.entered and work.counts(read.entered)]
 
 
 def _passing(limit_tokens: int, work: CountedWork) -> CountedWork:
@@ -75,12 +73,7 @@ def _passing(limit_tokens: int, work: CountedWork) -> CountedWork:
     not charged, since whoever looked at it after the denial paid that too.
     """
     thread = work.thread
-    denials = [
-        result
-        for result in thread.results
-        if 0 < result.denied_image_tokens <= limit_tokens and _is_counted(result, work)
-    ]
-    if not denials:
+    if not (denials := [result for result in _images(work) if 0 < result.denied_image_tokens <= limit_tokens]):
         return work
     requests, rates = list(thread.requests), list(work.rates)
     for denial in denials:

@@ -4,7 +4,6 @@ A skill that no setting can turn off, as in a plugin, has its description cut to
 """
 
 from functools import partial
-from itertools import starmap
 from pathlib import Path
 
 from zenify.core import text
@@ -39,6 +38,7 @@ def propose(tuner: Tuner) -> Offer:
     changes = [f"turn off {' and '.join(filter(None, (', '.join(things[:-1]), things[-1])))}"] if off else []
     catches = [words for kind, words in LOST.items() if names[kind]]
     if cut:
+        named["shortened skill"] = cut
         changes.append(f"shorten the description of {text.plural(len(cut), 'skill')}")
         catches.append("the model knows a shortened skill by its first sentence")
 
@@ -52,13 +52,12 @@ def propose(tuner: Tuner) -> Offer:
         tuner.compare(adjust(tuner.present)),
         change=f"{', and '.join(changes)} that you never used",
         inconvenience="; ".join(catches),
-        command=f"{wiring.program()} tune --apply {NAME} --yes",
+        command=f"{wiring.command_line()} tune --apply {NAME} --yes",
         adjust=adjust,
         apply=apply,
         facts={"unused": unused, "first_request": BeforeAfter(before, after), "first_request_chars_saved": chars},
         details=[
-            *starmap(_line, named.items()),
-            *([_line("shortened skill", cut)] if cut else []),
+            *(f"{noun[0].upper()}{noun[1:]}{'s' * (len(own) > 1)}: {', '.join(own)}" for noun, own in named.items()),
             f"The first request falls from {before:,} tokens to about {round(after, -2):,} "
             f"({chars:,} characters fewer).",
         ],
@@ -71,7 +70,3 @@ def _latest_with(unused: list[sizes.Unused], tuner: Tuner) -> Thread | None:
     sessions = [work for work in sizes.main_sessions(tuner.works) if sizes.saved_chars(work.thread, unused)]
     here = [work for work in sessions if Path(work.project) in (tuner.setup.folder, tuner.setup.project)]
     return (here or sessions)[-1].thread if sessions else None
-
-
-def _line(noun: str, names: list[str]) -> str:
-    return f"{noun[0].upper()}{noun[1:]}{'s' if len(names) > 1 else ''}: {', '.join(names)}"
