@@ -15,7 +15,15 @@ from zenify.history import reader, selection
 from zenify.history.catalogue import Catalogue
 from zenify.host import limits
 from zenify.reports.simulation import baseline, caching
-from zenify.reports.simulation.scenarios import FOLD_BY_COST, KEEP_WARM, LIGHT_START, Figures, Scenario, Simulation
+from zenify.reports.simulation.scenarios import (
+    AUTO_COMPACT,
+    FOLD_BY_COST,
+    KEEP_WARM,
+    LIGHT_START,
+    Figures,
+    Scenario,
+    Simulation,
+)
 
 PRICE_LISTS = {"Opus 5.6": prices.DEFAULT_MODEL, "Fable 5.2": "claude-fable-5-2", "paid": ""}
 SHOWN_SIZES = (0, 10_000, 100_000, 120_000, 150_000, 200_000)
@@ -63,8 +71,8 @@ def with_todays_tools(work):
     return work._replace(thread=structs.replace(work.thread, loaded_tools=TODAYS_TOOLS, prefix_chars=chars))
 
 
-def on_the_default_model():
-    table, model = Prices(Config()), prices.DEFAULT_MODEL
+def priced_as(model):
+    table = Prices(Config())
     transcripts = [reader.read(str(path)) for path in sorted(machine.corpus().glob("projects/**/*.jsonl"))]
     history = selection.History(Catalogue(transcripts), table)
     ceilings = baseline.Ceilings(history.all_threads)
@@ -73,32 +81,35 @@ def on_the_default_model():
         yield work._replace(rates=[paid and rates for paid, rates in pairs], ceiling=ceilings.of(work.thread, model))
 
 
-def by_cache_life():
-    config, works, peaks = Config(), list(on_the_default_model()), Counter()
+def by_cache_life(price_list):
+    config, works, peaks = Config(), list(priced_as(PRICE_LISTS[price_list])), Counter()
     for work in works:
         peaks[work.session] = max(peaks[work.session], *(request.context for request in work.thread.requests))
     short = [work for work in works if peaks[work.session] <= SHORT_TOKENS]
     count = len({work.session for work in short})
-    print(f"Dollars saved by auto on Opus 5.6: in all {len(peaks)} sessions, and in the {count} up to 200k")
+    print(f"Dollars saved by auto on {price_list}: in all {len(peaks)} sessions, and in the {count} up to 200k")
+    fold = (FOLD_BY_COST, BY_COST)
     rows = {
-        "the fold": ((), False),
-        "and a warm cache: all that the corpus records": ((KEEP_WARM,), False),
-        "and a lighter start, with today's tools supposed": ((KEEP_WARM, LIGHT_START), True),
+        "the fold": (fold, (), False),
+        "and a warm cache: all that the corpus records": (fold, (KEEP_WARM,), False),
+        "and a lighter start, with today's tools supposed": (fold, (KEEP_WARM, LIGHT_START), True),
+        "the host's summary at 150k, and a warm cache": ((AUTO_COMPACT, 150_000), (KEEP_WARM,), False),
     }
     for life, change in (("five minutes", for_five_minutes), ("one hour", caching.for_an_hour), ("as recorded", None)):
         print(life)
-        for name, (savings, supposed) in rows.items():
+        for name, (policy, savings, supposed) in rows.items():
             cells = []
             for among in (works, short):
                 changed = map(change, among) if change else among
                 simulation = Simulation(list(map(with_todays_tools, changed) if supposed else changed), config)
-                auto = Scenario(config, policy=(FOLD_BY_COST, BY_COST), savings=savings)
+                auto = Scenario(config, policy=policy, savings=savings)
                 figures = Figures(*simulation.figures(simulation.baseline, auto))
                 cells.append(f"{figures.saving():6.1%} of ${figures.usd.before:6.2f}")
             print(f"  {name:<50}", *cells, sep="   ")
 
 
 if __name__ == "__main__":
-    by_cache_life()
+    by_cache_life("Opus 5.6")
+    by_cache_life("Fable 5.2")
     with timing.sandbox() as sandbox:
         by_policy(sandbox)
