@@ -337,7 +337,10 @@ async function replace($, e, next, fold, began, summarise) {
   }
   if (isCounted(done.usage)) await appendRow($, id, { purpose: "restore", usage: done.usage });
   const kept = rows(fold.keep, [...e.messages, ...done.messages]);
-  if (agentIn(state, id).why === "undo") return { ...done, messages: kept };
+  if (agentIn(state, id).why === "undo") {
+    await $.clock.sleep(POLL_MS).catch(() => {}); // or Claude Code may drop the usage row with the old conversation
+    return { ...done, messages: kept };
+  }
   own.landing = { opening: done.messages[0].text.slice(0, 40), began };
   return { ...done, messages: [done.messages[0], ...kept] };
 }
