@@ -24,7 +24,7 @@ INSTRUCTIONS = (
 )
 WORDS_FOLLOW = "The user's requests are carried over separately, word for word."
 WORDS_NEEDED = "Keep also what the user asked for, and each of their rules that still holds."
-NAMES_THE_AGENT_SINCE = (2, 1, 358)  # 2.1.213 does not say whose compaction it is; those between are not measured
+NAMES_THE_AGENT_SINCE = (2, 1, 339)  # 2.1.287 does not say whose compaction it is; those between are not measured
 ACTIVE_SECONDS = 600  # a summary takes a minute or two; an agent silent for longer was interrupted
 
 

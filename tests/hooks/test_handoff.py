@@ -262,7 +262,7 @@ def test_a_subagents_compaction_gets_its_own_record(client):
     assert client.start("compact", agent_id="a1").endswith("» your orders, « you, · your steps ===\n» Find the bug")
 
 
-@pytest.mark.parametrize(("version", "noted"), [("2.1.213", False), ("2.1.358", True)])
+@pytest.mark.parametrize(("version", "noted"), [("2.1.287", False), ("2.1.339", True)])
 def test_where_the_host_does_not_name_the_agent_a_running_subagent_holds_the_record_back(client, version, noted):
     history.append(client.transcript, history.prompt("go on", version=version))
     history.append(client.transcript.with_suffix("") / "subagents" / "agent-a1.jsonl", history.prompt("Find the bug"))
