@@ -75,7 +75,7 @@ def turn_the_sandbox_on(box):
 def past_the_budget(box, host):
     host.summary = "we worked"
     work = [saying("Starting.", bash("echo EARLY-$((6*7))")), write(box.workspace / "PLAN.md", "- [ ] the lexer\n")]
-    return host.run([*work, context_of(host, 140_000, bash("true")), context_of(host, None, recall_early), "done"])
+    return host.run([*work, context_of(host, 160_000, bash("true")), context_of(host, None, recall_early), "done"])
 
 
 def recall_early(request):
@@ -157,6 +157,7 @@ def test_the_client_runs_a_hook_in_powershell(box, host, installed):
 
 
 @pytest.mark.parametrize("prefix", ["/", "/zenify:"])
+@realhost.shows_the_line_after_a_clear
 def test_the_skills_work_under_either_name(box, host, installed, prefix):
     with host.terminal() as terminal:
         terminal.send("Port the parser", [bash("true"), "ok"])
@@ -253,6 +254,7 @@ def test_removing_the_setup_first_leaves_the_settings_as_they_were(box, installe
     assert (box.settings.read_bytes(), (box.home / ".claude/skills").exists()) == (before, False)
 
 
+@realhost.shows_the_line_after_a_clear
 def test_installed_both_ways_everything_is_said_and_counted_once(box, host, installed):
     assert "The plugin is on too" in box.zenify("install").stdout
     image = guarded_files.noise(box.workspace / "shot.png")

@@ -31,6 +31,7 @@ def after_a_clear(terminal):
     return script.words(terminal.send("go on", ["ok"]).requests[0])
 
 
+@realhost.shows_the_line_after_a_clear
 def test_a_late_clear_carries_the_whole_job_and_the_plan_and_no_output(box, host):
     ledger, job = box.workspace / "PLAN.md", "Rename the module and its tests. " * 14 + "Commit, but do NOT push"
     with host.terminal() as terminal:
@@ -68,6 +69,7 @@ def test_a_rewound_prompt_is_not_carried(box, host):
     )
 
 
+@realhost.shows_the_line_after_a_clear
 def test_a_second_clear_drops_what_the_first_carried_over(box, host):
     with host.terminal() as terminal:
         work_until_asked(host, terminal, "Port the parser", box.workspace / "PLAN.md")
@@ -77,6 +79,7 @@ def test_a_second_clear_drops_what_the_first_carried_over(box, host):
         assert "znf" not in after_a_clear(terminal)
 
 
+@realhost.shows_the_line_after_a_clear
 def test_after_a_free_clear_the_skills_bring_the_work_back_and_arm_the_next(box, host):
     with host.terminal() as terminal:
         run = terminal.send("Port the parser", [write(box.workspace / "PLAN.md", "- [ ] parser"), "ok"])
@@ -128,7 +131,7 @@ def test_a_subagents_automatic_compaction_gets_instructions_and_its_own_note(box
     (summary,) = host.summaries
     assert "tried or ruled out" in script.words(summary)
     seen = script.words(run.requests[-2])
-    assert ("your steps ===\n» Find the bug" in seen) == realhost.is_at_least("2.1.358")
+    assert ("your steps ===\n» Find the bug" in seen) == realhost.is_at_least("2.1.339")
     assert "Port the parser" not in seen
     assert SUMMARY_NOTE not in run.seen
 

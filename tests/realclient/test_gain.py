@@ -77,7 +77,8 @@ def test_a_fold_that_is_undone_is_credited_until_then(box, host):
         terminal.send(folding.REQUEST, [*folding.work(box), script.context_of(host, 90_000, "Started.")])
         folding.command(terminal, "/znf fold", "znf fold: 90k")
         terminal.send("Now the docs", [bash("true"), "Documented."])
-        folding.command(terminal, "/znf undo", "Compacted")
+        folding.command(terminal, "/znf undo", "Bringing back")
+        terminal.wait(lambda: "znf undo: " in folding.transcript(box).read_text())
         terminal.send("And the tests", [bash("true"), bash("true"), "Tested."])
         terminal.wait(lambda: "Tested." in folding.transcript(box).read_text())
     (restart,) = box.json("gain")["restarts"]

@@ -44,7 +44,7 @@ def loaded_by_host(host):
     for block in texts(host.run([]).requests[0]):
         _, *parts = _HEADING.split(block.removesuffix("\n</system-reminder>").partition("\n# currentDate\n")[0])
         for path, text in zip(parts[::2], parts[1::2], strict=True):
-            quoted = block.startswith("<system-reminder>\nAuto-memory")  # older hosts give it as any other file
+            quoted = """leading "> " was added here""" in text  # older hosts give it as any other file
             found.append((path, _unquoted(text) if quoted else text.partition("\n\n> WARNING: MEMORY.md")[0]))
     return sorted(found)
 
