@@ -1,12 +1,5 @@
 """The checks, by the name that `zenify doctor` takes. Each is a module with a `check(workspace)` function."""
 
-import importlib
-from pathlib import Path
-
-from zenify.core.findings import CheckResult
-from zenify.doctor.workspace import Workspace
-from zenify.host.instructions import obstacles
-
 CHECKS = {
     "context-budget": "The size of what every session loads, and of each repo's CLAUDE.md",
     "workspace-root": "Entries at the root and under docs/ that are outside the folder convention",
@@ -18,12 +11,3 @@ CHECKS = {
     "sessions": "This workspace's recent sessions that passed the meter's limits",
     "tune": "The one change that would have saved most on your history",
 }
-
-
-def run(name: str, workspace: Workspace) -> CheckResult:
-    """A file that stops one check is that check's finding, and the others still run."""
-    try:
-        result: CheckResult = importlib.import_module(f"{__name__}.{name.replace('-', '_')}").check(workspace)
-    except OSError as error:
-        return CheckResult("could not finish", [obstacles.unreadable(Path(error.filename or workspace.folder), error)])
-    return result

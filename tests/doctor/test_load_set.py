@@ -214,7 +214,7 @@ def agree(host, folder):
 CHANGED_SINCE_OLDEST = {
     *("AGENTS.md alone", "AGENTS.md copied", "AGENTS.md as the personal file", "AGENTS.md too", "managed only"),
     *("links", "a linked .claude", "imports from outside", "excludes", "sub"),
-    *("headers", "bodies", "mentions", "the size limit"),
+    *("headers", "bodies", "mentions"),
 }
 
 

@@ -139,8 +139,8 @@ def test_the_installed_command_is_silent_once_zenify_is_deleted(box, deleted):
 
 
 def test_the_error_log_is_bounded(box):
-    for number in range(600):
+    for number in range(2000):
         error_log.record("hook meter", ValueError(f"{number} " + "x" * 5000))
     assert sum(path.stat().st_size for path in box.state.iterdir()) < 2.1 * error_log.MAX_BYTES
     assert box.errors()[-1] == error_log.entries()[-1].text("error")
-    assert box.errors()[-1].startswith("ValueError: 599 ")
+    assert box.errors()[-1].startswith("ValueError: 1999 ")

@@ -119,7 +119,6 @@ def test_it_is_said_to_fold_exactly_where_the_host_lets_the_mod(box, host, relay
     if policy:
         box.write(managed.folder(box, host, monkeypatch) / "managed-settings.json", json.dumps(policy))
     box.write(box.config, "[fold]\nnotes = false\n")  # so that every host with mods folds
-    host.env["ENABLE_TOOL_SEARCH"] = "true"  # 2.1.287 turns it off for any server but Anthropic's
     box.zenify("auto", "on", "--budget", "120k")
     assert ("autoCompactWindow" in box.settings.read_text()) == bool(cause)
     run = host.run([*folding.work(box), *folding.passing(host, script.bash("echo 2"), "<summary>s</summary>", "ok")])

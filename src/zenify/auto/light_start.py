@@ -22,13 +22,15 @@ def rarely_used(used: Iterable[Collection[str]]) -> list[str]:
 
 
 def for_a_new_session() -> list[str]:
-    paths = recent.latest_transcripts(SESSIONS)
-    ends = (transcript.lines_backward(path, max(transcript.size(path) - SCANNED_BYTES, 0)) for path in paths)
-    replies = (b"".join([line for line in lines if b'"assistant"' in line]) for lines in ends)
-    return rarely_used([name.decode() for name in _CALL.findall(data)] for data in replies)
+    return rarely_used(map(_called_in, recent.latest_transcripts(SESSIONS)))
 
 
 def as_it_began(path: str) -> list[str]:
     """A change within a conversation would break its cache."""
     in_view = tail.tools_offered(path)
     return [tool for tool in TOOLS if in_view and tool not in in_view]
+
+
+def _called_in(path: str) -> list[str]:
+    lines = transcript.lines_backward(path, max(transcript.size(path) - SCANNED_BYTES, 0))
+    return [name.decode() for line in lines if b'"assistant"' in line for name in _CALL.findall(line)]

@@ -30,6 +30,10 @@ class BareParser(argparse.ArgumentParser):
         return super()._parse_optional(word) if is_declared or not is_searching else None
 
 
+def takes(arguments: list[str]) -> bool:
+    return "".join(arguments[:1]) in NAMES
+
+
 def run(arguments: list[str]) -> None:
     parser = BareParser(arguments[0])
     try:

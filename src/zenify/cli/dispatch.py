@@ -9,7 +9,7 @@ from zenify.core import folders, programs
 def run(arguments: list[str]) -> int:
     programs.ignore_current_folder()
     folders.ask_platformdirs()
-    if arguments[:1] and arguments[0] in bare.NAMES:
+    if bare.takes(arguments):
         return boundary.run(lambda: bare.run(arguments))
     from zenify.cli import app
 
@@ -23,7 +23,7 @@ def run_under_plugin(arguments: list[str]) -> int:
 
     def without_packages() -> int | None:
         try:
-            if arguments[:1] and arguments[0] in bare.NAMES:
+            if bare.takes(arguments):
                 bare.run(arguments)
                 return None
         except ModuleNotFoundError:  # peek needs them for a PDF or an image

@@ -67,8 +67,7 @@ def write_atomic(path: str, data: bytes, mode: int | None = None, last_check: Ca
             if mode is not None:
                 file.flush()
                 os.fsync(file.fileno())
-                if sys.platform != "win32" and os.geteuid() == 0 and os.path.exists(path):
-                    os.chown(temporary, os.stat(path).st_uid, os.stat(path).st_gid)
+                _keep_owner(path, temporary)
                 os.chmod(temporary, mode)
         _replace(temporary, path, last_check)
     except BaseException as error:
@@ -113,6 +112,12 @@ def _is_running(process: int) -> bool:
     except ProcessLookupError:
         return False
     return True
+
+
+def _keep_owner(path: str, temporary: str) -> None:
+    if sys.platform != "win32" and os.geteuid() == 0 and os.path.exists(path):
+        old = os.stat(path)
+        os.chown(temporary, old.st_uid, old.st_gid)
 
 
 class Lock:

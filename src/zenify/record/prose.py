@@ -56,8 +56,7 @@ def _log_lines(lines: list[str]) -> set[int]:
     between: list[int] | None = None  # since the last line that was surely of a log
     for number, line in enumerate(lines):
         is_listed = _NUMBERED.match(line) or line.lstrip().startswith(("- ", "* ", "|"))
-        is_data = not is_listed and sum(map(len, _NOT_WORDS.findall(line))) > len(line) / 3
-        if is_data or _LOG_LINE.match(line, 0, MOST_PIECE_CHARS):
+        if _LOG_LINE.match(line, 0, MOST_PIECE_CHARS) or (not is_listed and _is_data(line)):
             found.update([*(between or ()), number])
             between = []
         elif between is not None and not is_listed and _LIKE_OUTPUT.match(line):
@@ -65,6 +64,10 @@ def _log_lines(lines: list[str]) -> set[int]:
         else:
             between = None
     return found
+
+
+def _is_data(line: str) -> bool:
+    return sum(map(len, _NOT_WORDS.findall(line))) > len(line) / 3
 
 
 def of_message(words: str, is_remark: bool = False) -> list[Piece]:

@@ -6,8 +6,6 @@ from zenify.cli import output, reporting
 from zenify.core import config
 from zenify.history import loader
 from zenify.host import session_finder
-from zenify.reports import context
-from zenify.reports.context import view
 
 
 @click.command("context")
@@ -23,6 +21,9 @@ def command(sessions: tuple[str, ...], top: int, as_json: bool) -> None:
     Example:
       zenify context
     """
+    from zenify.reports import context
+    from zenify.reports.context import view
+
     files = [session_finder.find(name).existing_transcript() for name in sessions or [""]]
     history = loader.history(config.load(os.getcwd()), (), files, reporting.warn, reporting.progress)
     windows = context.report(history, top)

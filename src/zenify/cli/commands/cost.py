@@ -10,8 +10,6 @@ import click
 from zenify.cli import output, reporting
 from zenify.history import sources
 from zenify.host import session_finder
-from zenify.reports import cost, wording
-from zenify.reports.cost import view
 
 GROUPS = ("day", "week", "month", "block", "project", "model", "session", "tool", "part")
 
@@ -46,6 +44,9 @@ def command(
     Example:
       zenify cost --since 30d --by project
     """
+    from zenify.reports import cost, wording
+    from zenify.reports.cost import view
+
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.", click.get_current_context())
     files = [Path(session)] if session and (os.path.isfile(session) or session.endswith(".jsonl")) else []

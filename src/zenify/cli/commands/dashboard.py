@@ -1,5 +1,4 @@
 import os
-import webbrowser
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,6 @@ import click
 from zenify.cli import output, reporting
 from zenify.core import files
 from zenify.core.errors import ZenifyError
-from zenify.reports import dashboard
 
 
 @click.command("dashboard")
@@ -30,6 +28,10 @@ def command(file: str, show: bool, **selected: Any) -> None:
     Example:
       zenify dashboard --since 30d --open
     """
+    import webbrowser
+
+    from zenify.reports import dashboard
+
     history, settings = reporting.load(**selected)
     if not history.works:
         raise ZenifyError(reporting.nothing_found(history))

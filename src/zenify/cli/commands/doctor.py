@@ -2,10 +2,8 @@ from pathlib import Path
 
 import click
 
-from zenify.cli import doctor_view, output
-from zenify.doctor import checks, trim
+from zenify.cli import output
 from zenify.doctor.checks import CHECKS
-from zenify.doctor.workspace import Workspace
 
 
 @click.command("doctor")
@@ -33,9 +31,12 @@ def command(
             output.say("\n".join(f"{name:<16}{about}" for name, about in CHECKS.items()))
         return 0
 
+    from zenify.cli import doctor_view
+    from zenify.doctor import examination, trim
+    from zenify.doctor.workspace import Workspace
+
     workspace = Workspace(Path(trim.manifest_in(copies).text("workspace")) if copies else Path.cwd())
-    chosen = dict.fromkeys(names or (trim.CHECKS if snapshot or copies else CHECKS))
-    results = {name: checks.run(name, workspace) for name in chosen}
+    results = examination.run(dict.fromkeys(names or (trim.CHECKS if snapshot or copies else CHECKS)), workspace)
     if snapshot or copies:  # a remedy would compete with the skill's own steps
         for result in results.values():
             result.findings[:] = [finding._replace(remedy=None) for finding in result.findings]

@@ -4,8 +4,6 @@ import click
 from click.core import ParameterSource
 
 from zenify.cli import output, reporting
-from zenify.reports import gain
-from zenify.reports.gain import installation, view
 
 LAST_RESTARTS, BRIEF_RESTARTS = 20, 5
 
@@ -29,6 +27,9 @@ def command(last: int | None, details: bool, as_json: bool, **selected: Any) -> 
     Example:
       zenify gain --since 7d
     """
+    from zenify.reports import gain
+    from zenify.reports.gain import installation, view
+
     history, settings = reporting.load(**selected)
     installed = installation.find(history.all_threads)
     from_install = click.get_current_context().get_parameter_source("since") is ParameterSource.DEFAULT

@@ -6,8 +6,6 @@ import click
 from zenify.cli import output, reporting
 from zenify.core import config
 from zenify.core.prices import Prices
-from zenify.reports import replay
-from zenify.reports.replay import view
 
 
 @click.command("replay")
@@ -23,6 +21,9 @@ def command(model: str | None, details: bool, as_json: bool, **selected: Any) ->
       zenify replay --since 30d
       zenify replay --as opus-5-6
     """
+    from zenify.reports import replay
+    from zenify.reports.replay import view
+
     as_model = "" if model is None else _priced_model(model, Prices(config.load(os.getcwd())))
     history, settings = reporting.load(**selected)
     if not history.works:

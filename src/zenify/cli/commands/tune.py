@@ -1,16 +1,19 @@
+from __future__ import annotations
+
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from zenify.auto import survey
 from zenify.cli import install_options, output, reporting
 from zenify.install import wiring
-from zenify.reports import tune
-from zenify.reports.tune import Tune, proposals, tuned, view
-from zenify.reports.tune.proposal import Proposal
-from zenify.reports.tune.tuner import Tuner
+
+if TYPE_CHECKING:
+    from zenify.reports.tune import Tune
+    from zenify.reports.tune.proposal import Proposal
 
 NO_HISTORY = "there is no history to judge by yet"
 Words = tuple[str, ...]
@@ -44,6 +47,10 @@ def command(
         raise click.UsageError("--undo takes back every change, so it does not go with --apply.")
     if undo:
         return _undo(dry_run, as_json)
+    from zenify.reports import tune
+    from zenify.reports.tune import view
+    from zenify.reports.tune.tuner import Tuner
+
     history, settings = reporting.load(since)
     if not history.works:
         reporting.warn(reporting.nothing_found(history))
@@ -62,6 +69,8 @@ def command(
 
 
 def _names(wanted: Words, more: Words) -> list[str]:
+    from zenify.reports.tune import proposals
+
     names = [name.strip() for word in (*wanted, *more) for name in word.split(",")]
     if unknown := [name for name in names if name not in proposals.NAMES]:
         raise click.UsageError(f"{unknown[0]!r} is not a change; they are {', '.join(proposals.NAMES)}.")
@@ -82,6 +91,8 @@ def _chosen(report: Tune, names: list[str]) -> list[Proposal]:
 
 
 def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry_run: bool) -> list[str]:
+    from zenify.reports.tune import view
+
     applied = []
     for number, proposal in enumerate(chosen):
         if number or not describe:
@@ -103,6 +114,8 @@ def _apply(chosen: list[Proposal], describe: bool, yes: bool, can_ask: bool, dry
 
 
 def _undo(dry_run: bool, as_json: bool) -> None:
+    from zenify.reports.tune import tuned
+
     done = tuned.undo(dry_run)
     if as_json:
         output.print_json({"undone": done, "dry_run": dry_run})

@@ -12,7 +12,6 @@ from zenify.core.errors import ZenifyError
 from zenify.host import paths
 from zenify.host.settings.setup import Setup
 from zenify.install import apply, merge, mod, plan, plugin, skill
-from zenify.reports.tune import tuned
 
 
 @click.command("uninstall")
@@ -27,6 +26,8 @@ def command(scope: str, dry_run: bool) -> None:
     Example:
       zenify uninstall --dry-run
     """
+    from zenify.reports.tune import tuned  # `zenify --help` imports every command
+
     workspace = Path.cwd()
     change = plan.uninstall(scope, workspace)
     ends_auto = scope == "user" and switch.has_traces()

@@ -3,7 +3,6 @@ import time
 import click
 
 from zenify.cli import reporting
-from zenify.reports import why
 
 
 @click.command("why")
@@ -17,4 +16,6 @@ def command(folders: tuple[str, ...]) -> None:
     Example:
       zenify why
     """
+    from zenify.reports import why
+
     reporting.show(*why.page(*reporting.load(folders=folders), time.time()))

@@ -44,10 +44,8 @@ def users_words(parts: list[str], origin: str) -> str:
     """
     if origin not in ("", HUMAN):
         return ""
-    kind = host_kind(whole := "".join(parts))
-    is_notification = kind == "report" or (kind == "notification" and whole.endswith("</task-notification>"))
-    # If the user typed all of it, any tags in it are the user's too.
-    typed = origin == HUMAN and len(parts) == 1 and not is_notification
+    # The user typed all of it, so any tags in it are the user's too.
+    typed = origin == HUMAN and len(parts) == 1 and not _is_notification(parts[0])
     return "\n".join(filter(None, [_users_part(part.strip(), typed) for part in parts]))
 
 
@@ -61,8 +59,12 @@ def _users_part(part: str, typed: bool) -> str:
     return PASTE_MARK.sub("", part).strip()
 
 
+def _is_notification(words: str) -> bool:
+    return is_agent_report(words) or (host_kind(words) == "notification" and words.endswith("</task-notification>"))
+
+
 def host_kind(words: str) -> str:
-    if words.startswith("<task-notification>") and "<result>" in words:  # a background subagent's, with no tool result
+    if is_agent_report(words):
         return "report"
     return next((kind for opening, kind in OPENINGS.items() if words.startswith(opening)), "other")
 
@@ -70,6 +72,11 @@ def host_kind(words: str) -> str:
 def is_shell(words: str) -> bool:
     """Whether it is a command that the user typed after `!`, or its output."""
     return words.startswith("<bash-")
+
+
+def is_agent_report(words: str) -> bool:
+    """A background subagent's report arrives as a notification, not as a tool result."""
+    return words.startswith("<task-notification>") and "<result>" in words
 
 
 def answers(record: Fields) -> str:

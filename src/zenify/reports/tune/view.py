@@ -13,15 +13,26 @@ from zenify.reports.tune import Tune
 from zenify.reports.tune.proposal import Proposal
 
 # Scripts may expect these keys in every change's JSON, though each belongs to one kind. A new kind adds none here.
-AUTO_KEYS, GUARD_KEYS = {"option": None, "keeps_summary": False}, {"image_tokens": 0}
-PREFIX_KEYS: dict[str, object] = {"unused": [], "first_request": None, "first_request_chars_saved": 0}
+KEYS_OF_EVERY_CHANGE: dict[str, object] = {
+    "option": None,
+    "keeps_summary": False,
+    "image_tokens": 0,
+    "unused": [],
+    "first_request": None,
+    "first_request_chars_saved": 0,
+}
 
 
 def as_json(tune: Tune) -> Any:
     def change(proposal: Proposal) -> dict[str, object]:
         words = {"change": proposal.change, "inconvenience": proposal.inconvenience, "command": proposal.command}
-        common = {"name": proposal.name, "applicable": bool(proposal.apply), **structs.asdict(proposal.figures)}
-        return {**common, **words, **AUTO_KEYS, **GUARD_KEYS, **PREFIX_KEYS, **proposal.facts}
+        common = {
+            "name": proposal.name,
+            **structs.asdict(proposal.figures),
+            **words,
+            "applicable": bool(proposal.apply),
+        }
+        return common | KEYS_OF_EVERY_CHANGE | proposal.facts
 
     return to_builtins(structs.asdict(tune) | {"changes": list(map(change, tune.changes))})
 
