@@ -34,9 +34,13 @@ def before(event: HookEvent, store: Store, config: Config) -> Iterator[str]:
     with _compacting(event, store) as (_, tally):
         is_first = tally.mark_seen(f"before-{_size(event)}")
     if is_first and config.flag("session.enabled"):
-        work, budget = _work(event, config)
-        follow = work.running_events() and compose.keeps_all_words(work, budget, compose.AFTER_SUMMARY)
-        yield INSTRUCTIONS.format(WORDS_FOLLOW if follow and not _may_be_a_subagents(event, store) else WORDS_NEEDED)
+        follow = not _may_be_a_subagents(event, store) and _keeps_all_words(event, config)
+        yield INSTRUCTIONS.format(WORDS_FOLLOW if follow else WORDS_NEEDED)
+
+
+def _keeps_all_words(event: HookEvent, config: Config) -> bool:
+    work, budget = _work(event, config)
+    return bool(work.running_events()) and compose.keeps_all_words(work, budget, compose.AFTER_SUMMARY)
 
 
 def after(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]:
@@ -63,7 +67,9 @@ def after(event: HookEvent, store: Store, config: Config) -> Iterator[HookReply]
 
 def _may_be_a_subagents(event: HookEvent, store: Store) -> bool:
     """An older host does not say whose compaction it is, and a subagent must not be given the user's requests."""
-    running = [agent.id for agent in store.agents() if agent.dispatched and not agent.returned and not event.agent_id]
+    if event.agent_id:
+        return False
+    running = [agent.id for agent in store.agents() if agent.dispatched and not agent.returned]
     written = [path for agent_id in running for path in paths.subagent_transcripts(event.transcript, agent_id)]
     is_active = any(time.time() - path.stat().st_mtime < ACTIVE_SECONDS for path in written)
     return is_active and () < recent.version_in(event.transcript) < NAMES_THE_AGENT_SINCE

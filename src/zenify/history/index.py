@@ -162,7 +162,8 @@ def _write(path: str, rows: dict[bytes, IndexRow]) -> None:
 def _sound_row(record: Sequence[object]) -> IndexRow | None:
     match record:
         case [bytes(path), bytes(stamp), checksum, bytes(packed)]:
-            return row if checksum == _checksum(path, row := IndexRow(stamp, packed)) else None
+            row = IndexRow(stamp, packed)
+            return row if checksum == _checksum(path, row) else None
     return None
 
 

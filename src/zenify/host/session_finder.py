@@ -116,9 +116,13 @@ def of_project(found: FoundSession) -> list[FoundSession]:
     """Every session of `found`'s folder, or of a worktree of its repository, the latest first."""
     project = cache(_project)
     wanted = project(found.workspace or str(Path.cwd()))
-    every, beside = {path: of_file(path) for path in paths.transcripts()}, Path(found.transcript).parent
-    projects = {path: project(session.workspace) if session.workspace else "" for path, session in every.items()}
-    return [every[path] for path, name in projects.items() if (name == wanted if name else path.parent == beside)]
+
+    def belongs(session: FoundSession) -> bool:
+        if session.workspace:
+            return project(session.workspace) == wanted
+        return os.path.dirname(session.transcript) == os.path.dirname(found.transcript)
+
+    return list(filter(belongs, map(of_file, paths.transcripts())))
 
 
 def _project(folder: str) -> str:

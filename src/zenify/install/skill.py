@@ -123,7 +123,7 @@ def follow_settings(scope: str, workspace: Path) -> dict[str, OSError]:
 
 
 def _write(file: Path, name: str, scope: str) -> None:
-    program = "zenify" if plan.is_plain(scope) else shell.join(wiring.own_words())
+    program = "zenify" if plan.is_plain(scope) else wiring.absolute_program()
     data = _signed(body(name, program)).encode(errors="surrogateescape")
     file.parent.mkdir(parents=True, exist_ok=True)
     if scope == "local":  # it holds this user's path

@@ -33,11 +33,9 @@ def answer(name: str, argv: list[str], first_on_path: str = "", variables: Varia
         environment |= {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch, "NO_COLOR": "1", **(variables or {})}
         if first_on_path:
             environment["PATH"] = os.pathsep.join([first_on_path, *os.get_exec_path()])
-        (log := Path(scratch, SAMPLE_LOG)).write_text("12:00:00 INFO request served in 12 ms\n" * 12_000)
-        payload = json.dumps({"session_id": SESSION, "cwd": scratch, **hook.sample})
-        payload = payload.replace(json.dumps(SAMPLE_LOG), json.dumps(str(log)))
+        payload = _payload(hook, Path(scratch))
         try:
-            done = _run([program, *argv[1:]], payload.encode(), scratch, environment)
+            done = _run([program, *argv[1:]], payload, scratch, environment)
         except OSError as error:
             raise ZenifyError(f"{name} cannot start: {argv[0]}: {error.strerror}") from error
         except subprocess.TimeoutExpired as error:
@@ -70,6 +68,13 @@ def has_shell() -> bool:
     except (OSError, subprocess.TimeoutExpired):
         return False
     return b"ok" in done.stdout.split()
+
+
+def _payload(hook: Hook, scratch: Path) -> bytes:
+    payload = json.dumps({"session_id": SESSION, "cwd": str(scratch), **hook.sample})
+    if SAMPLE_LOG in payload:
+        (scratch / SAMPLE_LOG).write_text("12:00:00 INFO request served in 12 ms\n" * 12_000)
+    return payload.replace(json.dumps(SAMPLE_LOG), json.dumps(str(scratch / SAMPLE_LOG))).encode()
 
 
 def _run(argv: list[str], given: bytes, cwd: str | None = None, env: Variables = None) -> CompletedProcess[bytes]:

@@ -57,7 +57,7 @@ def _beside(own: Path) -> list[Path]:
 def load_all(path: Path) -> Records:
     """The changes to a file. A damaged one is left out, and uninstall then removes our entries one by one."""
     own = location(path)
-    if Fields.parse(files.read_if_present(str(own)) or b"").count("version") == VERSION:
+    if _stored(own).count("version") == VERSION:
         return tuple(_read(own))
     found = [saved for file in (own, *_beside(own)) for saved in _read(file)]
     # Version 1 stored no order, but each change began with the text that the one before it wrote.
@@ -67,8 +67,12 @@ def load_all(path: Path) -> Records:
     )
 
 
+def _stored(file: Path) -> Fields:
+    return Fields.parse(files.read_if_present(str(file)) or b"")
+
+
 def _read(file: Path) -> Iterator[UndoRecord]:
-    stored = Fields.parse(files.read_if_present(str(file)) or b"")
+    stored = _stored(file)
     for entry in {1: [stored], VERSION: stored.children("changes")}.get(stored.count("version"), []):
         original = entry.raw.get("original")
         if isinstance(original, str | None) and entry.text("original_digest") == fingerprint(json.dumps(original)):

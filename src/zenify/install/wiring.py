@@ -170,6 +170,11 @@ def own_words() -> list[str]:
     return [Path(script).as_posix()] if script else [_interpreter(), "-P", "-m", "zenify"]
 
 
+def absolute_program() -> str:
+    """This installation's `zenify`, for a shell."""
+    return shell.join(own_words())
+
+
 def command_line(*arguments: str) -> str:
     """A zenify command for the agent or the user to run, in whichever shell they have, with this PATH."""
     return shell.join([*(["zenify"] if _is_on_path() else own_words()), *arguments])

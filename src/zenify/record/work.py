@@ -140,8 +140,8 @@ class Work:
 
     def plan_file(self) -> str:
         """The path of the plan that the host's plan mode wrote, if any."""
-        plans = [event.plan_path for event in self.events if type(event) is Attachment and event.kind[:5] == "plan_"]
-        return next(filter(None, reversed(plans)), "")
+        attached = (event for event in reversed(self.events) if type(event) is Attachment)
+        return next(filter(None, (event.plan_path for event in attached if event.kind.startswith("plan_"))), "")
 
     def _ledger(self) -> str:
         written = [path for path in [*self.session.written, *self.edited, *self.written] if isinstance(path, str)]

@@ -151,7 +151,7 @@ def _explain_statusline(change: plan.FileChange, scope: str) -> None:
     wrap = wiring.command_line("install", "--scope", "local" if personal else scope, "--wrap-statusline")
     give = "$json" if shell.is_powershell() else 'printf %s "$input"'
     # The plugin's `zenify` is only on the agent's PATH, so a script needs its whole path.
-    program = shell.join(wiring.own_words()) if plugin_home.checkout() else wiring.command_line()
+    program = wiring.absolute_program() if plugin_home.checkout() else wiring.command_line()
     output.say(
         "Kept your statusline. To add zenify's segments, give the same input to this in your script:\n"
         f"  {give} | {program} {plan.SEGMENT_COMMAND}\n"

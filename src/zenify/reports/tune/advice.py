@@ -1,6 +1,5 @@
 """What only the user can change, each with the most that it could have saved."""
 
-import os
 from collections.abc import Callable, Iterator
 from itertools import starmap
 from pathlib import Path
@@ -55,9 +54,9 @@ def _instructions(works: list[CountedWork], setup: Setup) -> Iterator[Advice]:
 
         return _carried(works, chars)
 
-    rules, inside = weights.scopable_rules(files), os.path.join(setup.folder, "")
+    rules = weights.scopable_rules(files)
     if sum(len(rule.text) for rule in rules) >= LEAST_CHARS:
-        largest = ", ".join(str(rule.path).removeprefix(inside) for rule in rules[:LISTED])
+        largest = ", ".join(_shown(rule.path, setup) for rule in rules[:LISTED])
         largest += ", …" if len(rules) > LISTED else ""
         size = text.size(sum(rule.bytes for rule in rules))
         subject = f"{text.plural(len(rules), 'always-loaded rule')} ({size}): {largest}"
@@ -65,9 +64,13 @@ def _instructions(works: list[CountedWork], setup: Setup) -> Iterator[Advice]:
     for part in weights.heaviest_sections(files)[:LISTED]:
         if len(part.text) >= LEAST_CHARS:
             heading = f' "{text.shorten(part.heading, 40)}"' if part.heading else ""
-            subject = f"{str(part.path).removeprefix(inside)}:{part.line}{heading} ({text.size(part.bytes)})"
+            subject = f"{_shown(part.path, setup)}:{part.line}{heading} ({text.size(part.bytes)})"
             remedy = "Move a section that few sessions need into a skill, or a file that is read when needed."
             yield Advice("section", subject, *figures([part]), remedy)
+
+
+def _shown(path: Path, setup: Setup) -> str:
+    return str(path.relative_to(setup.folder) if path.is_relative_to(setup.folder) else path)
 
 
 def _plugins(works: list[CountedWork], skills: list[sizes.Unused]) -> Iterator[Advice]:

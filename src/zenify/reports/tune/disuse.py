@@ -101,16 +101,18 @@ def _denied(setup: Setup) -> list[object]:
 
 def _is_off(thing: Unused, setup: Setup) -> bool:
     if thing.kind == SKILL:  # a skill that the user has set to "on" is left alone too
-        own = setup.layers[0].values.child(prefix.SKILLS_KEY).raw
-        return thing.name in own or skill_listing.overrides(setup).get(thing.name, "on") != "on"
+        return thing.name in _own_overrides(setup) or skill_listing.overrides(setup).get(thing.name, "on") != "on"
     servers = [entry for layer in setup.layers for entry in layer.values.children(prefix.DENIED_SERVERS_KEY)]
     return thing.name in [*_denied(setup), *(sizes.server_key(entry.text("serverName")) for entry in servers)]
 
 
+def _own_overrides(setup: Setup) -> dict[str, object]:
+    return setup.layers[0].values.child(prefix.SKILLS_KEY).raw
+
+
 def _overridden(thing: Unused, setup: Setup) -> str:
     """Why the user's settings cannot turn it off; empty if they can."""
-    own = setup.layers[0].values.child(prefix.SKILLS_KEY).raw
-    if thing.kind == SKILL and own.keys() - skill_listing.overrides(setup).keys():
+    if thing.kind == SKILL and _own_overrides(setup).keys() - skill_listing.overrides(setup).keys():
         return f"No skill is turned off: an unknown value in {setup.layers[0].path} voids its {prefix.SKILLS_KEY}."
     for layer in reversed(setup.layers[1:]):
         if thing.kind == SKILL and thing.name in layer.values.child(prefix.SKILLS_KEY).raw:
