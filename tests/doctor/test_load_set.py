@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support import managed
+from tests.support import managed, realhost
 from tests.support.workspaces import MEMORY, Link, build, loaded_by_host
 from zenify.host.instructions import load_set, markdown
 from zenify.host.settings.setup import Setup
@@ -225,6 +225,8 @@ def cases(names):
 
 @pytest.mark.parametrize("name", cases(WORKSPACES))
 def test_the_load_set_is_the_hosts(box, host, name):
+    if (name, realhost.VERSION) == ("the size limit", "2.1.287"):
+        pytest.skip("this host sends no request with so large a rule")
     build(box, WORKSPACES[name])
     agree(host, box.workspace)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import folding, history, managed, script
+from tests.support import folding, history, managed, realhost, script
 from tests.support.workspaces import check
 from zenify.install import mod, wiring
 
@@ -119,6 +119,7 @@ def test_it_is_said_to_fold_exactly_where_the_host_lets_the_mod(box, host, relay
     if policy:
         box.write(managed.folder(box, host, monkeypatch) / "managed-settings.json", json.dumps(policy))
     box.write(box.config, "[fold]\nnotes = false\n")  # so that every host with mods folds
+    host.env |= realhost.WITH_TOOL_SEARCH
     box.zenify("auto", "on", "--budget", "120k")
     assert ("autoCompactWindow" in box.settings.read_text()) == bool(cause)
     run = host.run([*folding.work(box), *folding.passing(host, script.bash("echo 2"), "<summary>s</summary>", "ok")])

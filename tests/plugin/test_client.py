@@ -73,9 +73,10 @@ def turn_the_sandbox_on(box):
 
 
 def past_the_budget(box, host):
+    host.env |= realhost.WITH_TOOL_SEARCH
     host.summary = "we worked"
     work = [saying("Starting.", bash("echo EARLY-$((6*7))")), write(box.workspace / "PLAN.md", "- [ ] the lexer\n")]
-    return host.run([*work, context_of(host, 160_000, bash("true")), context_of(host, None, recall_early), "done"])
+    return host.run([*work, context_of(host, 140_000, bash("true")), context_of(host, None, recall_early), "done"])
 
 
 def recall_early(request):
